@@ -374,10 +374,9 @@
   /** @param {Trip} trip */
   function tripLine(trip) {
     var days = (Date.parse(trip.arrives.slice(0, 10)) - Date.parse(trip.departs.slice(0, 10))) / 864e5;
-    return el('div.row', [
-      el('div.grow', [el('div.big', hour(trip.departs)), el('small', trip.from_name)]),
-      el('b', trip.train + ' →'),
-      el('div.grow.end', [el('div.big', hour(trip.arrives) + (days > 0 ? ' +' + days : '')), el('small', trip.to_name)])
+    return el('div.trip', [
+      el('div.row', [el('b.big.grow', hour(trip.departs)), el('b.train', trip.train), el('b.big.grow.end', [hour(trip.arrives), days > 0 && el('sup', '+' + days)])]),
+      el('small.row', [el('span', trip.from_name), el('span.end', trip.to_name)])
     ]);
   }
 
@@ -440,7 +439,7 @@
       listings.events.map(function (event) {
         return el('a.card.row', [
           el('div', [el('b', event.name), el('small', when(event.starts)), !event.on_sale && el('small', notOnSale(event.sale_opens))]),
-          money(event.price_from, event.currency)
+          el('div.end', [el('small', t('from', '低至')), money(event.price_from, event.currency)])
         ], { href: link(['buy', event.id]) });
       })
     ]);
@@ -595,7 +594,7 @@
       ]),
       secretField('secret', !!session.sent),
       el('small', t('Write it down, or choose your own of 8 or more characters. It opens your order.', '请记下，或自设 8 位以上密码。查询订单时需要。')),
-      el('div.row', [el('h2', t('Total', '合计')), total])
+      el('div.row.total', [el('b', t('Total', '合计')), total])
     ], t('Place order', '提交订单'), submit);
     node.oninput = node.onchange = update;
     show(offer.name, node);
@@ -633,7 +632,7 @@
       });
     }
     function cancel() {
-      if (confirm(t('Cancel this order and give up its tickets?', '确定取消订单并放弃车票或门票吗？'))) call(path + '/cancel', { secret: access.secret, body: {} }, route);
+      if (confirm(t('Cancel this order and give up its tickets?', '确定取消订单吗？票将不再保留。'))) call(path + '/cancel', { secret: access.secret, body: {} }, route);
     }
     /** @param {Order} order */
     function render(order) {
@@ -722,8 +721,16 @@
     ]);
   }
 
+  function currentLink() {
+    try {
+      return location.hash.slice(1).split('/').map(decodeURIComponent);
+    } catch (_) {
+      return [];
+    }
+  }
+
   function route() {
-    var parts = location.hash.slice(1).split('/').map(decodeURIComponent);
+    var parts = currentLink();
     var view = parts[0], id = parts[1], trip = parts.slice(2);
     visit++;
     clearInterval(timer);
