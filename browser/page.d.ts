@@ -1,0 +1,158 @@
+// The types of crates/web/page/page.js. They live here so that buyers do not download them.
+
+type Content = Node | string | false | null | undefined | Content[];
+/** A function listens to the event of that name; a false or missing value sets nothing. */
+type Attributes = Record<string, string | number | boolean | undefined | ((event: Event) => void)>;
+type Words = Record<string, string>;
+
+/** What the tab remembers across reloads. */
+interface Session {
+  chinese: boolean;
+  /** Everything typed, by the id of its field. */
+  draft: Words;
+  people: number;
+  /** The search result that the form is for. */
+  journey?: Journey;
+  formId?: string;
+  /** A form that may have become an order, though no reply has said so. */
+  sent?: Access;
+  /** By order number. */
+  orders: Record<string, Access & { title: string }>;
+  /** The order number of each payment. */
+  payments: Words;
+}
+
+interface Access {
+  /** A form id or an order number. */
+  id: string;
+  secret: string;
+}
+
+interface Call {
+  body?: object;
+  secret?: string;
+  /** In the background: never retried, and a failure is not shown. */
+  quiet?: boolean;
+  failed?: (problem: Problem) => void;
+}
+
+interface Problem {
+  code: string;
+  detail?: string;
+  field?: string;
+  now?: string;
+  opens_at?: string;
+  may_return_at?: string;
+  /** Added by the page: the seconds of `Retry-After`, or 0. */
+  wait: number;
+  /** Added by the page: the reply does not say whether the request took effect. */
+  undecided: boolean;
+}
+
+interface Listings {
+  now: string;
+  test_mode: boolean;
+  methods: string[];
+  events: {
+    id: string;
+    name: string;
+    starts: string;
+    sale_opens: string | null;
+    on_sale: boolean;
+    currency: string;
+    price_from: string;
+  }[];
+  timetables: { first_date: string; last_date: string; example: { from: string; to: string } | null }[];
+}
+
+interface Stops {
+  stops: { name: string }[];
+}
+
+interface Class {
+  id: string;
+  name: string;
+  price: string;
+  available: number;
+}
+
+interface Trip {
+  train: string;
+  from_name: string;
+  to_name: string;
+  departs: string;
+  arrives: string;
+}
+
+interface Journey extends Trip {
+  offer: string;
+  from: string;
+  to: string;
+  on_sale: boolean;
+  currency: string;
+  classes: Class[];
+}
+
+interface Journeys {
+  journeys: Journey[];
+  opens_at?: string;
+}
+
+interface Offer {
+  offer: string;
+  name: string;
+  starts: string;
+  on_sale: boolean;
+  sale_opens: string | null;
+  currency: string;
+  max_attendees: number;
+  classes: (Class & { fares: Words })[];
+}
+
+interface Person {
+  name: string;
+  document?: { type: string; number: string };
+  /** An attendee's fare, or a contact's phone, e-mail and so on. */
+  [detail: string]: unknown;
+}
+
+interface Form {
+  form_id?: string;
+  issued_at?: string;
+  secret: string;
+  contact: Person;
+  offer: string;
+  class: string;
+  from?: string;
+  to?: string;
+  train?: string;
+  attendees: Person[];
+}
+
+/** A train's ticket has the fields of a trip; any other has `starts`. */
+interface Ticket extends Trip {
+  starts: string;
+  name: string;
+  offer_name: string;
+  class_name: string;
+  fare: string;
+  price: string;
+  seat: string | null;
+}
+
+interface Order {
+  order: string;
+  status: string;
+  pay_by: string;
+  total: string;
+  refunded: string;
+  refund_due: string;
+  currency: string;
+  flags: string[];
+  tickets: Ticket[];
+}
+
+interface Payment {
+  payment: string;
+  pay_url: string;
+}

@@ -1,0 +1,43 @@
+// What a buyer does, in the words of the English page.
+
+export const MEI = { name: 'Chen Mei', passport: 'E12345678' };
+export const TOM = { name: 'Tom Baker', passport: 'K7654321' };
+
+export const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
+export const seeTitle = (page, name) => page.getByRole('heading', { level: 1, name }).waitFor();
+export const group = (page, name) => page.getByRole('group', { name, exact: true });
+
+/** The text at the end of the line with this label. */
+export const valueOf = (page, label) => page.locator(`p:has(> :text-is("${label}")) > :last-child`).innerText();
+
+export async function fillPerson(fields, { name, passport }) {
+  await fields.getByLabel('Name').fill(name);
+  await fields.getByLabel('Document', { exact: true }).selectOption('passport');
+  await fields.getByLabel('Document number').fill(passport);
+}
+
+export async function fillForm(page, people) {
+  for (const [index, person] of people.entries()) {
+    if (index > 0) await press(page, '+ Add a person');
+    await fillPerson(group(page, `Person ${index + 1}`), person);
+  }
+  await page.getByLabel('Phone').fill('138 0013 8000');
+}
+
+export async function fillConcertForm(page, person = MEI) {
+  await page.goto('/');
+  await page.getByRole('link', { name: 'New Year Concert' }).click();
+  await fillForm(page, [person]);
+}
+
+export async function placeOrder(page) {
+  await press(page, 'Place order');
+  await seeTitle(page, 'Held for you');
+  return { number: await valueOf(page, 'Order number'), secret: await valueOf(page, 'Secret') };
+}
+
+export async function pay(page) {
+  await press(page, 'Pay');
+  await press(page, 'Pretend to pay');
+  await seeTitle(page, 'Paid');
+}

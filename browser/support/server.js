@@ -1,0 +1,52 @@
+// Runs the real server with its demo catalog.
+
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+
+const binary = process.env.ONSALE ?? fileURLToPath(new URL('../../target/debug/onsale', import.meta.url));
+
+export async function startDemo() {
+  const token = randomUUID();
+  const child = spawn(binary, ['demo', '--listen', '127.0.0.1:0'], {
+    env: { ...process.env, ONSALE_ADMIN_TOKEN: token },
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  let log = '';
+  child.stderr.on('data', (text) => (log += text));
+  const closed = once(child, 'close');
+  const url = await new Promise((resolve, reject) => {
+    createInterface({ input: child.stdout }).on('line', (line) => {
+      const address = line.match(/^listening on (\S+)/);
+      if (address) resolve(address[1]);
+    });
+    closed.then(() => reject(new Error(`${binary} stopped before it was ready: ${log}`)), reject);
+  });
+
+  async function call(path, options) {
+    const reply = await fetch(url + path, options);
+    assert.ok(reply.ok, `${path} answered ${reply.status}`);
+    return reply.json();
+  }
+
+  return {
+    url,
+    advanceClock: (seconds) =>
+      call('/v1/test/clock', {
+        method: 'POST',
+        headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
+        body: JSON.stringify({ advance_seconds: seconds }),
+      }),
+    async heldTickets(offer) {
+      const { classes } = await call(`/v1/offers/${offer}`);
+      return classes.reduce((sum, { held }) => sum + held, 0);
+    },
+    async stop() {
+      child.kill();
+      await closed;
+    },
+  };
+}

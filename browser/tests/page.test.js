@@ -1,0 +1,55 @@
+import assert from 'node:assert/strict';
+import { AxeBuilder } from '@axe-core/playwright';
+import { MEI, fillForm, placeOrder, press, seeTitle } from '../support/buyer.js';
+import { story } from '../support/story.js';
+
+const MOST_BYTES = 13_000;
+
+story('the page is one small request under a strict CSP', async ({ page }) => {
+  const paths = [];
+  page.on('request', (request) => paths.push(new URL(request.url()).pathname));
+  const reply = await page.goto('/');
+  await seeTitle(page, 'Buy tickets');
+
+  const { responseBodySize } = await reply.request().sizes();
+  assert.ok(responseBodySize > 0 && responseBodySize < MOST_BYTES, `${responseBodySize} bytes`);
+  assert.deepEqual(paths, ['/', '/v1/listings']);
+  assert.match(reply.headers()['content-security-policy'], /script-src 'sha256-/);
+});
+
+story('every step passes axe and fits a small phone', async ({ page }) => {
+  async function check(step) {
+    const { violations } = await new AxeBuilder({ page }).analyze();
+    assert.deepEqual(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${step}: ${id}: ${html}`)), []);
+    assert.equal(await page.locator('html').evaluate((html) => html.scrollWidth - html.clientWidth), 0, step);
+  }
+
+  await page.goto('/');
+  await press(page, 'Search trains');
+  await page.getByRole('article').first().waitFor();
+  await check('journeys');
+  await page.getByRole('combobox', { name: 'To' }).fill('sh');
+  await page.getByRole('option').first().waitFor();
+  await page.keyboard.press('ArrowDown');
+  await check('suggestions');
+  await page.keyboard.press('Escape');
+
+  await page.getByRole('button', { name: 'Second' }).first().click();
+  await page.getByText('More (optional)').click();
+  await press(page, 'Place order');
+  await check('form with errors');
+  await fillForm(page, [MEI]);
+  await placeOrder(page);
+  await check('held order');
+  await press(page, 'Pay');
+  await seeTitle(page, 'Test checkout');
+  await check('checkout');
+  await press(page, 'Pretend to pay');
+  await seeTitle(page, 'Paid');
+  await press(page, '中文');
+  await seeTitle(page, '已支付');
+  await check('paid order');
+  await page.getByRole('link', { name: '查询订单' }).click();
+  await seeTitle(page, '查询订单');
+  await check('find');
+}, { viewport: { width: 320, height: 640 } });

@@ -1,0 +1,49 @@
+//! `cargo xtask lint`: format and lints, for every language in the repository.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use crate::install::{self, Tool};
+use crate::{Result, browser, command};
+
+const WORKSPACES: [&str; 2] = ["Cargo.toml", "bench/Cargo.toml"];
+const SCRIPT_FOLDERS: [&str; 2] = [".ci", "bench"];
+
+pub fn run() -> Result {
+    for manifest in WORKSPACES {
+        let cargo = |job, options: &[&str]| {
+            command::run(command::cargo().args([job, "--manifest-path", manifest]).args(options))
+        };
+        cargo("fmt", &["--all", "--check"])?;
+        cargo("clippy", &["--workspace", "--all-targets", "--", "-D", "warnings"])?;
+    }
+
+    install::ensure(&[Tool { program: "shellcheck", package: "shellcheck" }])?;
+    let mut scripts = Vec::new();
+    for folder in SCRIPT_FOLDERS {
+        find_scripts(&command::repository().join(folder), &mut scripts)
+            .map_err(|error| format!("cannot read {folder}: {error}"))?;
+    }
+    command::run(command::new("shellcheck").arg("--external-sources").args(scripts))?;
+
+    browser::prepare()?;
+    command::run(browser::npm().args(["run", "lint"]))
+}
+
+fn find_scripts(folder: &Path, scripts: &mut Vec<PathBuf>) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.is_dir() && !path.ends_with("target") {
+            find_scripts(&path, scripts)?;
+        } else if is_shell_script(&path) {
+            scripts.push(path);
+        }
+    }
+    Ok(())
+}
+
+fn is_shell_script(path: &Path) -> bool {
+    let names_a_shell = |line: &str| line.starts_with("#!") && line.ends_with("sh");
+    path.extension().is_some_and(|extension| extension == "sh")
+        || fs::read_to_string(path).is_ok_and(|text| text.lines().next().is_some_and(names_a_shell))
+}

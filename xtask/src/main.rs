@@ -1,0 +1,36 @@
+//! Chores for working on onsale, run as `cargo xtask JOB`.
+
+mod browser;
+mod command;
+mod install;
+mod lint;
+mod test;
+
+use std::process::ExitCode;
+
+/// A failure is a message for the person who ran the job.
+type Result<T = ()> = std::result::Result<T, String>;
+
+const USAGE: &str = "usage: cargo xtask JOB
+
+  test   run the Rust tests, then the browser tests
+  lint   check the format and lints of Rust, shell and JavaScript
+
+Each job installs the programs it needs.";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let outcome = match arguments[..] {
+        ["test"] => test::run(),
+        ["lint"] => lint::run(),
+        _ => Err(USAGE.to_owned()),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(message) => {
+            eprintln!("{message}");
+            ExitCode::FAILURE
+        }
+    }
+}

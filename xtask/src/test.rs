@@ -1,0 +1,22 @@
+//! `cargo xtask test`: every test, on a machine that may have nothing but Rust.
+
+use std::env;
+
+use crate::install::{self, Tool};
+use crate::{Result, browser, command};
+
+pub fn run() -> Result {
+    if cfg!(target_os = "linux") {
+        install::ensure(&[Tool { program: "strace", package: "strace" }])?;
+    }
+    command::run(command::cargo().args(["test", "--workspace"]))?;
+
+    if env::var_os("CHROMIUM").is_none() {
+        install::ensure(&[Tool { program: "chromium", package: "chromium" }])
+            .map_err(|message| format!("{message}, or set CHROMIUM to the path of a Chrome"))?;
+    }
+    browser::prepare()?;
+    // The server's own tests have just built it, in the folder that also holds this program.
+    let xtask = env::current_exe().map_err(|error| format!("cannot find the build: {error}"))?;
+    command::run(browser::npm().arg("test").env("ONSALE", xtask.with_file_name("onsale")))
+}
