@@ -1,0 +1,29 @@
+//! Why a catalog is refused, and where.
+
+use std::fmt::Display;
+
+pub(crate) type Result<T, E = CatalogError> = std::result::Result<T, E>;
+
+/// Reads like `feed.zip/trips.txt line 7 (route_id): no route ...; add it to routes.txt`.
+#[derive(Debug, thiserror::Error)]
+#[error("{place}: {problem}")]
+pub struct CatalogError {
+    /// The file and, where known, the line, column and field.
+    place: String,
+    /// The cause, then the remedy.
+    problem: String,
+}
+
+impl CatalogError {
+    pub(crate) fn new(place: impl Display, problem: impl Display) -> CatalogError {
+        CatalogError { place: place.to_string(), problem: problem.to_string() }
+    }
+}
+
+/// The line and column, both from 1, of a byte of `text`.
+pub(crate) fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
+    let before = &text[..text.floor_char_boundary(offset)];
+    let breaks = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
+    let column = before.chars().rev().take_while(|c| !matches!(c, '\n' | '\r')).count();
+    (breaks + 1, column + 1)
+}

@@ -1,0 +1,143 @@
+//! Reads plain values out of a catalog file, and points at them in errors.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use onsale_engine::values::{Amount, Currency, Id};
+use toml::{Spanned, Value};
+
+use super::schema::{CatalogFile, Field};
+use crate::error::{CatalogError, Result, line_and_column};
+use crate::words::{grouped, quoted};
+
+const MOST_TEXT_BYTES: usize = 16 << 20;
+const MOST_ID_CHARS: usize = 64;
+const MOST_NAME_CHARS: usize = 200;
+
+pub(crate) fn is_id_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-')
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    name: &'a str,
+    text: &'a str,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(name: &'a str, text: &'a str) -> Source<'a> {
+        Source { name, text: text.trim_start_matches('\u{feff}') }
+    }
+
+    pub fn parse(self) -> Result<CatalogFile> {
+        if self.text.len() > MOST_TEXT_BYTES {
+            let problem = format!("the file is over {} MiB; split it", MOST_TEXT_BYTES >> 20);
+            return Err(CatalogError::new(self.name, problem));
+        }
+        toml::from_str(self.text).map_err(|error: toml::de::Error| {
+            let (offset, message) = (error.span().map_or(0, |span| span.start), error.message());
+            let at_heading = self.text.get(offset..).is_some_and(|rest| rest.starts_with('['));
+            let remedy = if message.starts_with("missing field") {
+                "; add it"
+            } else if at_heading && message.ends_with("expected a sequence") {
+                "; write the heading in double brackets, like [[event]]"
+            } else {
+                ""
+            };
+            self.error_at(offset, format!("{message}{remedy}"))
+        })
+    }
+
+    pub fn error<T>(self, field: &Spanned<T>, problem: impl Display) -> CatalogError {
+        self.error_at(field.span().start, problem)
+    }
+
+    fn error_at(self, offset: usize, problem: impl Display) -> CatalogError {
+        let (line, column) = line_and_column(self.text, offset);
+        let before = self.text.get(..offset).unwrap_or_default().trim_end_matches([' ', '\t']);
+        let key = before.strip_suffix('=').and_then(|before| {
+            before.trim_end().rsplit(|c| !is_id_char(c)).next().filter(|key| !key.is_empty())
+        });
+        let key = key.map(|key| format!(" ({key})")).unwrap_or_default();
+        CatalogError::new(format!("{} line {line}, column {column}{key}", self.name), problem)
+    }
+
+    /// Refuses a value, and says what to write instead.
+    pub fn expected(self, field: &Field, expected: impl Display) -> CatalogError {
+        let written = quoted(self.text.get(field.span()).unwrap_or_default());
+        self.error(field, format!("cannot use {written}; write {expected}"))
+    }
+
+    /// Refuses a key that is present where it does not belong.
+    pub fn forbid<T>(self, field: &Option<Spanned<T>>, problem: &str) -> Result<()> {
+        field.as_ref().map_or(Ok(()), |field| Err(self.error(field, problem)))
+    }
+
+    pub fn text(self, field: &Field) -> Result<&str> {
+        match field.get_ref().as_str().map(str::trim) {
+            Some("") => Err(self.error(field, "the value is blank; fill it in")),
+            Some(text) => Ok(text),
+            None => Err(self.expected(field, "text in quotes")),
+        }
+    }
+
+    /// Text that names one of a known set.
+    pub fn lookup<T>(
+        self,
+        field: &Field,
+        find: impl FnOnce(&str) -> Option<T>,
+        expected: &str,
+    ) -> Result<T> {
+        let text = field.get_ref().as_str().map(str::trim);
+        text.and_then(find).ok_or_else(|| self.expected(field, expected))
+    }
+
+    pub fn id(self, field: &Field) -> Result<Id> {
+        let id = self.text(field)?;
+        // An id is part of URLs, where dots alone mean a folder.
+        if id.len() > MOST_ID_CHARS || !id.chars().all(is_id_char) || id.chars().all(|c| c == '.') {
+            let expected = format!("1 to {MOST_ID_CHARS} of A-Z a-z 0-9 _ . - (not only dots)");
+            return Err(self.expected(field, expected));
+        }
+        Ok(id.into())
+    }
+
+    pub fn name(self, field: Option<&Field>, default: &str) -> Result<String> {
+        let Some(field) = field else { return Ok(default.to_owned()) };
+        let name = self.text(field)?;
+        if name.chars().count() > MOST_NAME_CHARS || name.contains(char::is_control) {
+            let expected = format!("at most {MOST_NAME_CHARS} characters on one line");
+            return Err(self.expected(field, expected));
+        }
+        Ok(name.to_owned())
+    }
+
+    /// None if the key is absent.
+    pub fn number<T>(self, field: &Option<Field>, range: RangeInclusive<T>) -> Result<Option<T>>
+    where
+        T: Copy + PartialOrd + TryFrom<i64> + Into<u32>,
+    {
+        let Some(field) = field else { return Ok(None) };
+        let number = field.get_ref().as_integer().and_then(|number| T::try_from(number).ok());
+        number.filter(|number| range.contains(number)).map(Some).ok_or_else(|| {
+            let [least, most] = [range.start(), range.end()].map(|&n| grouped(n.into() as usize));
+            let unquoted = if field.get_ref().is_str() { ", without quotes" } else { "" };
+            self.expected(field, format!("a whole number from {least} to {most}{unquoted}"))
+        })
+    }
+
+    pub fn flag(self, field: &Field) -> Result<bool> {
+        field.get_ref().as_bool().ok_or_else(|| self.expected(field, "true or false, unquoted"))
+    }
+
+    pub fn price(self, field: &Field, currency: Currency) -> Result<Amount> {
+        if let Value::Integer(_) | Value::Float(_) = field.get_ref() {
+            let written = self.text.get(field.span()).unwrap_or_default();
+            let problem = format!("a price is text, so that it is exact; quote it: \"{written}\"");
+            return Err(self.error(field, problem));
+        }
+        let text = self.text(field)?;
+        let refusal = |error| self.error(field, format!("cannot use {}: {error}", quoted(text)));
+        currency.parse(text).map_err(refusal)
+    }
+}

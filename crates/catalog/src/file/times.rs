@@ -1,0 +1,59 @@
+//! Instants and durations in a catalog file.
+
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::AmbiguousOffset;
+use jiff::{Span, SpanRelativeTo};
+use onsale_engine::values::Time;
+use toml::Value;
+
+use super::Context;
+use super::schema::Field;
+use crate::error::Result;
+
+const LONGEST_HOLD_SECONDS: i64 = 30 * 86_400;
+
+impl Context<'_> {
+    pub(super) fn instant(&self, field: &Field) -> Result<Time> {
+        let malformed = || {
+            let expected = "a real date and a time, like \"2035-01-01T19:30\", with or without an \
+                            offset such as +08:00";
+            self.source.expected(field, expected)
+        };
+        let text = match field.get_ref() {
+            Value::String(text) => text.trim().to_owned(),
+            Value::Datetime(datetime) => datetime.to_string(),
+            _ => return Err(malformed()),
+        };
+        let pieces = Pieces::parse(&text).ok().filter(|p| p.time_zone_annotation().is_none());
+        let pieces = pieces.ok_or_else(malformed)?;
+        let Some(time) = pieces.time() else {
+            let problem = format!("{text} has no time of day; add one, like \"{text}T19:30\"");
+            return Err(self.source.error(field, problem));
+        };
+        let (local, zone) = (pieces.date().to_datetime(time), self.zone.name());
+        let by_zone = || match self.zone.rules().to_ambiguous_timestamp(local).offset() {
+            AmbiguousOffset::Unambiguous { offset } => Ok(offset),
+            AmbiguousOffset::Gap { .. } => {
+                Err(format!("clocks in {zone} skip {text}; choose another time, or add an offset"))
+            }
+            AmbiguousOffset::Fold { .. } => {
+                Err(format!("clocks in {zone} show {text} twice; add an offset to say which"))
+            }
+        };
+        let offset = pieces.to_numeric_offset().map_or_else(by_zone, Ok);
+        let offset = offset.map_err(|problem| self.source.error(field, problem))?;
+        offset.to_timestamp(local).map(Time::from).map_err(|_| malformed())
+    }
+
+    pub(super) fn hold_seconds(&self, field: &Field) -> Result<u32> {
+        let seconds = |text: &str| {
+            let span: Span = text.parse().ok()?;
+            let duration = span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
+            let whole = duration.subsec_nanos() == 0;
+            let seconds = duration.as_secs();
+            (whole && (1..=LONGEST_HOLD_SECONDS).contains(&seconds)).then_some(seconds as u32)
+        };
+        let expected = "from 1 second to 30 days, like \"90s\", \"10m\", \"1h30m\" or \"2d\"";
+        self.source.lookup(field, seconds, expected)
+    }
+}

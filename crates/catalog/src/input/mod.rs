@@ -1,0 +1,10 @@
+//! From files to rows: gathering, unzipping, decoding and splitting.
+
+mod bundle;
+mod folder;
+mod spelling;
+mod table;
+
+pub use bundle::Bundle;
+pub(crate) use folder::{Folder, Unpacker};
+pub(crate) use table::{Column, Mark, Row, Table};

@@ -1,0 +1,22 @@
+//! Turns catalog files and GTFS feeds into the engine's catalog, and searches it for journeys.
+//!
+//! The command line gathers a [`Bundle`]. The server [`compile`]s it into a [`Draft`], [`merge`]s
+//! that into the seller's catalog, and builds a [`Directory`] over the result. Only
+//! [`Bundle::read`] touches the file system, and nothing here knows of orders or the clock.
+
+mod date;
+mod error;
+mod file;
+mod gtfs;
+mod input;
+mod merge;
+mod search;
+mod stations;
+mod words;
+
+pub use date::parse_date;
+pub use error::CatalogError;
+pub use file::{Draft, compile};
+pub use input::Bundle;
+pub use merge::{Change, merge};
+pub use search::{Directory, Place, Ride};

@@ -1,0 +1,118 @@
+//! Finds the train of the old timetable that each new one continues. Offers are named by train
+//! key, so a train that keeps its key keeps its tickets.
+
+use std::hash::{Hash, Hasher};
+
+use hashbrown::HashMap;
+use onsale_engine::catalog::{Network, Train};
+use smallvec::SmallVec;
+
+use crate::gtfs::Keys;
+
+/// A train's stops and times, comparable between networks.
+#[derive(Clone, Copy)]
+pub(super) struct Schedule<'a>(pub &'a Network, pub &'a Train);
+
+impl<'a> Schedule<'a> {
+    pub fn stops(self) -> impl Iterator<Item = &'a str> {
+        self.1.calls.iter().map(|call| self.0.stops[call.stop as usize].id.as_str())
+    }
+
+    pub fn times(self) -> impl Iterator<Item = (u32, u32)> {
+        self.1.calls.iter().map(|call| (call.arrives, call.departs))
+    }
+}
+
+impl PartialEq for Schedule<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.times().eq(other.times()) && self.stops().eq(other.stops())
+    }
+}
+
+impl Eq for Schedule<'_> {}
+
+impl Hash for Schedule<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.stops().next().hash(hasher);
+        self.times().for_each(|times| times.hash(hasher));
+    }
+}
+
+pub(super) fn inherit_keys(old: &Network, new: &mut Network) {
+    let forebears = forebears(old, new);
+    // Keys of removed trains are taken too, or their tickets would pass to a stranger.
+    let mut keys = Keys::with_capacity(old.trains.len());
+    for train in &old.trains {
+        keys.claim(train.key.clone());
+    }
+    for (train, forebear) in new.trains.iter_mut().zip(forebears) {
+        train.key = match forebear {
+            Some(index) => old.trains[index].key.clone(),
+            None => keys.claim(train.key.clone()),
+        };
+    }
+}
+
+fn forebears(old: &Network, new: &Network) -> Vec<Option<usize>> {
+    let mut pairs = Pairs {
+        old,
+        new,
+        forebears: vec![None; new.trains.len()],
+        continued: vec![false; old.trains.len()],
+    };
+    // Identical trains that are kept apart must not swap keys, so trip ids decide among them.
+    pairs.join_by(|schedule| schedule.1.trips.iter().map(move |trip| (schedule, &trip.id)));
+    pairs.join_by(|schedule| [schedule]);
+
+    // A trip on several trains is a frequency, whose departures are told apart by time.
+    let mut trains_of_trip = HashMap::<_, [u32; 2]>::new();
+    for (side, network) in [old, new].into_iter().enumerate() {
+        for trip in network.trains.iter().flat_map(|train| &train.trips) {
+            trains_of_trip.entry(&trip.id).or_default()[side] += 1;
+        }
+    }
+    let is_frequency = |id| trains_of_trip[&id].iter().any(|&trains| trains > 1);
+    pairs.join_by(|Schedule(_, train)| {
+        let (ids, start) = (train.trips.iter().map(|trip| &trip.id), train.calls[0].departs);
+        ids.map(move |id| (id, is_frequency(id).then_some(start)))
+    });
+    pairs.forebears
+}
+
+struct Pairs<'a> {
+    old: &'a Network,
+    new: &'a Network,
+    /// For each new train, the old one that it continues.
+    forebears: Vec<Option<usize>>,
+    /// For each old train.
+    continued: Vec<bool>,
+}
+
+impl<'a> Pairs<'a> {
+    /// Pairs trains that are still single and have a trait in common.
+    fn join_by<I>(&mut self, traits: impl Fn(Schedule<'a>) -> I)
+    where
+        I: IntoIterator<Item: Hash + Eq>,
+    {
+        let mut singles: HashMap<I::Item, SmallVec<[usize; 1]>> = HashMap::new();
+        for (index, train) in self.old.trains.iter().enumerate().rev() {
+            if !self.continued[index] {
+                for shared in traits(Schedule(self.old, train)) {
+                    singles.entry(shared).or_default().push(index);
+                }
+            }
+        }
+        for (train, forebear) in self.new.trains.iter().zip(&mut self.forebears) {
+            if forebear.is_some() {
+                continue;
+            }
+            *forebear = traits(Schedule(self.new, train)).into_iter().find_map(|shared| {
+                let candidates = singles.get_mut(&shared)?;
+                std::iter::from_fn(|| candidates.pop()).find(|&index| !self.continued[index])
+            });
+            if let Some(index) = *forebear {
+                self.continued[index] = true;
+            }
+        }
+    }
+}

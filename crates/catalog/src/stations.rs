@@ -1,0 +1,103 @@
+//! A station list: the cities, pinyin and short forms that GTFS has no columns for.
+
+use encoding_rs::Encoding;
+use hashbrown::HashMap;
+use onsale_engine::catalog::Stop;
+use onsale_engine::values::Id;
+
+use crate::error::Result;
+use crate::gtfs::MOST_STOPS;
+use crate::input::{Mark, Table, Unpacker};
+use crate::words::quoted;
+
+const CODE: &str = "telecode|stop_id|id|stop_code|code|电报码";
+const NAME: &str = "name|stop_name|station_name|station|sname|站名";
+const CITY: &str = "city|city_name|cname|城市";
+const PINYIN: &str = "pinyin|拼音";
+const SHORT_FORMS: [&str; 2] = ["initials|简拼", "abbrev|abbreviation"];
+
+#[derive(PartialEq)]
+struct Station {
+    city: Option<String>,
+    pinyin: Option<String>,
+    short_forms: Vec<String>,
+}
+
+/// Rows by code or by name. A key may be on several.
+type Lookup = HashMap<Id, smallvec::SmallVec<[usize; 1]>>;
+
+struct StationList {
+    table: Table,
+    rows: Vec<(Station, Mark)>,
+    by_code: Lookup,
+    by_name: Lookup,
+}
+
+/// Copies the list at `path` onto the stops it matches. `codes` has each stop's `stop_code`.
+pub(crate) fn annotate<'a>(
+    unpacker: &'a Unpacker<'a>,
+    path: &'a str,
+    encoding: &'static Encoding,
+    stops: &mut [Stop],
+    codes: &[Id],
+) -> Result<()> {
+    let keys = [NAME, CODE].join("|");
+    let facts = [CITY, PINYIN, SHORT_FORMS[0], SHORT_FORMS[1]].join("|");
+    let list =
+        StationList::read(unpacker.table(path, "stations.csv", encoding, &[&keys, &facts])?)?;
+    let mut matched = false;
+    for (stop, code) in stops.iter_mut().zip(codes) {
+        if let Some(station) = list.find(stop, code)? {
+            stop.city.clone_from(&station.city);
+            stop.pinyin.clone_from(&station.pinyin);
+            stop.short_forms.clone_from(&station.short_forms);
+            matched = true;
+        }
+    }
+    let problem = "no row has the id, code or name of a stop; check that it is this feed's list";
+    if matched { Ok(()) } else { Err(list.table.error(problem)) }
+}
+
+impl StationList {
+    fn read(table: Table) -> Result<StationList> {
+        let [code, name, city, pinyin] = [CODE, NAME, CITY, PINYIN].map(|c| table.column(c));
+        let short_columns = SHORT_FORMS.map(|names| table.column(names));
+        let (mut rows, mut by_code, mut by_name) = (Vec::new(), Lookup::new(), Lookup::new());
+        table.each_row(MOST_STOPS, |row| {
+            let text = |column| row.text(column).map(|t| (!t.is_empty()).then(|| t.into_owned()));
+            let mut short_forms = Vec::new();
+            for column in short_columns {
+                short_forms.extend(text(column)?);
+            }
+            short_forms.dedup();
+            for (lookup, column) in [(&mut by_code, code), (&mut by_name, name)] {
+                let key = row.text(column)?;
+                if !key.is_empty() {
+                    lookup.entry(Id::from(key)).or_default().push(rows.len());
+                }
+            }
+            rows.push((
+                Station { city: text(city)?, pinyin: text(pinyin)?, short_forms },
+                row.mark,
+            ));
+            Ok(())
+        })?;
+        Ok(StationList { table, rows, by_code, by_name })
+    }
+
+    fn find(&self, stop: &Stop, code: &str) -> Result<Option<&Station>> {
+        let found = (self.by_code.get_key_value(&stop.id))
+            .or_else(|| self.by_code.get_key_value(code))
+            .or_else(|| self.by_name.get_key_value(stop.name.as_str()));
+        let Some((key, rows)) = found else { return Ok(None) };
+        let (station, mark) = &self.rows[rows[0]];
+        match rows.iter().map(|&row| &self.rows[row]).find(|(other, _)| other != station) {
+            None => Ok(Some(station)),
+            Some((_, other)) => {
+                let (key, line) = (quoted(key), self.table.line(*mark));
+                let problem = format!("{key} is on line {line} too, with other values");
+                Err(self.table.row_error(*other, problem + "; remove one or give each a stop's id"))
+            }
+        }
+    }
+}
