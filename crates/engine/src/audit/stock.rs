@@ -1,0 +1,158 @@
+//! No seat is claimed twice on a leg, no capacity is exceeded, and nobody has more than they may.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::Report;
+use crate::catalog::{Catalog, Legs};
+use crate::records::{Archived, Order};
+use crate::state::Spot;
+use crate::stock::PoolKey;
+use crate::values::{Id, KeyedHash, OrderNumber, Serial, Time};
+
+pub(super) struct StockAudit {
+    catalog: Arc<Catalog>,
+    now: Time,
+    pools: HashMap<PoolKey, PoolClaims>,
+    offer_numbers: HashMap<Id, u32>,
+    holdings: Vec<Holding>,
+}
+
+#[derive(Default)]
+struct PoolClaims {
+    /// Each with its seat's index, or none in a counted pool.
+    claims: Vec<(Option<u32>, Legs, Serial)>,
+    capacity: u32,
+    retired: u32,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Holding {
+    person: KeyedHash,
+    offer: u32,
+    allowance: u16,
+    /// As sold; empty for an event.
+    travels: (Time, Time),
+    order: Serial,
+}
+
+impl StockAudit {
+    pub fn new(catalog: Arc<Catalog>, now: Time) -> StockAudit {
+        let (pools, offer_numbers) = Default::default();
+        StockAudit { catalog, now, pools, offer_numbers, holdings: Vec::new() }
+    }
+
+    pub fn add(&mut self, order: &Order, retired: bool) -> Vec<String> {
+        let mut findings = Vec::new();
+        if order.tickets.iter().any(|ticket| ticket.state != order.status.ticket_state()) {
+            findings.push(format!("it is {}, but its tickets are not", order.status.name()));
+        }
+        for ticket in order.live_tickets() {
+            let offer = self.catalog.offer(&ticket.offer);
+            let is_open = offer.is_some_and(|offer| self.now < offer.ends());
+            if is_open && retired {
+                findings.push(format!("it has left memory, but {} is not over", ticket.offer));
+            }
+            if ticket.claims.is_empty() {
+                findings.push("a ticket has no place".to_owned());
+            }
+            for claim in &ticket.claims {
+                let key = PoolKey { offer: ticket.offer.clone(), pool: claim.pool.clone() };
+                let pool = self.pools.entry(key).or_default();
+                pool.retired += u32::from(retired && ticket.journey.is_none());
+                match offer.and_then(|offer| Spot::of(claim, &offer)) {
+                    Some(Spot { capacity, seat, legs }) => {
+                        // What is over may have been made smaller since.
+                        pool.capacity = if is_open { capacity.size() } else { u32::MAX };
+                        pool.claims.push((seat, legs, order.serial));
+                    }
+                    None if is_open => findings.push(format!("{} lacks its place", ticket.offer)),
+                    None => {}
+                }
+            }
+            let next_number = self.offer_numbers.len() as u32;
+            self.holdings.push(Holding {
+                person: ticket.person,
+                offer: *self.offer_numbers.entry_ref(&ticket.offer).or_insert(next_number),
+                allowance: ticket.allowance,
+                travels: ticket
+                    .journey
+                    .as_ref()
+                    .map(|j| (j.departs, j.arrives))
+                    .unwrap_or_default(),
+                order: order.serial,
+            });
+        }
+        findings
+    }
+
+    pub fn finish(
+        &mut self,
+        archived: &[Archived],
+        number: impl Fn(Serial) -> OrderNumber,
+        report: &mut Report,
+    ) {
+        let mut counted = HashMap::new();
+        for Archived { offer, pool, sold } in archived {
+            let key = PoolKey { offer: offer.clone(), pool: pool.clone() };
+            self.pools.entry(key.clone()).or_default();
+            counted.insert(key, *sold);
+        }
+        let mut pools: Vec<_> = self.pools.drain().collect();
+        pools.sort_by(|a, b| a.0.cmp(&b.0));
+        for (key, mut pool) in pools {
+            let mut fault = |what| report.fault(format!("{} {}: {what}", key.offer, key.pool));
+            pool.claims.sort_unstable();
+            for pair in pool.claims.windows(2) {
+                let [(seat, legs, a), (next_seat, next_legs, b)] = [pair[0], pair[1]];
+                if seat.is_some() && seat == next_seat && legs.overlaps(next_legs) {
+                    fault(format!("orders {} and {} have one seat", number(a), number(b)));
+                }
+            }
+            let peak = peak_load(pool.claims.iter().map(|claim| claim.1));
+            if peak > pool.capacity {
+                fault(format!("{peak} places are taken, but there are only {}", pool.capacity));
+            }
+            let counted = counted.get(&key).copied().unwrap_or(0);
+            if counted != pool.retired {
+                fault(format!("{} tickets have left memory, not {counted}", pool.retired));
+            }
+        }
+        self.check_people(number, report);
+    }
+
+    fn check_people(&mut self, number: impl Fn(Serial) -> OrderNumber, report: &mut Report) {
+        self.holdings.sort_unstable();
+        for person in self.holdings.chunk_by_mut(|a, b| a.person == b.person) {
+            for offer in person.chunk_by(|a, b| a.offer == b.offer) {
+                let widest = &offer[offer.len() - 1];
+                if offer.len() > widest.allowance.into() {
+                    let (order, tickets) = (number(widest.order), offer.len());
+                    report.fault(format!("order {order}: one document has {tickets} tickets"));
+                }
+            }
+            person.sort_unstable_by_key(|holding| holding.travels);
+            for (index, first) in person.iter().enumerate() {
+                let during =
+                    person[index + 1..].iter().take_while(|h| h.travels.0 < first.travels.1);
+                let overlaps =
+                    |h: &&Holding| h.offer != first.offer && first.travels.0 < h.travels.1;
+                if let Some(second) = during.into_iter().find(overlaps) {
+                    let (a, b) = (number(first.order), number(second.order));
+                    report
+                        .fault(format!("orders {a} and {b} put one person on two trains at once"));
+                }
+            }
+        }
+    }
+}
+
+fn peak_load(claims: impl Iterator<Item = Legs>) -> u32 {
+    let mut load = Vec::new();
+    for legs in claims {
+        load.resize(load.len().max(legs.range().end), 0);
+        load[legs.range()].iter_mut().for_each(|load| *load += 1);
+    }
+    load.into_iter().max().unwrap_or(0)
+}

@@ -1,0 +1,118 @@
+//! What a seller has on sale. A catalog is immutable: a change makes a new one, which is stored
+//! as a blob and then activated by one small record.
+//!
+//! These types are a stored format. New fields are optional and take new numbers.
+
+mod listing;
+mod offer;
+mod seating;
+mod timetable;
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use minicbor::{Decode, Encode};
+
+pub use listing::{Capacity, Class, Event, Fare, FareRate, Terms};
+pub use offer::{Legs, Offer, Run};
+pub use seating::{Closeness, Place, Seating};
+pub use timetable::{Access, Call, Network, Service, Stop, Timetable, Train, Trip};
+
+use crate::records::{FormatError, Ticket, decode_versioned, encode_versioned};
+use crate::values::Id;
+
+#[derive(Debug, Default)]
+pub struct Catalog {
+    events: Vec<Arc<Event>>,
+    timetables: Vec<Arc<Timetable>>,
+    event_by_id: HashMap<Id, usize>,
+    /// For each timetable, its trains by key.
+    train_by_key: Vec<HashMap<Id, u32>>,
+}
+
+#[derive(Encode, Decode)]
+struct Stored<E, T> {
+    #[n(0)]
+    events: Vec<E>,
+    #[n(1)]
+    timetables: Vec<T>,
+}
+
+fn listing_of(offer: &str) -> &str {
+    offer.split_once('~').map_or(offer, |(timetable, _)| timetable)
+}
+
+impl Catalog {
+    /// Ids must be unique across both lists and hold no `~`.
+    pub fn new(events: Vec<Arc<Event>>, timetables: Vec<Arc<Timetable>>) -> Catalog {
+        let event_by_id = events.iter().map(|event| event.id.clone()).zip(0..).collect();
+        let keys = |timetable: &Arc<Timetable>| {
+            timetable.network.trains.iter().map(|train| train.key.clone()).zip(0..).collect()
+        };
+        let train_by_key = timetables.iter().map(keys).collect();
+        Catalog { events, timetables, event_by_id, train_by_key }
+    }
+
+    pub fn events(&self) -> &[Arc<Event>] {
+        &self.events
+    }
+
+    pub fn timetables(&self) -> &[Arc<Timetable>] {
+        &self.timetables
+    }
+
+    pub fn event(&self, id: &str) -> Option<&Arc<Event>> {
+        self.event_by_id.get(id).map(|&index| &self.events[index])
+    }
+
+    pub fn timetable(&self, id: &str) -> Option<&Arc<Timetable>> {
+        self.timetables.iter().find(|timetable| timetable.id.as_str() == id)
+    }
+
+    /// Whether the event or timetable that `offer` names is in this catalog.
+    pub fn lists(&self, offer: &str) -> bool {
+        let listing = listing_of(offer);
+        self.event(listing).is_some() || self.timetable(listing).is_some()
+    }
+
+    /// Whether both catalogs have the very same event or timetable for `offer`.
+    pub(crate) fn shares_listing(&self, other: &Catalog, offer: &str) -> bool {
+        fn same<T>(a: Option<&Arc<T>>, b: Option<&Arc<T>>) -> bool {
+            a.zip(b).is_some_and(|(a, b)| Arc::ptr_eq(a, b))
+        }
+        let listing = listing_of(offer);
+        same(self.timetable(listing), other.timetable(listing))
+            || same(self.event(listing), other.event(listing))
+    }
+
+    /// An event, or a train on a date on which it runs.
+    pub fn offer(&self, id: &str) -> Option<Offer<'_>> {
+        let Some((timetable, key, day)) = Run::parse_id(id) else {
+            return self.event(id).map(|event| Offer::Event(event));
+        };
+        let index = self.timetables.iter().position(|listed| listed.id.as_str() == timetable)?;
+        let timetable = &*self.timetables[index];
+        let train = &timetable.network.trains[*self.train_by_key[index].get(key)? as usize];
+        let run = Run::new(timetable, train, day);
+        run.trips().next().map(|_| Offer::Run(run))
+    }
+
+    /// The offer and legs of a ticket. One whose offer has ended may have lost them.
+    pub fn locate(&self, ticket: &Ticket) -> Option<(Offer<'_>, Legs)> {
+        let offer = self.offer(&ticket.offer)?;
+        Some((offer, offer.legs(ticket.calls())?))
+    }
+
+    pub fn encode(&self) -> Vec<u8> {
+        encode_versioned(&Stored::<&Event, &Timetable> {
+            events: self.events.iter().map(|event| &**event).collect(),
+            timetables: self.timetables.iter().map(|timetable| &**timetable).collect(),
+        })
+    }
+
+    pub fn decode(bytes: &[u8]) -> Result<Catalog, FormatError> {
+        let Stored::<Event, Timetable> { events, timetables } = decode_versioned(bytes)?;
+        let events = events.into_iter().map(Arc::new).collect();
+        Ok(Catalog::new(events, timetables.into_iter().map(Arc::new).collect()))
+    }
+}

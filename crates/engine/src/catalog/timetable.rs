@@ -1,0 +1,182 @@
+//! Timetables: stops, trains and the days they run.
+
+use minicbor::{Decode, Encode};
+
+use super::{Class, Terms};
+use crate::values::{Day, Id, Time, Zone};
+
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Timetable {
+    #[n(0)]
+    pub id: Id,
+    #[n(1)]
+    pub name: String,
+    #[n(2)]
+    pub terms: Terms,
+    /// Service dates on sale, counting today.
+    #[n(3)]
+    pub presale_days: u16,
+    /// The lists of classes that trains have. Class ids and seat labels are unique in each.
+    #[n(4)]
+    pub makeups: Vec<Vec<Class>>,
+    #[n(5)]
+    pub network: Network,
+}
+
+impl Timetable {
+    /// When the runs of service date `day` go on sale.
+    pub fn opens(&self, day: Day) -> Time {
+        self.network.zone.at_hour(day.plus(1 - i32::from(self.presale_days)), 0)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Network {
+    /// The zone of service dates and of every call's times.
+    #[n(0)]
+    pub zone: Zone,
+    #[n(1)]
+    pub stops: Vec<Stop>,
+    #[n(2)]
+    pub services: Vec<Service>,
+    #[n(3)]
+    pub trains: Vec<Train>,
+}
+
+impl Network {
+    /// What calls count their seconds from. GTFS says noon less twelve hours, which is not
+    /// midnight on the days that clocks change.
+    pub fn day_start(&self, day: Day) -> Time {
+        self.zone.at_hour(day, 12).plus(-12 * 3600)
+    }
+
+    pub fn zone_at(&self, stop: u32) -> &Zone {
+        self.stops[stop as usize].zone.as_ref().unwrap_or(&self.zone)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Stop {
+    #[n(0)]
+    pub id: Id,
+    #[n(1)]
+    pub name: String,
+    /// The index of the station that it belongs to.
+    #[n(2)]
+    pub parent: Option<u32>,
+    /// Set only where it is not the network's.
+    #[n(3)]
+    pub zone: Option<Zone>,
+    #[n(4)]
+    pub city: Option<String>,
+    /// From a station list; without one, search derives it from the name.
+    #[n(5)]
+    pub pinyin: Option<String>,
+    /// Initials and other short forms, from a station list.
+    #[n(6)]
+    pub short_forms: Vec<String>,
+}
+
+/// The dates on which a trip runs.
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
+pub struct Service {
+    /// Bit 0 is Monday. It applies from `first` to `last`, both included.
+    #[n(0)]
+    pub weekdays: u8,
+    #[n(1)]
+    pub first: Day,
+    #[n(2)]
+    pub last: Day,
+    /// Sorted.
+    #[n(3)]
+    pub added: Vec<Day>,
+    /// Sorted.
+    #[n(4)]
+    pub removed: Vec<Day>,
+}
+
+impl Service {
+    pub fn runs_on(&self, day: Day) -> bool {
+        let weekly =
+            (self.first..=self.last).contains(&day) && self.weekdays >> day.weekday() & 1 == 1;
+        (weekly && self.removed.binary_search(&day).is_err())
+            || self.added.binary_search(&day).is_ok()
+    }
+}
+
+/// One physical train, with one set of seats on each date. Each departure of a frequency is one.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Train {
+    /// Part of its offers' ids, so it must outlast changes of timetable. Unique in the timetable,
+    /// and made of `A-Za-z0-9_.-`.
+    #[n(0)]
+    pub key: Id,
+    /// An index into the timetable's make-ups.
+    #[n(1)]
+    pub makeup: u32,
+    /// From 2 to [`Train::MOST_CALLS`]. Neither times nor distances ever fall.
+    #[n(2)]
+    pub calls: Vec<Call>,
+    /// The numbers that it runs under; at least one.
+    #[n(3)]
+    pub trips: Vec<Trip>,
+}
+
+impl Train {
+    pub const MOST_CALLS: usize = 1000;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+pub struct Call {
+    /// An index into the network's stops.
+    #[n(0)]
+    pub stop: u32,
+    /// Seconds after [`Network::day_start`].
+    #[n(1)]
+    pub arrives: u32,
+    #[n(2)]
+    pub departs: u32,
+    /// Distance from the first call.
+    #[n(3)]
+    pub metres: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Trip {
+    /// The feed's `trip_id`.
+    #[n(0)]
+    pub id: Id,
+    /// The train number that travellers see.
+    #[n(1)]
+    pub name: Id,
+    /// An index into the network's services.
+    #[n(2)]
+    pub service: u32,
+    /// One for each call of the train.
+    #[n(3)]
+    pub access: Vec<Access>,
+}
+
+/// What travellers may do at a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+#[cbor(index_only)]
+pub enum Access {
+    #[n(0)]
+    Both,
+    #[n(1)]
+    BoardOnly,
+    #[n(2)]
+    AlightOnly,
+    #[n(3)]
+    Neither,
+}
+
+impl Access {
+    pub fn boards(self) -> bool {
+        matches!(self, Access::Both | Access::BoardOnly)
+    }
+
+    pub fn alights(self) -> bool {
+        matches!(self, Access::Both | Access::AlightOnly)
+    }
+}

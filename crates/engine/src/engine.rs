@@ -1,0 +1,157 @@
+//! The state machine of one seller: dispatch, and the way records go out and come back.
+
+use std::sync::Arc;
+
+use crate::catalog::Catalog;
+use crate::command::{Command, Outcome, Refusal};
+use crate::jobs::Sweep;
+use crate::people::Limits;
+use crate::records::{Activation, Batch, BatchReader, BatchWriter, Order, Record, write_versioned};
+use crate::state::{KnownForms, State, StateError};
+use crate::stock::InventoryUpdate;
+use crate::values::{Serial, Time};
+
+const OUTBOX_PAGE: usize = 500;
+
+/// One step is [`Engine::begin`], any number of [`Engine::apply`], and [`Engine::finish`]. Its
+/// outcomes may be told only once its batch is durable. If that fails, drop the engine.
+pub struct Engine {
+    pub(crate) state: State,
+    pub(crate) limits: Limits,
+    pub(crate) sweep: Sweep,
+    batch: BatchWriter,
+    scratch: Vec<u8>,
+}
+
+/// How far a seller's tables have come.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Position {
+    /// The last batch.
+    pub sequence: u64,
+    pub time: Time,
+    pub last_serial: Serial,
+}
+
+impl Engine {
+    /// An engine to [`Engine::load`] the tables into, and then to [`Engine::replay`] the rest.
+    pub fn at(position: Position, limits: Limits) -> Engine {
+        let mut state = State::default();
+        (state.sequence, state.now) = (position.sequence, position.time);
+        state.last_serial = position.last_serial;
+        let sweep = Sweep::after(position.time);
+        Engine { state, limits, sweep, batch: BatchWriter::default(), scratch: Vec::new() }
+    }
+
+    pub fn load(
+        &mut self,
+        record: &Record,
+        catalog: impl FnOnce(&Activation) -> Option<Arc<Catalog>>,
+    ) -> Result<(), StateError> {
+        self.state.put(record, catalog)
+    }
+
+    pub fn replay(
+        &mut self,
+        batch: &Batch,
+        mut catalog: impl FnMut(&Activation) -> Option<Arc<Catalog>>,
+    ) -> Result<(), StateError> {
+        if batch.sequence != self.state.sequence + 1 {
+            return Err(StateError::Gap { after: self.state.sequence, found: batch.sequence });
+        }
+        let mut records = BatchReader::new(&batch.bytes)?;
+        (self.state.sequence, self.state.now) = (batch.sequence, records.time);
+        self.sweep = Sweep::after(records.time);
+        records.try_for_each(|record| self.state.put(&record?, &mut catalog))
+    }
+
+    /// Moves the time on, and does a slice of what has fallen due. `folded` is the last batch
+    /// that the tables have.
+    pub fn begin(&mut self, now: Time, folded: u64) {
+        self.state.sequence += 1;
+        self.state.now = self.state.now.max(now);
+        self.expire_slice();
+        self.retire_slice(folded);
+    }
+
+    pub fn apply(&mut self, command: &Command) -> Result<Outcome, Refusal> {
+        match command {
+            Command::Place(form) => self.place(form),
+            Command::OnOrder { target, actor, action } => self.act(*target, *actor, *action),
+            Command::Find { document, buyer } => Ok(self.find(*document, *buyer)),
+            Command::Recall(stored) => {
+                self.recall(stored);
+                Ok(Outcome::Done)
+            }
+            Command::ChangeCatalog { catalog, replaces_version, blob } => {
+                self.change_catalog(catalog, *replaces_version, *blob)
+            }
+            Command::ReadOutbox => {
+                Ok(Outcome::Outbox(self.state.outbox.iter().take(OUTBOX_PAGE).copied().collect()))
+            }
+            Command::KeepTime => {
+                self.batch.keep_time();
+                Ok(Outcome::Time { work_is_due: self.next_deadline(u64::MAX) <= self.state.now })
+            }
+        }
+    }
+
+    /// The batch to journal, unless nothing changed.
+    pub fn finish(&mut self) -> Option<Batch> {
+        let bytes = self.batch.finish(self.state.now);
+        self.state.sequence -= u64::from(bytes.is_none());
+        bytes.map(|bytes| Batch { sequence: self.state.sequence, bytes })
+    }
+
+    /// When the next step is needed even if no command comes.
+    pub fn next_deadline(&self, folded: u64) -> Time {
+        let hold = self.state.deadlines.keys().next().copied().unwrap_or(Time::NEVER);
+        if folded < self.sweep.waits_for { hold } else { hold.min(self.sweep.due) }
+    }
+
+    /// The changes to the inventory since the last call; all of it the first time.
+    pub fn publish(&mut self) -> InventoryUpdate {
+        self.state.claims.publish()
+    }
+
+    pub fn known_forms(&self) -> KnownForms {
+        self.state.known_forms()
+    }
+
+    /// Between steps.
+    pub fn position(&self) -> Position {
+        let State { sequence, now, last_serial, .. } = self.state;
+        Position { sequence, time: now, last_serial }
+    }
+
+    pub fn catalog_version(&self) -> u64 {
+        self.state.catalog_version
+    }
+
+    pub fn holds(&self, serial: Serial) -> bool {
+        self.state.shelf.order(serial).is_some()
+    }
+
+    pub fn orders_in_memory(&self) -> u64 {
+        self.state.shelf.len()
+    }
+
+    pub fn outbox_len(&self) -> usize {
+        self.state.outbox.len()
+    }
+
+    pub(crate) fn put(&mut self, record: &Record) {
+        self.put_with(record, None);
+    }
+
+    pub(crate) fn put_with(&mut self, record: &Record, catalog: Option<&Arc<Catalog>>) {
+        self.batch.push(record);
+        self.state.put(record, |_| catalog.cloned()).expect("a checked change fits the state");
+    }
+
+    pub(crate) fn put_order(&mut self, order: &Order) {
+        self.scratch.clear();
+        write_versioned(order, &mut self.scratch);
+        self.batch.push(&Record::Order(&self.scratch));
+        self.state.put_order(order, &self.scratch).expect("a checked order fits the state");
+    }
+}

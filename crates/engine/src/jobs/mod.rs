@@ -1,0 +1,7 @@
+//! Work that no buyer asks for. Each step does a slice, so that sales go on between slices.
+
+mod change_catalog;
+mod expire;
+mod retire;
+
+pub(crate) use retire::Sweep;

@@ -1,0 +1,85 @@
+//! Lets finished orders leave memory, and brings one back when it has to change.
+
+use std::collections::BTreeMap;
+
+use crate::command::StoredOrder;
+use crate::records::{Archived, Order, Record, Status};
+use crate::stock::PoolKey;
+use crate::values::{Amount, Serial, Time};
+use crate::{Engine, FORM_LIFE_SECONDS};
+
+const PAGES_PER_SLICE: usize = 8;
+
+/// A walk through all orders, once a day.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Sweep {
+    pub due: Time,
+    next: Serial,
+    /// The batch that has to be folded before it can go on.
+    pub waits_for: u64,
+}
+
+impl Sweep {
+    pub fn after(now: Time) -> Sweep {
+        Sweep { due: now.next_midnight(), ..Sweep::default() }
+    }
+}
+
+impl Engine {
+    /// `folded` is the last batch that the tables have. Only what they have may leave.
+    pub(crate) fn retire_slice(&mut self, folded: u64) {
+        if self.state.now < self.sweep.due || folded < self.sweep.waits_for {
+            return;
+        }
+        for _ in 0..PAGES_PER_SLICE {
+            let Some(page) = self.state.shelf.page_from(self.sweep.next) else {
+                self.sweep = Sweep::after(self.state.now);
+                return;
+            };
+            let orders = page.serials().filter_map(|serial| self.state.order(serial));
+            let finished: Vec<_> = orders.filter(|order| self.is_finished(order)).collect();
+            if !finished.is_empty() && page.changed_in > folded {
+                self.sweep.waits_for = page.changed_in;
+                return;
+            }
+            self.sweep.next = page.end();
+            finished.iter().for_each(|order| self.put(&Record::Retired(order.serial)));
+            self.count_archived(&finished, 1);
+        }
+    }
+
+    fn is_finished(&self, order: &Order) -> bool {
+        let (now, catalog) = (self.state.now, self.state.claims.inventory.catalog());
+        order.status != Status::Held
+            && order.refunds_owed() == Amount::ZERO
+            // A time mark may be ahead by as much as it may be behind.
+            && order.placed_at.plus(2 * FORM_LIFE_SECONDS) < now
+            && order.tickets.iter().all(|ticket| {
+                catalog.offer(&ticket.offer).is_none_or(|offer| offer.retires() <= now)
+            })
+    }
+
+    pub(crate) fn recall(&mut self, StoredOrder { order, sealed }: &StoredOrder) {
+        if !self.holds(order.serial) {
+            self.count_archived(std::slice::from_ref(order), -1);
+            self.put_order(order);
+            self.put(&Record::Personal(order.serial, sealed));
+        }
+    }
+
+    /// Events stay in the catalog, so their counts have to outlast their orders.
+    fn count_archived(&mut self, orders: &[Order], change: i32) {
+        let mut changes = BTreeMap::<PoolKey, i32>::new();
+        for ticket in orders.iter().flat_map(Order::live_tickets).filter(|t| t.journey.is_none()) {
+            for claim in &ticket.claims {
+                let key = PoolKey { offer: ticket.offer.clone(), pool: claim.pool.clone() };
+                *changes.entry(key).or_default() += change;
+            }
+        }
+        for (PoolKey { offer, pool }, change) in changes {
+            let before = self.state.claims.inventory.pools.get(&offer, &pool);
+            let sold = before.map_or(0, |pool| pool.archived).saturating_add_signed(change);
+            self.put(&Record::Archived(Archived { offer, pool, sold }));
+        }
+    }
+}

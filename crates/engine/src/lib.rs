@@ -1,0 +1,26 @@
+//! The records, the state and every rule of onsale.
+//!
+//! The engine is a deterministic state machine. A command and the time go in; changed records, an
+//! outcome and the next deadline come out. It has no I/O, clock or randomness of its own.
+
+pub mod audit;
+pub mod catalog;
+pub mod people;
+pub mod pricing;
+pub mod records;
+pub mod stock;
+pub mod values;
+
+mod command;
+mod engine;
+mod jobs;
+mod money;
+mod orders;
+mod state;
+
+pub use command::{
+    Action, Actor, Buyer, Command, Form, Outcome, Refusal, Route, StoredOrder, Target, Wish,
+};
+pub use engine::{Engine, Position};
+pub use orders::{FORM_LIFE_SECONDS, check_form_age, opened_by, resend};
+pub use state::{KnownForms, StateError};

@@ -1,0 +1,56 @@
+//! The life of an order. Each step first checks without changing anything, then puts.
+
+mod cancel;
+mod find;
+mod pay;
+mod place;
+mod seat;
+
+pub use find::opened_by;
+pub use place::{FORM_LIFE_SECONDS, check_form_age, resend};
+
+use crate::Engine;
+use crate::command::{Action, Actor, Outcome, Refusal, Target};
+use crate::records::{Order, Status};
+
+impl Engine {
+    pub(crate) fn act(
+        &mut self,
+        target: Target,
+        actor: Actor,
+        action: Action,
+    ) -> Result<Outcome, Refusal> {
+        let order = self.state.find(target).filter(|order| actor.may_open(order));
+        let mut order = order.ok_or(Refusal::UnknownOrder)?;
+        // A mass expiry is sliced, so this order's turn may not have come yet.
+        self.expire_if_due(&mut order);
+        match action {
+            Action::Look => {}
+            Action::Confirm(method) => self.confirm(&mut order, method)?,
+            Action::Cancel => self.cancel(&mut order, actor)?,
+            Action::Receive { attempt, amount } => self.receive(&mut order, attempt, amount)?,
+            Action::RefundReturned { attempt } => self.refund_returned(&mut order, attempt)?,
+        }
+        Ok(Outcome::Order(self.state.with_personal(order)))
+    }
+
+    pub(crate) fn expire_if_due(&mut self, order: &mut Order) {
+        if order.status == Status::Held && order.pay_by <= self.state.now {
+            self.release(order, Status::Expired);
+        }
+    }
+
+    /// Ends an order and frees its stock. Every release of stock passes through here.
+    fn release(&mut self, order: &mut Order, status: Status) {
+        set_status(order, status);
+        self.put_order(order);
+    }
+}
+
+fn set_status(order: &mut Order, status: Status) {
+    order.status = status;
+    for ticket in &mut order.tickets {
+        ticket.state = status.ticket_state();
+        ticket.code_version += u16::from(status == Status::Paid);
+    }
+}

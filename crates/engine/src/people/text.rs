@@ -1,0 +1,40 @@
+//! Folds the differences that keyboards, input methods and pasting bring in.
+
+use std::borrow::Cow;
+
+use compact_str::CompactString;
+use unicode_normalization::UnicodeNormalization;
+
+/// Full-width letters, digits and signs become the plain ones.
+pub(super) fn plain_width(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfkc().collect::<String>().into() }
+}
+
+/// Spaces, dashes and the like, which people put between the groups of a number, and the
+/// invisible marks that come along when it is copied.
+pub(super) fn is_separator(c: char) -> bool {
+    c.is_whitespace()
+        || matches!(c, '-' | '.' | '/' | '(' | ')' | '·' | '\u{2010}'..='\u{2015}' | '\u{2212}')
+        || is_invisible(c)
+}
+
+pub(super) fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')
+        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}')
+}
+
+/// A number without its separators, in capitals.
+pub(super) fn squeeze(text: &str) -> CompactString {
+    let plain = plain_width(text);
+    let mut squeezed = if plain.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        CompactString::from(&*plain)
+    } else {
+        plain.chars().filter(|&c| !is_separator(c)).collect()
+    };
+    squeezed.make_ascii_uppercase();
+    squeezed
+}
+
+pub(super) fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}

@@ -1,0 +1,20 @@
+//! What is stored, and its versions. There are no rules here.
+//!
+//! Fields and variants are numbered for good: new ones take new numbers, new fields are optional,
+//! and no number is ever reused.
+
+mod batch;
+mod format;
+mod money;
+mod order;
+
+pub use batch::{Activation, Archived, Batch, BatchReader, BlobHash, Record};
+pub use format::{FORMAT_VERSION, FormatError, decode_versioned, encode_versioned};
+pub use money::{Account, Effect, Entry, Message};
+pub use order::{
+    CallRef, Claim, FormKeys, Journey, Method, Order, Payment, Refund, RefundReason, Status,
+    Ticket, TicketState,
+};
+
+pub(crate) use batch::BatchWriter;
+pub(crate) use format::write_versioned;

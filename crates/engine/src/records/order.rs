@@ -1,0 +1,285 @@
+//! An order with its tickets and payments.
+
+use minicbor::{Decode, Encode};
+
+use crate::catalog::Fare;
+use crate::values::{Amount, Currency, Id, KeyedHash, Serial, Time};
+
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Order {
+    #[n(0)]
+    pub serial: Serial,
+    #[n(1)]
+    pub status: Status,
+    #[n(2)]
+    pub keys: FormKeys,
+    #[n(3)]
+    pub placed_at: Time,
+    #[n(4)]
+    pub pay_by: Time,
+    #[n(5)]
+    pub currency: Currency,
+    /// In the order of the form's attendees.
+    #[n(6)]
+    pub tickets: Vec<Ticket>,
+    #[n(7)]
+    pub payments: Vec<Payment>,
+    /// How many ledger entries it has.
+    #[n(8)]
+    pub entries: u16,
+}
+
+/// What the engine knows of a form and its sender.
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+pub struct FormKeys {
+    #[n(0)]
+    pub form: KeyedHash,
+    /// Of everything in the form but its time mark.
+    #[n(1)]
+    pub content: KeyedHash,
+    #[n(2)]
+    pub secret: KeyedHash,
+    /// Of the contact's phone or, without one, e-mail address or QQ number.
+    #[n(3)]
+    pub contact: KeyedHash,
+    #[n(4)]
+    pub network: KeyedHash,
+    #[n(5)]
+    pub contact_document: Option<KeyedHash>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+#[cbor(index_only)]
+pub enum Status {
+    #[n(0)]
+    Held,
+    #[n(1)]
+    Paid,
+    #[n(2)]
+    Expired,
+    #[n(3)]
+    Cancelled,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Status::Held => "held",
+            Status::Paid => "paid",
+            Status::Expired => "expired",
+            Status::Cancelled => "cancelled",
+        }
+    }
+
+    /// The state that an order in this status gives its tickets.
+    pub fn ticket_state(self) -> TicketState {
+        match self {
+            Status::Held => TicketState::Held,
+            Status::Paid => TicketState::Valid,
+            Status::Expired | Status::Cancelled => TicketState::Released,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Ticket {
+    #[n(0)]
+    pub offer: Id,
+    #[n(1)]
+    pub class: Id,
+    #[n(2)]
+    pub state: TicketState,
+    #[n(3)]
+    pub price: Amount,
+    #[n(4)]
+    pub fare: Fare,
+    /// Of the attendee's document.
+    #[n(5)]
+    pub person: KeyedHash,
+    /// The limit per person that it was sold under.
+    #[n(6)]
+    pub allowance: u16,
+    /// Rises each time the ticket is issued, so that earlier codes stop working.
+    #[n(7)]
+    pub code_version: u16,
+    /// They take up stock unless the ticket is released.
+    #[n(8)]
+    pub claims: Vec<Claim>,
+    #[n(9)]
+    pub journey: Option<Journey>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+#[cbor(index_only)]
+pub enum TicketState {
+    #[n(0)]
+    Held,
+    #[n(1)]
+    Valid,
+    #[n(2)]
+    Released,
+}
+
+impl TicketState {
+    pub fn name(self) -> &'static str {
+        match self {
+            TicketState::Held => "held",
+            TicketState::Valid => "valid",
+            TicketState::Released => "released",
+        }
+    }
+}
+
+/// One place in a pool of stock. Each class has a pool of its own, under its id.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Claim {
+    #[n(0)]
+    pub pool: Id,
+    /// The seat's label, or none in a counted pool.
+    #[n(1)]
+    pub seat: Option<Id>,
+    /// Where it starts and ends on a run.
+    #[n(2)]
+    pub calls: Option<(CallRef, CallRef)>,
+}
+
+/// A call, named so that it survives a change of timetable.
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
+pub struct CallRef {
+    #[n(0)]
+    pub stop: Id,
+    /// How often the train has called there before.
+    #[n(1)]
+    pub visit: u16,
+}
+
+/// A journey as it was sold. The catalog has the current times.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Journey {
+    #[n(0)]
+    pub train: Id,
+    #[n(1)]
+    pub departs: Time,
+    #[n(2)]
+    pub arrives: Time,
+}
+
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Payment {
+    #[n(0)]
+    pub method: Method,
+    /// What the provider has reported as taken.
+    #[n(1)]
+    pub received: Option<Amount>,
+    #[n(2)]
+    pub refund: Option<Refund>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+#[cbor(index_only)]
+pub enum Method {
+    #[n(0)]
+    Test,
+}
+
+impl Method {
+    pub fn name(self) -> &'static str {
+        match self {
+            Method::Test => "test",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+pub struct Refund {
+    #[n(0)]
+    pub amount: Amount,
+    #[n(1)]
+    pub reason: RefundReason,
+    /// Whether the provider has confirmed it.
+    #[n(2)]
+    pub returned: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+#[cbor(index_only)]
+pub enum RefundReason {
+    #[n(0)]
+    Cancelled,
+    #[n(1)]
+    LatePayment,
+    #[n(2)]
+    SecondPayment,
+    #[n(3)]
+    WrongAmount,
+}
+
+impl RefundReason {
+    /// The flag that staff see, for money that nobody asked to have back.
+    pub fn flag(self) -> Option<&'static str> {
+        match self {
+            RefundReason::Cancelled => None,
+            RefundReason::LatePayment => Some("late_payment"),
+            RefundReason::SecondPayment => Some("second_payment"),
+            RefundReason::WrongAmount => Some("wrong_amount"),
+        }
+    }
+}
+
+impl Order {
+    pub fn total(&self) -> Amount {
+        self.tickets.iter().map(|ticket| ticket.price).sum()
+    }
+
+    /// All the money received. It never falls.
+    pub fn paid(&self) -> Amount {
+        self.payments.iter().filter_map(|payment| payment.received).sum()
+    }
+
+    pub fn refunded(&self) -> Amount {
+        self.refunds().filter(|refund| refund.returned).map(|refund| refund.amount).sum()
+    }
+
+    pub fn refunds_owed(&self) -> Amount {
+        self.refunds().filter(|refund| !refund.returned).map(|refund| refund.amount).sum()
+    }
+
+    pub fn flags(&self) -> Vec<&'static str> {
+        let mut flags: Vec<_> = self.refunds().filter_map(|refund| refund.reason.flag()).collect();
+        flags.sort_unstable();
+        flags.dedup();
+        flags
+    }
+
+    fn refunds(&self) -> impl Iterator<Item = &Refund> {
+        self.payments.iter().filter_map(|payment| payment.refund.as_ref())
+    }
+
+    /// The tickets that take up stock and count against limits.
+    pub fn live_tickets(&self) -> impl Iterator<Item = &Ticket> {
+        self.tickets.iter().filter(|ticket| ticket.state != TicketState::Released)
+    }
+
+    /// The documents of the attendees and of the contact. Any of them finds the order.
+    pub fn documents(&self) -> impl Iterator<Item = KeyedHash> {
+        self.tickets.iter().map(|ticket| ticket.person).chain(self.keys.contact_document)
+    }
+}
+
+impl Claim {
+    pub fn calls(&self) -> Option<(&CallRef, &CallRef)> {
+        self.calls.as_ref().map(|(from, to)| (from, to))
+    }
+}
+
+impl Ticket {
+    /// Where its journey starts and ends.
+    pub fn calls(&self) -> Option<(&CallRef, &CallRef)> {
+        let (first, last) = (self.claims.first()?, self.claims.last()?);
+        Some((first.calls()?.0, last.calls()?.1))
+    }
+
+    pub fn seat(&self) -> Option<&Id> {
+        self.claims.first()?.seat.as_ref()
+    }
+}

@@ -1,0 +1,125 @@
+//! Keeps the inventory in step with the claims of live tickets.
+
+use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::StateError;
+use crate::catalog::{Capacity, Catalog, Legs, Offer};
+use crate::records::{Archived, Claim, Order, Ticket, TicketState};
+use crate::stock::{Inventory, InventoryUpdate, PoolKey, Tenure, reshape};
+use crate::values::Time;
+
+#[derive(Default)]
+pub(crate) struct Claims {
+    pub inventory: Inventory,
+    /// How many claims the catalog has no place for. Only offers that have ended can have any,
+    /// and those are never sold again.
+    pub orphans: HashMap<PoolKey, u32>,
+    unpublished: HashSet<PoolKey>,
+}
+
+/// Where a claim lies in today's catalog.
+pub(crate) struct Spot<'a> {
+    pub capacity: &'a Capacity,
+    pub seat: Option<u32>,
+    pub legs: Legs,
+}
+
+impl<'a> Spot<'a> {
+    pub fn of(claim: &Claim, offer: &Offer<'a>) -> Option<Spot<'a>> {
+        let capacity = &offer.class(&claim.pool)?.capacity;
+        let seat = match (capacity.seating(), &claim.seat) {
+            (Some(seating), Some(label)) => Some(seating.seat(label)?),
+            (None, None) => None,
+            (Some(_), None) | (None, Some(_)) => return None,
+        };
+        Some(Spot { capacity, seat, legs: offer.legs(claim.calls())? })
+    }
+}
+
+fn live_claims(order: &Order) -> impl Iterator<Item = (PoolKey, &Claim, Tenure)> {
+    order.live_tickets().flat_map(|ticket: &Ticket| {
+        let held = ticket.state == TicketState::Held;
+        let tenure = if held { Tenure::HeldUntil(order.pay_by) } else { Tenure::Sold };
+        ticket.claims.iter().map(move |claim| {
+            (PoolKey { offer: ticket.offer.clone(), pool: claim.pool.clone() }, claim, tenure)
+        })
+    })
+}
+
+impl Claims {
+    pub fn take(&mut self, order: &Order, now: Time) -> Result<(), StateError> {
+        let Inventory { catalog, pools } = &mut self.inventory;
+        for (key, claim, tenure) in live_claims(order) {
+            let offer = catalog.offer(&key.offer);
+            let spot = offer.and_then(|offer| Some((offer.all_legs(), Spot::of(claim, &offer)?)));
+            let taken = spot.is_some_and(|(all_legs, Spot { capacity, seat, legs })| {
+                pools.get_mut(&key, all_legs).take(capacity, seat, legs, tenure)
+            });
+            if taken {
+                self.unpublished.insert(key);
+            } else if offer.is_some_and(|offer| now < offer.ends()) {
+                return Err(StateError::ImpossibleClaim { order: order.serial, offer: key.offer });
+            } else {
+                *self.orphans.entry(key).or_default() += 1;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn release(&mut self, order: &Order) {
+        let Inventory { catalog, pools } = &mut self.inventory;
+        for (key, claim, tenure) in live_claims(order) {
+            let offer = catalog.offer(&key.offer);
+            let spot = offer.and_then(|offer| Some((offer.all_legs(), Spot::of(claim, &offer)?)));
+            let released = spot.is_some_and(|(all_legs, Spot { seat, legs, .. })| {
+                pools.get_mut(&key, all_legs).release(seat, legs, tenure)
+            });
+            if !released && let Some(orphans) = self.orphans.get_mut(&key) {
+                *orphans -= 1;
+                if *orphans == 0 {
+                    self.orphans.remove(&key);
+                }
+            }
+            self.unpublished.insert(key);
+        }
+    }
+
+    pub fn archive(&mut self, Archived { offer, pool, sold }: &Archived) {
+        let key = PoolKey { offer: offer.clone(), pool: pool.clone() };
+        self.inventory.pools.get_mut(&key, Legs::ONLY).archived = *sold;
+        self.unpublished.insert(key);
+    }
+
+    pub fn activate(&mut self, new: Arc<Catalog>) {
+        let old = std::mem::replace(&mut self.inventory.catalog, new.clone());
+        for (key, pool) in self.inventory.pools.changed_between(&old, &new) {
+            let reshaped = match reshape(&key, &pool, &old, &new) {
+                Ok(None) => continue,
+                Ok(Some(reshaped)) => Some(reshaped),
+                Err(_) => {
+                    if pool.claims() > 0 {
+                        *self.orphans.entry(key.clone()).or_default() += pool.claims();
+                    }
+                    pool.only_archived()
+                }
+            };
+            self.inventory.pools.set(key.clone(), reshaped.map(Arc::new));
+            self.unpublished.insert(key);
+        }
+    }
+
+    /// What has changed since the last call.
+    pub fn publish(&mut self) -> InventoryUpdate {
+        let pools = &mut self.inventory.pools;
+        let changed = self.unpublished.drain().map(|key| {
+            let pool = pools.share(&key);
+            (key, pool)
+        });
+        let pools = changed.collect();
+        // Clearing a set takes as long as it was ever large.
+        self.unpublished.shrink_to(1024);
+        InventoryUpdate { catalog: self.inventory.catalog.clone(), pools }
+    }
+}

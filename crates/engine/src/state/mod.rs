@@ -1,0 +1,176 @@
+//! What is live, and its indexes. [`State::put`] is the only mutation: the writer, recovery and
+//! loading all use it, so a change of rules can never change what was sold.
+
+mod claims;
+mod index;
+mod shelf;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+pub use index::KnownForms;
+
+pub(crate) use claims::Spot;
+
+use self::claims::Claims;
+use self::index::Index;
+use self::shelf::Shelf;
+use crate::catalog::Catalog;
+use crate::command::{StoredOrder, Target};
+use crate::records::{
+    Activation, FormatError, Message, Order, Record, Status, TicketState, decode_versioned,
+};
+use crate::values::{Id, KeyedHash, Serial, Time};
+
+/// Stored records that cannot all be true. Nothing may be sold from them.
+#[derive(Debug, thiserror::Error)]
+pub enum StateError {
+    #[error(transparent)]
+    Format(#[from] FormatError),
+    #[error("order {} claims a place in {offer} that is taken or does not exist", order.0)]
+    ImpossibleClaim { order: Serial, offer: Id },
+    #[error("order {} has personal data or is retired, but is missing", .0.0)]
+    MissingOrder(Serial),
+    #[error("the journal has a gap: batch {found} follows batch {after}")]
+    Gap { after: u64, found: u64 },
+    #[error("catalog version {0} is activated but not stored")]
+    MissingCatalog(u64),
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    /// It never goes backwards.
+    pub now: Time,
+    /// The batch that records are now put in.
+    pub sequence: u64,
+    pub last_serial: Serial,
+    pub catalog_version: u64,
+    pub shelf: Shelf,
+    pub claims: Claims,
+    pub outbox: BTreeSet<Message>,
+    /// Orders by when their hold ends. One that was paid or cancelled stays until then.
+    pub deadlines: BTreeMap<Time, Vec<Serial>>,
+    forms: Arc<Index>,
+    /// Live tickets by document. The order's other documents are entered together with its
+    /// secret, so that ended orders do not lengthen the search for live ones.
+    people: Index,
+    /// Held orders by contact.
+    unpaid: Index,
+}
+
+impl State {
+    /// `catalog` finds the blob that an activation names.
+    pub fn put(
+        &mut self,
+        record: &Record,
+        catalog: impl FnOnce(&Activation) -> Option<Arc<Catalog>>,
+    ) -> Result<(), StateError> {
+        match record {
+            Record::Order(bytes) => self.put_order(&decode_versioned(bytes)?, bytes)?,
+            Record::Personal(serial, sealed) => {
+                if !self.shelf.set_sealed(*serial, sealed, self.sequence) {
+                    return Err(StateError::MissingOrder(*serial));
+                }
+            }
+            // An order carries its own sums, so only the tables need the ledger.
+            Record::Entry(_) => {}
+            Record::Outgoing(message) => drop(self.outbox.insert(*message)),
+            Record::Sent(message) => drop(self.outbox.remove(message)),
+            Record::Catalog(activation) => {
+                let missing = StateError::MissingCatalog(activation.version);
+                self.claims.activate(catalog(activation).ok_or(missing)?);
+                self.catalog_version = activation.version;
+            }
+            Record::Retired(serial) => {
+                let order = self.order(*serial).ok_or(StateError::MissingOrder(*serial))?;
+                self.unindex(&order);
+                self.forms.remove(order.keys.form, *serial);
+                self.shelf.remove(*serial);
+            }
+            Record::Archived(archived) => self.claims.archive(archived),
+        }
+        Ok(())
+    }
+
+    /// The part of [`State::put`] for an order, for callers that have it decoded already.
+    pub fn put_order(&mut self, order: &Order, bytes: &[u8]) -> Result<(), StateError> {
+        let serial = order.serial;
+        let earlier = self.order(serial);
+        match &earlier {
+            Some(earlier) => self.unindex(earlier),
+            None => self.forms.insert(order.keys.form, serial),
+        }
+        if order.status == Status::Held {
+            self.unpaid.insert(order.keys.contact, serial);
+            if earlier.is_none_or(|was| (was.status, was.pay_by) != (Status::Held, order.pay_by)) {
+                self.deadlines.entry(order.pay_by).or_default().push(serial);
+            }
+        }
+        person_keys(order).for_each(|key| self.people.insert(key, serial));
+        self.shelf.set_order(serial, bytes, self.sequence);
+        self.last_serial = self.last_serial.max(serial);
+        self.claims.take(order, self.now)
+    }
+
+    fn unindex(&mut self, order: &Order) {
+        if order.status == Status::Held {
+            self.unpaid.remove(order.keys.contact, order.serial);
+        }
+        person_keys(order).for_each(|key| self.people.remove(key, order.serial));
+        self.claims.release(order);
+    }
+
+    pub fn order(&self, serial: Serial) -> Option<Order> {
+        let bytes = self.shelf.order(serial)?;
+        Some(decode_versioned(bytes).expect("an order was decoded before it was shelved"))
+    }
+
+    pub fn with_personal(&self, order: Order) -> StoredOrder {
+        StoredOrder { sealed: self.shelf.sealed(order.serial).to_vec(), order }
+    }
+
+    pub fn find(&self, target: Target) -> Option<Order> {
+        match target {
+            Target::Serial(serial) => self.order(serial),
+            Target::Form(form) => self.under(&self.forms, form).find(|o| o.keys.form == form),
+        }
+    }
+
+    /// The orders in which `person` has a live ticket, and rarely some others.
+    pub fn orders_of(&self, person: KeyedHash) -> impl Iterator<Item = Order> {
+        self.under(&self.people, person)
+    }
+
+    /// The orders that name `document` and have `secret`, and perhaps some others.
+    pub fn orders_opened_by(
+        &self,
+        document: KeyedHash,
+        secret: KeyedHash,
+    ) -> impl Iterator<Item = Order> {
+        self.orders_of(document).chain(self.under(&self.people, document.with(secret)))
+    }
+
+    pub fn has_unpaid_orders(&self, contact: KeyedHash, at_least: usize) -> bool {
+        // Counting the index alone settles nearly every case without decoding an order.
+        self.unpaid.get(contact).len() >= at_least
+            && self.under(&self.unpaid, contact).filter(|o| o.keys.contact == contact).count()
+                >= at_least
+    }
+
+    pub fn known_forms(&self) -> KnownForms {
+        KnownForms(self.forms.clone())
+    }
+
+    fn under(&self, index: &Index, key: KeyedHash) -> impl Iterator<Item = Order> + use<'_> {
+        index.get(key).into_iter().filter_map(|serial| self.order(serial))
+    }
+}
+
+fn person_keys(order: &Order) -> impl Iterator<Item = KeyedHash> {
+    let with_secret = |document: KeyedHash| document.with(order.keys.secret);
+    let attendees = order.tickets.iter().map(move |ticket| match ticket.state {
+        TicketState::Held | TicketState::Valid => ticket.person,
+        TicketState::Released => with_secret(ticket.person),
+    });
+    attendees.chain(order.keys.contact_document.map(with_secret))
+}

@@ -1,0 +1,146 @@
+//! Keeps live orders encoded, packed into pages of consecutive serials.
+
+use std::collections::BTreeMap;
+
+use crate::values::Serial;
+
+const PER_PAGE: u64 = 256;
+const ORDER: usize = 0;
+const SEALED: usize = 1;
+
+#[derive(Default)]
+pub(crate) struct Shelf {
+    pages: BTreeMap<u64, Box<Page>>,
+    len: u64,
+}
+
+pub(crate) struct Page {
+    first: Serial,
+    /// The last batch that changed any of its orders.
+    pub changed_in: u64,
+    spans: [[Span; 2]; PER_PAGE as usize],
+    /// A new version is appended, and the old one stays until the page is next packed.
+    bytes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Span {
+    start: u32,
+    len: u32,
+}
+
+impl Span {
+    fn of(self, bytes: &[u8]) -> &[u8] {
+        &bytes[self.start as usize..][..self.len as usize]
+    }
+}
+
+fn slot(serial: Serial) -> usize {
+    (serial.0 % PER_PAGE) as usize
+}
+
+impl Shelf {
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    fn part(&self, serial: Serial, part: usize) -> Option<&[u8]> {
+        let page = self.pages.get(&(serial.0 / PER_PAGE))?;
+        Some(page.spans[slot(serial)][part].of(&page.bytes))
+    }
+
+    pub fn order(&self, serial: Serial) -> Option<&[u8]> {
+        self.part(serial, ORDER).filter(|bytes| !bytes.is_empty())
+    }
+
+    pub fn sealed(&self, serial: Serial) -> &[u8] {
+        self.part(serial, SEALED).unwrap_or_default()
+    }
+
+    pub fn set_order(&mut self, serial: Serial, bytes: &[u8], batch: u64) {
+        let number = serial.0 / PER_PAGE;
+        if !self.pages.contains_key(&number) {
+            // The page before is complete now, and tells how large this one will be.
+            let before = self.pages.get_mut(&number.wrapping_sub(1)).map(|page| page.pack(0, 0));
+            let expected = before.unwrap_or(0);
+            let page = Page {
+                first: Serial(number * PER_PAGE),
+                changed_in: batch,
+                spans: [Default::default(); _],
+                bytes: Vec::with_capacity(expected),
+            };
+            self.pages.insert(number, Box::new(page));
+        }
+        let page = self.pages.get_mut(&number).expect("the page was just made");
+        self.len += u64::from(page.spans[slot(serial)][ORDER].len == 0);
+        page.set(slot(serial), ORDER, bytes, batch);
+    }
+
+    /// False if the order is not there.
+    #[must_use]
+    pub fn set_sealed(&mut self, serial: Serial, bytes: &[u8], batch: u64) -> bool {
+        let page = self.pages.get_mut(&(serial.0 / PER_PAGE));
+        let page = page.filter(|page| page.spans[slot(serial)][ORDER].len > 0);
+        page.map(|page| page.set(slot(serial), SEALED, bytes, batch)).is_some()
+    }
+
+    pub fn remove(&mut self, serial: Serial) {
+        let number = serial.0 / PER_PAGE;
+        let Some(page) = self.pages.get_mut(&number) else { return };
+        page.spans[slot(serial)] = Default::default();
+        self.len -= 1;
+        match page.live_bytes() {
+            0 => drop(self.pages.remove(&number)),
+            live if live < page.bytes.len() / 2 => drop(page.pack(0, 0)),
+            _ => {}
+        }
+    }
+
+    /// The first page that has serials from `serial` on.
+    pub fn page_from(&self, serial: Serial) -> Option<&Page> {
+        self.pages.range(serial.0 / PER_PAGE..).next().map(|(_, page)| &**page)
+    }
+}
+
+impl Page {
+    /// Every serial that it could hold.
+    pub fn serials(&self) -> impl Iterator<Item = Serial> + use<> {
+        (self.first.0..self.end().0).map(Serial)
+    }
+
+    pub fn end(&self) -> Serial {
+        Serial(self.first.0 + PER_PAGE)
+    }
+
+    fn live_bytes(&self) -> usize {
+        self.spans.as_flattened().iter().map(|span| span.len as usize).sum()
+    }
+
+    fn set(&mut self, slot: usize, part: usize, bytes: &[u8], batch: u64) {
+        self.changed_in = batch;
+        self.spans[slot][part] = Span::default();
+        if self.bytes.len() + bytes.len() > self.bytes.capacity() {
+            // An eighth to spare bounds both the waste and the copying.
+            self.pack(bytes.len(), 8);
+        }
+        self.spans[slot][part] = Span { start: self.bytes.len() as u32, len: bytes.len() as u32 };
+        self.bytes.extend_from_slice(bytes);
+    }
+
+    /// Drops old versions, and leaves room for `needed` bytes and one `spare_share` of the rest.
+    /// Returns the bytes in use.
+    fn pack(&mut self, needed: usize, spare_share: usize) -> usize {
+        let live = self.live_bytes();
+        let size = live + needed + live.checked_div(spare_share).unwrap_or(0);
+        if size != self.bytes.capacity() || live != self.bytes.len() {
+            let mut packed = Vec::with_capacity(size);
+            for span in self.spans.as_flattened_mut() {
+                let start = packed.len() as u32;
+                packed.extend_from_slice(span.of(&self.bytes));
+                span.start = start;
+            }
+            self.bytes = packed;
+        }
+        live
+    }
+}

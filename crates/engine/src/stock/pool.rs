@@ -1,0 +1,142 @@
+//! The claims on one pool of one offer.
+
+use std::collections::VecDeque;
+
+use smallvec::SmallVec;
+
+use super::seat_map::SeatMap;
+use crate::catalog::{Capacity, Legs};
+use crate::values::Time;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Tenure {
+    HeldUntil(Time),
+    Sold,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Pool {
+    /// For each leg, how many places are taken.
+    pub(super) load: SmallVec<[u32; 4]>,
+    pub(super) seats: SeatMap,
+    /// How many claims there are of each kind, sorted by when they run out. Sold ones never do.
+    pub(super) groups: VecDeque<Group>,
+    /// Sold tickets that have left memory.
+    pub archived: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Group {
+    pub until: Time,
+    pub legs: Legs,
+    pub count: u32,
+}
+
+impl Tenure {
+    fn until(self) -> Time {
+        match self {
+            Tenure::HeldUntil(time) => time,
+            Tenure::Sold => Time::NEVER,
+        }
+    }
+}
+
+impl Pool {
+    pub fn new(all_legs: Legs) -> Pool {
+        let legs = all_legs.range().len();
+        Pool { load: smallvec::smallvec![0; legs], seats: SeatMap::new(legs), ..Pool::default() }
+    }
+
+    /// Gives a pool without claims the legs of its offer.
+    pub(super) fn fit(&mut self, all_legs: Legs) {
+        if self.groups.is_empty() && self.load.len() != all_legs.range().len() {
+            *self = Pool { archived: self.archived, ..Pool::new(all_legs) };
+        }
+    }
+
+    pub fn only_archived(&self) -> Option<Pool> {
+        (self.archived > 0).then(|| Pool { archived: self.archived, ..Pool::new(Legs::ONLY) })
+    }
+
+    pub fn is_unused(&self) -> bool {
+        self.groups.is_empty() && self.archived == 0
+    }
+
+    pub fn claims(&self) -> u32 {
+        self.groups.iter().map(|group| group.count).sum()
+    }
+
+    pub fn available(&self, capacity: &Capacity, legs: Legs) -> u32 {
+        let taken = match capacity {
+            Capacity::Numbered(_) if legs.range().len() > 1 => self.seats.count_taken(legs),
+            Capacity::Numbered(_) | Capacity::Counted(_) => self.peak_load(legs),
+        };
+        capacity.size().saturating_sub(taken + self.archived)
+    }
+
+    pub(super) fn peak_load(&self, legs: Legs) -> u32 {
+        self.load[legs.range()].iter().copied().max().unwrap_or(0)
+    }
+
+    fn groups_on(&self, legs: Legs) -> impl Iterator<Item = &Group> {
+        self.groups.iter().filter(move |group| group.legs.overlaps(legs))
+    }
+
+    /// How many claims on some of `legs` are held, and how many are sold.
+    pub fn held_and_sold(&self, legs: Legs) -> (u32, u32) {
+        self.groups_on(legs).fold((0, self.archived), |(held, sold), group| match group.until {
+            Time::NEVER => (held, sold + group.count),
+            _ => (held + group.count, sold),
+        })
+    }
+
+    /// When the first hold on some of `legs` runs out.
+    pub fn may_return_at(&self, legs: Legs) -> Option<Time> {
+        self.groups_on(legs).map(|group| group.until).next().filter(|&until| until != Time::NEVER)
+    }
+
+    /// Adds a claim, unless there is no room for it.
+    #[must_use]
+    pub fn take(
+        &mut self,
+        capacity: &Capacity,
+        seat: Option<u32>,
+        legs: Legs,
+        tenure: Tenure,
+    ) -> bool {
+        let has_room = match seat {
+            Some(seat) => self.seats.is_free(seat, legs),
+            None => self.peak_load(legs) < capacity.size(),
+        };
+        if has_room {
+            seat.inspect(|&seat| self.seats.set(seat, legs, true));
+            self.add(Group { until: tenure.until(), legs, count: 1 });
+        }
+        has_room
+    }
+
+    pub(super) fn add(&mut self, group: Group) {
+        self.load[group.legs.range()].iter_mut().for_each(|load| *load += group.count);
+        match self.find(group.until, group.legs) {
+            Ok(at) => self.groups[at].count += group.count,
+            Err(at) => self.groups.insert(at, group),
+        }
+    }
+
+    /// Removes a claim, unless it is not there.
+    #[must_use]
+    pub fn release(&mut self, seat: Option<u32>, legs: Legs, tenure: Tenure) -> bool {
+        let Ok(at) = self.find(tenure.until(), legs) else { return false };
+        self.groups[at].count -= 1;
+        if self.groups[at].count == 0 {
+            self.groups.remove(at);
+        }
+        self.load[legs.range()].iter_mut().for_each(|load| *load -= 1);
+        seat.inspect(|&seat| self.seats.set(seat, legs, false));
+        true
+    }
+
+    fn find(&self, until: Time, legs: Legs) -> Result<usize, usize> {
+        self.groups.binary_search_by_key(&(until, legs), |group| (group.until, group.legs))
+    }
+}

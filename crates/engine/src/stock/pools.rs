@@ -1,0 +1,64 @@
+//! All the pools that have claims.
+
+use std::sync::Arc;
+
+use hashbrown::{Equivalent, HashMap};
+
+use super::Pool;
+use crate::catalog::{Catalog, Legs};
+use crate::values::Id;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PoolKey {
+    pub offer: Id,
+    pub pool: Id,
+}
+
+/// A [`PoolKey`] that borrows.
+#[derive(Hash)]
+struct PoolRef<'a>(&'a str, &'a str);
+
+impl Equivalent<PoolKey> for PoolRef<'_> {
+    fn equivalent(&self, key: &PoolKey) -> bool {
+        self.0 == key.offer.as_str() && self.1 == key.pool.as_str()
+    }
+}
+
+/// A published copy shares each pool with the engine, until the engine next changes it.
+#[derive(Clone, Default)]
+pub(crate) struct Pools(HashMap<PoolKey, Arc<Pool>>);
+
+impl Pools {
+    pub fn get(&self, offer: &str, pool: &str) -> Option<&Pool> {
+        self.0.get(&PoolRef(offer, pool)).map(|pool| &**pool)
+    }
+
+    pub fn get_mut(&mut self, key: &PoolKey, all_legs: Legs) -> &mut Pool {
+        let pool = self.0.entry_ref(key).or_insert_with(Arc::default);
+        let pool = Arc::make_mut(pool);
+        pool.fit(all_legs);
+        pool
+    }
+
+    pub fn set(&mut self, key: PoolKey, pool: Option<Arc<Pool>>) {
+        match pool {
+            Some(pool) => self.0.insert(key, pool),
+            None => self.0.remove(&key),
+        };
+    }
+
+    /// The pool for a published copy. One that is no longer used is dropped instead.
+    pub fn share(&mut self, key: &PoolKey) -> Option<Arc<Pool>> {
+        let pool = self.0.get(key).filter(|pool| !pool.is_unused()).cloned();
+        if pool.is_none() {
+            self.0.remove(key);
+        }
+        pool
+    }
+
+    /// The pools of the events and timetables that differ between two catalogs.
+    pub fn changed_between(&self, old: &Catalog, new: &Catalog) -> Vec<(PoolKey, Arc<Pool>)> {
+        let changed = self.0.iter().filter(|(key, _)| !old.shares_listing(new, &key.offer));
+        changed.map(|(key, pool)| (key.clone(), pool.clone())).collect()
+    }
+}

@@ -1,0 +1,10 @@
+//! Small types that records and catalogs share. Each has its own type, so mixing them up does
+//! not compile.
+
+mod ids;
+mod money;
+mod time;
+
+pub use ids::{Id, KeyedHash, OrderNumber, PaymentId, SellerCode, Serial};
+pub use money::{Amount, Currency, MoneyError};
+pub use time::{Day, Time, Zone};

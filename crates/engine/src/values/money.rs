@@ -1,0 +1,158 @@
+//! Exact amounts of money.
+
+use std::ops::{Add, Sub};
+
+use compact_str::{CompactString, ToCompactString};
+use minicbor::{Decode, Decoder, Encode, Encoder, decode, encode};
+
+/// Minor units (fen, cents, whole yen) of the currency that its order or listing names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+#[cbor(transparent)]
+pub struct Amount(pub i64);
+
+impl Amount {
+    pub const ZERO: Amount = Amount(0);
+    /// The most that text may state. It leaves room to multiply and add without overflow.
+    const MAX_STATED: i64 = 1_000_000_000_000;
+
+    /// `self * numerator / denominator`, with halves rounded up.
+    pub fn scaled(self, numerator: u32, denominator: u32) -> Amount {
+        let (numerator, denominator) = (i128::from(numerator), i128::from(denominator));
+        Amount(((i128::from(self.0) * numerator + denominator / 2) / denominator) as i64)
+    }
+}
+
+impl Add for Amount {
+    type Output = Amount;
+    fn add(self, other: Amount) -> Amount {
+        Amount(self.0.saturating_add(other.0))
+    }
+}
+
+impl Sub for Amount {
+    type Output = Amount;
+    fn sub(self, other: Amount) -> Amount {
+        Amount(self.0.saturating_sub(other.0))
+    }
+}
+
+impl std::iter::Sum for Amount {
+    fn sum<I: Iterator<Item = Amount>>(amounts: I) -> Amount {
+        amounts.fold(Amount::ZERO, Add::add)
+    }
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum MoneyError {
+    #[error("write an amount as digits with an optional point, like \"553.00\"")]
+    NotDecimal,
+    #[error("{currency} has {decimals} decimal places")]
+    TooFine { currency: String, decimals: u8 },
+    #[error("the amount is too large")]
+    TooLarge,
+}
+
+/// An ISO 4217 currency. Its decimals are stored with it, so that a revision of the standard
+/// cannot change what an old amount means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Currency {
+    code: [u8; 3],
+    decimals: u8,
+}
+
+impl Currency {
+    pub fn from_code(code: &str) -> Option<Currency> {
+        let iso = iso_currency::Currency::from_code(&code.to_ascii_uppercase())?;
+        Some(Currency {
+            code: iso.code().as_bytes().try_into().ok()?,
+            decimals: iso.exponent()?.try_into().ok()?,
+        })
+    }
+
+    pub fn code(&self) -> &str {
+        std::str::from_utf8(&self.code).unwrap_or("XXX")
+    }
+
+    pub fn parse(self, text: &str) -> Result<Amount, MoneyError> {
+        let (whole, fraction) = text.trim().split_once('.').unwrap_or((text.trim(), "0"));
+        let digits = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
+        if !digits(whole) || !digits(fraction) {
+            return Err(MoneyError::NotDecimal);
+        }
+        let (fraction, decimals) = (fraction.trim_end_matches('0'), usize::from(self.decimals));
+        // "1.000" yen may well mean a thousand, so spare zeros pass only where they cannot.
+        let written = text.trim().split_once('.').map_or(0, |(_, written)| written.len());
+        if fraction.len() > decimals || (written == 3 && decimals < 3) {
+            let currency = self.code().to_owned();
+            return Err(MoneyError::TooFine { currency, decimals: self.decimals });
+        }
+        let units = format!("{whole}{fraction:0<decimals$}").parse::<i64>().ok();
+        units.filter(|&units| units <= Amount::MAX_STATED).map(Amount).ok_or(MoneyError::TooLarge)
+    }
+
+    /// Decimal text with exactly this currency's decimals.
+    pub fn format(self, amount: Amount) -> CompactString {
+        let decimals = usize::from(self.decimals);
+        let mut text = amount.0.unsigned_abs().to_compact_string();
+        while text.len() <= decimals {
+            text.insert(0, '0');
+        }
+        if decimals > 0 {
+            text.insert(text.len() - decimals, '.');
+        }
+        if amount.0 < 0 {
+            text.insert(0, '-');
+        }
+        text
+    }
+}
+
+impl<C> Encode<C> for Currency {
+    fn encode<W: encode::Write>(
+        &self,
+        e: &mut Encoder<W>,
+        _: &mut C,
+    ) -> Result<(), encode::Error<W::Error>> {
+        let [a, b, c] = self.code;
+        e.u32(u32::from_be_bytes([a, b, c, self.decimals]))?.ok()
+    }
+}
+
+impl<C> Decode<'_, C> for Currency {
+    fn decode(d: &mut Decoder<'_>, _: &mut C) -> Result<Currency, decode::Error> {
+        let [a, b, c, decimals] = d.u32()?.to_be_bytes();
+        Ok(Currency { code: [a, b, c], decimals })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn amounts_keep_exactly_their_currencys_decimals() {
+        for (code, text, units, shown) in [
+            ("CNY", "553", 55_300, "553.00"),
+            ("cny", " 0.5 ", 50, "0.50"),
+            ("JPY", "1200", 1200, "1200"),
+            ("JPY", "1200.00", 1200, "1200"),
+            ("KWD", "0.005", 5, "0.005"),
+        ] {
+            let currency = Currency::from_code(code).unwrap();
+            assert_eq!(currency.parse(text), Ok(Amount(units)));
+            assert_eq!(currency.format(Amount(units)), shown);
+        }
+    }
+
+    #[test]
+    fn doubtful_amounts_are_refused() {
+        let yuan = Currency::from_code("CNY").unwrap();
+        for text in ["", "-1", "1e3", "1,50", "1.", ".5", "1.2.3", "¥5"] {
+            assert_eq!(yuan.parse(text), Err(MoneyError::NotDecimal), "{text}");
+        }
+        for text in ["1.005", "1.000"] {
+            assert!(matches!(yuan.parse(text), Err(MoneyError::TooFine { .. })), "{text}");
+        }
+        assert_eq!(yuan.parse("99999999999999999999"), Err(MoneyError::TooLarge));
+    }
+}

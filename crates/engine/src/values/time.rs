@@ -1,0 +1,148 @@
+//! Instants, calendar days and time zones.
+
+use std::fmt::Display;
+
+use jiff::{Timestamp, civil::Date, tz::TimeZone};
+use minicbor::{Decode, Decoder, Encode, Encoder, decode, encode};
+
+const SECONDS_PER_DAY: i64 = 86_400;
+
+/// Whole seconds since the Unix epoch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
+#[cbor(transparent)]
+pub struct Time(pub i64);
+
+impl Time {
+    pub const NEVER: Time = Time(i64::MAX);
+
+    pub fn plus(self, seconds: impl Into<i64>) -> Time {
+        Time(self.0.saturating_add(seconds.into()))
+    }
+
+    /// The next midnight in UTC.
+    pub(crate) fn next_midnight(self) -> Time {
+        Time((self.0.div_euclid(SECONDS_PER_DAY) + 1) * SECONDS_PER_DAY)
+    }
+
+    fn timestamp(self) -> Timestamp {
+        let nearest = if self.0 < 0 { Timestamp::MIN } else { Timestamp::MAX };
+        Timestamp::from_second(self.0).unwrap_or(nearest)
+    }
+}
+
+impl From<Timestamp> for Time {
+    fn from(timestamp: Timestamp) -> Time {
+        Time(timestamp.as_second())
+    }
+}
+
+/// RFC 3339, in UTC.
+impl Display for Time {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.timestamp().fmt(f)
+    }
+}
+
+/// A calendar date, as days since 1970-01-01.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
+#[cbor(transparent)]
+pub struct Day(pub i32);
+
+impl Day {
+    pub fn plus(self, days: i32) -> Day {
+        Day(self.0 + days)
+    }
+
+    pub fn date(self) -> Date {
+        let midnight = Time(i64::from(self.0) * SECONDS_PER_DAY);
+        jiff::tz::Offset::UTC.to_datetime(midnight.timestamp()).date()
+    }
+
+    /// 0 for Monday to 6 for Sunday.
+    pub fn weekday(self) -> u8 {
+        (self.0 + 3).rem_euclid(7) as u8
+    }
+}
+
+impl From<Date> for Day {
+    fn from(date: Date) -> Day {
+        let since_epoch = date.duration_since(Date::constant(1970, 1, 1));
+        Day((since_epoch.as_secs() / SECONDS_PER_DAY) as i32)
+    }
+}
+
+/// An IANA time zone, stored by name.
+#[derive(Clone, Debug)]
+pub struct Zone(TimeZone);
+
+impl Zone {
+    pub const UTC: Zone = Zone(TimeZone::UTC);
+
+    pub fn named(name: &str) -> Option<Zone> {
+        TimeZone::get(name).ok().filter(|zone| zone.iana_name().is_some()).map(Zone)
+    }
+
+    pub fn name(&self) -> &str {
+        self.0.iana_name().unwrap_or("UTC")
+    }
+
+    pub fn rules(&self) -> &TimeZone {
+        &self.0
+    }
+
+    /// The date on a calendar in this zone.
+    pub fn day(&self, time: Time) -> Day {
+        let offset = self.0.to_offset(time.timestamp()).seconds();
+        Day(time.plus(offset).0.div_euclid(SECONDS_PER_DAY) as i32)
+    }
+
+    /// The instant at which clocks in this zone show `hour` o'clock on `day`.
+    pub fn at_hour(&self, day: Day, hour: i8) -> Time {
+        self.0.to_timestamp(day.date().at(hour, 0, 0, 0)).map_or(Time::NEVER, Time::from)
+    }
+
+    /// RFC 3339, with this zone's offset.
+    pub fn display(&self, time: Time) -> impl Display + use<> {
+        let timestamp = time.timestamp();
+        timestamp.display_with_offset(self.0.to_offset(timestamp))
+    }
+}
+
+impl PartialEq for Zone {
+    fn eq(&self, other: &Zone) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl<C> Encode<C> for Zone {
+    fn encode<W: encode::Write>(
+        &self,
+        e: &mut Encoder<W>,
+        _: &mut C,
+    ) -> Result<(), encode::Error<W::Error>> {
+        e.str(self.name())?.ok()
+    }
+}
+
+impl<C> Decode<'_, C> for Zone {
+    fn decode(d: &mut Decoder<'_>, _: &mut C) -> Result<Zone, decode::Error> {
+        let name = d.str()?;
+        Zone::named(name).ok_or_else(|| decode::Error::message(format!("no time zone `{name}`")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_day_follows_the_local_calendar() {
+        let shanghai = Zone::named("Asia/Shanghai").unwrap();
+        let day = Day::from(Date::constant(2019, 10, 15));
+        let midnight = shanghai.at_hour(day, 0);
+        assert_eq!(shanghai.display(midnight).to_string(), "2019-10-15T00:00:00+08:00");
+        assert_eq!(shanghai.day(midnight), day);
+        assert_eq!(shanghai.day(midnight.plus(-1)), day.plus(-1));
+        assert_eq!((day.date().to_string().as_str(), day.weekday()), ("2019-10-15", 1));
+    }
+}
