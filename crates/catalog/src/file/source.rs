@@ -36,10 +36,13 @@ impl<'a> Source<'a> {
         }
         toml::from_str(self.text).map_err(|error: toml::de::Error| {
             let (offset, message) = (error.span().map_or(0, |span| span.start), error.message());
-            let at_heading = self.text.get(offset..).is_some_and(|rest| rest.starts_with('['));
+            let (before, rest) = self.text.split_at_checked(offset).unwrap_or_default();
+            let lookalikes = ['\u{a0}', '\u{3000}', '“', '”', '‘', '’', '＝', '，'];
             let remedy = if message.starts_with("missing field") {
                 "; add it"
-            } else if at_heading && message.ends_with("expected a sequence") {
+            } else if rest.starts_with(lookalikes) || before.ends_with(lookalikes) {
+                "; retype the special space or punctuation here in plain ASCII"
+            } else if rest.starts_with('[') && message.ends_with("expected a sequence") {
                 "; write the heading in double brackets, like [[event]]"
             } else {
                 ""

@@ -20,7 +20,7 @@ impl Context<'_> {
             self.source.expected(field, expected)
         };
         let text = match field.get_ref() {
-            Value::String(text) => text.trim().to_owned(),
+            Value::String(text) => with_standard_date(text.trim()),
             Value::Datetime(datetime) => datetime.to_string(),
             _ => return Err(malformed()),
         };
@@ -56,4 +56,13 @@ impl Context<'_> {
         let expected = "from 1 second to 30 days, like \"90s\", \"10m\", \"1h30m\" or \"2d\"";
         self.source.lookup(field, seconds, expected)
     }
+}
+
+/// Turns `2035/1/1 19:30` into `2035-01-01T19:30`, and leaves other text as it is.
+fn with_standard_date(text: &str) -> String {
+    let standard = text.split_once([' ', 'T']).and_then(|(date, time)| {
+        let zero = if time.find(':') == Some(1) { "0" } else { "" };
+        Some(format!("{}T{zero}{time}", crate::parse_date(date)?.date()))
+    });
+    standard.unwrap_or_else(|| text.to_owned())
 }

@@ -39,7 +39,7 @@ fn read_weekly(table: &Table) -> Result<(Vec<Id>, Vec<Service>)> {
         }
         let mut weekdays = 0;
         for (bit, &column) in weekday_columns.iter().enumerate() {
-            weekdays |= u8::from(row.choice(column, 0, 1)? == Some(1)) << bit;
+            weekdays |= (row.required(column, |row, day| row.choice(day, 0, 1))? as u8) << bit;
         }
         listed.push((id, row.mark, Service { weekdays, first, last, ..Service::default() }));
         Ok(())

@@ -37,7 +37,7 @@ pub(super) fn agency_zone(folder: &Folder) -> Result<Option<Zone>> {
         let problem = format!("`{}` differs from `{}` above", zone.name(), first.name());
         Err(row.error(column, problem + "; a feed's agencies must share one time zone"))
     })?;
-    Ok(first)
+    first.map(Some).ok_or_else(|| table.error("no agency is listed; add one with its time zone"))
 }
 
 fn time_zone(row: &Row, column: Column) -> Result<Option<Zone>> {

@@ -55,7 +55,7 @@ impl<'a> Unpacker<'a> {
             }
             Some(bytes) => {
                 self.spend(path, bytes.len() as u64)?;
-                Table::new(path.to_owned(), Cow::Borrowed(bytes), encoding, required)
+                Table::new(path.to_owned(), bytes, encoding, required)
             }
             None => Err(CatalogError::new(path, "there is no such file; check the path")),
         }
@@ -137,11 +137,10 @@ impl Folder<'_> {
     }
 
     pub fn table(&self, name: &str, required: &[&str]) -> Result<Table> {
-        let missing = || self.error(format!("{name} is missing or empty; add it"));
+        let missing = || self.error(format!("{name} is missing; add it"));
         self.optional_table(name, required)?.ok_or_else(missing)
     }
 
-    /// An empty file counts as absent.
     pub fn optional_table(&self, name: &str, required: &[&str]) -> Result<Option<Table>> {
         let found = self.members.iter().find(|(path, _)| {
             path.strip_prefix(&self.subfolder).is_some_and(|rest| rest.eq_ignore_ascii_case(name))
@@ -149,11 +148,7 @@ impl Folder<'_> {
         let Some((path, member)) = found else { return Ok(None) };
         let path = format!("{}/{path}", self.path);
         let bytes = self.unpack(&path, member)?;
-        let bom = Encoding::for_bom(&bytes).map_or(0, |(_, length)| length);
-        if bytes[bom..].trim_ascii().is_empty() {
-            return Ok(None);
-        }
-        Table::new(path, bytes, self.encoding, required).map(Some)
+        Table::new(path, &bytes, self.encoding, required).map(Some)
     }
 
     fn unpack<'m>(&self, path: &str, member: &Member<'m>) -> Result<Cow<'m, [u8]>> {

@@ -2,9 +2,11 @@
 
 mod bundle;
 mod folder;
+mod row;
 mod spelling;
 mod table;
 
 pub use bundle::Bundle;
 pub(crate) use folder::{Folder, Unpacker};
-pub(crate) use table::{Column, Mark, Row, Table};
+pub(crate) use row::{Column, Row};
+pub(crate) use table::{Mark, Table};

@@ -6,7 +6,10 @@ use onsale_engine::values::Day;
 const MOST_HOURS: u32 = 30 * 24;
 
 pub(super) fn whole(text: &str) -> Option<u32> {
-    text.parse().ok().or_else(|| without_zero_fraction(text).parse().ok())
+    text.parse().ok().or_else(|| without_zero_fraction(text).parse().ok()).or_else(|| {
+        let number: f64 = text.parse().ok().filter(|_| text.contains(['e', 'E']))?;
+        (f64::from(number as u32) == number).then_some(number as u32)
+    })
 }
 
 /// `12.0` is what a column with blanks turns into. `12.000` may be twelve thousand.
@@ -88,6 +91,7 @@ mod tests {
         for text in ["1,318", "1,31,8", "1.2.3", "NaN", "inf", "12 km", "1 2"] {
             assert_eq!(decimal(text), None, "{text}");
         }
+        assert_eq!((whole("1.8E+03"), whole("1.5e0")), (Some(1800), None));
         assert_eq!(degrees("39,865"), Some(39.865));
         assert_eq!((whole("12.0"), whole("12.000"), whole("-1")), (Some(12), None, None));
     }

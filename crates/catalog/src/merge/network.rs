@@ -1,7 +1,7 @@
 //! Counts how the trains and stops of two networks differ.
 
 use hashbrown::{HashMap, HashSet};
-use onsale_engine::catalog::{Network, Stop, Train};
+use onsale_engine::catalog::{Network, Stop, Train, Trip};
 use onsale_engine::values::Id;
 
 use super::succession::Schedule;
@@ -36,7 +36,7 @@ pub(super) fn differences(old: &Network, new: &Network) -> impl Iterator<Item = 
 fn train_changes(old: Schedule, new: Schedule) -> [(&'static str, bool); 6] {
     fn differ<'a, T: PartialEq>(
         [old, new]: [Schedule<'a>; 2],
-        of_trip: impl Fn(&'a Network, &'a onsale_engine::catalog::Trip) -> T,
+        of_trip: impl Fn(&'a Network, &'a Trip) -> T,
     ) -> bool {
         let [old, new] = [old, new].map(|Schedule(network, train)| {
             let mut values: Vec<T> = train.trips.iter().map(|t| of_trip(network, t)).collect();

@@ -1,0 +1,132 @@
+//! Applying a catalog over another.
+
+use std::sync::Arc;
+
+use onsale_catalog::merge;
+use onsale_engine::catalog::Catalog;
+
+use crate::support::{HEAD, Railway, SECOND, keys};
+
+/// Applies `railway`, checks that doing so again changes nothing, and gives the lines shown.
+fn apply(catalog: &mut Catalog, railway: &Railway) -> Vec<String> {
+    let (merged, changes) = merge(catalog, railway.draft());
+    *catalog = Catalog::decode(&merged.encode()).unwrap();
+    assert_eq!(merge(catalog, railway.draft()).1, []);
+    changes.into_iter().flat_map(|change| change.details).collect()
+}
+
+fn event(id: &str, settings: &str, price: &str) -> Railway {
+    let mut railway = Railway::new();
+    railway.0.text = format!(
+        "{HEAD}[[event]]\nid = '{id}'\nname = 'Gala'\nstarts = 2035-01-01T19:30\n{settings}\n\
+         [[event.class]]\nid = 'standard'\nprice = '{price}'\ncapacity = 1000\n"
+    );
+    railway
+}
+
+/// Trips from A to B, by id and hour.
+fn shuttles(trips: &[(&str, u32)]) -> Railway {
+    let trips: Vec<_> = (trips.iter())
+        .map(|(id, hour)| (format!("fast,daily,{id},{id}"), format!("A {hour}:00, B {hour}:50")))
+        .collect();
+    Railway::new().trips(&trips.iter().map(|(trip, calls)| (&**trip, &**calls)).collect::<Vec<_>>())
+}
+
+#[test]
+fn what_is_not_mentioned_or_not_changed_is_left_alone() {
+    let before = Railway::new().catalog();
+    let (after, changes) = merge(&before, event("gala", "", "553").draft());
+    assert_eq!((changes.len(), &*changes[0].id, changes[0].kind), (1, "gala", "event"));
+    assert!(changes[0].created);
+    let (again, changes) = merge(&after, Railway::new().draft());
+    assert_eq!(changes, []);
+    assert!(Arc::ptr_eq(&before.timetables()[0], &again.timetables()[0]));
+    assert!(Arc::ptr_eq(&after.events()[0], &again.events()[0]));
+}
+
+#[test]
+fn an_events_changes_are_spelt_out() {
+    let mut catalog = event("gala", "", "553").catalog();
+    assert_eq!(
+        apply(&mut catalog, &event("gala", "hold = '90m'", "600")),
+        ["hold 10m -> 1h30m", "class standard: price 553.00 -> 600.00"]
+    );
+}
+
+#[test]
+fn an_id_may_pass_from_a_timetable_to_an_event() {
+    let mut catalog = Railway::new().catalog();
+    let lines = apply(&mut catalog, &event("rail", "", "1"));
+    assert_eq!(lines[0], "replaces the timetable with this id");
+    assert_eq!((catalog.events().len(), catalog.timetables().len()), (1, 0));
+}
+
+#[test]
+fn a_timetables_changes_are_counted() {
+    assert_eq!(
+        apply(&mut Catalog::default(), &Railway::new()),
+        ["1 train (1 number), 3 stops", "class second: price 5.00 CNY, capacity 9"]
+    );
+    let edited = |file, old, new| Railway::new().edit(file, old, new);
+    let seats = SECOND.replace("capacity = 9", "rows = 2\nlayout = 'AB C'");
+    for (railway, line) in [
+        (edited("stop_times.txt", "09:05", "09:06"), "1 train retimed"),
+        (edited("stop_times.txt", "480", "481"), "1 train with other distances"),
+        (edited("stop_times.txt", "B,2", "A,2"), "1 train with other stops"),
+        (edited("trips.txt", "daily", "mondays"), "1 train with other dates"),
+        (edited("trips.txt", "G1,G1", "G1,G7"), "1 train renumbered"),
+        (edited("stops.txt", "Cedar", "Cypress,34,120\nD,Date"), "1 stop added, 1 renamed"),
+        (
+            Railway::new().settings(&seats),
+            "class second: capacity 9 -> 6 (coach 1, rows 1-2, AB C)",
+        ),
+    ] {
+        assert_eq!(apply(&mut Railway::new().catalog(), &railway), [line]);
+    }
+}
+
+#[test]
+fn a_train_keeps_its_key_when_renumbered_or_retimed() {
+    let mut catalog = shuttles(&[("G1", 8), ("G2", 9), ("G3", 10), ("G4", 11)]).catalog();
+    // G1 and G2 trade numbers, G3 is retimed, G4 goes and G5 comes.
+    let lines = apply(&mut catalog, &shuttles(&[("G1", 9), ("G2", 8), ("G3", 12), ("G5", 13)]));
+    assert_eq!(lines, ["1 train added, 1 removed, 1 retimed, 2 renumbered"]);
+    assert_eq!(keys(&catalog.timetables()[0]), ["G2", "G1", "G3", "G5"]);
+}
+
+#[test]
+fn a_stranger_never_takes_over_a_key() {
+    let mut catalog = shuttles(&[("G1", 8)]).catalog();
+    apply(&mut catalog, &shuttles(&[("G9", 8)]));
+    assert_eq!(keys(&catalog.timetables()[0]), ["G1"]);
+    apply(&mut catalog, &shuttles(&[("G1", 15)]));
+    assert_eq!(
+        keys(&catalog.timetables()[0]),
+        ["G1.2"],
+        "the 8:00's tickets are not for the 15:00"
+    );
+}
+
+#[test]
+fn identical_trains_kept_apart_do_not_swap_keys() {
+    let apart =
+        |trips| shuttles(trips).settings(&format!("merge_identical_trips = false\n{SECOND}"));
+    let mut catalog = apart(&[("G2", 8), ("G3", 8)]).catalog();
+    apply(&mut catalog, &apart(&[("G1", 8), ("G3", 8), ("G2", 8)]));
+    assert_eq!(keys(&catalog.timetables()[0]), ["G1", "G2", "G3"]);
+    apply(&mut catalog, &apart(&[("G1", 8), ("G2", 9), ("G3", 8)]));
+    assert_eq!(keys(&catalog.timetables()[0]), ["G1", "G2", "G3"]);
+}
+
+#[test]
+fn a_frequency_is_continued_departure_by_departure() {
+    let hourly = |from: u32, until: u32| {
+        let rows =
+            format!("trip_id,start_time,end_time,headway_secs\nG1,{from}:00,{until}:00,3600");
+        Railway::new().file("frequencies.txt", rows)
+    };
+    let mut catalog = hourly(6, 9).catalog();
+    let lines = apply(&mut catalog, &hourly(7, 10).edit("stop_times.txt", "12:00", "12:10"));
+    assert_eq!(lines, ["1 train added, 1 removed, 2 retimed"]);
+    assert_eq!(keys(&catalog.timetables()[0]), ["G1-0700", "G1-0800", "G1-0900"]);
+}
