@@ -22,8 +22,6 @@ pub enum Command {
         document: KeyedHash,
         buyer: Buyer,
     },
-    /// Brings a retired order back from the tables, so that a command can change it.
-    Recall(Box<StoredOrder>),
     /// Checks `catalog` against what is sold and, given its blob, makes it the current one.
     ChangeCatalog {
         catalog: Arc<Catalog>,
@@ -126,8 +124,18 @@ pub enum Outcome {
     Order(StoredOrder),
     Orders(Vec<StoredOrder>),
     Outbox(Vec<Message>),
-    Time { work_is_due: bool },
+    Time { work_is_due: bool, waits_for_tables: bool },
     Done,
+}
+
+impl Outcome {
+    /// The answer to a command on one order.
+    pub fn into_order(self) -> StoredOrder {
+        match self {
+            Outcome::Order(stored) => stored,
+            other => unreachable!("a command on an order gave {other:?}"),
+        }
+    }
 }
 
 /// A refusal changes nothing. None of them names another order, train or time of travel.

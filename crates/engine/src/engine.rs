@@ -6,7 +6,9 @@ use crate::catalog::Catalog;
 use crate::command::{Command, Outcome, Refusal};
 use crate::jobs::Sweep;
 use crate::people::Limits;
-use crate::records::{Activation, Batch, BatchReader, BatchWriter, Order, Record, write_versioned};
+use crate::records::{
+    Activation, Batch, BatchReader, BatchWriter, FormatError, Order, Record, write_versioned,
+};
 use crate::state::{KnownForms, State, StateError};
 use crate::stock::InventoryUpdate;
 use crate::values::{Serial, Time};
@@ -42,26 +44,33 @@ impl Engine {
         Engine { state, limits, sweep, batch: BatchWriter::default(), scratch: Vec::new() }
     }
 
-    pub fn load(
+    /// `catalog` reads the blob that an activation names.
+    pub fn load<E: From<StateError>>(
         &mut self,
         record: &Record,
-        catalog: impl FnOnce(&Activation) -> Option<Arc<Catalog>>,
-    ) -> Result<(), StateError> {
-        self.state.put(record, catalog)
+        catalog: impl Fn(&Activation) -> Result<Arc<Catalog>, E>,
+    ) -> Result<(), E> {
+        let catalog = match record {
+            Record::Catalog(activation) => Some(catalog(activation)?),
+            _ => None,
+        };
+        Ok(self.state.put(record, catalog)?)
     }
 
-    pub fn replay(
+    pub fn replay<E: From<StateError> + From<FormatError>>(
         &mut self,
         batch: &Batch,
-        mut catalog: impl FnMut(&Activation) -> Option<Arc<Catalog>>,
-    ) -> Result<(), StateError> {
+        catalog: impl Fn(&Activation) -> Result<Arc<Catalog>, E>,
+    ) -> Result<(), E> {
         if batch.sequence != self.state.sequence + 1 {
-            return Err(StateError::Gap { after: self.state.sequence, found: batch.sequence });
+            return Err(
+                StateError::Gap { after: self.state.sequence, found: batch.sequence }.into()
+            );
         }
         let mut records = BatchReader::new(&batch.bytes)?;
         (self.state.sequence, self.state.now) = (batch.sequence, records.time);
         self.sweep = Sweep::after(records.time);
-        records.try_for_each(|record| self.state.put(&record?, &mut catalog))
+        records.try_for_each(|record| self.load(&record?, &catalog))
     }
 
     /// Moves the time on, and does a slice of what has fallen due. `folded` is the last batch
@@ -78,10 +87,6 @@ impl Engine {
             Command::Place(form) => self.place(form),
             Command::OnOrder { target, actor, action } => self.act(*target, *actor, *action),
             Command::Find { document, buyer } => Ok(self.find(*document, *buyer)),
-            Command::Recall(stored) => {
-                self.recall(stored);
-                Ok(Outcome::Done)
-            }
             Command::ChangeCatalog { catalog, replaces_version, blob } => {
                 self.change_catalog(catalog, *replaces_version, *blob)
             }
@@ -90,7 +95,8 @@ impl Engine {
             }
             Command::KeepTime => {
                 self.batch.keep_time();
-                Ok(Outcome::Time { work_is_due: self.next_deadline(u64::MAX) <= self.state.now })
+                let work_is_due = self.next_deadline(u64::MAX) <= self.state.now;
+                Ok(Outcome::Time { work_is_due, waits_for_tables: self.sweep.waits_for > 0 })
             }
         }
     }
@@ -145,7 +151,7 @@ impl Engine {
 
     pub(crate) fn put_with(&mut self, record: &Record, catalog: Option<&Arc<Catalog>>) {
         self.batch.push(record);
-        self.state.put(record, |_| catalog.cloned()).expect("a checked change fits the state");
+        self.state.put(record, catalog.cloned()).expect("a checked change fits the state");
     }
 
     pub(crate) fn put_order(&mut self, order: &Order) {

@@ -1,1 +1,33 @@
-fn main() {}
+//! The `onsale` command: arguments, configuration and wiring. There are no rules here.
+
+mod audit;
+mod cli;
+mod demo;
+mod remote;
+mod serve;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::cli::{Command, Export};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    let done = match Command::parse() {
+        Command::Demo { listen } => demo::run(&listen.listen),
+        Command::Serve(options) => serve::run(options),
+        Command::Apply { catalog, dry_run, server } => remote::apply(&server, &catalog, dry_run),
+        Command::Export(Export::Tickets { bom, server }) => remote::export_tickets(&server, bom),
+        Command::Audit { data } => audit::run(&data),
+    };
+    match done {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

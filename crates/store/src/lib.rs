@@ -1,0 +1,114 @@
+//! The journal and the tables, behind one interface. There are no rules here.
+//!
+//! The journal takes each batch of changed records, durably and in order. The tables follow behind
+//! it: they are the checkpoint that start-up loads, and what reports read.
+
+mod changes;
+mod error;
+mod sqlite;
+
+use std::sync::Arc;
+
+use onsale_engine::records::{
+    Activation, Archived, Batch, BlobHash, Entry, Message, Order, Record,
+};
+use onsale_engine::values::{Id, KeyedHash, SellerCode, Serial};
+use onsale_engine::{Position, StoredOrder};
+
+pub use changes::{Changes, OrderChange};
+pub use error::StoreError;
+
+pub type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Seller {
+    pub id: Id,
+    pub code: SellerCode,
+}
+
+impl Seller {
+    pub fn new(id: impl Into<Id>) -> Seller {
+        let id = id.into();
+        Seller { code: SellerCode::of(&id), id }
+    }
+}
+
+#[derive(Clone)]
+pub struct Store {
+    pub journal: Arc<dyn Journal>,
+    pub tables: Arc<dyn Tables>,
+}
+
+pub trait Journal: Send + Sync {
+    /// Returns once the batch is on disk. If it fails, the batch may still have landed.
+    fn append(&self, seller: &Seller, batch: &Batch) -> Result<()>;
+
+    /// Batches from `first` on, until their sizes add up to `enough_bytes`.
+    fn read(&self, seller: &Seller, first: u64, enough_bytes: usize) -> Result<Vec<Batch>>;
+
+    /// Deletes a few of the batches before `keep_from`, and says whether any may be left.
+    fn trim(&self, seller: &Seller, keep_from: u64) -> Result<bool>;
+
+    /// Whether it has no batch of any seller.
+    fn is_empty(&self) -> Result<bool>;
+
+    /// Fails if there is too little room left for new orders.
+    fn check_room(&self) -> Result<()>;
+}
+
+pub trait Tables: Send + Sync {
+    fn setting(&self, name: &str) -> Result<Option<Vec<u8>>>;
+
+    /// Stores all of them or none.
+    fn put_settings(&self, settings: &[(&str, &[u8])]) -> Result<()>;
+
+    fn sellers(&self) -> Result<Vec<Seller>>;
+
+    fn add_seller(&self, seller: &Seller) -> Result<()>;
+
+    /// Stores the catalog that `activation` is going to name.
+    fn put_blob(&self, seller: &Seller, activation: &Activation, content: &[u8]) -> Result<()>;
+
+    /// Applies `changes` and moves the position, provided that it is still `changes.after`.
+    fn fold(&self, seller: &Seller, changes: &Changes) -> Result<()>;
+
+    fn snapshot(&self, seller: &Seller) -> Result<Box<dyn Snapshot + '_>>;
+}
+
+/// One seller's tables at one moment.
+pub trait Snapshot {
+    fn position(&self) -> Position;
+
+    fn activation(&self) -> Option<Activation>;
+
+    fn blob(&self, hash: &BlobHash) -> Result<Option<Vec<u8>>>;
+
+    fn archived(&self) -> Result<Vec<Archived>>;
+
+    fn outbox(&self) -> Result<Vec<Message>>;
+
+    /// The order and personal records of every order that belongs in memory.
+    fn each_live_record(&self, visit: &mut dyn FnMut(&Record) -> Result<()>) -> Result<()>;
+
+    fn order(&self, serial: Serial) -> Result<Option<StoredOrder>>;
+
+    /// The retired orders with this form id or document.
+    fn retired_orders(&self, key: KeyedHash) -> Result<Vec<StoredOrder>>;
+
+    /// Every order, by rising serial.
+    fn orders(&self) -> Box<dyn Iterator<Item = Result<StoredOrder>> + '_>;
+
+    /// What the other tables have on an order, for the audit.
+    fn details(&self, order: &Order) -> Result<Details>;
+
+    /// Damage that no single order accounts for.
+    fn damage(&self) -> Result<Vec<String>>;
+}
+
+#[derive(Default)]
+pub struct Details {
+    pub retired: bool,
+    pub entries: Vec<Entry>,
+    /// The tables whose plain columns disagree with the record.
+    pub disagreeing: Vec<&'static str>,
+}

@@ -4,11 +4,13 @@
 mod money;
 mod stock;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use self::stock::StockAudit;
 use crate::catalog::Catalog;
-use crate::records::{Archived, Entry, Message, Order};
+use crate::records::{Entry, Message, Order};
+use crate::stock::PoolKey;
 use crate::values::{KeyedHash, OrderNumber, SellerCode, Serial, Time};
 
 /// The findings that are kept word for word. The rest are only counted.
@@ -74,7 +76,7 @@ impl Auditor {
         self.previous = serial;
     }
 
-    pub fn finish(mut self, last_serial: Serial, archived: &[Archived]) -> Report {
+    pub fn finish(mut self, last_serial: Serial, archived: &BTreeMap<PoolKey, u32>) -> Report {
         if self.previous > last_serial {
             self.fault(self.previous, "its number has not been given out yet");
         }

@@ -1,12 +1,13 @@
 //! No seat is claimed twice on a leg, no capacity is exceeded, and nobody has more than they may.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 
 use super::Report;
 use crate::catalog::{Catalog, Legs};
-use crate::records::{Archived, Order};
+use crate::records::Order;
 use crate::state::Spot;
 use crate::stock::PoolKey;
 use crate::values::{Id, KeyedHash, OrderNumber, Serial, Time};
@@ -89,15 +90,12 @@ impl StockAudit {
 
     pub fn finish(
         &mut self,
-        archived: &[Archived],
+        archived: &BTreeMap<PoolKey, u32>,
         number: impl Fn(Serial) -> OrderNumber,
         report: &mut Report,
     ) {
-        let mut counted = HashMap::new();
-        for Archived { offer, pool, sold } in archived {
-            let key = PoolKey { offer: offer.clone(), pool: pool.clone() };
-            self.pools.entry(key.clone()).or_default();
-            counted.insert(key, *sold);
+        for key in archived.keys() {
+            self.pools.entry_ref(key).or_default();
         }
         let mut pools: Vec<_> = self.pools.drain().collect();
         pools.sort_by(|a, b| a.0.cmp(&b.0));
@@ -114,7 +112,7 @@ impl StockAudit {
             if peak > pool.capacity {
                 fault(format!("{peak} places are taken, but there are only {}", pool.capacity));
             }
-            let counted = counted.get(&key).copied().unwrap_or(0);
+            let counted = archived.get(&key).copied().unwrap_or(0);
             if counted != pool.retired {
                 fault(format!("{} tickets have left memory, not {counted}", pool.retired));
             }

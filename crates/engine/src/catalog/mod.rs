@@ -19,7 +19,7 @@ pub use seating::{Closeness, Place, Seating};
 pub use timetable::{Access, Call, Network, Service, Stop, Timetable, Train, Trip};
 
 use crate::records::{FormatError, Ticket, decode_versioned, encode_versioned};
-use crate::values::Id;
+use crate::values::{Id, Time, Zone};
 
 #[derive(Debug, Default)]
 pub struct Catalog {
@@ -95,6 +95,16 @@ impl Catalog {
         let train = &timetable.network.trains[*self.train_by_key[index].get(key)? as usize];
         let run = Run::new(timetable, train, day);
         run.trips().next().map(|_| Offer::Run(run))
+    }
+
+    /// The zone of the timetable that a run belongs or belonged to.
+    pub fn zone_of(&self, run: &str) -> Option<&Zone> {
+        self.timetable(listing_of(run)).map(|timetable| &timetable.network.zone)
+    }
+
+    /// Whether orders for `offer` may have left memory.
+    pub fn has_retired(&self, offer: &str, now: Time) -> bool {
+        self.offer(offer).is_none_or(|offer| offer.retires() <= now)
     }
 
     /// The offer and legs of a ticket. One whose offer has ended may have lost them.

@@ -35,6 +35,13 @@ pub enum Offer<'a> {
 }
 
 impl<'a> Offer<'a> {
+    pub fn name(&self) -> &'a str {
+        match self {
+            Offer::Event(event) => &event.name,
+            Offer::Run(run) => &run.timetable.name,
+        }
+    }
+
     pub fn terms(&self) -> &'a Terms {
         match self {
             Offer::Event(event) => &event.terms,
@@ -111,7 +118,7 @@ impl<'a> Offer<'a> {
     pub fn opens(&self) -> Option<Time> {
         match self {
             Offer::Event(event) => event.sale_opens,
-            Offer::Run(run) => Some(run.timetable.opens(run.day)),
+            Offer::Run(run) => Some(run.opens),
         }
     }
 
@@ -147,11 +154,13 @@ pub struct Run<'a> {
     pub train: &'a Train,
     pub day: Day,
     day_start: Time,
+    opens: Time,
 }
 
 impl<'a> Run<'a> {
     pub fn new(timetable: &'a Timetable, train: &'a Train, day: Day) -> Run<'a> {
-        Run { timetable, train, day, day_start: timetable.network.day_start(day) }
+        let (day_start, opens) = (timetable.network.day_start(day), timetable.opens(day));
+        Run { timetable, train, day, day_start, opens }
     }
 
     /// Another train of this timetable on the same date. It saves the time-zone arithmetic.
@@ -226,6 +235,11 @@ impl<'a> Run<'a> {
             trip.access[usize::from(legs.from)].boards()
                 && trip.access[usize::from(legs.to)].alights()
         })
+    }
+
+    /// When it goes on sale.
+    pub fn opens(&self) -> Time {
+        self.opens
     }
 
     pub fn departs(&self, legs: Legs) -> Time {

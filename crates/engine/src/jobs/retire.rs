@@ -15,7 +15,7 @@ const PAGES_PER_SLICE: usize = 8;
 pub(crate) struct Sweep {
     pub due: Time,
     next: Serial,
-    /// The batch that has to be folded before it can go on.
+    /// The batch that has to be folded before it can go on, or 0.
     pub waits_for: u64,
 }
 
@@ -31,6 +31,7 @@ impl Engine {
         if self.state.now < self.sweep.due || folded < self.sweep.waits_for {
             return;
         }
+        self.sweep.waits_for = 0;
         for _ in 0..PAGES_PER_SLICE {
             let Some(page) = self.state.shelf.page_from(self.sweep.next) else {
                 self.sweep = Sweep::after(self.state.now);
@@ -54,12 +55,11 @@ impl Engine {
             && order.refunds_owed() == Amount::ZERO
             // A time mark may be ahead by as much as it may be behind.
             && order.placed_at.plus(2 * FORM_LIFE_SECONDS) < now
-            && order.tickets.iter().all(|ticket| {
-                catalog.offer(&ticket.offer).is_none_or(|offer| offer.retires() <= now)
-            })
+            && order.tickets.iter().all(|ticket| catalog.has_retired(&ticket.offer, now))
     }
 
-    pub(crate) fn recall(&mut self, StoredOrder { order, sealed }: &StoredOrder) {
+    /// Brings a retired order back from the tables, within a step, so that a command can change it.
+    pub fn recall(&mut self, StoredOrder { order, sealed }: &StoredOrder) {
         if !self.holds(order.serial) {
             self.count_archived(std::slice::from_ref(order), -1);
             self.put_order(order);

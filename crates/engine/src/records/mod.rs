@@ -13,7 +13,7 @@ pub use format::{FORMAT_VERSION, FormatError, decode_versioned, encode_versioned
 pub use money::{Account, Effect, Entry, Message};
 pub use order::{
     CallRef, Claim, FormKeys, Journey, Method, Order, Payment, Refund, RefundReason, Status,
-    Ticket, TicketState,
+    Ticket, TicketState, serial_of_order,
 };
 
 pub(crate) use batch::BatchWriter;

@@ -2,6 +2,8 @@
 
 use minicbor::{Decode, Encode};
 
+use super::format::{FormatError, check_version};
+use super::{Effect, Message};
 use crate::catalog::Fare;
 use crate::values::{Amount, Currency, Id, KeyedHash, Serial, Time};
 
@@ -244,6 +246,15 @@ impl Order {
         self.refunds().filter(|refund| !refund.returned).map(|refund| refund.amount).sum()
     }
 
+    /// The outbox's messages for the refunds that the provider has not confirmed.
+    pub fn unsent_refunds(&self) -> impl Iterator<Item = Message> {
+        self.payments.iter().zip(0..).filter_map(|(payment, attempt)| {
+            let amount = payment.refund.filter(|refund| !refund.returned)?.amount;
+            let effect = Effect::Refund { attempt, method: payment.method, amount };
+            Some(Message { order: self.serial, effect })
+        })
+    }
+
     pub fn flags(&self) -> Vec<&'static str> {
         let mut flags: Vec<_> = self.refunds().filter_map(|refund| refund.reason.flag()).collect();
         flags.sort_unstable();
@@ -282,4 +293,11 @@ impl Ticket {
     pub fn seat(&self) -> Option<&Id> {
         self.claims.first()?.seat.as_ref()
     }
+}
+
+/// The serial of an encoded order, without decoding the rest.
+pub fn serial_of_order(bytes: &[u8]) -> Result<Serial, FormatError> {
+    let mut decoder = minicbor::Decoder::new(check_version(bytes)?);
+    decoder.array()?;
+    Ok(decoder.decode()?)
 }

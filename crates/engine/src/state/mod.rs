@@ -17,9 +17,7 @@ use self::index::Index;
 use self::shelf::Shelf;
 use crate::catalog::Catalog;
 use crate::command::{StoredOrder, Target};
-use crate::records::{
-    Activation, FormatError, Message, Order, Record, Status, TicketState, decode_versioned,
-};
+use crate::records::{FormatError, Message, Order, Record, Status, TicketState, decode_versioned};
 use crate::values::{Id, KeyedHash, Serial, Time};
 
 /// Stored records that cannot all be true. Nothing may be sold from them.
@@ -59,11 +57,11 @@ pub(crate) struct State {
 }
 
 impl State {
-    /// `catalog` finds the blob that an activation names.
+    /// An activation comes with the `catalog` that it names.
     pub fn put(
         &mut self,
         record: &Record,
-        catalog: impl FnOnce(&Activation) -> Option<Arc<Catalog>>,
+        catalog: Option<Arc<Catalog>>,
     ) -> Result<(), StateError> {
         match record {
             Record::Order(bytes) => self.put_order(&decode_versioned(bytes)?, bytes)?,
@@ -78,7 +76,7 @@ impl State {
             Record::Sent(message) => drop(self.outbox.remove(message)),
             Record::Catalog(activation) => {
                 let missing = StateError::MissingCatalog(activation.version);
-                self.claims.activate(catalog(activation).ok_or(missing)?);
+                self.claims.activate(catalog.ok_or(missing)?);
                 self.catalog_version = activation.version;
             }
             Record::Retired(serial) => {

@@ -34,7 +34,7 @@ impl Pools {
     }
 
     pub fn get_mut(&mut self, key: &PoolKey, all_legs: Legs) -> &mut Pool {
-        let pool = self.0.entry_ref(key).or_insert_with(Arc::default);
+        let pool = self.0.entry_ref(key).or_default();
         let pool = Arc::make_mut(pool);
         pool.fit(all_legs);
         pool

@@ -1,0 +1,110 @@
+//! Changes a seller's catalog: compile, merge, store the blob, and activate it with one record.
+
+use std::sync::Arc;
+
+use onsale_catalog::{Bundle, Change, Directory, Draft};
+use onsale_engine::Command;
+use onsale_engine::catalog::Catalog;
+use onsale_engine::records::Activation;
+use onsale_engine::values::Id;
+use onsale_store::Seller;
+
+use crate::node::blocking;
+use crate::{Node, NodeError, catalogs};
+
+pub struct Applied {
+    pub seller: Id,
+    /// Empty if the catalog was like that already.
+    pub changes: Vec<Change>,
+}
+
+impl Node {
+    /// All of it shows at once, before this returns, or none of it does.
+    pub async fn apply(
+        self: &Arc<Node>,
+        bundle: Bundle,
+        dry_run: bool,
+    ) -> Result<Applied, NodeError> {
+        // In a task of its own, so that a caller who hangs up cannot leave it half-way.
+        let node = self.clone();
+        let applying = tokio::spawn(async move { node.apply_in_turn(bundle, dry_run).await });
+        applying.await.unwrap_or(Err(NodeError::Busy))
+    }
+
+    async fn apply_in_turn(
+        self: Arc<Node>,
+        bundle: Bundle,
+        dry_run: bool,
+    ) -> Result<Applied, NodeError> {
+        let _turn = self.applying.lock().await;
+        let node = self.clone();
+        let (seller, version, catalog, changes) = blocking(move || {
+            let draft = onsale_catalog::compile(&bundle);
+            let draft = draft.map_err(|error| NodeError::BadCatalog(error.to_string()))?;
+            let seller = Seller::new(draft.seller.clone());
+            node.check_ownership(&seller, &draft).map_err(NodeError::BadCatalog)?;
+            let (version, current) =
+                node.seller(seller.code).map_or_else(Default::default, |handle| {
+                    let view = handle.view();
+                    (view.catalog_version, view.inventory.catalog().clone())
+                });
+            let (catalog, changes) = onsale_catalog::merge(&current, draft);
+            Ok((seller, version, Arc::new(catalog), changes))
+        })
+        .await?;
+
+        let change = |blob| Command::ChangeCatalog {
+            catalog: catalog.clone(),
+            replaces_version: version,
+            blob,
+        };
+        if changes.is_empty() {
+            return Ok(Applied { seller: seller.id, changes });
+        }
+        if !dry_run {
+            let (node, seller, catalog) = (self.clone(), seller.clone(), catalog.clone());
+            let (handle, activation) =
+                blocking(move || node.stage(seller, version + 1, catalog)).await?;
+            let activated = handle.call(change(Some(activation.blob))).await;
+            handle.staged.lock().take();
+            activated?;
+        } else if let Some(handle) = self.seller(seller.code) {
+            handle.call(change(None)).await?;
+        }
+        Ok(Applied { seller: seller.id, changes })
+    }
+
+    /// Does all the slow work ahead, so that the writer has only to switch.
+    fn stage(
+        &self,
+        seller: Seller,
+        version: u64,
+        catalog: Arc<Catalog>,
+    ) -> Result<(Arc<crate::SellerHandle>, Activation), NodeError> {
+        let handle = self.seller(seller.code).map_or_else(|| self.add_seller(seller), Ok)?;
+        let content = catalog.encode();
+        let activation = Activation { version, blob: catalogs::hash_of(&content) };
+        self.shared.store.tables.put_blob(&handle.seller, &activation, &content)?;
+        *handle.staged.lock() = Some((version, Arc::new(Directory::new(catalog))));
+        Ok((handle, activation))
+    }
+
+    fn check_ownership(&self, seller: &Seller, draft: &Draft) -> Result<(), String> {
+        let events = draft.events.iter().map(|event| &event.id);
+        let ids: Vec<_> =
+            events.chain(draft.timetables.iter().map(|timetable| &timetable.id)).collect();
+        for other in self.sellers().iter().filter(|other| other.seller.id != seller.id) {
+            let (id, owner) = (&seller.id, &other.seller.id);
+            if other.seller.code == seller.code {
+                return Err(format!(
+                    "sellers `{id}` and `{owner}` would get the same order numbers; choose another id"
+                ));
+            }
+            let catalog = other.view().inventory.catalog().clone();
+            if let Some(taken) = ids.iter().find(|id| catalog.lists(id)) {
+                return Err(format!("`{taken}` belongs to seller `{owner}`; choose another id"));
+            }
+        }
+        Ok(())
+    }
+}

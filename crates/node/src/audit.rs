@@ -1,0 +1,112 @@
+//! Audits a store, with or without a server on it: the tables, and the journal after them.
+
+use std::collections::BTreeMap;
+
+use onsale_engine::StoredOrder;
+use onsale_engine::audit::{Auditor, Report};
+use onsale_engine::records::{Batch, Entry, Message, Order, decode_versioned};
+use onsale_engine::stock::PoolKey;
+use onsale_engine::values::Serial;
+use onsale_store::{Changes, Details, Seller, Snapshot, Store, StoreError};
+
+use crate::catalogs;
+use crate::writer::check_overlap;
+
+/// How often to start over because a running server folded between our two reads.
+const ATTEMPTS: usize = 50;
+
+/// An error means that the store could not even be read.
+pub fn audit(store: &Store) -> Result<Vec<(Seller, Report)>, StoreError> {
+    let mut reports = Vec::new();
+    for seller in store.tables.sellers()? {
+        let (tables, tail) = tables_and_tail(store, &seller)?;
+        let mut report = audit_seller(&seller, &*tables, &Changes::of(tables.position(), &tail)?)?;
+        // The sellers share their files, so once is enough.
+        if reports.is_empty() {
+            tables.damage()?.into_iter().for_each(|damage| report.fault(damage));
+        }
+        reports.push((seller, report));
+    }
+    if reports.is_empty() && !store.journal.is_empty()? {
+        return Err(StoreError::Damaged("the tables have no seller for the journal".to_owned()));
+    }
+    Ok(reports)
+}
+
+fn tables_and_tail<'a>(
+    store: &'a Store,
+    seller: &Seller,
+) -> Result<(Box<dyn Snapshot + 'a>, Vec<Batch>), StoreError> {
+    let mut attempt = 1;
+    loop {
+        let tables = store.tables.snapshot(seller)?;
+        let folded = tables.position().sequence;
+        let mut tail = store.journal.read(seller, folded, usize::MAX)?;
+        let overlap = check_overlap(&tail, folded);
+        tail.retain(|batch| batch.sequence > folded);
+        // A catalog is stored before it is activated, so the tail may name one that is newer
+        // than the snapshot. And the server may have trimmed what the snapshot still needs.
+        let complete = overlap.and_then(|()| {
+            let activation = Changes::of(tables.position(), &tail)?.activation;
+            activation.map(|activation| catalogs::read(&*tables, &activation)).transpose()
+        });
+        match complete {
+            Ok(_) => return Ok((tables, tail)),
+            Err(error) if attempt == ATTEMPTS => return Err(error),
+            Err(_) => attempt += 1,
+        }
+    }
+}
+
+fn audit_seller(
+    seller: &Seller,
+    tables: &dyn Snapshot,
+    tail: &Changes,
+) -> Result<Report, StoreError> {
+    let activation = tail.activation.or(tables.activation());
+    let catalog = activation.map(|activation| catalogs::read(tables, &activation)).transpose()?;
+    let mut auditor = Auditor::new(seller.code, catalog.unwrap_or_default(), tail.until.time);
+
+    let mut later_entries = BTreeMap::<Serial, Vec<Entry>>::new();
+    tail.entries
+        .iter()
+        .for_each(|entry| later_entries.entry(entry.order).or_default().push(*entry));
+    let mut outbox = BTreeMap::<Serial, Vec<Message>>::new();
+    let stored = tables.outbox()?.into_iter().filter(|message| !tail.outbox.contains_key(message));
+    let later = tail.outbox.iter().filter(|(_, unsent)| **unsent).map(|(message, _)| *message);
+    stored.chain(later).for_each(|message| outbox.entry(message.order).or_default().push(message));
+
+    let mut check = |serial: Serial, folded: Option<(StoredOrder, Details)>| {
+        let change = tail.orders.get(&serial);
+        let has_personal = folded.as_ref().is_some_and(|(stored, _)| !stored.sealed.is_empty());
+        if !has_personal && change.is_none_or(|change| change.sealed.is_none()) {
+            auditor.fault(serial, "its personal data is missing");
+        }
+        let (order, mut details) = folded.map(|(stored, details)| (stored.order, details)).unzip();
+        let Details { retired, mut entries, disagreeing } = details.take().unwrap_or_default();
+        for table in disagreeing {
+            auditor.fault(serial, format_args!("table `{table}` disagrees with its record"));
+        }
+        let later: Option<Order> =
+            change.and_then(|c| c.record).map(decode_versioned).transpose()?;
+        entries.extend(later_entries.remove(&serial).unwrap_or_default());
+        if let Some(order) = later.or(order) {
+            let retired = change.map_or(retired, |change| change.retired);
+            auditor.order(&order, retired, &entries, &outbox.remove(&serial).unwrap_or_default());
+        }
+        Ok::<_, StoreError>(())
+    };
+    let mut after = Serial(0);
+    for stored in tables.orders() {
+        let stored = stored?;
+        after = stored.order.serial;
+        let details = tables.details(&stored.order)?;
+        check(after, Some((stored, details)))?;
+    }
+    tail.orders.range(Serial(after.0 + 1)..).try_for_each(|(&serial, _)| check(serial, None))?;
+
+    let stored =
+        tables.archived()?.into_iter().map(|a| (PoolKey { offer: a.offer, pool: a.pool }, a.sold));
+    let archived: BTreeMap<_, _> = stored.chain(tail.archived.clone()).collect();
+    Ok(auditor.finish(tail.until.last_serial, &archived))
+}

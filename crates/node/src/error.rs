@@ -1,0 +1,51 @@
+//! Why a node cannot start, and why it cannot do what it was asked.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use onsale_engine::Refusal;
+use onsale_store::StoreError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error("{0} is not a key: it must be 64 hexadecimal digits")]
+    MalformedKey(String),
+    #[error("the key in {0} is not the one that this store was made with")]
+    WrongKey(String),
+    #[error("this store needs its master key: set ONSALE_KEY, or restore the key file {0}")]
+    NoKey(PathBuf),
+    #[error("the key file {0}: {1}")]
+    KeyFile(PathBuf, std::io::Error),
+    #[error("this store was made in test mode; add --test-mode, or use another folder")]
+    TestStore,
+    #[error("this store is live, so it cannot be opened with --test-mode; use another folder")]
+    LiveStore,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum NodeError {
+    #[error("refused: {0:?}")]
+    Refused(Refusal),
+    /// Nothing was done. It is worth trying again soon.
+    #[error("too many requests are waiting")]
+    Busy,
+    /// The store failed, so the command may or may not have been carried out.
+    #[error("{0}")]
+    Store(Arc<StoreError>),
+    #[error("{0}")]
+    BadCatalog(String),
+}
+
+impl From<Refusal> for NodeError {
+    fn from(refusal: Refusal) -> NodeError {
+        NodeError::Refused(refusal)
+    }
+}
+
+impl From<StoreError> for NodeError {
+    fn from(error: StoreError) -> NodeError {
+        NodeError::Store(Arc::new(error))
+    }
+}

@@ -1,0 +1,176 @@
+//! The master key, and the keys that it wraps: one that hashes and never changes, and a list that
+//! seal, of which the last is in use.
+
+use std::fs::OpenOptions;
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+use aws_lc_rs::aead::{AES_256_GCM_SIV, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
+use onsale_engine::StoredOrder;
+use onsale_engine::people::DocumentKind;
+use onsale_engine::records::{FormKeys, decode_versioned};
+use onsale_engine::values::KeyedHash;
+use smallvec::SmallVec;
+use zeroize::Zeroizing;
+
+use crate::{Personal, StartError};
+
+const KEY_LEN: usize = 32;
+
+pub enum MasterKey {
+    /// 64 hexadecimal digits.
+    Given(Zeroizing<String>),
+    /// A file with those digits, which is made along with a new store.
+    File(PathBuf),
+}
+
+impl MasterKey {
+    fn place(&self) -> String {
+        match self {
+            MasterKey::Given(_) => "ONSALE_KEY".to_owned(),
+            MasterKey::File(path) => path.display().to_string(),
+        }
+    }
+
+    fn cipher(&self, may_create: bool) -> Result<LessSafeKey, StartError> {
+        let text = match self {
+            MasterKey::Given(text) => text.clone(),
+            MasterKey::File(path) => {
+                let failed = |error| StartError::KeyFile(path.clone(), error);
+                if !path.exists() && !may_create {
+                    return Err(StartError::NoKey(path.clone()));
+                } else if !path.exists() {
+                    write_key_file(path).map_err(failed)?;
+                }
+                Zeroizing::new(std::fs::read_to_string(path).map_err(failed)?)
+            }
+        };
+        let mut key = Zeroizing::new([0; KEY_LEN]);
+        hex::decode_to_slice(text.trim(), &mut *key)
+            .map_err(|_| StartError::MalformedKey(self.place()))?;
+        Ok(cipher(&*key))
+    }
+}
+
+/// The key must be on disk, whole, before anything is sealed with it.
+fn write_key_file(path: &Path) -> io::Result<()> {
+    let partial = path.with_extension("new");
+    let mut options = OpenOptions::new();
+    let mut file = options.write(true).create(true).truncate(true).mode(0o600).open(&partial)?;
+    writeln!(file, "{}", *Zeroizing::new(hex::encode(&*random::<KEY_LEN>())))?;
+    file.sync_all()?;
+    std::fs::rename(&partial, path)?;
+    path.parent().map_or(Ok(()), |folder| std::fs::File::open(folder)?.sync_all())
+}
+
+fn random<const N: usize>() -> Zeroizing<[u8; N]> {
+    let mut bytes = Zeroizing::new([0; N]);
+    aws_lc_rs::rand::fill(&mut *bytes).expect("the system gives random bytes");
+    bytes
+}
+
+fn cipher(key: &[u8]) -> LessSafeKey {
+    LessSafeKey::new(UnboundKey::new(&AES_256_GCM_SIV, key).expect("the key has 32 bytes"))
+}
+
+pub struct Keys {
+    hashing: Zeroizing<[u8; KEY_LEN]>,
+    sealing: Vec<LessSafeKey>,
+}
+
+impl Keys {
+    /// New keys, wrapped by the master key.
+    pub(crate) fn generate(master: &MasterKey) -> Result<Vec<u8>, StartError> {
+        let (nonce, mut keys) = (*random::<NONCE_LEN>(), *random::<{ 2 * KEY_LEN }>());
+        let tag = master
+            .cipher(true)?
+            .seal_in_place_separate_tag(
+                Nonce::assume_unique_for_key(nonce),
+                Aad::empty(),
+                &mut keys,
+            )
+            .expect("the keys are short enough to seal");
+        Ok([&nonce, &keys[..], tag.as_ref()].concat())
+    }
+
+    pub(crate) fn unwrap(master: &MasterKey, wrapped: &[u8]) -> Result<Keys, StartError> {
+        let master_cipher = master.cipher(false)?;
+        let unwrap = || {
+            let (&nonce, sealed) = wrapped.split_first_chunk()?;
+            let (nonce, mut sealed) =
+                (Nonce::assume_unique_for_key(nonce), Zeroizing::new(sealed.to_vec()));
+            let keys = master_cipher.open_in_place(nonce, Aad::empty(), &mut sealed).ok()?;
+            let (&hashing, sealing) = keys.split_first_chunk()?;
+            let sealing = sealing.chunks_exact(KEY_LEN).map(cipher).collect();
+            Some(Keys { hashing: Zeroizing::new(hashing), sealing })
+        };
+        unwrap().ok_or_else(|| StartError::WrongKey(master.place()))
+    }
+
+    /// Stored hashes depend on `kind` and on how the parts are joined, so neither ever changes.
+    fn hash(&self, kind: u8, parts: &[&[u8]]) -> KeyedHash {
+        let mut input = SmallVec::<[u8; 256]>::new();
+        input.push(kind);
+        for part in parts {
+            input.extend_from_slice(&(part.len() as u16).to_le_bytes());
+            input.extend_from_slice(part);
+        }
+        let hash = blake3::keyed_hash(&self.hashing, &input);
+        KeyedHash(u64::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash has 32 bytes")))
+    }
+
+    pub fn form(&self, form_id: &str) -> KeyedHash {
+        self.hash(b'f', &[form_id.as_bytes()])
+    }
+
+    pub fn secret(&self, secret: &str) -> KeyedHash {
+        self.hash(b's', &[secret.as_bytes()])
+    }
+
+    pub fn document(&self, kind: DocumentKind, canonical: &str) -> KeyedHash {
+        self.hash(b'd', &[kind.name().as_bytes(), canonical.as_bytes()])
+    }
+
+    pub fn contact(&self, canonical: &str) -> KeyedHash {
+        self.hash(b'c', &[canonical.as_bytes()])
+    }
+
+    pub fn network(&self, prefix: &[u8]) -> KeyedHash {
+        self.hash(b'n', &[prefix])
+    }
+
+    pub(crate) fn content(&self, parts: &[&[u8]]) -> KeyedHash {
+        self.hash(b'w', parts)
+    }
+
+    /// Seals encoded personal data, and ends it with the number of the key.
+    pub(crate) fn seal(&self, keys: &FormKeys, mut personal: Vec<u8>) -> Vec<u8> {
+        let key = self.sealing.len() - 1;
+        self.sealing[key]
+            .seal_in_place_append_tag(nonce(keys), Aad::empty(), &mut personal)
+            .expect("a form is short enough to seal");
+        personal.push(key as u8);
+        personal
+    }
+
+    /// None if the data is damaged or belongs to another order.
+    pub(crate) fn unseal(&self, stored: &StoredOrder) -> Option<Personal<'static>> {
+        let (&key, sealed) = stored.sealed.split_last()?;
+        let mut sealed = sealed.to_vec();
+        let key = self.sealing.get(usize::from(key))?;
+        decode_versioned(
+            key.open_in_place(nonce(&stored.order.keys), Aad::empty(), &mut sealed).ok()?,
+        )
+        .ok()
+    }
+}
+
+/// Taken from the order, which binds the data to it and saves storing a nonce. Under AES-GCM-SIV a
+/// repeated nonce shows only whether two texts are equal.
+fn nonce(keys: &FormKeys) -> Nonce {
+    let mut nonce = [0; NONCE_LEN];
+    nonce[..8].copy_from_slice(&keys.form.0.to_le_bytes());
+    nonce[8..].copy_from_slice(&keys.content.0.to_le_bytes()[..4]);
+    Nonce::assume_unique_for_key(nonce)
+}

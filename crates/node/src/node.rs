@@ -1,0 +1,229 @@
+//! Starts and stops a node.
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use onsale_engine::people::Limits;
+use onsale_engine::records::Method;
+use onsale_engine::values::{SellerCode, Time};
+use onsale_engine::{Command, Outcome};
+use onsale_store::{Seller, Snapshot, Store, StoreError};
+use parking_lot::{Mutex, RwLock};
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use smallvec::SmallVec;
+use tokio::sync::Semaphore;
+
+use crate::folding::{self, Folding};
+use crate::seller::WriterThread;
+use crate::{Clock, Keys, MasterKey, NodeError, SellerHandle, StartError, Writer};
+
+/// How many requests may be reading retired orders from the tables at once.
+const TABLE_READS: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mode {
+    Live,
+    /// With the test payment method, and a clock that starts at `starts_at` and can be moved.
+    Test {
+        starts_at: Option<Time>,
+    },
+}
+
+pub struct Settings {
+    pub mode: Mode,
+    pub master_key: MasterKey,
+    pub limits: Limits,
+}
+
+pub struct Node {
+    pub keys: Keys,
+    mode: Mode,
+    pub(crate) shared: Arc<Shared>,
+    /// Catalog changes go one at a time, since offer ids are unique across sellers.
+    pub(crate) applying: tokio::sync::Mutex<()>,
+    table_reads: Arc<Semaphore>,
+    writers: Mutex<Vec<JoinHandle<()>>>,
+    folder: Mutex<Option<JoinHandle<()>>>,
+}
+
+/// What the node's own threads need.
+pub(crate) struct Shared {
+    pub store: Store,
+    pub limits: Limits,
+    pub clock: Clock,
+    pub runtime: tokio::runtime::Handle,
+    pub folding: Folding,
+    pub batch_seconds: Histogram,
+    sellers: RwLock<Vec<Arc<SellerHandle>>>,
+}
+
+impl Shared {
+    pub fn sellers(&self) -> SmallVec<[Arc<SellerHandle>; 4]> {
+        self.sellers.read().iter().cloned().collect()
+    }
+}
+
+impl Node {
+    /// Recovers every seller in `store`. Call it inside the runtime that will serve requests.
+    pub fn start(store: Store, settings: Settings) -> Result<Arc<Node>, StartError> {
+        let keys = open_keys(&store, &settings)?;
+        let shared = Arc::new(Shared {
+            store,
+            limits: settings.limits,
+            clock: Clock::default(),
+            runtime: tokio::runtime::Handle::current(),
+            folding: Folding::default(),
+            batch_seconds: Histogram::new(exponential_buckets(0.000_25, 2.0, 13)),
+            sellers: RwLock::default(),
+        });
+        let sellers = shared.store.tables.sellers()?.into_iter();
+        let recovered =
+            sellers.map(|seller| recover(&shared, seller)).collect::<Result<Vec<_>, _>>()?;
+        // Only now is the latest stored time known, and no writer has looked at the clock yet.
+        if let Mode::Test { starts_at } = settings.mode {
+            shared.clock.start_at(starts_at.unwrap_or(shared.clock.now()));
+        }
+        folding::check_room(&shared);
+
+        let for_folder = shared.clone();
+        let node = Arc::new(Node {
+            keys,
+            mode: settings.mode,
+            shared,
+            applying: tokio::sync::Mutex::default(),
+            table_reads: Arc::new(Semaphore::new(TABLE_READS)),
+            writers: Mutex::default(),
+            folder: Mutex::new(Some(spawn("folder", move || folding::run(&for_folder)))),
+        });
+        recovered.into_iter().for_each(|seller| drop(node.run_seller(seller)));
+        tokio::spawn(crate::outbox::run(Arc::downgrade(&node)));
+        Ok(node)
+    }
+
+    pub(crate) fn add_seller(&self, seller: Seller) -> Result<Arc<SellerHandle>, StoreError> {
+        self.shared.store.tables.add_seller(&seller)?;
+        Ok(self.run_seller(recover(&self.shared, seller)?))
+    }
+
+    fn run_seller(&self, (handle, thread, writer): Recovered) -> Arc<SellerHandle> {
+        self.writers.lock().push(spawn("writer", move || thread.run(writer)));
+        self.shared.sellers.write().push(handle.clone());
+        handle
+    }
+
+    /// Decides what is queued, folds the journal, and ends the node's threads.
+    pub fn stop(&self) {
+        self.sellers().iter().for_each(|handle| handle.stop());
+        self.writers.lock().drain(..).for_each(|writer| drop(writer.join()));
+        self.shared.folding.stop();
+        self.folder.lock().take().map(JoinHandle::join);
+    }
+
+    pub fn sellers(&self) -> SmallVec<[Arc<SellerHandle>; 4]> {
+        self.shared.sellers()
+    }
+
+    pub(crate) fn seller(&self, code: SellerCode) -> Option<Arc<SellerHandle>> {
+        self.shared.sellers.read().iter().find(|handle| handle.seller.code == code).cloned()
+    }
+
+    pub fn clock(&self) -> &Clock {
+        &self.shared.clock
+    }
+
+    pub fn is_test(&self) -> bool {
+        self.mode != Mode::Live
+    }
+
+    /// The ways in which buyers can pay.
+    pub fn methods(&self) -> &'static [Method] {
+        if self.is_test() { &[Method::Test] } else { &[] }
+    }
+
+    /// Why a seller's writer has stopped, if one has.
+    pub fn failure(&self) -> Option<Arc<StoreError>> {
+        self.sellers().iter().find_map(|handle| handle.failure.read().clone())
+    }
+
+    /// Why new forms are refused while everything else goes on, if they are.
+    pub fn shedding(&self) -> Option<Arc<StoreError>> {
+        self.shared.folding.shedding.read().clone()
+    }
+
+    /// Moves the test clock, and returns when all that fell due is done.
+    pub async fn advance_clock(&self, seconds: u32) -> Result<(), NodeError> {
+        self.shared.clock.advance(seconds);
+        for handle in self.sellers() {
+            loop {
+                match handle.call(Command::KeepTime).await? {
+                    Outcome::Time { work_is_due: false, .. } => break,
+                    Outcome::Time { waits_for_tables: true, .. } => {
+                        self.shared.folding.catch_up(&handle).await?;
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs `read` on a snapshot of a seller's tables, off the request threads.
+    pub(crate) async fn read_tables<T: Send + 'static>(
+        &self,
+        handle: &SellerHandle,
+        read: impl FnOnce(&dyn Snapshot) -> Result<T, StoreError> + Send + 'static,
+    ) -> Result<T, NodeError> {
+        let permit = self.table_reads.clone().try_acquire_owned().map_err(|_| NodeError::Busy)?;
+        let (tables, seller) = (self.shared.store.tables.clone(), handle.seller.clone());
+        blocking(move || {
+            let _permit = permit;
+            Ok(read(&*tables.snapshot(&seller)?)?)
+        })
+        .await
+    }
+}
+
+type Recovered = (Arc<SellerHandle>, WriterThread, Writer);
+
+fn recover(shared: &Arc<Shared>, seller: Seller) -> Result<Recovered, StoreError> {
+    let handle = Arc::new(SellerHandle::new(seller));
+    let (thread, writer) = WriterThread::recover(handle.clone(), shared.clone())?;
+    Ok((handle, thread, writer))
+}
+
+/// Makes a new store's keys and notes its mode, or checks both of an old one.
+fn open_keys(
+    store: &Store,
+    Settings { mode, master_key, .. }: &Settings,
+) -> Result<Keys, StartError> {
+    let mode_name: &[u8] = if *mode == Mode::Live { b"live" } else { b"test" };
+    let wrapped = match store.tables.setting("keys")? {
+        Some(wrapped) => wrapped,
+        None if !store.tables.sellers()?.is_empty() => {
+            return Err(StoreError::Damaged("its keys are missing".to_owned()).into());
+        }
+        None => {
+            let wrapped = Keys::generate(master_key)?;
+            store.tables.put_settings(&[("keys", &wrapped), ("mode", mode_name)])?;
+            wrapped
+        }
+    };
+    if store.tables.setting("mode")?.as_deref() != Some(mode_name) {
+        return Err(if *mode == Mode::Live {
+            StartError::TestStore
+        } else {
+            StartError::LiveStore
+        });
+    }
+    Keys::unwrap(master_key, &wrapped)
+}
+
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> JoinHandle<()> {
+    std::thread::Builder::new().name(name.to_owned()).spawn(work).expect("a thread can be started")
+}
+
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, NodeError> + Send + 'static,
+) -> Result<T, NodeError> {
+    tokio::task::spawn_blocking(work).await.unwrap_or(Err(NodeError::Busy))
+}

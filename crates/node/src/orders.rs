@@ -1,0 +1,174 @@
+//! Calls on orders that exist, whether they are in memory or have retired to the tables.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use onsale_engine::catalog::Catalog;
+use onsale_engine::people::{canonical_document, names_match};
+use onsale_engine::records::Order;
+use onsale_engine::values::{KeyedHash, OrderNumber};
+use onsale_engine::{
+    Action, Actor, Buyer, Command, Outcome, Refusal, StoredOrder, Target, opened_by,
+};
+use onsale_store::StoreError;
+
+use crate::{Node, NodeError, Personal, SellerHandle};
+
+/// An order with its personal data unsealed, and the catalog that tells about its tickets.
+pub struct OpenOrder {
+    pub number: OrderNumber,
+    pub order: Order,
+    pub personal: Personal<'static>,
+    pub catalog: Arc<Catalog>,
+}
+
+impl Node {
+    /// `id` is an order's number or its form id.
+    pub async fn act(
+        &self,
+        id: &str,
+        actor: Actor,
+        action: Action,
+    ) -> Result<OpenOrder, NodeError> {
+        if let Some(number) = OrderNumber::parse(id) {
+            return self.act_on(number, actor, action).await;
+        }
+        let form = self.keys.form(id);
+        let mut sellers = self.sellers();
+        sellers.sort_by_key(|seller| !seller.view().forms.may_contain(form));
+        for seller in sellers {
+            match self.act_at(&seller, Target::Form(form), actor, action).await {
+                Err(NodeError::Refused(Refusal::UnknownOrder)) => {}
+                answer => return answer,
+            }
+        }
+        Err(Refusal::UnknownOrder.into())
+    }
+
+    pub async fn act_on(
+        &self,
+        number: OrderNumber,
+        actor: Actor,
+        action: Action,
+    ) -> Result<OpenOrder, NodeError> {
+        let seller = self.seller(number.seller).ok_or(Refusal::UnknownOrder)?;
+        self.act_at(&seller, Target::Serial(number.serial), actor, action).await
+    }
+
+    async fn act_at(
+        &self,
+        seller: &SellerHandle,
+        target: Target,
+        actor: Actor,
+        action: Action,
+    ) -> Result<OpenOrder, NodeError> {
+        let call = |target| seller.call(Command::OnOrder { target, actor, action });
+        let mut stored = match call(target).await {
+            // A wrong secret takes this way too, so that it looks like an unknown order.
+            Err(NodeError::Refused(Refusal::UnknownOrder)) => {
+                let retired = self.retired_order(seller, target).await?;
+                let retired = retired.filter(|stored| actor.may_open(&stored.order));
+                let retired = retired.ok_or(Refusal::UnknownOrder)?;
+                match action {
+                    Action::Look => retired,
+                    // The writer recalls an order that is named by its serial.
+                    _ => call(Target::Serial(retired.order.serial)).await?.into_order(),
+                }
+            }
+            answer => answer?.into_order(),
+        };
+        if action != Action::Look {
+            stored = crate::outbox::send_refunds(seller, stored).await?;
+        }
+        Ok(self.open(seller, stored)?)
+    }
+
+    pub(crate) async fn retired_order(
+        &self,
+        seller: &SellerHandle,
+        target: Target,
+    ) -> Result<Option<StoredOrder>, NodeError> {
+        self.read_tables(seller, move |tables| match target {
+            Target::Serial(serial) => tables.order(serial),
+            Target::Form(form) => {
+                let found = tables.retired_orders(form)?;
+                Ok(found.into_iter().rfind(|stored| stored.order.keys.form == form))
+            }
+        })
+        .await
+    }
+
+    /// The orders, newest first, that have the buyer's secret and this name with this document.
+    pub async fn find(
+        &self,
+        name: &str,
+        document: KeyedHash,
+        buyer: Buyer,
+    ) -> Result<Vec<OpenOrder>, NodeError> {
+        let mut found = Vec::new();
+        for seller in self.sellers() {
+            let Outcome::Orders(live) = seller.call(Command::Find { document, buyer }).await?
+            else {
+                unreachable!("a search gives orders");
+            };
+            let retired = self.read_tables(&seller, move |t| t.retired_orders(document)).await?;
+            let retired = retired.into_iter().filter(|s| opened_by(&s.order, document, buyer));
+            // Memory comes last, since it has the later version of an order that was recalled.
+            let latest: BTreeMap<_, _> = retired.chain(live).map(|s| (s.order.serial, s)).collect();
+            for stored in latest.into_values().rev() {
+                let open = self.open(&seller, stored)?;
+                if self.names(&open.personal, name, document) {
+                    found.push(open);
+                }
+            }
+        }
+        found.sort_by_key(|open| std::cmp::Reverse(open.order.placed_at));
+        if found.is_empty() { Err(Refusal::UnknownOrder.into()) } else { Ok(found) }
+    }
+
+    fn names(
+        &self,
+        Personal { contact, attendees }: &Personal,
+        name: &str,
+        document: KeyedHash,
+    ) -> bool {
+        let attendees = attendees.iter().map(|attendee| (&attendee.name, &attendee.document));
+        let contact = contact.document.as_ref().map(|document| (&contact.name, document));
+        attendees.chain(contact).any(|(their_name, theirs)| {
+            let theirs = canonical_document(theirs.kind, &theirs.number);
+            names_match(their_name, name)
+                && theirs.is_ok_and(|(kind, number)| self.keys.document(kind, &number) == document)
+        })
+    }
+
+    /// Returns once the tables have all that was committed before the call.
+    pub async fn catch_up(&self) -> Result<(), NodeError> {
+        for seller in self.sellers() {
+            self.shared.folding.catch_up(&seller).await?;
+        }
+        Ok(())
+    }
+
+    /// Shows `visit` every order in the tables. It blocks.
+    pub fn each_order(
+        &self,
+        mut visit: impl FnMut(&OpenOrder) -> Result<(), NodeError>,
+    ) -> Result<(), NodeError> {
+        for seller in self.sellers() {
+            let tables = self.shared.store.tables.snapshot(&seller.seller)?;
+            for stored in tables.orders() {
+                visit(&self.open(&seller, stored?)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn open(&self, seller: &SellerHandle, stored: StoredOrder) -> Result<OpenOrder, StoreError> {
+        let number = OrderNumber { seller: seller.seller.code, serial: stored.order.serial };
+        let personal = self.keys.unseal(&stored).ok_or_else(|| {
+            StoreError::Damaged(format!("the personal data of order {number} cannot be unsealed"))
+        })?;
+        let catalog = seller.view().inventory.catalog().clone();
+        Ok(OpenOrder { number, order: stored.order, personal, catalog })
+    }
+}

@@ -1,0 +1,64 @@
+//! An order's personal data, as the buyer typed it. It is stored only sealed.
+//!
+//! These types are a stored format. New fields are optional and take new numbers.
+
+use std::borrow::Cow;
+
+use minicbor::{Decode, Encode};
+use onsale_engine::people::DocumentKind;
+
+#[derive(Clone, PartialEq, Encode, Decode)]
+pub struct Personal<'a> {
+    #[n(0)]
+    pub contact: Contact<'a>,
+    /// In the order of the tickets.
+    #[n(1)]
+    pub attendees: Vec<Attendee<'a>>,
+}
+
+#[derive(Clone, Default, PartialEq, Encode, Decode)]
+pub struct Contact<'a> {
+    #[n(0)]
+    pub name: Cow<'a, str>,
+    #[n(1)]
+    pub phone: Option<Cow<'a, str>>,
+    #[n(2)]
+    pub email: Option<Cow<'a, str>>,
+    #[n(3)]
+    pub qq: Option<Cow<'a, str>>,
+    #[n(4)]
+    pub sex: Option<Sex>,
+    #[n(5)]
+    pub document: Option<Document<'a>>,
+    #[n(6)]
+    pub bank: Option<Cow<'a, str>>,
+    #[n(7)]
+    pub account: Option<Cow<'a, str>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Encode, Decode)]
+#[cbor(index_only)]
+pub enum Sex {
+    #[n(0)]
+    Female,
+    #[n(1)]
+    Male,
+    #[n(2)]
+    Other,
+}
+
+#[derive(Clone, PartialEq, Encode, Decode)]
+pub struct Attendee<'a> {
+    #[n(0)]
+    pub name: Cow<'a, str>,
+    #[n(1)]
+    pub document: Document<'a>,
+}
+
+#[derive(Clone, PartialEq, Encode, Decode)]
+pub struct Document<'a> {
+    #[n(0)]
+    pub kind: DocumentKind,
+    #[n(1)]
+    pub number: Cow<'a, str>,
+}

@@ -1,0 +1,90 @@
+//! Bounded queues that the writer drains in order of priority.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use onsale_engine::{Command, Outcome};
+use parking_lot::{Condvar, Mutex};
+use tokio::sync::oneshot;
+
+use crate::NodeError;
+
+/// Each lane holds a fraction of a second of work.
+const LANE_LENGTH: usize = 32_768;
+const BATCH_LENGTH: usize = 2048;
+
+pub(super) type Reply = Result<Outcome, NodeError>;
+
+pub(super) struct Job {
+    pub command: Command,
+    pub reply: oneshot::Sender<Reply>,
+}
+
+#[derive(Default)]
+pub(super) struct Lanes {
+    queues: Mutex<Queues>,
+    filled: Condvar,
+}
+
+#[derive(Default)]
+struct Queues {
+    /// Payments, people who have an order, and staff.
+    holders: VecDeque<Job>,
+    /// New forms.
+    public: VecDeque<Job>,
+    closed: bool,
+}
+
+impl Lanes {
+    pub fn push(&self, command: Command) -> Result<oneshot::Receiver<Reply>, NodeError> {
+        let (reply, receiver) = oneshot::channel();
+        let mut guard = self.queues.lock();
+        let Queues { holders, public, closed } = &mut *guard;
+        let lane = if matches!(command, Command::Place(_)) { public } else { holders };
+        if *closed || lane.len() >= LANE_LENGTH {
+            return Err(NodeError::Busy);
+        }
+        lane.push_back(Job { command, reply });
+        drop(guard);
+        self.filled.notify_one();
+        Ok(receiver)
+    }
+
+    /// The next batch, which is empty if nothing came within `patience`. None once the lanes are
+    /// closed and drained.
+    pub fn take(&self, patience: Duration) -> Option<Vec<Job>> {
+        let mut queues = self.queues.lock();
+        let is_empty = |queues: &Queues| queues.holders.is_empty() && queues.public.is_empty();
+        if is_empty(&queues) && !queues.closed && !patience.is_zero() {
+            self.filled.wait_for(&mut queues, patience);
+        }
+        if is_empty(&queues) && queues.closed {
+            return None;
+        }
+        let Queues { holders, public, .. } = &mut *queues;
+        let mut jobs = Vec::with_capacity(BATCH_LENGTH.min(holders.len() + public.len()));
+        for lane in [holders, public] {
+            jobs.extend(lane.drain(..lane.len().min(BATCH_LENGTH - jobs.len())));
+        }
+        Some(jobs)
+    }
+
+    pub fn close(&self) {
+        self.queues.lock().closed = true;
+        self.filled.notify_one();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_lane_refuses_until_the_writer_has_taken_a_batch() {
+        let lanes = Lanes::default();
+        assert!((0..LANE_LENGTH).all(|_| lanes.push(Command::KeepTime).is_ok()));
+        assert!(matches!(lanes.push(Command::KeepTime), Err(NodeError::Busy)));
+        assert_eq!(lanes.take(Duration::ZERO).unwrap().len(), BATCH_LENGTH);
+        assert!(lanes.push(Command::KeepTime).is_ok());
+    }
+}

@@ -1,0 +1,35 @@
+//! A server in test mode, with a built-in catalog and a store that is thrown away.
+
+use anyhow::{Context, Result};
+use onsale_catalog::Bundle;
+use onsale_node::Mode;
+use onsale_web::Config;
+
+macro_rules! embedded {
+    ($($path:literal),*) => {
+        [$(($path.to_owned(), include_bytes!(concat!("../demo/", $path)).to_vec())),*].into()
+    };
+}
+
+pub fn run(listen: &str) -> Result<()> {
+    let catalog = Bundle {
+        name: "the demo catalog".to_owned(),
+        text: include_str!("../demo/catalog.toml").to_owned(),
+        files: embedded!(
+            "stations.csv",
+            "rail/agency.txt",
+            "rail/calendar.txt",
+            "rail/routes.txt",
+            "rail/stop_times.txt",
+            "rail/stops.txt",
+            "rail/trips.txt"
+        ),
+    };
+    let folder = tempfile::Builder::new().prefix("onsale-demo-").tempdir();
+    let folder = folder.context("cannot make a temporary folder")?;
+    eprintln!(
+        "This is a demo: open the address below in a browser. Ctrl-C ends it and its orders."
+    );
+    let mode = Mode::Test { starts_at: None };
+    crate::serve::serve(folder.path(), listen, mode, Config::default(), Some(catalog))
+}

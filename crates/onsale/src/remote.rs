@@ -1,0 +1,86 @@
+//! The commands that call a running server as its administrator.
+
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use onsale_catalog::Bundle;
+use onsale_web::{CatalogReport, CatalogUpload};
+use reqwest::blocking::{Client, RequestBuilder, Response};
+use reqwest::{Method, Url};
+use serde::Deserialize;
+
+use crate::cli::{ADMIN_TOKEN, Server};
+
+/// The longest silence; a large upload or a backlog of folding can take minutes.
+const PATIENCE: Duration = Duration::from_secs(900);
+
+fn request(server: &Server, method: Method, path: &str) -> Result<RequestBuilder> {
+    let token = std::env::var(ADMIN_TOKEN).ok().filter(|token| !token.is_empty());
+    let token =
+        token.with_context(|| format!("set {ADMIN_TOKEN} to the token that the server has"))?;
+    let url = Url::parse(&format!("{}{path}", server.url.trim_end_matches('/'))).ok();
+    let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url =
+        url.with_context(|| format!("--url {} is not like http://127.0.0.1:8080", server.url))?;
+    let mut client = Client::builder().timeout(PATIENCE).connect_timeout(Duration::from_secs(10));
+    if url.scheme() == "http" {
+        // The token must not pass a proxy in the clear. And reading the system's certificates
+        // would take longer than most commands do.
+        client = client.no_proxy().tls_certs_only([]);
+    }
+    // A redirect would drop the body or the token, and make a failure look like something else.
+    let client = client.redirect(reqwest::redirect::Policy::none()).build()?;
+    Ok(client.request(method, url).bearer_auth(token))
+}
+
+fn send(server: &Server, request: RequestBuilder) -> Result<Response> {
+    #[derive(Deserialize)]
+    struct Problem {
+        detail: String,
+    }
+    let response = request.send().map_err(reqwest::Error::without_url);
+    let response = response.with_context(|| format!("no answer from {}", server.url))?;
+    match response.status() {
+        status if status.is_success() => Ok(response),
+        status => match response.json() {
+            Ok(Problem { detail }) => bail!(detail),
+            Err(_) => bail!("{} answered {status}; is it an onsale server?", server.url),
+        },
+    }
+}
+
+pub fn apply(server: &Server, catalog: &Path, dry_run: bool) -> Result<()> {
+    let upload = CatalogUpload::from(Bundle::read(catalog)?);
+    let request = request(server, Method::POST, &format!("/v1/catalog?dry_run={dry_run}"))?;
+    let CatalogReport { seller, changes } = send(server, request.json(&upload))?.json()?;
+    let mut out = std::io::stdout().lock();
+    for change in &changes {
+        writeln!(
+            out,
+            "{} {} {}",
+            if change.created { "new" } else { "changed" },
+            change.kind,
+            change.id
+        )?;
+        change.details.iter().try_for_each(|detail| writeln!(out, "  {detail}"))?;
+    }
+    match (changes.is_empty(), dry_run) {
+        (true, _) => writeln!(out, "No changes for seller {seller}.")?,
+        (false, true) => writeln!(out, "This was a dry run: nothing was changed.")?,
+        (false, false) => writeln!(out, "Applied for seller {seller}.")?,
+    }
+    Ok(())
+}
+
+pub fn export_tickets(server: &Server, bom: bool) -> Result<()> {
+    let mut response = send(server, request(server, Method::GET, "/v1/export/tickets")?)?;
+    let mut out = std::io::BufWriter::with_capacity(64 << 10, std::io::stdout().lock());
+    out.write_all(if bom { "\u{feff}".as_bytes() } else { b"" })?;
+    match std::io::copy(&mut response, &mut out).and_then(|_| out.flush()) {
+        // A reader such as `head` has seen enough.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        copied => copied.context("the export is incomplete"),
+    }
+}

@@ -1,0 +1,95 @@
+//! Wires a store, a node and the web server together, and runs them until a signal.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use onsale_catalog::Bundle;
+use onsale_node::{MasterKey, Mode, Node, Settings};
+use onsale_store::Store;
+use onsale_web::Config;
+use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
+use tokio::net::{TcpListener, TcpSocket};
+use tokio::runtime::{Builder, Runtime};
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::cli::{ADMIN_TOKEN, MASTER_KEY, Serve};
+
+const KEY_FILE: &str = "onsale.key";
+const BACKLOG: u32 = 8192;
+
+pub fn run(options: Serve) -> Result<()> {
+    let config = options.config.as_deref().map(read_config).transpose()?.unwrap_or_default();
+    let starts_at = options.now.map(Into::into);
+    let mode = if options.test_mode { Mode::Test { starts_at } } else { Mode::Live };
+    serve(&options.data, &options.listen.listen, mode, config, None)
+}
+
+fn read_config(path: &Path) -> Result<Config> {
+    let read = || {
+        let config: Config = toml::from_str(&std::fs::read_to_string(path)?)?;
+        ensure!((1..1000).contains(&config.calling_code), "calling_code is a country's, like 86");
+        Ok(config)
+    };
+    read().with_context(|| path.display().to_string())
+}
+
+/// `catalog` is applied before the first request.
+pub fn serve(
+    data: &Path,
+    listen: &str,
+    mode: Mode,
+    config: Config,
+    catalog: Option<Bundle>,
+) -> Result<()> {
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
+    // Every buyer is an open connection. If this fails, the lower limit still works.
+    let most_files = getrlimit(Resource::Nofile).maximum;
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: most_files, maximum: most_files });
+    let master_key = match std::env::var_os(MASTER_KEY) {
+        Some(key) => MasterKey::Given(key.to_string_lossy().into_owned().into()),
+        None => MasterKey::File(data.join(KEY_FILE)),
+    };
+    let admin_token = std::env::var(ADMIN_TOKEN).ok();
+
+    runtime()?.block_on(async {
+        // With a handler, a file that may not grow fails its write and does not end the process.
+        let _too_large = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?;
+        let store = Store::open(data)?;
+        let socket = bind(listen).await.with_context(|| format!("cannot listen on {listen}"))?;
+        let node =
+            Node::start(store, Settings { mode, master_key, limits: config.limits.for_engine() })?;
+        if let Some(catalog) = catalog {
+            node.apply(catalog, false).await?;
+        }
+        let (mut interrupt, mut terminate) =
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        let stop = async {
+            tokio::select! {
+                _ = interrupt.recv() => {}
+                _ = terminate.recv() => {}
+            }
+        };
+        // Connections are refused until now, rather than left waiting through a long recovery.
+        let listener: TcpListener = socket.listen(BACKLOG)?;
+        println!("listening on http://{}", listener.local_addr()?);
+        onsale_web::serve(listener, node.clone(), config, admin_token.as_deref(), stop).await;
+        Ok(tokio::task::spawn_blocking(move || node.stop()).await?)
+    })
+}
+
+/// Leaves one core to the writer.
+fn runtime() -> std::io::Result<Runtime> {
+    match std::thread::available_parallelism().map_or(1, usize::from) {
+        ..=2 => Builder::new_current_thread().enable_all().build(),
+        cores => Builder::new_multi_thread().worker_threads(cores - 1).enable_all().build(),
+    }
+}
+
+async fn bind(listen: &str) -> Result<TcpSocket> {
+    let addresses = tokio::net::lookup_host(listen).await?;
+    let address = addresses.min_by_key(|address| address.is_ipv6()).context("no such host")?;
+    let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    Ok(socket)
+}

@@ -1,0 +1,106 @@
+-- Times are Unix seconds. Amounts are minor units of the order's currency.
+-- `record` columns are what the server loads; the other columns repeat them for reports.
+
+CREATE TABLE settings (
+    name TEXT PRIMARY KEY,
+    value BLOB NOT NULL
+) STRICT;
+
+-- How far each seller's journal has been folded.
+CREATE TABLE sellers (
+    seller TEXT PRIMARY KEY,
+    code INTEGER NOT NULL UNIQUE,
+    sequence INTEGER NOT NULL DEFAULT 0,
+    time INTEGER NOT NULL DEFAULT 0,
+    last_serial INTEGER NOT NULL DEFAULT 0,
+    catalog_version INTEGER NOT NULL DEFAULT 0,
+    catalog_blob BLOB
+) STRICT;
+
+CREATE TABLE blobs (
+    seller TEXT NOT NULL,
+    hash BLOB NOT NULL,
+    -- It is deleted once a later catalog version than this has been folded.
+    catalog_version INTEGER NOT NULL,
+    content BLOB NOT NULL,
+    UNIQUE (seller, hash)
+) STRICT;
+
+CREATE TABLE orders (
+    -- The seller's code times 2^40, plus the order's serial.
+    id INTEGER PRIMARY KEY,
+    seller TEXT NOT NULL,
+    number TEXT NOT NULL,
+    status TEXT NOT NULL,
+    placed_at INTEGER NOT NULL,
+    currency TEXT NOT NULL,
+    total INTEGER NOT NULL,
+    paid INTEGER NOT NULL,
+    refunded INTEGER NOT NULL,
+    flags TEXT NOT NULL,
+    checksum INTEGER NOT NULL,
+    record BLOB NOT NULL,
+    personal BLOB NOT NULL
+) STRICT;
+
+-- The orders that belong in memory.
+CREATE TABLE live_orders (
+    id INTEGER PRIMARY KEY,
+    seller TEXT NOT NULL
+) STRICT;
+
+-- Finds retired orders by the hash of a form id or a document. An ordinary index on a random
+-- hash would touch a page for every insert; here inserts stay within a few generations.
+CREATE TABLE retired_keys (
+    -- The order's id divided by 65,536.
+    generation INTEGER NOT NULL,
+    hash INTEGER NOT NULL,
+    order_id INTEGER NOT NULL,
+    seller TEXT NOT NULL,
+    PRIMARY KEY (generation, hash, order_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE tickets (
+    -- The order's id times 256, plus the ticket's index.
+    id INTEGER PRIMARY KEY,
+    order_id INTEGER GENERATED ALWAYS AS (id / 256) VIRTUAL,
+    seller TEXT NOT NULL,
+    offer TEXT NOT NULL,
+    class TEXT NOT NULL,
+    state TEXT NOT NULL,
+    fare TEXT NOT NULL,
+    price INTEGER NOT NULL,
+    seat TEXT,
+    from_stop TEXT,
+    to_stop TEXT
+) STRICT;
+
+CREATE TABLE ledger (
+    order_id INTEGER NOT NULL,
+    entry INTEGER NOT NULL,
+    seller TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    debit TEXT NOT NULL,
+    credit TEXT NOT NULL,
+    amount INTEGER NOT NULL,
+    currency TEXT NOT NULL,
+    record BLOB NOT NULL,
+    PRIMARY KEY (order_id, entry)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE outbox (
+    order_id INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    seller TEXT NOT NULL,
+    record BLOB NOT NULL,
+    PRIMARY KEY (order_id, name)
+) STRICT, WITHOUT ROWID;
+
+-- Sold tickets of finished events whose orders have left memory.
+CREATE TABLE archived_pools (
+    seller TEXT NOT NULL,
+    offer TEXT NOT NULL,
+    pool TEXT NOT NULL,
+    sold INTEGER NOT NULL,
+    PRIMARY KEY (seller, offer, pool)
+) STRICT, WITHOUT ROWID;

@@ -1,0 +1,74 @@
+//! The net effect of a stretch of the journal.
+
+use std::collections::BTreeMap;
+
+use onsale_engine::records::{
+    Activation, Batch, BatchReader, Entry, Message, Record, serial_of_order,
+};
+use onsale_engine::stock::PoolKey;
+use onsale_engine::values::Serial;
+use onsale_engine::{Position, StateError};
+
+use crate::Result;
+
+pub struct Changes<'a> {
+    pub after: Position,
+    pub until: Position,
+    pub orders: BTreeMap<Serial, OrderChange<'a>>,
+    pub entries: Vec<Entry>,
+    /// For each message, whether it is still to be sent.
+    pub outbox: BTreeMap<Message, bool>,
+    pub activation: Option<Activation>,
+    pub archived: BTreeMap<PoolKey, u32>,
+}
+
+#[derive(Default)]
+pub struct OrderChange<'a> {
+    pub record: Option<&'a [u8]>,
+    pub sealed: Option<&'a [u8]>,
+    pub retired: bool,
+}
+
+impl<'a> Changes<'a> {
+    pub fn of(after: Position, batches: &'a [Batch]) -> Result<Changes<'a>> {
+        let (orders, entries, outbox, activation, archived) = Default::default();
+        let mut changes =
+            Changes { after, until: after, orders, entries, outbox, activation, archived };
+        for batch in batches {
+            let (after, found) = (changes.until.sequence, batch.sequence);
+            if found != after + 1 {
+                return Err(StateError::Gap { after, found }.into());
+            }
+            let records = BatchReader::new(&batch.bytes)?;
+            (changes.until.sequence, changes.until.time) = (found, records.time);
+            for record in records {
+                changes.add(record?)?;
+            }
+        }
+        Ok(changes)
+    }
+
+    fn add(&mut self, record: Record<'a>) -> Result<()> {
+        match record {
+            Record::Order(bytes) => {
+                let serial = serial_of_order(bytes)?;
+                self.until.last_serial = self.until.last_serial.max(serial);
+                let change = self.orders.entry(serial).or_default();
+                (change.record, change.retired) = (Some(bytes), false);
+            }
+            Record::Personal(serial, bytes) => {
+                self.orders.entry(serial).or_default().sealed = Some(bytes);
+            }
+            Record::Retired(serial) => self.orders.entry(serial).or_default().retired = true,
+            Record::Entry(entry) => self.entries.push(entry),
+            Record::Outgoing(message) => drop(self.outbox.insert(message, true)),
+            Record::Sent(message) => drop(self.outbox.insert(message, false)),
+            Record::Catalog(activation) => self.activation = Some(activation),
+            Record::Archived(archived) => {
+                let key = PoolKey { offer: archived.offer, pool: archived.pool };
+                self.archived.insert(key, archived.sold);
+            }
+        }
+        Ok(())
+    }
+}

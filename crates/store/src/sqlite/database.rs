@@ -1,0 +1,157 @@
+//! One SQLite file: its settings, its schema, one writing connection and some reading ones.
+
+use std::fs::File;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::{Mutex, MutexGuard};
+use refinery::Runner;
+use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
+
+use crate::error::At;
+use crate::{Result, StoreError};
+
+/// `synchronous = FULL` syncs the write-ahead log at every commit; `fullfsync` makes that true
+/// on macOS too. A log that a large transaction has grown is cut back afterwards.
+const SETTINGS: &str = "
+    PRAGMA page_size = 16384;
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = FULL;
+    PRAGMA fullfsync = ON;
+    PRAGMA wal_autocheckpoint = 256;
+    PRAGMA journal_size_limit = 67108864;
+";
+const IDLE_READERS: usize = 4;
+
+pub(super) struct Database {
+    pub path: PathBuf,
+    readers: Mutex<Vec<Connection>>,
+    /// Declared after the readers, so that it closes last and can empty the log into the file.
+    writer: Mutex<Connection>,
+    _folder_lock: Option<Arc<File>>,
+}
+
+/// Errors inside a database's closures, before the file's name is added.
+pub(super) enum Failure {
+    Sql(rusqlite::Error),
+    Store(StoreError),
+}
+
+impl From<rusqlite::Error> for Failure {
+    fn from(error: rusqlite::Error) -> Failure {
+        Failure::Sql(error)
+    }
+}
+
+impl<E: Into<StoreError>> From<E> for Failure {
+    fn from(error: E) -> Failure {
+        Failure::Store(error.into())
+    }
+}
+
+impl Database {
+    pub fn open(path: PathBuf, schema: Runner, folder_lock: Arc<File>) -> Result<Database> {
+        let mut connection = Connection::open(&path).at(&path)?;
+        if stored_version(&connection).at(&path)? > latest_version(&schema) {
+            return Err(StoreError::TooNew(path));
+        }
+        connection.execute_batch(SETTINGS).at(&path)?;
+        connection.set_prepared_statement_cache_capacity(32);
+        schema.set_grouped(true).run(&mut connection).at(&path)?;
+        let (writer, readers) = (Mutex::new(connection), Mutex::default());
+        Ok(Database { path, readers, writer, _folder_lock: Some(folder_lock) })
+    }
+
+    pub fn open_to_read(path: PathBuf, schema: &Runner) -> Result<Database> {
+        let connection = connect_to_read(&path)?;
+        match stored_version(&connection).at(&path)? {
+            0 => Err(StoreError::PartMissing(path)),
+            version if version < latest_version(schema) => Err(StoreError::TooOld(path)),
+            version if version > latest_version(schema) => Err(StoreError::TooNew(path)),
+            _ => {
+                let (writer, readers) = (Mutex::new(connection), Mutex::default());
+                Ok(Database { path, readers, writer, _folder_lock: None })
+            }
+        }
+    }
+
+    /// Runs `work` in one transaction, which is on disk when this returns.
+    pub fn write<T>(&self, work: impl FnOnce(&Transaction) -> Result<T, Failure>) -> Result<T> {
+        let mut connection = self.writer.lock();
+        let result = (|| {
+            let transaction =
+                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let value = work(&transaction)?;
+            transaction.commit()?;
+            Ok(value)
+        })();
+        // A run of trims must not keep an append waiting.
+        MutexGuard::unlock_fair(connection);
+        self.name(result)
+    }
+
+    pub fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T, Failure>) -> Result<T> {
+        self.reader()?.run(work)
+    }
+
+    /// A connection that sees the file as it is at its first query, until it is dropped.
+    pub fn reader(&self) -> Result<Reader<'_>> {
+        let idle = self.readers.lock().pop();
+        let connection = idle.map_or_else(|| connect_to_read(&self.path), Ok)?;
+        connection.execute_batch("BEGIN").at(&self.path)?;
+        Ok(Reader { database: self, connection: Some(connection) })
+    }
+
+    fn name<T>(&self, result: Result<T, Failure>) -> Result<T> {
+        result.or_else(|failure| match failure {
+            Failure::Sql(error) => Err(error).at(&self.path),
+            Failure::Store(error) => Err(error),
+        })
+    }
+}
+
+pub(super) struct Reader<'a> {
+    database: &'a Database,
+    connection: Option<Connection>,
+}
+
+impl Reader<'_> {
+    pub fn run<T>(&self, work: impl FnOnce(&Connection) -> Result<T, Failure>) -> Result<T> {
+        self.database.name(work(self))
+    }
+}
+
+impl Deref for Reader<'_> {
+    type Target = Connection;
+    fn deref(&self) -> &Connection {
+        self.connection.as_ref().expect("it is taken only on drop")
+    }
+}
+
+impl Drop for Reader<'_> {
+    fn drop(&mut self) {
+        let connection = self.connection.take().filter(|c| c.execute_batch("ROLLBACK").is_ok());
+        let mut idle = self.database.readers.lock();
+        if idle.len() < IDLE_READERS {
+            idle.extend(connection);
+        }
+    }
+}
+
+fn connect_to_read(path: &Path) -> Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    Connection::open_with_flags(path, flags).at(path)
+}
+
+fn latest_version(schema: &Runner) -> i64 {
+    schema.get_migrations().iter().map(|migration| migration.version().into()).max().unwrap_or(0)
+}
+
+fn stored_version(connection: &Connection) -> rusqlite::Result<i64> {
+    if !connection.table_exists(None, "refinery_schema_history")? {
+        return Ok(0);
+    }
+    let query = "SELECT coalesce(max(version), 0) FROM refinery_schema_history";
+    connection.query_row(query, [], |row| row.get(0))
+}

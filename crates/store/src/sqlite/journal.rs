@@ -1,0 +1,76 @@
+//! The journal: one row for each batch.
+
+use onsale_engine::records::Batch;
+use rusqlite::params;
+
+use super::database::Database;
+use super::{number_in, row_id, row_ids};
+use crate::error::At;
+use crate::{Journal, Result, Seller, StoreError};
+
+const BATCHES_PER_TRIM: u32 = 64;
+/// New orders stop this short of a full disk, so that payments and folding can go on.
+const SPARE_BYTES: u64 = 512 << 20;
+
+pub(super) struct SqliteJournal(pub Database);
+
+impl Journal for SqliteJournal {
+    fn is_empty(&self) -> Result<bool> {
+        self.0.read(|db| Ok(!db.prepare("SELECT 1 FROM journal")?.exists([])?))
+    }
+
+    fn append(&self, seller: &Seller, batch: &Batch) -> Result<()> {
+        let (id, checksum) = (row_id(seller, batch.sequence), crc32fast::hash(&batch.bytes));
+        self.0.write(|db| {
+            db.prepare_cached("INSERT INTO journal VALUES (?, ?, ?, ?)")?.execute(params![
+                id,
+                seller.id.as_str(),
+                checksum,
+                batch.bytes
+            ])?;
+            Ok(())
+        })
+    }
+
+    fn read(&self, seller: &Seller, first: u64, enough_bytes: usize) -> Result<Vec<Batch>> {
+        self.0.read(|db| {
+            let mut query = db.prepare_cached(
+                "SELECT id, checksum, batch FROM journal WHERE id BETWEEN ? AND ? ORDER BY id",
+            )?;
+            let mut rows = query.query([row_id(seller, first), *row_ids(seller).end()])?;
+            let (mut batches, mut bytes) = (Vec::new(), 0);
+            while bytes < enough_bytes
+                && let Some(row) = rows.next()?
+            {
+                let batch = Batch { sequence: number_in(row.get(0)?), bytes: row.get(2)? };
+                if row.get::<_, i64>(1)? != i64::from(crc32fast::hash(&batch.bytes)) {
+                    let place = format!("batch {} in {}", batch.sequence, self.0.path.display());
+                    return Err(StoreError::Damaged(format!("{place} fails its checksum")).into());
+                }
+                bytes += batch.bytes.len();
+                batches.push(batch);
+            }
+            Ok(batches)
+        })
+    }
+
+    fn trim(&self, seller: &Seller, keep_from: u64) -> Result<bool> {
+        self.0.write(|db| {
+            let mut delete = db.prepare_cached(
+                "DELETE FROM journal WHERE id IN
+                     (SELECT id FROM journal WHERE id >= ? AND id < ? ORDER BY id LIMIT ?)",
+            )?;
+            let range = params![row_id(seller, 0), row_id(seller, keep_from), BATCHES_PER_TRIM];
+            Ok(delete.execute(range)? == BATCHES_PER_TRIM as usize)
+        })
+    }
+
+    fn check_room(&self) -> Result<()> {
+        let disk = rustix::fs::statvfs(&self.0.path).at(&self.0.path)?;
+        let (free, size) = (disk.f_bavail * disk.f_frsize, disk.f_blocks * disk.f_frsize);
+        if free < SPARE_BYTES.min(size / 10) {
+            return Err("the disk is nearly full").at(&self.0.path);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,99 @@
+//! The embedded store: a folder with two SQLite files, since SQLite has one writer per file and
+//! folding must not hold up the journal.
+
+mod database;
+mod fold;
+mod journal;
+mod rows;
+mod snapshot;
+mod tables;
+
+use std::fs::{DirBuilder, File, TryLockError};
+use std::ops::RangeInclusive;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::Path;
+use std::sync::Arc;
+
+use onsale_engine::values::Serial;
+
+use self::database::Database;
+use self::journal::SqliteJournal;
+use self::tables::SqliteTables;
+use crate::error::At;
+use crate::{Journal, Result, Seller, Store, StoreError, Tables};
+
+const JOURNAL_FILE: &str = "journal.db";
+const TABLES_FILE: &str = "tables.db";
+
+mod journal_schema {
+    refinery::embed_migrations!("migrations/sqlite/journal");
+}
+
+mod tables_schema {
+    refinery::embed_migrations!("migrations/sqlite/tables");
+}
+
+impl Store {
+    /// Opens or creates the store in `folder`, migrates it, and keeps other writers out.
+    pub fn open(folder: &Path) -> Result<Store> {
+        DirBuilder::new().recursive(true).mode(0o700).create(folder).at(folder)?;
+        let lock_path = folder.join("lock");
+        let lock = Arc::new(File::create(&lock_path).at(&lock_path)?);
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => return Err(StoreError::InUse(folder.into())),
+            other => other.at(&lock_path)?,
+        }
+
+        let (journal_path, tables_path) = (folder.join(JOURNAL_FILE), folder.join(TABLES_FILE));
+        let is_there = |path: &Path| path.metadata().is_ok_and(|file| file.len() > 0);
+        // The journal is made first, so tables without one mean that it was lost.
+        if is_there(&tables_path) && !is_there(&journal_path) {
+            return Err(StoreError::PartMissing(journal_path));
+        }
+        let runner = journal_schema::migrations::runner();
+        let journal = SqliteJournal(Database::open(journal_path, runner, lock.clone())?);
+        if !is_there(&tables_path) && !journal.is_empty()? {
+            return Err(StoreError::PartMissing(tables_path));
+        }
+        let runner = tables_schema::migrations::runner();
+        let tables = SqliteTables(Database::open(tables_path.clone(), runner, lock)?);
+        if tables.sellers()?.is_empty() && !journal.is_empty()? {
+            return Err(StoreError::PartMissing(tables_path));
+        }
+        // A new folder is durable only once the folder above it is.
+        let folder = &folder.canonicalize().at(folder)?;
+        for folder in folder.ancestors().take(2).filter_map(|folder| File::open(folder).ok()) {
+            folder.sync_all().at(&tables_path)?;
+        }
+        Ok(Store { journal: Arc::new(journal), tables: Arc::new(tables) })
+    }
+
+    /// Opens the store in `folder` for reading, whether or not a server is using it.
+    pub fn open_to_read(folder: &Path) -> Result<Store> {
+        let (journal_path, tables_path) = (folder.join(JOURNAL_FILE), folder.join(TABLES_FILE));
+        match (journal_path.exists(), tables_path.exists()) {
+            (false, false) => return Err(StoreError::NoStore(folder.into())),
+            (false, true) => return Err(StoreError::PartMissing(journal_path)),
+            (true, false) => return Err(StoreError::PartMissing(tables_path)),
+            (true, true) => {}
+        }
+        let journal = Database::open_to_read(journal_path, &journal_schema::migrations::runner())?;
+        let tables = Database::open_to_read(tables_path, &tables_schema::migrations::runner())?;
+        let (journal, tables) = (SqliteJournal(journal), SqliteTables(tables));
+        Ok(Store { journal: Arc::new(journal), tables: Arc::new(tables) })
+    }
+}
+
+/// Row ids start with the seller's code, so that each seller's rows lie together and in order
+/// without a second index.
+fn row_id(seller: &Seller, number: u64) -> u64 {
+    u64::from(seller.code.number()) << Serial::BITS | number
+}
+
+fn number_in(row_id: u64) -> u64 {
+    row_id & ((1 << Serial::BITS) - 1)
+}
+
+fn row_ids(seller: &Seller) -> RangeInclusive<u64> {
+    row_id(seller, 0)..=row_id(seller, number_in(u64::MAX))
+}

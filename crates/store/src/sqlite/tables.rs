@@ -1,0 +1,63 @@
+//! Settings, sellers and blobs, and the way in to folding and reading.
+
+use onsale_engine::records::Activation;
+use rusqlite::{OptionalExtension, params};
+
+use super::database::Database;
+use super::fold::fold;
+use super::snapshot::SqliteSnapshot;
+use crate::{Changes, Result, Seller, Snapshot, Tables};
+
+pub(super) struct SqliteTables(pub Database);
+
+impl Tables for SqliteTables {
+    fn setting(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let query = "SELECT value FROM settings WHERE name = ?";
+        self.0.read(|db| Ok(db.query_row(query, [name], |row| row.get(0)).optional()?))
+    }
+
+    fn put_settings(&self, settings: &[(&str, &[u8])]) -> Result<()> {
+        self.0.write(|db| {
+            for &setting in settings {
+                db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", setting)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn sellers(&self) -> Result<Vec<Seller>> {
+        self.0.read(|db| {
+            let mut query = db.prepare("SELECT seller FROM sellers ORDER BY rowid")?;
+            let sellers = query.query_map([], |row| row.get::<_, String>(0).map(Seller::new))?;
+            Ok(sellers.collect::<Result<_, _>>()?)
+        })
+    }
+
+    fn add_seller(&self, seller: &Seller) -> Result<()> {
+        self.0.write(|db| {
+            let insert = "INSERT INTO sellers (seller, code) VALUES (?, ?)
+                          ON CONFLICT (seller) DO NOTHING";
+            db.execute(insert, params![seller.id.as_str(), seller.code.number()])?;
+            Ok(())
+        })
+    }
+
+    fn put_blob(&self, seller: &Seller, activation: &Activation, content: &[u8]) -> Result<()> {
+        self.0.write(|db| {
+            db.execute(
+                "INSERT INTO blobs VALUES (?, ?, ?, ?)
+                 ON CONFLICT DO UPDATE SET catalog_version = excluded.catalog_version",
+                params![seller.id.as_str(), activation.blob.0, activation.version, content],
+            )?;
+            Ok(())
+        })
+    }
+
+    fn fold(&self, seller: &Seller, changes: &Changes) -> Result<()> {
+        self.0.write(|db| fold(db, seller, changes))
+    }
+
+    fn snapshot(&self, seller: &Seller) -> Result<Box<dyn Snapshot + '_>> {
+        Ok(Box::new(SqliteSnapshot::new(self.0.reader()?, seller.clone())?))
+    }
+}

@@ -1,0 +1,108 @@
+//! The route that changes a catalog, and its messages, which the command line shares.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::{StatusCode, Uri};
+use axum::response::Response;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use onsale_catalog::Bundle;
+use onsale_node::{Applied, NodeError};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{Administrator, AppState};
+use crate::problem::Problem;
+use crate::wire::{BodyLimit, json, parse_json, parse_query};
+
+/// Base64 takes four bytes for three.
+const UPLOAD: BodyLimit =
+    BodyLimit { bytes: Bundle::MAX_BYTES / 2 * 3, time: Duration::from_secs(600) };
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CatalogUpload {
+    /// What error messages call the catalog file.
+    name: Option<String>,
+    /// The catalog file's text.
+    catalog: String,
+    /// The files that it names, in base64, by their paths as it writes them.
+    #[serde(default)]
+    files: BTreeMap<String, String>,
+}
+
+impl From<Bundle> for CatalogUpload {
+    fn from(Bundle { name, text, files }: Bundle) -> CatalogUpload {
+        let files = files.into_iter().map(|(path, bytes)| (path, BASE64_STANDARD.encode(bytes)));
+        CatalogUpload { name: Some(name), catalog: text, files: files.collect() }
+    }
+}
+
+fn bundle(body: &[u8]) -> Result<Bundle, Problem> {
+    let CatalogUpload { name, catalog, files } = parse_json(body)?;
+    let files = files.into_iter().map(|(path, text)| match BASE64_STANDARD.decode(text) {
+        Ok(bytes) => Ok((path, bytes)),
+        Err(error) => {
+            Err(Problem::invalid(format!("files.{path}"), format_args!("not base64: {error}")))
+        }
+    });
+    let name = name.unwrap_or_else(|| "catalog".to_owned());
+    Ok(Bundle { name, text: catalog, files: files.collect::<Result<_, _>>()? })
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct CatalogReport {
+    pub seller: String,
+    /// Empty if the catalog was like that already.
+    pub changes: Vec<CatalogChange>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct CatalogChange {
+    pub id: String,
+    /// `event` or `timetable`.
+    pub kind: String,
+    pub created: bool,
+    pub details: Vec<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct Options {
+    /// Check and report, but change nothing.
+    #[serde(default)]
+    dry_run: bool,
+}
+
+/// Apply a catalog file
+///
+/// All of it shows at once, or none of it. A change that would strand tickets gets a 409,
+/// `strands_tickets`, with their number.
+#[utoipa::path(post, path = "/v1/catalog", tag = "staff", security(("administrator" = [])),
+    params(Options), request_body = CatalogUpload,
+    responses((status = 200, description = "What changed, or would.", body = CatalogReport)))]
+pub(super) async fn apply(
+    _: Administrator,
+    State(app): AppState,
+    uri: Uri,
+    body: Body,
+) -> Result<Response, Problem> {
+    let Options { dry_run } = parse_query(uri.query())?;
+    let body = UPLOAD.read(body).await?;
+    let bundle = tokio::task::spawn_blocking(move || bundle(&body)).await;
+    let applied = app.node.apply(bundle.map_err(|_| NodeError::Busy)??, dry_run).await;
+    let Applied { seller, changes } = applied.map_err(Problem::for_staff)?;
+    let changes = changes.into_iter().map(|change| CatalogChange {
+        id: change.id.to_string(),
+        kind: change.kind.to_owned(),
+        created: change.created,
+        details: change.details,
+    });
+    Ok(json(
+        StatusCode::OK,
+        &CatalogReport { seller: seller.to_string(), changes: changes.collect() },
+    ))
+}

@@ -1,0 +1,121 @@
+//! Every route, with the OpenAPI document that is generated from them.
+
+mod catalog;
+mod export;
+mod offers;
+mod orders;
+mod page;
+mod place;
+mod search;
+mod status;
+mod test_mode;
+
+use axum::Router;
+use axum::extract::rejection::PathRejection;
+use axum::extract::{FromRequestParts, Path};
+use axum::http::{StatusCode, request::Parts};
+use utoipa::OpenApi;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+pub use catalog::{CatalogReport, CatalogUpload};
+pub(crate) use place::place;
+pub(crate) use search::journeys;
+
+use crate::app::App;
+use crate::problem::{Problem, ProblemBody};
+
+type AppState = axum::extract::State<&'static App>;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(
+        title = "onsale",
+        description = "Sells tickets without a login or a cart. Calls on an order carry its secret, \
+                       percent-encoded, as `Authorization: Bearer SECRET`."
+    ),
+    components(schemas(ProblemBody))
+)]
+struct Description;
+
+/// Adds the answer that every route can give.
+fn describe_problems(description: &mut utoipa::openapi::OpenApi) {
+    use utoipa::openapi::{Content, Ref, ResponseBuilder};
+    let problem = ResponseBuilder::new()
+        .description("A problem. 429 and 503 come with `Retry-After`.")
+        .content("application/problem+json", Content::new(Some(Ref::from_schema_name("Problem"))))
+        .build();
+    let paths = description.paths.paths.values_mut();
+    for operation in paths.flat_map(|path| [&mut path.get, &mut path.post]).flatten() {
+        operation.responses.responses.insert("default".to_owned(), problem.clone().into());
+    }
+}
+
+pub(crate) fn router(app: &'static App) -> Router {
+    let mut routes = OpenApiRouter::with_openapi(Description::openapi())
+        .routes(routes!(place::place))
+        .routes(routes!(orders::look))
+        .routes(routes!(orders::find))
+        .routes(routes!(orders::confirm))
+        .routes(routes!(orders::cancel))
+        .routes(routes!(offers::listings))
+        .routes(routes!(offers::offer))
+        .routes(routes!(search::journeys))
+        .routes(routes!(search::stops))
+        .routes(routes!(catalog::apply))
+        .routes(routes!(export::tickets))
+        .routes(routes!(status::time))
+        .routes(routes!(status::health))
+        .routes(routes!(status::metrics))
+        .routes(routes!(status::openapi))
+        .routes(routes!(page::page));
+    if app.node.is_test() {
+        routes = routes.routes(routes!(test_mode::succeed)).routes(routes!(test_mode::clock));
+    }
+    let (router, mut description) = routes.split_for_parts();
+    describe_problems(&mut description);
+    let scheme = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    description.components.get_or_insert_default().add_security_scheme("administrator", scheme);
+    let _ =
+        app.description.set(description.to_json().expect("the description can be written").into());
+
+    router
+        .fallback(async || {
+            Problem::new(StatusCode::NOT_FOUND, "unknown_route", "There is no such route.")
+        })
+        .method_not_allowed_fallback(async || {
+            Problem::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "wrong_method",
+                "This route takes another method.",
+            )
+        })
+        .with_state(app)
+}
+
+/// Proof of the administrator's token. As a route's first argument, it is checked first.
+struct Administrator;
+
+impl FromRequestParts<&'static App> for Administrator {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &&'static App) -> Result<Self, Problem> {
+        let detail =
+            "This needs the administrator's token, which is the server's ONSALE_ADMIN_TOKEN.";
+        let refusal = || Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail);
+        app.is_administrator(&parts.headers).then_some(Administrator).ok_or_else(refusal)
+    }
+}
+
+/// The one variable part of a path.
+struct PathId(String);
+
+impl FromRequestParts<&'static App> for PathId {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &&'static App) -> Result<Self, Problem> {
+        let malformed = |error: PathRejection| Problem::malformed(error.body_text());
+        Path::from_request_parts(parts, app).await.map(|Path(id)| PathId(id)).map_err(malformed)
+    }
+}

@@ -1,0 +1,193 @@
+//! What is on sale, with its prices and counts.
+
+use std::collections::BTreeMap;
+
+use axum::extract::State;
+use axum::http::{StatusCode, Uri};
+use axum::response::Response;
+use onsale_engine::Refusal;
+use onsale_engine::catalog::{Event, Fare, Legs, Offer, Run, Timetable};
+use onsale_engine::pricing::price;
+use onsale_engine::values::Time;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{AppState, PathId};
+use crate::form::route;
+use crate::problem::Problem;
+use crate::wire::{LocalTime, Money, Text, json, parse_query};
+
+#[derive(Serialize, ToSchema)]
+struct Listings<'a> {
+    now: LocalTime,
+    test_mode: bool,
+    /// The ways to pay.
+    methods: Vec<&'a str>,
+    /// Those that are not over, earliest first.
+    events: Vec<ListedEvent<'a>>,
+    timetables: Vec<ListedTimetable<'a>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ListedEvent<'a> {
+    id: &'a str,
+    name: &'a str,
+    starts: LocalTime,
+    sale_opens: Option<LocalTime>,
+    on_sale: bool,
+    currency: &'a str,
+    price_from: Money,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ListedTimetable<'a> {
+    id: &'a str,
+    name: &'a str,
+    /// The service dates that are on sale.
+    #[schema(format = Date)]
+    first_date: String,
+    #[schema(format = Date)]
+    last_date: String,
+    /// The ends of one train, to try a search with.
+    example: Option<Example<'a>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Example<'a> {
+    from: &'a str,
+    to: &'a str,
+}
+
+fn listed_event(event: &Event, now: Time) -> ListedEvent<'_> {
+    let cheapest = event.classes.iter().map(|class| class.base_price).min().unwrap_or_default();
+    ListedEvent {
+        id: &event.id,
+        name: &event.name,
+        starts: LocalTime::at(event.starts, &event.zone),
+        sale_opens: event.sale_opens.map(|opens| LocalTime::at(opens, &event.zone)),
+        on_sale: Offer::Event(event).is_on_sale(Legs::ONLY, now),
+        currency: event.terms.currency.code(),
+        price_from: Money::of(event.terms.currency, cheapest),
+    }
+}
+
+fn listed_timetable(timetable: &Timetable, now: Time) -> ListedTimetable<'_> {
+    let today = timetable.network.zone.day(now);
+    let last = today.plus(i32::from(timetable.presale_days) - 1);
+    let mut runs = timetable.network.trains.iter().map(|train| Run::new(timetable, train, last));
+    let example = runs.find(|run| run.trips().next().is_some()).map(|run| {
+        let legs = Offer::Run(run).all_legs();
+        Example { from: &run.stop(legs.from).name, to: &run.stop(legs.to).name }
+    });
+    let [first_date, last_date] = [today, last].map(|day| day.date().to_string());
+    ListedTimetable { id: &timetable.id, name: &timetable.name, first_date, last_date, example }
+}
+
+/// List the events and timetables
+#[utoipa::path(get, path = "/v1/listings", tag = "offers",
+    responses((status = 200, description = "What all sellers have.", body = Listings)))]
+pub(super) async fn listings(State(app): AppState) -> Response {
+    let (node, now) = (&app.node, app.node.clock().now());
+    let catalogs: Vec<_> =
+        node.sellers().iter().map(|s| s.view().inventory.catalog().clone()).collect();
+    let events = catalogs.iter().flat_map(|catalog| catalog.events());
+    let mut events: Vec<_> = events.filter(|event| now < Offer::Event(event).ends()).collect();
+    events.sort_by_key(|event| event.starts);
+    let timetables = catalogs.iter().flat_map(|catalog| catalog.timetables());
+    let listings = Listings {
+        now: LocalTime::utc(now),
+        test_mode: node.is_test(),
+        methods: node.methods().iter().map(|method| method.name()).collect(),
+        events: events.into_iter().map(|event| listed_event(event, now)).collect(),
+        timetables: timetables.map(|timetable| listed_timetable(timetable, now)).collect(),
+    };
+    json(StatusCode::OK, &listings)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Stretch<'a> {
+    /// For a run: a stop id. Without `from` and `to`, the whole run is meant.
+    #[serde(borrow)]
+    #[param(value_type = Option<String>)]
+    from: Option<Text<'a>>,
+    #[param(value_type = Option<String>)]
+    to: Option<Text<'a>>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Offer)]
+struct OfferView<'a> {
+    offer: &'a str,
+    name: &'a str,
+    starts: LocalTime,
+    on_sale: bool,
+    sale_opens: Option<LocalTime>,
+    currency: &'a str,
+    max_attendees: u8,
+    hold_seconds: u32,
+    classes: Vec<ClassCounts<'a>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ClassCounts<'a> {
+    id: &'a str,
+    name: &'a str,
+    price: Money,
+    /// Places that are free all the way.
+    available: u32,
+    /// Unpaid tickets on any part of the way.
+    held: u32,
+    sold: u32,
+    /// The prices of the fares that are reduced.
+    fares: BTreeMap<&'a str, Money>,
+}
+
+/// Show an offer's classes
+#[utoipa::path(get, path = "/v1/offers/{id}", tag = "offers",
+    params(("id" = String, Path, description = "An event's id, or the `offer` of a journey."), Stretch),
+    responses((status = 200, description = "Counts may lag by a fraction of a second.", body = OfferView)))]
+pub(super) async fn offer(
+    State(app): AppState,
+    PathId(id): PathId,
+    uri: Uri,
+) -> Result<Response, Problem> {
+    let Stretch { from, to } = parse_query(uri.query())?;
+    let route = route(&from, &to, &None).map_err(|fault| fault.within(""))?;
+    let (sellers, now) = (app.node.sellers(), app.node.clock().now());
+    let mut views = sellers.iter().map(|seller| seller.view());
+    let view =
+        views.find(|view| view.inventory.catalog().lists(&id)).ok_or(Refusal::UnknownOffer)?;
+    // A run's counts leave memory with its orders.
+    let offer = view.inventory.catalog().offer(&id);
+    let offer = offer.filter(|offer| offer.run().is_none() || now < offer.retires());
+    let offer = offer.ok_or(Refusal::UnknownOffer)?;
+    let legs = if route.is_some() { offer.route(route.as_ref())?.1 } else { offer.all_legs() };
+
+    let (terms, zone) = (offer.terms(), offer.zone(legs));
+    let classes = offer.classes().iter().map(|class| {
+        let price = |fare| Money::of(terms.currency, price(&offer, class, legs, fare));
+        let counts = view.inventory.counts(&id, class, legs);
+        ClassCounts {
+            id: &class.id,
+            name: &class.name,
+            price: price(Fare::Adult),
+            available: counts.available,
+            held: counts.held,
+            sold: counts.sold,
+            fares: terms.fares.iter().map(|rate| (rate.fare.name(), price(rate.fare))).collect(),
+        }
+    });
+    let shown = OfferView {
+        offer: &id,
+        name: offer.name(),
+        starts: LocalTime::at(offer.starts(legs), zone),
+        on_sale: offer.is_on_sale(legs, now),
+        sale_opens: offer.opens().map(|opens| LocalTime::at(opens, zone)),
+        currency: terms.currency.code(),
+        max_attendees: terms.max_attendees,
+        hold_seconds: terms.hold_seconds,
+        classes: classes.collect(),
+    };
+    Ok(json(StatusCode::OK, &shown))
+}

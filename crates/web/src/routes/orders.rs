@@ -1,0 +1,146 @@
+//! The routes that open an order with its secret.
+
+use axum::body::Body;
+use axum::extract::{Extension, State};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::Response;
+use onsale_engine::people::check_name;
+use onsale_engine::values::{OrderNumber, PaymentId};
+use onsale_engine::{Action, Actor};
+use onsale_node::OpenOrder;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{AppState, PathId};
+use crate::app::{App, secret};
+use crate::form::DocumentBody;
+use crate::limits::{Client, as_buyer};
+use crate::order_view::OrderView;
+use crate::problem::Problem;
+use crate::wire::{BodyLimit, Text, json, parse_json};
+
+async fn act(
+    app: &App,
+    client: Client,
+    headers: &HeaderMap,
+    id: &str,
+    action: Action,
+) -> Result<OpenOrder, Problem> {
+    if app.is_administrator(headers) {
+        return app.node.act(id, Actor::Staff, action).await.map_err(Problem::for_staff);
+    }
+    // An order's number has several spellings, which must share one throttle.
+    let number = OrderNumber::parse(id).map(OrderNumber::text);
+    let target = app.node.keys.form(number.as_deref().unwrap_or(id));
+    let open = |buyer| app.node.act(id, Actor::Buyer(buyer), action);
+    as_buyer(app, client, target, secret(headers), open).await
+}
+
+/// Look up an order
+///
+/// A wrong secret and an unknown order get the same 404.
+#[utoipa::path(get, path = "/v1/orders/{id}", tag = "orders",
+    params(("id" = String, Path, description = "The order's number or its `form_id`.")),
+    responses((status = 200, description = "The order.", body = OrderView)))]
+pub(super) async fn look(
+    State(app): AppState,
+    Extension(client): Extension<Client>,
+    PathId(id): PathId,
+    headers: HeaderMap,
+) -> Result<Response, Problem> {
+    let order = act(app, client, &headers, &id, Action::Look).await?;
+    Ok(json(StatusCode::OK, &OrderView::of(&order)))
+}
+
+/// Cancel an order
+///
+/// Gives up a hold, or refunds a paid order in full. Once the train has left or the event has
+/// started, only the administrator's token can do that.
+#[utoipa::path(post, path = "/v1/orders/{id}/cancel", tag = "orders",
+    params(("id" = String, Path, description = "The order's number or its `form_id`.")),
+    responses((status = 200, description = "The order, also if it had ended before.", body = OrderView)))]
+pub(super) async fn cancel(
+    State(app): AppState,
+    Extension(client): Extension<Client>,
+    PathId(id): PathId,
+    headers: HeaderMap,
+) -> Result<Response, Problem> {
+    let order = act(app, client, &headers, &id, Action::Cancel).await?;
+    Ok(json(StatusCode::OK, &OrderView::of(&order)))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Confirmation {
+    /// One of the `methods` of `/v1/listings`.
+    #[schema(examples("test"))]
+    method: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct StartedPayment {
+    payment: String,
+    /// Where the buyer pays. It may be relative to this server.
+    pay_url: String,
+}
+
+/// Agree to pay
+///
+/// Each call starts a new payment, and earlier ones can still succeed.
+#[utoipa::path(post, path = "/v1/orders/{id}/confirm", tag = "orders", request_body = Confirmation,
+    params(("id" = String, Path, description = "The order's number or its `form_id`.")),
+    responses((status = 200, description = "The payment.", body = StartedPayment)))]
+pub(super) async fn confirm(
+    State(app): AppState,
+    Extension(client): Extension<Client>,
+    PathId(id): PathId,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Response, Problem> {
+    let Confirmation { method } = parse_json(&BodyLimit::FORM.read(body).await?)?;
+    let method =
+        app.node.methods().iter().find(|offered| offered.name() == method).ok_or_else(|| {
+            let detail = "This server has no such payment method; /v1/listings names those it has.";
+            Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "unknown_method", detail).about("method")
+        })?;
+    let open = act(app, client, &headers, &id, Action::Confirm(*method)).await?;
+    let payment = PaymentId { order: open.number, attempt: open.order.payments.len() as u8 - 1 };
+    let started =
+        StartedPayment { payment: payment.to_string(), pay_url: format!("/#pay/{payment}") };
+    Ok(json(StatusCode::OK, &started))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Person<'a> {
+    #[serde(borrow)]
+    name: Text<'a>,
+    document: DocumentBody<'a>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct FoundOrders<'a> {
+    /// Newest first.
+    orders: Vec<OrderView<'a>>,
+}
+
+/// Find orders by name, document and secret
+///
+/// The person may be the contact or any attendee.
+#[utoipa::path(post, path = "/v1/orders/find", tag = "orders", request_body = Person,
+    responses((status = 200, description = "At least one order.", body = FoundOrders)))]
+pub(super) async fn find(
+    State(app): AppState,
+    Extension(client): Extension<Client>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Response, Problem> {
+    let body = BodyLimit::FORM.read(body).await?;
+    let Person { name, document } = parse_json(&body)?;
+    let name = check_name(&name).map_err(|cause| Problem::invalid("name", cause))?;
+    let (_, (kind, number)) = document.check().map_err(|fault| fault.within(""))?;
+    let document = app.node.keys.document(kind, &number);
+    let open = |buyer| app.node.find(name, document, buyer);
+    let found = as_buyer(app, client, document, secret(&headers), open).await?;
+    Ok(json(StatusCode::OK, &FoundOrders { orders: found.iter().map(OrderView::of).collect() }))
+}

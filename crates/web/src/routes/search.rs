@@ -1,0 +1,171 @@
+//! Finds stations, and the direct journeys between them, across all sellers.
+
+use axum::extract::State;
+use axum::http::{StatusCode, Uri};
+use axum::response::Response;
+use onsale_catalog::{Ride, parse_date};
+use onsale_engine::catalog::{Fare, Offer};
+use onsale_engine::pricing::price;
+use onsale_engine::stock::Inventory;
+use onsale_engine::values::{Id, Time};
+use serde::{Deserialize, Serialize, Serializer};
+use smallvec::SmallVec;
+use utoipa::{IntoParams, ToSchema};
+
+use super::AppState;
+use crate::order_view::RideView;
+use crate::problem::Problem;
+use crate::wire::{LocalTime, Money, Text, json, parse_query};
+
+const SUGGESTIONS: usize = 10;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Search<'a> {
+    /// A stop's id, name, city, pinyin or initials. A parent station stands for its children.
+    #[serde(borrow)]
+    #[param(value_type = String)]
+    from: Text<'a>,
+    #[param(value_type = String)]
+    to: Text<'a>,
+    /// The calendar date of departure at the origin.
+    #[param(value_type = String, format = Date)]
+    date: Text<'a>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Journeys<'a> {
+    /// Earliest first.
+    journeys: Vec<Journey<'a>>,
+    /// When more trains of this date go on sale.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    opens_at: Option<LocalTime>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Journey<'a> {
+    /// The numbers of one physical train share it.
+    #[serde(serialize_with = "as_text")]
+    #[schema(value_type = String)]
+    offer: Id,
+    #[serde(flatten)]
+    ride: RideView<'a>,
+    /// False once it has left.
+    on_sale: bool,
+    currency: &'a str,
+    classes: Vec<ClassOnJourney<'a>>,
+}
+
+fn as_text<S: Serializer>(id: &Id, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(id)
+}
+
+#[derive(Serialize, ToSchema)]
+struct ClassOnJourney<'a> {
+    id: &'a str,
+    name: &'a str,
+    price: Money,
+    available: u32,
+}
+
+fn journey<'a>(
+    &Ride { run, trip, legs }: &Ride<'a>,
+    inventory: &Inventory,
+    now: Time,
+) -> Journey<'a> {
+    let (offer, id) = (Offer::Run(run), run.id());
+    let currency = &offer.terms().currency;
+    let classes = offer.classes().iter().map(|class| ClassOnJourney {
+        id: &class.id,
+        name: &class.name,
+        price: Money::of(*currency, price(&offer, class, legs, Fare::Adult)),
+        available: inventory.available(&id, class, legs),
+    });
+    let (classes, ride) = (classes.collect(), RideView::new(&run, &trip.name, legs));
+    let on_sale = offer.is_on_sale(legs, now);
+    Journey { offer: id, ride, on_sale, currency: currency.code(), classes }
+}
+
+/// Search for direct journeys
+///
+/// Lists the trains of that date that have gone on sale. Past dates have none.
+#[utoipa::path(get, path = "/v1/journeys", tag = "offers", params(Search),
+    responses((status = 200, description = "Counts may lag by a fraction of a second.", body = Journeys)))]
+pub(crate) async fn journeys(State(app): AppState, uri: Uri) -> Result<Response, Problem> {
+    let Search { from, to, date } = parse_query(uri.query())?;
+    let date =
+        parse_date(&date).ok_or_else(|| Problem::invalid("date", "write it like 2027-01-31"))?;
+    let (sellers, now) = (app.node.sellers(), app.node.clock().now());
+    let views: SmallVec<[_; 4]> = sellers.iter().map(|seller| seller.view()).collect();
+
+    let (mut knows_from, mut knows_to) = (false, false);
+    let (mut rides, mut listed, mut unopened) = (Vec::new(), Vec::new(), Vec::new());
+    for view in &views {
+        let (origin, destination) = (view.directory.place(&from), view.directory.place(&to));
+        knows_from |= origin.is_some();
+        knows_to |= destination.is_some();
+        if let (Some(origin), Some(destination)) = (origin, destination) {
+            view.directory.journeys(&origin, &destination, date, &mut rides);
+        }
+        for ride in rides.drain(..) {
+            let (opens, zone) = (ride.run.opens(), ride.run.zone_at(ride.legs.from));
+            if now < opens {
+                unopened.push((opens, zone));
+            } else if now < ride.run.departs(ride.legs) || zone.day(now) <= date {
+                listed.push((ride, &view.inventory));
+            }
+        }
+    }
+    if let Some((field, _)) = [("from", knows_from), ("to", knows_to)].iter().find(|known| !known.1)
+    {
+        let detail = format!("{field}: no stop or city has this name or id.");
+        return Err(Problem::new(StatusCode::NOT_FOUND, "unknown_stop", detail).about(*field));
+    }
+
+    listed.sort_by_key(|(Ride { run, trip, legs }, _)| {
+        (run.departs(*legs), run.arrives(*legs), &trip.name)
+    });
+    let journeys = listed.iter().map(|(ride, inventory)| journey(ride, inventory, now)).collect();
+    let opens_at = unopened.into_iter().min_by_key(|&(opens, _)| opens);
+    let opens_at = opens_at.map(|(opens, zone)| LocalTime::at(opens, zone));
+    Ok(json(StatusCode::OK, &Journeys { journeys, opens_at }))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Typed {
+    /// The start of a stop's id, name, city, pinyin or initials.
+    q: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Stops<'a> {
+    stops: Vec<SuggestedStop<'a>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct SuggestedStop<'a> {
+    id: &'a str,
+    name: &'a str,
+    city: Option<&'a str>,
+}
+
+/// Suggest stations
+#[utoipa::path(get, path = "/v1/stops", tag = "offers", params(Typed),
+    responses((status = 200, description = "Exact matches, then the busiest.", body = Stops)))]
+pub(super) async fn stops(State(app): AppState, uri: Uri) -> Result<Response, Problem> {
+    let Typed { q } = parse_query(uri.query())?;
+    let directories: Vec<_> =
+        app.node.sellers().iter().map(|s| s.view().directory.clone()).collect();
+    let mut stops = Vec::<SuggestedStop>::new();
+    for stop in directories.iter().flat_map(|directory| directory.suggest(&q, SUGGESTIONS)) {
+        if stops.len() < SUGGESTIONS && stops.iter().all(|listed| listed.name != stop.name) {
+            stops.push(SuggestedStop {
+                id: &stop.id,
+                name: &stop.name,
+                city: stop.city.as_deref(),
+            });
+        }
+    }
+    Ok(json(StatusCode::OK, &Stops { stops }))
+}

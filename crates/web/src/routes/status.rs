@@ -1,0 +1,68 @@
+//! The server's time, health, metrics and description.
+
+use axum::extract::State;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use onsale_node::NodeError;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Administrator, AppState};
+use crate::problem::Problem;
+use crate::wire::{LocalTime, json};
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct ServerTime {
+    now: LocalTime,
+}
+
+/// Tell the server's time
+#[utoipa::path(get, path = "/v1/time", tag = "status",
+    responses((status = 200, description = "In UTC.", body = ServerTime)))]
+pub(super) async fn time(State(app): AppState) -> Response {
+    json(StatusCode::OK, &ServerTime { now: LocalTime::utc(app.node.clock().now()) })
+}
+
+#[derive(Serialize, ToSchema)]
+struct Health {
+    /// `ok`, or `shedding` while new forms are refused and everything else goes on.
+    status: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<String>,
+}
+
+/// Check the server's health
+///
+/// Answers 503 while the store cannot be written.
+#[utoipa::path(get, path = "/healthz", tag = "status",
+    responses((status = 200, description = "Orders can be seen and paid.", body = Health)))]
+pub(super) async fn health(State(app): AppState) -> Result<Response, Problem> {
+    if let Some(failure) = app.node.failure() {
+        return Err(NodeError::Store(failure).into());
+    }
+    let cause = app.node.shedding().map(|cause| cause.public_cause());
+    Ok(json(
+        StatusCode::OK,
+        &Health { status: if cause.is_some() { "shedding" } else { "ok" }, cause },
+    ))
+}
+
+/// Read the metrics
+#[utoipa::path(get, path = "/metrics", tag = "staff", security(("administrator" = [])),
+    responses((status = 200, description = "For Prometheus.", body = String,
+        content_type = "application/openmetrics-text")))]
+pub(super) async fn metrics(_: Administrator, State(app): AppState) -> Response {
+    let mut text = String::new();
+    prometheus_client::encoding::text::encode(&mut text, &app.metrics)
+        .expect("a string takes any text");
+    let content_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+    ([(header::CONTENT_TYPE, content_type)], text).into_response()
+}
+
+/// Describe the API
+#[utoipa::path(get, path = "/openapi.json", tag = "status",
+    responses((status = 200, description = "This document.", body = Object)))]
+pub(super) async fn openapi(State(app): AppState) -> Response {
+    let description = app.description.get().cloned().unwrap_or_default();
+    ([(header::CONTENT_TYPE, "application/json")], description).into_response()
+}

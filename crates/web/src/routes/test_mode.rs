@@ -1,0 +1,92 @@
+//! The pretend payment provider and the movable clock. A live server does not have these routes.
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::response::Response;
+use onsale_engine::values::{Amount, PaymentId};
+use onsale_engine::{Action, Actor, Refusal};
+use onsale_node::NodeError;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::status::{ServerTime, time};
+use super::{Administrator, AppState, PathId};
+use crate::problem::Problem;
+use crate::wire::{BodyLimit, json, parse_json};
+
+/// The year 9000. Dates after it would soon not fit their four digits.
+const LATEST_SECOND: i64 = 221_845_392_000;
+
+#[derive(Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Notice {
+    /// What was taken, if it is not the order's total.
+    amount: Option<String>,
+}
+
+/// It has no personal data, since this route takes no secret.
+#[derive(Serialize, ToSchema)]
+struct Acknowledgement {
+    payment: String,
+    /// The order's status afterwards.
+    status: &'static str,
+}
+
+/// Report a test payment as taken
+///
+/// Works late and repeatedly, as real providers do. Only the first notice of a payment counts.
+#[utoipa::path(post, path = "/v1/test/payments/{payment}/succeed", tag = "test mode",
+    params(("payment" = String, Path, description = "What confirming gave.")),
+    request_body = Option<Notice>,
+    responses((status = 200, description = "The money is on record.", body = Acknowledgement)))]
+pub(super) async fn succeed(
+    State(app): AppState,
+    PathId(id): PathId,
+    body: Body,
+) -> Result<Response, Problem> {
+    let body = BodyLimit::FORM.read(body).await?;
+    let notice: Option<Notice> =
+        if body.trim_ascii().is_empty() { None } else { parse_json(&body)? };
+    let payment = PaymentId::parse(&id).ok_or(Refusal::UnknownPayment)?;
+    let act = async |action| match app.node.act_on(payment.order, Actor::Provider, action).await {
+        Err(NodeError::Refused(Refusal::UnknownOrder)) => Err(Refusal::UnknownPayment.into()),
+        answer => answer,
+    };
+    let amount = match notice.unwrap_or_default().amount {
+        Some(text) => match act(Action::Look).await?.order.currency.parse(&text) {
+            Ok(Amount::ZERO) => {
+                return Err(Problem::invalid("amount", "must be more than nothing"));
+            }
+            parsed => Some(parsed.map_err(|cause| Problem::invalid("amount", cause))?),
+        },
+        None => None,
+    };
+    let open = act(Action::Receive { attempt: payment.attempt, amount }).await?;
+    let acknowledgement =
+        Acknowledgement { payment: payment.to_string(), status: open.order.status.name() };
+    Ok(json(StatusCode::OK, &acknowledgement))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Advance {
+    advance_seconds: u32,
+}
+
+/// Move the clock forward
+#[utoipa::path(post, path = "/v1/test/clock", tag = "test mode", security(("administrator" = [])),
+    request_body = Advance,
+    responses((status = 200, description = "All that fell due is done.", body = ServerTime)))]
+pub(super) async fn clock(
+    _: Administrator,
+    State(app): AppState,
+    body: Body,
+) -> Result<Response, Problem> {
+    let Advance { advance_seconds } = parse_json(&BodyLimit::FORM.read(body).await?)?;
+    if app.node.clock().now().plus(advance_seconds).0 > LATEST_SECOND {
+        return Err(Problem::invalid("advance_seconds", "the clock cannot pass the year 9000"));
+    }
+    app.node.advance_clock(advance_seconds).await.map_err(Problem::for_staff)?;
+    Ok(time(State(app)).await)
+}

@@ -1,0 +1,153 @@
+//! Bodies and queries in, JSON out.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use axum::body::{Body, Bytes, HttpBody};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::Response;
+use compact_str::CompactString;
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use onsale_engine::values::{Amount, Currency, Time, Zone};
+use serde::{Deserialize, Serialize, Serializer};
+use utoipa::ToSchema;
+
+use crate::problem::Problem;
+
+/// How much a body may hold, and how long it may take to arrive.
+#[derive(Clone, Copy)]
+pub(crate) struct BodyLimit {
+    pub bytes: usize,
+    pub time: Duration,
+}
+
+impl BodyLimit {
+    pub const FORM: BodyLimit = BodyLimit { bytes: 32 << 10, time: Duration::from_secs(10) };
+
+    pub async fn read(self, body: Body) -> Result<Bytes, Problem> {
+        let too_large = || {
+            let detail = format!("The body is larger than {} bytes.", self.bytes);
+            Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", detail)
+        };
+        if body.size_hint().lower() > self.bytes as u64 {
+            return Err(too_large());
+        }
+        match tokio::time::timeout(self.time, Limited::new(body, self.bytes).collect()).await {
+            Ok(Ok(collected)) => Ok(collected.to_bytes()),
+            Ok(Err(error)) if error.is::<LengthLimitError>() => Err(too_large()),
+            Ok(Err(error)) => Err(Problem::malformed(format!("The body is broken: {error}."))),
+            Err(_) => {
+                let detail = format!("The body took over {} s to arrive.", self.time.as_secs());
+                Err(Problem::new(StatusCode::REQUEST_TIMEOUT, "too_slow", detail))
+            }
+        }
+    }
+}
+
+pub(crate) fn parse_json<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, Problem> {
+    let text = std::str::from_utf8(body)
+        .map_err(|error| Problem::malformed(format!("The body is not UTF-8: {error}.")))?;
+    let text = text.trim_start_matches('\u{feff}');
+    serde_json::from_str(text).map_err(|error| {
+        if !error.is_data() {
+            return Problem::malformed(format!("The body is not JSON: {error}."));
+        }
+        // Keeping track of the path costs time, so only a failed form is parsed that way.
+        let mut again = serde_json::Deserializer::from_str(text);
+        let path = serde_path_to_error::deserialize::<_, T>(&mut again).err();
+        field_problem(path.map(|error| error.path().to_string()).unwrap_or_default(), &error)
+    })
+}
+
+pub(crate) fn parse_query<'a, T: Deserialize<'a>>(query: Option<&'a str>) -> Result<T, Problem> {
+    serde_urlencoded::from_str(query.unwrap_or(""))
+        .map_err(|error| field_problem(String::new(), &error))
+}
+
+fn field_problem(path: String, error: &dyn std::fmt::Display) -> Problem {
+    let message = error.to_string();
+    // The path of a missing field ends at the object that lacks it.
+    let missing = message.strip_prefix("missing field `").and_then(|rest| rest.split('`').next());
+    match (path.trim_matches('.'), missing) {
+        ("", Some(name)) => Problem::invalid(name, "is required"),
+        (path, Some(name)) => Problem::invalid(format!("{path}.{name}"), "is required"),
+        ("", None) => Problem::malformed(format!("The request is not as expected: {message}.")),
+        (path, None) => Problem::invalid(path, message),
+    }
+}
+
+pub(crate) fn json(status: StatusCode, value: &impl Serialize) -> Response {
+    encoded(status, const { HeaderValue::from_static("application/json") }, value)
+}
+
+pub(crate) fn encoded(
+    status: StatusCode,
+    content_type: HeaderValue,
+    value: &impl Serialize,
+) -> Response {
+    let mut body = Vec::with_capacity(1024);
+    serde_json::to_writer(&mut body, value).expect("replies can be written as JSON");
+    let mut response = Response::new(Body::from(body));
+    *response.status_mut() = status;
+    response.headers_mut().insert(header::CONTENT_TYPE, content_type);
+    // Orders are private, and counts and catalogs change from one moment to the next.
+    response
+        .headers_mut()
+        .insert(header::CACHE_CONTROL, const { HeaderValue::from_static("no-store") });
+    response
+}
+
+/// Text that borrows from the request where it can, also inside an `Option`.
+#[derive(Deserialize, ToSchema)]
+#[schema(value_type = String)]
+pub(crate) struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
+
+impl std::ops::Deref for Text<'_> {
+    type Target = str;
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+/// Decimal text with exactly its currency's decimals.
+#[derive(Serialize, ToSchema)]
+#[schema(value_type = String, examples("553.00"))]
+pub(crate) struct Money(pub CompactString);
+
+impl Money {
+    pub fn of(currency: Currency, amount: Amount) -> Money {
+        Money(currency.format(amount))
+    }
+}
+
+/// RFC 3339, in the zone of the event or the stop.
+#[derive(ToSchema)]
+#[schema(value_type = String, format = DateTime)]
+pub(crate) struct LocalTime(Local);
+
+struct Local(Time, Option<Zone>);
+
+impl LocalTime {
+    pub fn at(time: Time, zone: &Zone) -> LocalTime {
+        LocalTime(Local(time, Some(zone.clone())))
+    }
+
+    pub fn utc(time: Time) -> LocalTime {
+        LocalTime(Local(time, None))
+    }
+}
+
+impl std::fmt::Display for LocalTime {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.0 {
+            Local(time, Some(zone)) => zone.display(*time).fmt(f),
+            Local(time, None) => time.fmt(f),
+        }
+    }
+}
+
+impl Serialize for LocalTime {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
