@@ -133,6 +133,11 @@ impl Engine {
         self.state.catalog_version
     }
 
+    /// Until this batch is folded, the tables cannot find every retired order by its keys.
+    pub fn last_retirement(&self) -> u64 {
+        self.state.retired_in
+    }
+
     pub fn holds(&self, serial: Serial) -> bool {
         self.state.shelf.order(serial).is_some()
     }

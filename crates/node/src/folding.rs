@@ -56,16 +56,21 @@ pub(crate) struct Folding {
 impl Folding {
     /// Returns once the tables have everything that was committed before the call.
     pub async fn catch_up(&self, handle: &SellerHandle) -> Result<(), NodeError> {
+        self.reach(handle, handle.progress.head.load(Relaxed)).await
+    }
+
+    /// Returns once the tables have `batch`.
+    pub async fn reach(&self, handle: &SellerHandle, batch: u64) -> Result<(), NodeError> {
         struct Waiting<'a>(&'a AtomicUsize);
         impl Drop for Waiting<'_> {
             fn drop(&mut self) {
                 self.0.fetch_sub(1, Relaxed);
             }
         }
-        let (head, mut attempts) = (handle.progress.head.load(Relaxed), self.attempts.subscribe());
+        let mut attempts = self.attempts.subscribe();
         self.waiting.fetch_add(1, Relaxed);
         let _waiting = Waiting(&self.waiting);
-        while handle.progress.folded.load(Relaxed) < head {
+        while handle.progress.folded.load(Relaxed) < batch {
             self.alarm.1.notify_one();
             attempts.changed().await.map_err(|_| NodeError::Busy)?;
             if let Some(cause) = attempts.borrow_and_update().clone() {

@@ -1,6 +1,7 @@
 //! Starts and stops a node.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread::JoinHandle;
 
 use onsale_engine::people::Limits;
@@ -117,6 +118,10 @@ impl Node {
         self.writers.lock().drain(..).for_each(|writer| drop(writer.join()));
         self.shared.folding.stop();
         self.folder.lock().take().map(JoinHandle::join);
+        let Store { journal, tables } = &self.shared.store;
+        if let Err(error) = journal.settle().and(tables.settle()) {
+            tracing::warn!("the store is whole, but its logs could not be emptied: {error}");
+        }
     }
 
     pub fn sellers(&self) -> SmallVec<[Arc<SellerHandle>; 4]> {
@@ -167,13 +172,15 @@ impl Node {
         Ok(())
     }
 
-    /// Runs `read` on a snapshot of a seller's tables, off the request threads.
+    /// Runs `read`, off the request threads, on tables that can find every retired order.
     pub(crate) async fn read_tables<T: Send + 'static>(
         &self,
         handle: &SellerHandle,
         read: impl FnOnce(&dyn Snapshot) -> Result<T, StoreError> + Send + 'static,
     ) -> Result<T, NodeError> {
         let permit = self.table_reads.clone().try_acquire_owned().map_err(|_| NodeError::Busy)?;
+        let last_retirement = handle.progress.last_retirement.load(Relaxed);
+        self.shared.folding.reach(handle, last_retirement).await?;
         let (tables, seller) = (self.shared.store.tables.clone(), handle.seller.clone());
         blocking(move || {
             let _permit = permit;

@@ -73,16 +73,21 @@ impl Node {
         };
 
         let answer = match verdict {
-            Some(Err(refusal)) => Err(refusal.into()),
+            // The writer may be retiring the order this moment, so that case has to pass through it.
+            Some(Err(refusal)) if !may_be_retired(&seller, form, &refusal, now) => {
+                return Err(refusal.into());
+            }
             Some(Ok(())) if let Some(cause) = self.shedding() => Err(NodeError::Store(cause)),
-            Some(Ok(())) | None => {
+            Some(_) | None => {
                 seller.call(Command::Place(Box::new(self.seal(form, key, sender)))).await
             }
         };
         let (order, is_new) = match answer {
             Ok(Outcome::Placed(order)) => (order, true),
             Ok(outcome) => (outcome.into_order().order, false),
-            Err(NodeError::Refused(refusal)) if may_be_retired(&seller, form, &refusal, now) => {
+            Err(NodeError::Refused(refusal))
+                if may_be_retired(&seller, form, &refusal, self.clock().now()) =>
+            {
                 let found = Box::pin(self.retired_order(&seller, Target::Form(key))).await?;
                 let order = found.ok_or(refusal)?.order;
                 resend(&self.seal(form, key, sender).keys, &order)?;

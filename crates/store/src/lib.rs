@@ -54,6 +54,9 @@ pub trait Journal: Send + Sync {
 
     /// Fails if there is too little room left for new orders.
     fn check_room(&self) -> Result<()>;
+
+    /// Tidies up before a stop. Nothing is lost without it.
+    fn settle(&self) -> Result<()>;
 }
 
 pub trait Tables: Send + Sync {
@@ -73,6 +76,9 @@ pub trait Tables: Send + Sync {
     fn fold(&self, seller: &Seller, changes: &Changes) -> Result<()>;
 
     fn snapshot(&self, seller: &Seller) -> Result<Box<dyn Snapshot + '_>>;
+
+    /// Tidies up before a stop. Nothing is lost without it.
+    fn settle(&self) -> Result<()>;
 }
 
 /// One seller's tables at one moment.

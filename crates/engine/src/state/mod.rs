@@ -43,6 +43,8 @@ pub(crate) struct State {
     pub sequence: u64,
     pub last_serial: Serial,
     pub catalog_version: u64,
+    /// The last batch in which an order retired.
+    pub retired_in: u64,
     pub shelf: Shelf,
     pub claims: Claims,
     pub outbox: BTreeSet<Message>,
@@ -84,6 +86,7 @@ impl State {
                 self.unindex(&order);
                 self.forms.remove(order.keys.form, *serial);
                 self.shelf.remove(*serial);
+                self.retired_in = self.sequence;
             }
             Record::Archived(archived) => self.claims.archive(archived),
         }

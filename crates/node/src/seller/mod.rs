@@ -53,6 +53,8 @@ pub(crate) struct Progress {
     pub head: AtomicU64,
     /// The last batch in the tables.
     pub folded: AtomicU64,
+    /// The last batch in which an order retired.
+    pub last_retirement: AtomicU64,
     /// Below zero for a moment if a batch is folded before the writer has counted it.
     pub unfolded_bytes: AtomicI64,
     pub orders_in_memory: AtomicU64,

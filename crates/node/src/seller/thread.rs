@@ -113,6 +113,7 @@ impl WriterThread {
         let bytes = std::mem::take(&mut writer.journalled_bytes);
         progress.unfolded_bytes.fetch_add(bytes as i64, Relaxed);
         progress.head.store(position.sequence, Relaxed);
+        progress.last_retirement.store(writer.engine.last_retirement(), Relaxed);
         progress.orders_in_memory.store(writer.engine.orders_in_memory(), Relaxed);
         progress.outbox.store(writer.engine.outbox_len() as u64, Relaxed);
         self.shared.clock.never_before(position.time);

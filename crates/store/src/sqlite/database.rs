@@ -91,6 +91,11 @@ impl Database {
         self.name(result)
     }
 
+    /// Moves the write-ahead log into the file, so that the file alone holds everything.
+    pub fn empty_log(&self) -> Result<()> {
+        self.writer.lock().execute_batch("PRAGMA wal_checkpoint(TRUNCATE)").at(&self.path)
+    }
+
     pub fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T, Failure>) -> Result<T> {
         self.reader()?.run(work)
     }

@@ -65,6 +65,10 @@ impl Journal for SqliteJournal {
         })
     }
 
+    fn settle(&self) -> Result<()> {
+        self.0.empty_log()
+    }
+
     fn check_room(&self) -> Result<()> {
         let disk = rustix::fs::statvfs(&self.0.path).at(&self.0.path)?;
         let (free, size) = (disk.f_bavail * disk.f_frsize, disk.f_blocks * disk.f_frsize);

@@ -57,6 +57,10 @@ impl Tables for SqliteTables {
         self.0.write(|db| fold(db, seller, changes))
     }
 
+    fn settle(&self) -> Result<()> {
+        self.0.empty_log()
+    }
+
     fn snapshot(&self, seller: &Seller) -> Result<Box<dyn Snapshot + '_>> {
         Ok(Box::new(SqliteSnapshot::new(self.0.reader()?, seller.clone())?))
     }
