@@ -1,0 +1,111 @@
+//! The product, in its default, fully durable configuration.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::process::{Process, output, scratch};
+
+const TOKEN: &str = "benchmark-on-loopback";
+const EVENT: &str = r#"
+    [[event]]
+    id = "bench"
+    name = "Bench"
+    starts = "2035-01-01T19:30"
+    hold = "2h"
+    class = [{ id = "standard", price = "553.00", capacity = 100000000 }]
+"#;
+
+pub struct Server {
+    pub process: Process,
+    pub url: String,
+    pub folder: TempDir,
+    client: ureq::Agent,
+}
+
+fn onsale(folder: &TempDir) -> Result<Command> {
+    let binary = std::env::var_os("ONSALE").context("set ONSALE to the path of the binary")?;
+    let mut command = Command::new(std::fs::canonicalize(binary)?);
+    command.current_dir(folder).env("ONSALE_ADMIN_TOKEN", TOKEN);
+    Ok(command)
+}
+
+fn serve(folder: &TempDir) -> Result<(Process, String)> {
+    let options = "serve --data store --listen 127.0.0.1:0 --config config.toml --test-mode";
+    let process = Process::start(onsale(folder)?.args(options.split(' ')), "listening on ")?;
+    let url = process.ready_line.replace("listening on ", "");
+    Ok((process, url))
+}
+
+impl Server {
+    pub fn start() -> Result<Server> {
+        let folder = scratch()?;
+        std::fs::write(
+            folder.path().join("config.toml"),
+            "limits.exempt_networks = ['127.0.0.0/8']",
+        )?;
+        let (process, url) = serve(&folder)?;
+        let client = ureq::Agent::config_builder().proxy(None).build().into();
+        Ok(Server { process, url, folder, client })
+    }
+
+    /// With the one offer of the `hot` workload.
+    pub fn with_event() -> Result<Server> {
+        let server = Server::start()?;
+        server.apply(EVENT)?;
+        Ok(server)
+    }
+
+    /// Returns how long the command took.
+    pub fn apply(&self, listings: &str) -> Result<Duration> {
+        let catalog = format!("currency = 'CNY'\ntime_zone = 'Asia/Shanghai'\n{listings}");
+        std::fs::write(self.folder.path().join("catalog.toml"), catalog)?;
+        let started = Instant::now();
+        output(onsale(&self.folder)?.args(["apply", "catalog.toml", "--url", &self.url]))?;
+        Ok(started.elapsed())
+    }
+
+    /// Kills it, and returns how many seconds it takes to be ready again.
+    pub fn crash(&mut self) -> Result<f64> {
+        self.process.kill();
+        (self.process, self.url) = serve(&self.folder)?;
+        Ok(self.process.start_time.as_secs_f64())
+    }
+
+    pub fn audit(&self) -> Result<()> {
+        output(onsale(&self.folder)?.args(["audit", "--data", "store"])).map(drop)
+    }
+
+    pub fn get(&self, path: &str) -> Result<String> {
+        let request = self.client.get(format!("{}{path}", self.url));
+        Ok(request
+            .header("authorization", format!("Bearer {TOKEN}"))
+            .call()?
+            .body_mut()
+            .read_to_string()?)
+    }
+
+    pub fn get_json(&self, path: &str) -> Result<Value> {
+        Ok(serde_json::from_str(&self.get(path)?)?)
+    }
+
+    pub fn metric(&self, name: &str) -> Result<f64> {
+        let (metrics, name) = (self.get("/metrics")?, format!("onsale_{name}{{"));
+        let line =
+            metrics.lines().find(|line| line.starts_with(&name)).context("no such metric")?;
+        Ok(line.rsplit(' ').next().context("no value")?.parse()?)
+    }
+
+    /// Returns how many seconds the tables took to catch up with the journal.
+    pub fn wait_for_tables(&self) -> Result<f64> {
+        let started = Instant::now();
+        while self.metric("journal_folded")? < self.metric("journal_head")? {
+            ensure!(started.elapsed() < Duration::from_secs(600), "the tables do not catch up");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        Ok(started.elapsed().as_secs_f64())
+    }
+}
