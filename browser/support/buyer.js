@@ -26,7 +26,7 @@ export async function fillForm(page, people) {
 
 export async function fillConcertForm(page, person = MEI) {
   await page.goto('/');
-  await page.getByRole('link', { name: 'New Year Concert' }).click();
+  await page.getByRole('link', { name: /New Year Concert.*2035/ }).click();
   await fillForm(page, [person]);
 }
 

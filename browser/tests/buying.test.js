@@ -28,7 +28,7 @@ story('stations are suggested from initials, and times are those of the station'
   await page.keyboard.press('ArrowDown');
   await page.keyboard.press('Enter');
   await press(page, 'Search trains');
-  assert.match(await page.getByRole('article').first().innerText(), /07:00.*Beijing South.*G1.*10:34.*Nanjing South/s);
+  assert.match(await page.getByRole('article').first().innerText(), /07:00.*G1.*10:34.*Beijing South.*Nanjing South/s);
   assert.match(await page.getByRole('article').last().innerText(), /21:15.*D701.*\+1/s);
 
   const date = await page.getByLabel('Date').inputValue();

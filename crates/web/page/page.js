@@ -565,7 +565,7 @@
     var node = form([
       journey ? [el('p', day(journey.departs, 'numeric')), tripLine(journey)] : el('p', [when(offer.starts), trip[0] && ' · ' + trip[0] + ' → ' + trip[1]]),
       !offer.on_sale && el('p.held', notOnSale(offer.sale_opens)),
-      el('fieldset', [el('legend', t('Class', '席别')), offer.classes.map(function (kind) {
+      el('fieldset', [el('legend', t('Class', '类别')), offer.classes.map(function (kind) {
         return el('label.card.row', [
           el('input', '', { type: 'radio', name: 'class', checked: kind === chosen, change: function () {
             chosen = kind;
