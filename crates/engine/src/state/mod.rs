@@ -133,7 +133,10 @@ impl State {
     pub fn find(&self, target: Target) -> Option<Order> {
         match target {
             Target::Serial(serial) => self.order(serial),
-            Target::Form(form) => self.under(&self.forms, form).find(|o| o.keys.form == form),
+            // A retired order's id may come again. Recalling that order must not take it back.
+            Target::Form(form) => {
+                self.under(&self.forms, form).filter(|order| order.keys.form == form).last()
+            }
         }
     }
 
