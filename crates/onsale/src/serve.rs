@@ -41,7 +41,9 @@ pub fn serve(
     config: Config,
     catalog: Option<Bundle>,
 ) -> Result<()> {
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
+    // Reporting that the log cannot be written, as on a full disk, would panic for the same reason.
+    let log = tracing_subscriber::fmt().log_internal_errors(false);
+    log.with_writer(std::io::stderr).with_target(false).init();
     // Every buyer is an open connection. If this fails, the lower limit still works.
     let most_files = getrlimit(Resource::Nofile).maximum;
     let _ = setrlimit(Resource::Nofile, Rlimit { current: most_files, maximum: most_files });
