@@ -9,8 +9,8 @@ use rusqlite::{CachedStatement, Connection, params, params_from_iter};
 use super::database::Failure;
 use super::row_id;
 use super::rows::{
-    ENTRY_COLUMNS, GENERATION, ORDER_COLUMNS, TICKET_COLUMNS, entry_values, order_values,
-    read_order, ticket_values,
+    ENTRY_COLUMNS, GENERATION, ORDER_COLUMNS, TICKET_COLUMNS, entry_values, order_checksum,
+    order_values, read_order, ticket_values,
 };
 use crate::{Changes, Seller, StoreError};
 
@@ -94,7 +94,7 @@ fn put_orders(db: &Connection, seller: &Seller, changes: &Changes) -> Result<(),
             }
         };
         let stored: [ToSqlOutput; 3] =
-            [crc32fast::hash(record).into(), record.into(), sealed.into()];
+            [order_checksum(record, sealed).into(), record.into(), sealed.into()];
         put_order.execute(params_from_iter(order_values(seller, &order).iter().chain(&stored)))?;
         for values in ticket_values(seller, &order) {
             put_ticket.execute(params_from_iter(&values))?;

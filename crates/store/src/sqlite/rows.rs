@@ -85,6 +85,14 @@ pub(super) fn entry_values<'a>(seller: &'a Seller, entry: &'a Entry) -> [ToSqlOu
     ]
 }
 
+/// It covers the personal data too, which an audit has no key to check in any other way.
+pub(super) fn order_checksum(record: &[u8], sealed: &[u8]) -> u32 {
+    let mut checksum = crc32fast::Hasher::new();
+    checksum.update(record);
+    checksum.update(sealed);
+    checksum.finalize()
+}
+
 /// What [`order_bytes`] and [`stored_order`] read.
 pub(super) const STORED_COLUMNS: &str = "id, checksum, record, personal";
 
@@ -96,7 +104,7 @@ pub(super) fn order_bytes<'a>(
     let serial = Serial(number_in(row.get(0)?));
     let blob = |column| Ok::<_, Failure>(row.get_ref(column)?.as_blob().unwrap_or_default());
     let (record, sealed) = (blob(2)?, blob(3)?);
-    if row.get::<_, Option<i64>>(1)? != Some(crc32fast::hash(record).into()) {
+    if row.get::<_, Option<i64>>(1)? != Some(order_checksum(record, sealed).into()) {
         let number = OrderNumber { seller: seller.code, serial };
         let damage = format!("order {number} is missing or fails its checksum");
         return Err(StoreError::Damaged(damage).into());
