@@ -159,6 +159,17 @@ impl Snapshot for SqliteSnapshot<'_> {
         let (agreed, retired) = rows.first().copied().unwrap_or((false, false));
         note("orders", agreed);
 
+        if retired {
+            let query =
+                "SELECT 1 FROM retired_keys WHERE generation = ? AND hash = ? AND order_id = ?";
+            let finds = |hash: KeyedHash| {
+                self.collect(query, params![id / GENERATION, hash.0 as i64, id], |_| Ok(()))
+            };
+            let keys = order.documents().chain([order.keys.form]);
+            let found = keys.map(finds).collect::<Result<Vec<_>>>()?;
+            note("retired_keys", found.iter().all(|rows| !rows.is_empty()));
+        }
+
         let query =
             format!("SELECT {TICKET_COLUMNS} FROM tickets WHERE id >= ? AND id < ? ORDER BY id");
         let ids =
