@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::Report;
 use crate::catalog::{Catalog, Legs};
-use crate::records::Order;
+use crate::records::{Archived, Order, TicketState};
 use crate::state::Spot;
 use crate::stock::PoolKey;
 use crate::values::{Id, KeyedHash, OrderNumber, Serial, Time};
@@ -48,6 +48,12 @@ impl StockAudit {
         let mut findings = Vec::new();
         if order.tickets.iter().any(|ticket| ticket.state != order.status.ticket_state()) {
             findings.push(format!("it is {}, but its tickets are not", order.status.name()));
+        }
+        for ticket in order.tickets.iter().filter(|ticket| ticket.state == TicketState::Released) {
+            if retired && ticket.journey.is_none() {
+                let key = PoolKey { offer: ticket.offer.clone(), pool: Archived::RELEASED.into() };
+                self.pools.entry(key).or_default().retired += ticket.claims.len() as u32;
+            }
         }
         for ticket in order.live_tickets() {
             let offer = self.catalog.offer(&ticket.offer);

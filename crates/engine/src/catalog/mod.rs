@@ -18,6 +18,8 @@ pub use offer::{Legs, Offer, Run};
 pub use seating::{Closeness, Place, Seating};
 pub use timetable::{Access, Call, Network, Service, Stop, Timetable, Train, Trip};
 
+pub(crate) use offer::retirement_after;
+
 use crate::records::{FormatError, Ticket, decode_versioned, encode_versioned};
 use crate::values::{Id, Time, Zone};
 

@@ -141,10 +141,15 @@ impl<'a> Offer<'a> {
         }
     }
 
-    /// When its orders may leave memory. A day's offers go together, so that sweeps are rare.
+    /// When its orders may leave memory.
     pub fn retires(&self) -> Time {
-        self.ends().next_midnight().next_midnight()
+        retirement_after(self.ends())
     }
+}
+
+/// A day's offers go together, so that sweeps are rare.
+pub(crate) fn retirement_after(end: Time) -> Time {
+    end.next_midnight().next_midnight()
 }
 
 /// A train on one service date.

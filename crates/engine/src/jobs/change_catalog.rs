@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::Engine;
 use crate::catalog::Catalog;
 use crate::command::{Outcome, Refusal};
-use crate::records::{Activation, BlobHash, Record};
+use crate::records::{Activation, Archived, BlobHash, Record};
 use crate::stock::{PoolKey, Stranded, reshape};
 
 impl Engine {
@@ -53,6 +53,11 @@ impl Engine {
             {
                 stranded.push(lost);
             }
+        }
+        // Released tickets would only inflate the count of a change that is refused anyway.
+        let is_released = |lost: &Stranded| lost.pool.pool.as_str() == Archived::RELEASED;
+        if !stranded.iter().all(is_released) {
+            stranded.retain(|lost| !is_released(lost));
         }
         stranded.sort_by(|a, b| a.pool.cmp(&b.pool));
         stranded

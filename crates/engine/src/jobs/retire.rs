@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::catalog::retirement_after;
 use crate::command::StoredOrder;
-use crate::records::{Archived, Order, Record, Status};
+use crate::records::{Archived, Order, Record, Status, TicketState};
 use crate::stock::PoolKey;
 use crate::values::{Amount, Serial, Time};
 use crate::{Engine, FORM_LIFE_SECONDS};
@@ -51,11 +52,14 @@ impl Engine {
 
     fn is_finished(&self, order: &Order) -> bool {
         let (now, catalog) = (self.state.now, self.state.claims.inventory.catalog());
+        let mut journeys = order.tickets.iter().flat_map(|ticket| &ticket.journey);
         order.status != Status::Held
             && order.refunds_owed() == Amount::ZERO
             // A time mark may be ahead by as much as it may be behind.
             && order.placed_at.plus(2 * FORM_LIFE_SECONDS) < now
             && order.tickets.iter().all(|ticket| catalog.has_retired(&ticket.offer, now))
+            // A run that was dropped may be brought back, and its forms be sent again.
+            && journeys.all(|journey| retirement_after(journey.arrives) <= now)
     }
 
     /// Brings a retired order back from the tables, within a step, so that a command can change it.
@@ -67,12 +71,17 @@ impl Engine {
         }
     }
 
-    /// Events stay in the catalog, so their counts have to outlast their orders.
+    /// Events stay in the catalog, so their counts have to outlast their orders. Released tickets
+    /// count too: were the event sold again, resending their forms would make second orders.
     fn count_archived(&mut self, orders: &[Order], change: i32) {
         let mut changes = BTreeMap::<PoolKey, i32>::new();
-        for ticket in orders.iter().flat_map(Order::live_tickets).filter(|t| t.journey.is_none()) {
+        for ticket in orders.iter().flat_map(|o| &o.tickets).filter(|t| t.journey.is_none()) {
             for claim in &ticket.claims {
-                let key = PoolKey { offer: ticket.offer.clone(), pool: claim.pool.clone() };
+                let pool = match ticket.state {
+                    TicketState::Held | TicketState::Valid => claim.pool.clone(),
+                    TicketState::Released => Archived::RELEASED.into(),
+                };
+                let key = PoolKey { offer: ticket.offer.clone(), pool };
                 *changes.entry(key).or_default() += change;
             }
         }

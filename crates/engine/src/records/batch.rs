@@ -54,6 +54,11 @@ pub struct Archived {
     pub sold: u32,
 }
 
+impl Archived {
+    /// Stands for a pool, and counts the event's released tickets. No class has such an id.
+    pub const RELEASED: &str = "(released)";
+}
+
 #[derive(Clone, Debug)]
 pub struct Batch {
     /// From 1, without gaps, for each seller.
