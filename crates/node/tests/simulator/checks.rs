@@ -1,0 +1,103 @@
+//! The promises, checked against the journal, the published view and the tables.
+
+use onsale_engine::catalog::Legs;
+use onsale_engine::records::{Account, Effect, Status};
+use onsale_engine::values::Time;
+
+use crate::dice::Dice;
+use crate::journal::History;
+use crate::model::{Listing, Model, overlap, total};
+use crate::server::Server;
+
+pub fn after_step(server: &Server, model: &Model, journal: &History, dice: &mut Dice) {
+    every_order_is_journalled(model, journal);
+    memory_has_what_is_live(server, model, journal);
+    holds_end_on_time(server, model);
+    money_balances(model, journal);
+    stock_is_sound_and_published(server, model, dice);
+}
+
+fn every_order_is_journalled(model: &Model, journal: &History) {
+    assert_eq!(journal.orders.len(), model.orders.len(), "orders in the journal");
+    for (journalled, known) in journal.orders.values().zip(&model.orders) {
+        assert_eq!(*journalled, known.order, "the journal differs from the model");
+    }
+}
+
+fn memory_has_what_is_live(server: &Server, model: &Model, journal: &History) {
+    let engine = &server.writer.engine;
+    assert_eq!(engine.position().time, model.now, "the engine's time");
+    assert_eq!(engine.position().sequence, journal.sequence, "the last batch");
+    assert_eq!(engine.catalog_version(), model.catalog_version, "the catalog's version");
+    assert_eq!(engine.outbox_len(), model.outbox().len(), "refunds in the outbox");
+    for known in &model.orders {
+        let (serial, form) = (known.order.serial, known.order.keys.form);
+        assert_eq!(engine.holds(serial), known.in_memory, "whether {serial:?} is in memory");
+        assert!(!known.in_memory || server.forms.may_contain(form), "{serial:?} is not known");
+    }
+    let in_memory = model.orders.iter().filter(|known| known.in_memory).count();
+    assert_eq!(engine.orders_in_memory(), in_memory as u64, "orders in memory");
+}
+
+/// The model has ended every hold that is due. The engine must also wake for the next one.
+fn holds_end_on_time(server: &Server, model: &Model) {
+    let held = model.orders.iter().filter(|known| known.order.status == Status::Held);
+    let next = held.map(|known| known.order.pay_by).min().unwrap_or(Time::NEVER);
+    assert!(server.writer.engine.next_deadline(server.folded) <= next, "it would sleep too long");
+}
+
+fn money_balances(model: &Model, journal: &History) {
+    let balance = |account: Account| -> i64 {
+        let sign = |side: Account| i64::from(side == account);
+        journal.ledger.iter().map(|e| e.amount.0 * (sign(e.credit) - sign(e.debit))).sum()
+    };
+    let paid = journal.orders.values().filter(|order| order.status == Status::Paid);
+    let tickets: i64 = paid.map(total).sum();
+    let owed = model.outbox().into_iter().map(|message| match message.effect {
+        Effect::Refund { amount, .. } => amount.0,
+    });
+    let owed: i64 = owed.sum();
+    assert_eq!(model.received, tickets + model.returned + owed, "money went astray");
+    assert_eq!(balance(Account::Tickets), tickets, "the ledger's tickets");
+    assert_eq!(balance(Account::RefundsOwed), owed, "the ledger's refunds owed");
+    assert_eq!(balance(Account::Provider), model.returned - model.received, "the provider's");
+}
+
+fn stock_is_sound_and_published(server: &Server, model: &Model, dice: &mut Dice) {
+    for (offer, class) in model.pools().difference(&model.outgrown) {
+        let Some(listing) = Listing::find(&model.catalog, offer) else { continue };
+        let Some(class) = listing.class(class) else { continue };
+        let (stock, whole) = (model.stock(offer, &listing, class), 0..listing.legs());
+        assert!(stock.peak(&whole) <= stock.size, "{offer} {} is oversold", class.id);
+        for (index, a) in stock.taken.iter().enumerate().filter(|(_, a)| a.seat.is_some()) {
+            let mut others = stock.taken[..index].iter().filter(|b| b.seat == a.seat);
+            assert!(!others.any(|b| overlap(&a.span, &b.span)), "{offer} {:?} twice", a.seat);
+        }
+        let from = dice.within(whole.clone());
+        let part = from..dice.within(from..whole.end) + 1;
+        for span in [whole, part] {
+            let legs = Legs { from: span.start as u16, to: span.end as u16 };
+            let published = server.published.counts(offer, class, legs);
+            assert_eq!(published, stock.counts(&span), "{offer} {} on {span:?}", class.id);
+        }
+    }
+}
+
+pub fn store_is_sound(server: &Server, model: &Model) {
+    let [(_, report)] = &onsale_node::audit(&server.store).expect("the store is readable")[..]
+    else {
+        panic!("there is one seller");
+    };
+    assert_eq!(report.faults, 0, "the audit found {:#?}", report.findings);
+    assert_eq!(report.orders, model.orders.len() as u64, "orders audited");
+    assert_eq!(report.live_tickets, model.live_tickets().count() as u64, "tickets audited");
+
+    let tables = server.store.tables.snapshot(&server.seller).unwrap();
+    let has_keys = server.folded >= server.writer.engine.last_retirement();
+    for known in model.orders.iter().filter(|known| !known.in_memory) {
+        let (stored, form) = (known.stored(), known.order.keys.form);
+        assert_eq!(tables.order(stored.order.serial).unwrap().as_ref(), Some(&stored));
+        let is_found = || tables.retired_orders(form).unwrap().contains(&stored);
+        assert!(!has_keys || is_found(), "its form id does not find {stored:?}");
+    }
+}

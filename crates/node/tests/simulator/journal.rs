@@ -1,0 +1,89 @@
+//! A journal whose appends fail on demand, and a plain copy of all that has landed in it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use onsale_engine::records::{
+    Activation, Batch, BatchReader, Entry, Order, Record, decode_versioned,
+};
+use onsale_engine::values::{Serial, Time};
+use onsale_store::{Journal, Result, Seller, StoreError};
+use parking_lot::Mutex;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fault {
+    BeforeLanding,
+    AfterLanding,
+}
+
+pub struct FaultyJournal {
+    pub real: Arc<dyn Journal>,
+    pub fault: Mutex<Option<Fault>>,
+    pub landed: Mutex<Option<Batch>>,
+}
+
+impl Journal for FaultyJournal {
+    fn append(&self, seller: &Seller, batch: &Batch) -> Result<()> {
+        let fault = *self.fault.lock();
+        if fault != Some(Fault::BeforeLanding) {
+            self.real.append(seller, batch).expect("the real journal takes every batch");
+            *self.landed.lock() = Some(batch.clone());
+        }
+        fault.map_or(Ok(()), |fault| {
+            Err(StoreError::File { path: "journal".into(), cause: format!("{fault:?}") })
+        })
+    }
+
+    fn read(&self, seller: &Seller, first: u64, enough_bytes: usize) -> Result<Vec<Batch>> {
+        self.real.read(seller, first, enough_bytes)
+    }
+
+    fn trim(&self, seller: &Seller, keep_from: u64) -> Result<bool> {
+        self.real.trim(seller, keep_from)
+    }
+
+    fn is_empty(&self) -> Result<bool> {
+        self.real.is_empty()
+    }
+
+    fn check_room(&self) -> Result<()> {
+        self.real.check_room()
+    }
+
+    fn settle(&self) -> Result<()> {
+        self.real.settle()
+    }
+}
+
+#[derive(Default)]
+pub struct History {
+    pub sequence: u64,
+    pub time: Time,
+    pub orders: BTreeMap<Serial, Order>,
+    pub ledger: Vec<Entry>,
+    pub activation: Option<Activation>,
+}
+
+impl History {
+    /// Returns the orders that retired in `batch`.
+    pub fn add(&mut self, batch: &Batch) -> Vec<Serial> {
+        let records = BatchReader::new(&batch.bytes).unwrap();
+        assert_eq!(batch.sequence, self.sequence + 1, "the journal has a gap");
+        assert!(records.time >= self.time, "the journal's time went back");
+        (self.sequence, self.time) = (batch.sequence, records.time);
+        let mut retired = Vec::new();
+        for record in records {
+            match record.unwrap() {
+                Record::Order(bytes) => {
+                    let order: Order = decode_versioned(bytes).unwrap();
+                    self.orders.insert(order.serial, order);
+                }
+                Record::Entry(entry) => self.ledger.push(entry),
+                Record::Retired(serial) => retired.push(serial),
+                Record::Catalog(activation) => self.activation = Some(activation),
+                _ => {}
+            }
+        }
+        retired
+    }
+}

@@ -1,0 +1,166 @@
+//! Reads an offer from the catalog's plain fields, with none of the engine's methods.
+
+use std::ops::Range;
+
+use onsale_engine::catalog::{Access, Catalog, Class, Fare, Stop, Terms, Train, Trip};
+use onsale_engine::records::{CallRef, Ticket};
+use onsale_engine::values::{Amount, Day, Id, Time};
+use onsale_engine::{Refusal, Route};
+
+use crate::world::{DAY, UTC_OFFSET};
+
+/// From one call up to another.
+pub type Span = Range<usize>;
+
+pub fn overlap(a: &Span, b: &Span) -> bool {
+    a.start < b.end && b.start < a.end
+}
+
+pub struct Listing<'a> {
+    pub terms: &'a Terms,
+    pub classes: &'a [Class],
+    pub opens: Option<Time>,
+    pub ends: Time,
+    pub run: Option<Run<'a>>,
+    /// When an event starts and when its sale closes.
+    event_times: (Time, Time),
+}
+
+pub struct Run<'a> {
+    pub train: &'a Train,
+    pub stops: &'a [Stop],
+    trips: Vec<&'a Trip>,
+    midnight: Time,
+}
+
+impl<'a> Listing<'a> {
+    pub fn find(catalog: &'a Catalog, offer: &str) -> Option<Listing<'a>> {
+        let Some((key, date)) = offer.strip_prefix("rail~").and_then(|id| id.split_once('~'))
+        else {
+            let event = catalog.events().iter().find(|event| event.id.as_str() == offer)?;
+            return Some(Listing {
+                terms: &event.terms,
+                classes: &event.classes,
+                opens: event.sale_opens,
+                ends: event.starts.max(event.sale_closes),
+                run: None,
+                event_times: (event.starts, event.sale_closes),
+            });
+        };
+        let (railway, date) =
+            (&catalog.timetables()[0], date.parse::<jiff::civil::Date>().unwrap());
+        let (network, day) = (&railway.network, Day::from(date));
+        let train = network.trains.iter().find(|train| train.key.as_str() == key)?;
+        let runs = |trip: &&Trip| {
+            let service = &network.services[trip.service as usize];
+            service.weekdays & (1 << date.weekday().to_monday_zero_offset()) != 0
+                && !service.removed.contains(&day)
+        };
+        let trips: Vec<_> = train.trips.iter().filter(runs).collect();
+        let midnight = Time(i64::from(day.0) * DAY - UTC_OFFSET);
+        (!trips.is_empty()).then(|| Listing {
+            terms: &railway.terms,
+            classes: &railway.makeups[train.makeup as usize],
+            opens: Some(midnight.plus(DAY - i64::from(railway.presale_days) * DAY)),
+            ends: midnight.plus(train.calls.last().unwrap().arrives),
+            run: Some(Run { train, stops: &network.stops, trips, midnight }),
+            event_times: Default::default(),
+        })
+    }
+
+    pub fn class(&self, id: &Id) -> Option<&'a Class> {
+        self.classes.iter().find(|class| class.id == *id)
+    }
+
+    pub fn legs(&self) -> usize {
+        self.run.as_ref().map_or(1, |run| run.train.calls.len() - 1)
+    }
+
+    pub fn starts(&self, span: &Span) -> Time {
+        self.run.as_ref().map_or(self.event_times.0, |run| run.times(span).0)
+    }
+
+    pub fn closes(&self, span: &Span) -> Time {
+        self.run.as_ref().map_or(self.event_times.1, |run| run.times(span).0)
+    }
+
+    /// Where a ticket lies, if its calls are still there and in order.
+    pub fn span_of(&self, ticket: &Ticket) -> Option<Span> {
+        let (Some(run), Some((from, to))) = (&self.run, &ticket.claims[0].calls) else {
+            return Some(0..1);
+        };
+        let find = |call: &CallRef| run.visits(&call.stop).nth(call.visit.into());
+        Some(find(from)?..find(to)?).filter(|span| !span.is_empty())
+    }
+
+    pub fn serves(&self, span: &Span) -> bool {
+        self.run.as_ref().is_none_or(|run| {
+            run.trips.iter().any(|trip| boards(trip, span.start) && alights(trip, span.end))
+        })
+    }
+
+    /// The train number and the calls that a form asks for.
+    pub fn ride(&self, route: Option<&Route>) -> Result<(Option<Id>, Span), Refusal> {
+        let Some(run) = &self.run else {
+            return route.map_or(Ok((None, 0..1)), |_| Err(Refusal::RouteOnEvent));
+        };
+        let route = route.ok_or(Refusal::RouteMissing)?;
+        for trip in &run.trips {
+            if route.train.as_ref().is_some_and(|wanted| *wanted != trip.name) {
+                continue;
+            }
+            for to in (0..=self.legs()).filter(|&to| run.is_at(to, &route.to) && alights(trip, to))
+            {
+                let boarding = |&from: &usize| run.is_at(from, &route.from) && boards(trip, from);
+                if let Some(from) = (0..to).rfind(boarding) {
+                    return Ok((Some(trip.name.clone()), from..to));
+                }
+            }
+        }
+        Err(Refusal::RouteNotServed)
+    }
+
+    pub fn price(&self, class: &Class, span: &Span, fare: Fare) -> Amount {
+        let metres = self.run.as_ref().map_or(0, |run| {
+            i64::from(run.train.calls[span.end].metres - run.train.calls[span.start].metres)
+        });
+        let full = class.base_price.0 + (class.price_per_km.0 * metres + 500) / 1000;
+        let rate = self.terms.fares.iter().find(|rate| rate.fare == fare);
+        Amount((full * rate.map_or(100, |rate| i64::from(rate.percent)) + 50) / 100)
+    }
+}
+
+impl Run<'_> {
+    /// Departure and arrival.
+    pub fn times(&self, span: &Span) -> (Time, Time) {
+        let (from, to) = (self.train.calls[span.start], self.train.calls[span.end]);
+        (self.midnight.plus(from.departs), self.midnight.plus(to.arrives))
+    }
+
+    pub fn name_call(&self, call: usize) -> CallRef {
+        let stop = self.stop(call).id.clone();
+        let visit = self.visits(&stop).position(|visit| visit == call).unwrap() as u16;
+        CallRef { stop, visit }
+    }
+
+    fn stop(&self, call: usize) -> &Stop {
+        &self.stops[self.train.calls[call].stop as usize]
+    }
+
+    fn visits(&self, stop: &Id) -> impl Iterator<Item = usize> {
+        (0..self.train.calls.len()).filter(move |&call| self.stop(call).id == *stop)
+    }
+
+    fn is_at(&self, call: usize, place: &Id) -> bool {
+        let stop = self.stop(call);
+        stop.id == *place || stop.parent.is_some_and(|at| self.stops[at as usize].id == *place)
+    }
+}
+
+fn boards(trip: &Trip, call: usize) -> bool {
+    [Access::Both, Access::BoardOnly].contains(&trip.access[call])
+}
+
+fn alights(trip: &Trip, call: usize) -> bool {
+    [Access::Both, Access::AlightOnly].contains(&trip.access[call])
+}

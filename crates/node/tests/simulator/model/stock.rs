@@ -1,0 +1,131 @@
+//! What is taken and what is free, worked out from the list of orders each time.
+
+use onsale_engine::catalog::{Capacity, Class};
+use onsale_engine::records::{Status, Ticket};
+use onsale_engine::stock::Counts;
+use onsale_engine::values::{Id, Time};
+
+use super::{Listing, Model, Span, overlap};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Seat {
+    pub label: Id,
+    pub index: usize,
+    coach: u16,
+    row: u16,
+    bench: u8,
+}
+
+/// None for a counted class.
+pub fn seats_of(class: &Class) -> Option<Vec<Seat>> {
+    let Capacity::Numbered(seating) = &class.capacity else { return None };
+    let mut seats = Vec::new();
+    for coach in seating.coaches.clone().unwrap_or(0..1) {
+        let prefix = if coach == 0 { String::new() } else { format!("{coach:02}-") };
+        for row in seating.rows.clone() {
+            for place in &seating.places {
+                let label = match place.name.parse::<u8>() {
+                    Ok(number) => format!("{prefix}R{row}-{number}"),
+                    Err(_) => format!("{prefix}{row}{}", place.name),
+                };
+                let (label, index) = (label.into(), seats.len());
+                seats.push(Seat { label, index, coach, row, bench: place.bench });
+            }
+        }
+    }
+    Some(seats)
+}
+
+/// From best to worst.
+pub const CLOSENESS: [&str; 4] =
+    ["seated side by side", "seated across the aisle", "seated in one coach", "seated apart"];
+
+/// The best index into [`CLOSENESS`] that `people` can get from `seats`, which are in order.
+pub fn best_closeness(seats: &[Seat], people: usize) -> usize {
+    let longest = |together: fn(&Seat, &Seat) -> bool| {
+        seats.chunk_by(together).map(<[_]>::len).max().unwrap_or(0)
+    };
+    fn adjoin(a: &Seat, b: &Seat) -> bool {
+        (a.coach, a.row, a.index + 1) == (b.coach, b.row, b.index)
+    }
+    let room = [
+        longest(|a, b| adjoin(a, b) && a.bench == b.bench),
+        longest(adjoin),
+        longest(|a, b| a.coach == b.coach),
+    ];
+    room.iter().position(|&room| room >= people).unwrap_or(room.len())
+}
+
+pub struct Taken {
+    pub span: Span,
+    pub seat: Option<Id>,
+    pub held_until: Option<Time>,
+}
+
+/// One class of one offer.
+pub struct Stock {
+    pub size: usize,
+    pub seats: Option<Vec<Seat>>,
+    pub taken: Vec<Taken>,
+}
+
+impl Stock {
+    pub fn empty(class: &Class) -> Stock {
+        let seats = seats_of(class);
+        let size = match class.capacity {
+            Capacity::Counted(size) => size as usize,
+            Capacity::Numbered(_) => seats.iter().flatten().count(),
+        };
+        Stock { size, seats, taken: Vec::new() }
+    }
+
+    pub fn on(&self, span: &Span) -> impl Iterator<Item = &Taken> {
+        self.taken.iter().filter(move |taken| overlap(&taken.span, span))
+    }
+
+    pub fn peak(&self, span: &Span) -> usize {
+        let load = |leg| self.taken.iter().filter(|taken| taken.span.contains(&leg)).count();
+        span.clone().map(load).max().unwrap()
+    }
+
+    pub fn is_free(&self, label: &Id, span: &Span) -> bool {
+        self.on(span).all(|taken| taken.seat.as_ref() != Some(label))
+    }
+
+    pub fn free_seats(&self, span: &Span) -> Option<Vec<Seat>> {
+        let taken: Vec<_> = self.on(span).flat_map(|taken| &taken.seat).collect();
+        let free = self.seats.as_ref()?.iter().filter(|seat| !taken.contains(&&seat.label));
+        Some(free.cloned().collect())
+    }
+
+    pub fn available(&self, span: &Span) -> usize {
+        self.free_seats(span).map_or_else(|| self.size - self.peak(span), |free| free.len())
+    }
+
+    pub fn counts(&self, span: &Span) -> Counts {
+        let held = self.on(span).filter(|taken| taken.held_until.is_some()).count() as u32;
+        let sold = self.on(span).count() as u32 - held;
+        Counts { available: self.available(span) as u32, held, sold }
+    }
+}
+
+impl Model {
+    pub fn stock(&self, offer: &Id, listing: &Listing, class: &Class) -> Stock {
+        let mut stock = Stock::empty(class);
+        for (known, ticket) in self.live_tickets_in(offer, &class.id) {
+            // Only events keep counting the tickets that have left memory.
+            if known.in_memory || listing.run.is_none() {
+                stock.taken.push(Taken {
+                    span: listing.span_of(ticket).expect("a live ticket keeps its calls"),
+                    seat: seat_of(ticket).cloned(),
+                    held_until: (known.order.status == Status::Held).then_some(known.order.pay_by),
+                });
+            }
+        }
+        stock
+    }
+}
+
+pub fn seat_of(ticket: &Ticket) -> Option<&Id> {
+    ticket.claims[0].seat.as_ref()
+}

@@ -1,0 +1,108 @@
+//! Random changes to a catalog that is on sale.
+
+use std::sync::Arc;
+
+use onsale_engine::catalog::{Access, Call, Capacity, Catalog, Class, Event, Network, Train};
+use onsale_engine::values::{Amount, Time};
+
+use crate::dice::Dice;
+use crate::world::{self, DAY, HOUR};
+
+/// What is left alone keeps its `Arc`, as it does when catalog files are merged.
+pub fn revise(dice: &mut Dice, catalog: &Catalog, now: Time) -> Catalog {
+    let (mut events, mut timetables) = (catalog.events().to_vec(), catalog.timetables().to_vec());
+    let is_quiet = events.iter().filter(|event| event.sale_closes > now).count() < 2;
+    if is_quiet && dice.percent(50) {
+        events.push(Arc::new(world::event(dice, events.len(), now)));
+    } else if dice.percent(40) {
+        let index = dice.pick_recent(&Vec::from_iter(0..events.len()), 4);
+        revise_event(dice, Arc::make_mut(&mut events[index]), now);
+    } else {
+        let railway = Arc::make_mut(&mut timetables[0]);
+        match dice.within(0..10) {
+            0 => railway.terms = world::terms(dice),
+            1..4 => {
+                let (makeup, class) = (dice.within(0..2), dice.within(0..2));
+                revise_class(dice, &mut railway.makeups[makeup][class], true);
+            }
+            _ => revise_network(dice, &mut railway.network, now),
+        }
+    }
+    Catalog::new(events, timetables)
+}
+
+fn revise_event(dice: &mut Dice, event: &mut Event, now: Time) {
+    match dice.within(0..10) {
+        0 => event.terms = world::terms(dice),
+        1..5 => {
+            event.starts = now.plus(dice.within(-HOUR..2 * DAY));
+            event.sale_closes = event.starts;
+        }
+        _ => {
+            let class = dice.within(0..2);
+            revise_class(dice, &mut event.classes[class], false);
+        }
+    }
+}
+
+fn revise_class(dice: &mut Dice, class: &mut Class, in_coaches: bool) {
+    match (dice.within(0..12), &mut class.capacity) {
+        (0 | 1, _) => class.base_price = Amount(dice.within(0..5_000)),
+        (2, _) => class.id = format!("{}+", class.id).into(),
+        (3, Capacity::Numbered(_)) | (4.., Capacity::Counted(_)) => {
+            class.capacity = world::count(dice);
+        }
+        (4 | 5, Capacity::Numbered(seating)) => seating.rows.end += 1,
+        (6 | 7, Capacity::Numbered(seating)) => {
+            seating.places.reverse();
+            let aisles = seating.places[0].bench;
+            seating.places.iter_mut().for_each(|place| place.bench = aisles - place.bench);
+        }
+        _ => class.capacity = world::seats(dice, in_coaches),
+    }
+}
+
+fn revise_network(dice: &mut Dice, network: &mut Network, now: Time) {
+    let key = dice.pick(&world::TRAINS);
+    let Some(index) = network.trains.iter().position(|train| train.key.as_str() == key) else {
+        return network.trains.push(world::train(dice, key));
+    };
+    match dice.within(0..10) {
+        0 | 1 => drop(network.trains.remove(index)),
+        2 => {
+            let removed = &mut network.services[0].removed;
+            let day = world::local_day(now).plus(dice.within(-1..3));
+            *removed = if removed.is_empty() { vec![day] } else { Vec::new() };
+        }
+        _ => revise_train(dice, &mut network.trains[index]),
+    }
+}
+
+fn revise_train(dice: &mut Dice, train: &mut Train) {
+    let at = dice.within(1..train.calls.len());
+    match dice.within(0..8) {
+        0..3 => {
+            let Call { departs, metres, .. } = train.calls[at - 1];
+            let time = departs.midpoint(train.calls[at].arrives);
+            let stop =
+                if dice.percent(40) { dice.within(0..6) } else { dice.within(0..world::STOPS) };
+            train.calls.insert(at, Call { stop, arrives: time, departs: time, metres });
+            train.trips.iter_mut().for_each(|trip| trip.access.insert(at, Access::Both));
+        }
+        3 | 4 if train.calls.len() > 2 => {
+            let at = at - dice.within(0..2);
+            train.calls.remove(at);
+            for trip in &mut train.trips {
+                trip.access.remove(at);
+            }
+        }
+        5 => train.trips[0].access[at] = dice.pick(&[Access::Both, Access::Neither]),
+        _ => {
+            let (was, departs) = (train.calls[0].arrives, dice.within(5 * 3600..23 * 3600));
+            for call in &mut train.calls {
+                call.arrives = call.arrives - was + departs;
+                call.departs = call.departs - was + departs;
+            }
+        }
+    }
+}

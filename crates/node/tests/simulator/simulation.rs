@@ -1,0 +1,189 @@
+//! One seed's run: move the clock, send a batch, maybe fail, and check.
+
+use onsale_engine::people::Limits;
+use onsale_engine::records::Effect;
+use onsale_engine::values::Time;
+use onsale_engine::{Action, Actor, Command, Target};
+use tempfile::TempDir;
+
+use crate::coverage::Coverage;
+use crate::dice::Dice;
+use crate::journal::{Fault, History};
+use crate::model::Model;
+use crate::server::Server;
+use crate::workload::Workload;
+use crate::world::{self, DAY, HOUR};
+use crate::{checks, revisions};
+
+pub struct Simulation {
+    server: Server,
+    folder: TempDir,
+    dice: Dice,
+    clock: Time,
+    workload: Workload,
+    model: Model,
+    journal: History,
+    progress: Progress,
+}
+
+/// Says how to replay a failure.
+struct Progress {
+    seed: u64,
+    step: u64,
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let Progress { seed, step } = self;
+            eprintln!("failed at step {step}: ONSALE_SIM_SEED={seed} ONSALE_SIM_STEPS={step}");
+        }
+    }
+}
+
+impl Simulation {
+    pub fn new(seed: u64) -> Simulation {
+        let (mut dice, folder) = (Dice::new(seed), TempDir::new().unwrap());
+        let limits = Limits { unpaid_orders_per_phone: dice.pick(&[2, 5, 20]) };
+        Simulation {
+            server: Server::start(folder.path(), limits),
+            folder,
+            workload: Workload::new(&mut dice),
+            dice,
+            clock: world::START,
+            model: Model { limits, ..Model::default() },
+            journal: History::default(),
+            progress: Progress { seed, step: 0 },
+        }
+    }
+
+    pub fn run(mut self, steps: u64) -> Coverage {
+        let opening = self.server.stage(world::catalog(&mut self.dice));
+        self = self.step(&[opening], None);
+        for step in 1..=steps {
+            self.progress.step = step;
+            self.move_clock();
+            let commands = self.commands();
+            let faults = [Fault::BeforeLanding, Fault::AfterLanding];
+            let fault = self.dice.percent(3).then(|| self.dice.pick(&faults));
+            self = self.step(&commands, fault);
+            match self.dice.within(0..100) {
+                0..2 => self = self.crash(),
+                2..12 => self.server.fold(usize::MAX),
+                12..22 => {
+                    self.server.fold(self.dice.within(1..4000));
+                    let is_behind = self.server.folded < self.journal.sequence;
+                    self.model.coverage.note_if(is_behind, "partial fold");
+                }
+                22..25 => self.audit(),
+                _ => {}
+            }
+        }
+        self.wind_down()
+    }
+
+    fn move_clock(&mut self) {
+        let deadline = self.server.writer.engine.next_deadline(self.server.folded);
+        let seconds = match self.dice.within(0..100) {
+            0..25 => 0,
+            25..78 => self.dice.within(1..60),
+            78..86 => self.dice.within(60..HOUR / 2),
+            // To the very second of the next deadline, or the one before it.
+            86..91 => (deadline.0 - self.clock.0).clamp(0, DAY) - self.dice.within(0..2),
+            91..95 => self.dice.within(HOUR..10 * HOUR),
+            95..97 => self.dice.within(DAY / 2..3 * DAY),
+            _ => -self.dice.within(1..HOUR),
+        };
+        self.clock = self.clock.plus(seconds);
+    }
+
+    fn commands(&mut self) -> Vec<Command> {
+        let now = self.clock.max(self.model.now);
+        if self.dice.within(0..300) == 0 {
+            return self.workload.rush(&mut self.dice, &self.model, now);
+        }
+        (0..self.dice.within(0..12)).map(|_| self.command(now)).collect()
+    }
+
+    fn command(&mut self, now: Time) -> Command {
+        if self.dice.percent(95) {
+            return self.workload.command(&mut self.dice, &self.model, now);
+        }
+        let catalog = revisions::revise(&mut self.dice, &self.model.catalog, now);
+        if self.dice.percent(85) {
+            return self.server.stage(catalog);
+        }
+        let replaces_version = self.model.catalog_version;
+        Command::ChangeCatalog { catalog: catalog.into(), replaces_version, blob: None }
+    }
+
+    fn step(mut self, commands: &[Command], fault: Option<Fault>) -> Simulation {
+        self.model.coverage.note_if(self.clock < self.model.now, "clock went back");
+        *self.server.journal.fault.lock() = fault;
+        let answers = self.server.step(self.clock, commands);
+        let landed = self.server.journal.landed.lock().take();
+        if let Err(error) = &answers {
+            assert!(fault.is_some(), "a step failed by itself: {error}");
+            let case = if landed.is_some() { "append landed but failed" } else { "append lost" };
+            self.model.coverage.note(case);
+        }
+        // The model takes all of a batch that landed, and nothing of one that was lost.
+        if answers.is_ok() || landed.is_some() {
+            let retired = landed.map(|batch| self.journal.add(&batch)).unwrap_or_default();
+            self.model.begin(self.clock, &retired);
+            for (index, command) in commands.iter().enumerate() {
+                let told = answers.as_ref().ok().map(|answers| &answers[index]);
+                self.model.apply(command, &self.journal, told);
+            }
+        }
+        if answers.is_err() {
+            return self.crash();
+        }
+        checks::after_step(&self.server, &self.model, &self.journal, &mut self.dice);
+        self
+    }
+
+    /// Restarts from the files, and reads every order back.
+    fn crash(mut self) -> Simulation {
+        drop(self.server);
+        self.server = Server::start(self.folder.path(), self.model.limits);
+        self.model.coverage.note("crash");
+        // A step that changed nothing is not journalled, and neither is its time.
+        self.model.now = self.journal.time;
+        checks::after_step(&self.server, &self.model, &self.journal, &mut self.dice);
+        let look = |&serial| Command::OnOrder {
+            target: Target::Serial(serial),
+            actor: Actor::Staff,
+            action: Action::Look,
+        };
+        let looks = self.journal.orders.keys().map(look);
+        let commands: Vec<_> = looks.chain([Command::ReadOutbox]).collect();
+        self.step(&commands, None)
+    }
+
+    fn audit(&mut self) {
+        checks::store_is_sound(&self.server, &self.model);
+        self.model.coverage.note("audit");
+    }
+
+    /// Once the refunds are back and every offer is over, nothing may stay in memory.
+    fn wind_down(mut self) -> Coverage {
+        self.audit();
+        let confirmations = self.model.outbox().into_iter().map(|message| {
+            let Effect::Refund { attempt, .. } = message.effect;
+            let (target, action) =
+                (Target::Serial(message.order), Action::RefundReturned { attempt });
+            Command::OnOrder { target, actor: Actor::Provider, action }
+        });
+        self = self.step(&confirmations.collect::<Vec<_>>(), None);
+        for _ in 0..5 {
+            self.clock = self.clock.plus(10 * DAY);
+            self = self.step(&[], None);
+            self.server.fold(usize::MAX);
+        }
+        self = self.crash();
+        self.audit();
+        assert_eq!(self.server.writer.engine.orders_in_memory(), 0, "finished orders stay");
+        self.model.coverage
+    }
+}
