@@ -16,7 +16,8 @@ pub fn run() -> Result {
             .map_err(|message| format!("{message}, or set CHROMIUM to the path of a Chrome"))?;
     }
     browser::prepare()?;
-    // The server's own tests have just built it, in the folder that also holds this program.
+    command::run(command::cargo().arg("build"))?;
+    // Wherever the target folder is, the server lands beside this program.
     let xtask = env::current_exe().map_err(|error| format!("cannot find the build: {error}"))?;
     command::run(browser::npm().arg("test").env("ONSALE", xtask.with_file_name("onsale")))
 }
