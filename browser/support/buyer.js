@@ -1,5 +1,7 @@
 // What a buyer does, in the words of the English page.
 
+import assert from 'node:assert/strict';
+
 export const MEI = { name: 'Chen Mei', passport: 'E12345678' };
 export const TOM = { name: 'Tom Baker', passport: 'K7654321' };
 
@@ -34,6 +36,11 @@ export async function placeOrder(page) {
   await press(page, 'Place order');
   await seeTitle(page, 'Held for you');
   return { number: await valueOf(page, 'Order number'), secret: await valueOf(page, 'Secret') };
+}
+
+/** Roughly: the server tells the time in whole seconds, and the machine may be slow. */
+export async function assertTenMinutesLeft(page) {
+  assert.match(await page.getByRole('timer').innerText(), /^(9|10):\d\d$/);
 }
 
 export async function pay(page) {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { MEI, TOM, fillConcertForm, fillForm, group, pay, placeOrder, press, seeTitle, valueOf } from '../support/buyer.js';
+import { MEI, TOM, assertTenMinutesLeft, fillConcertForm, fillForm, group, pay, placeOrder, press, seeTitle, valueOf } from '../support/buyer.js';
 import { story } from '../support/story.js';
 
 story('a new user buys a train for two from the example search', async ({ page }) => {
@@ -45,7 +45,7 @@ story('a concert ticket is bought in the chosen class, and no address holds the 
   await fillConcertForm(page);
   await page.getByLabel('Standing').check();
   const { secret } = await placeOrder(page);
-  assert.match(await page.getByRole('timer').innerText(), /^(10:00|9:\d\d)$/);
+  await assertTenMinutesLeft(page);
   await pay(page);
 
   assert.match(await page.getByRole('article').innerText(), /1 Jan 2035 19:30.*Standing.*¥120\.00/s);
@@ -72,7 +72,8 @@ story('an error stands beside its field, and nothing is typed again', async ({ p
   await press(page, 'Place order');
   const number = group(page, 'Person 1').getByLabel('Document number');
   await number.and(page.locator('[aria-invalid=true]:focus')).waitFor();
-  assert.notEqual(await page.locator(`[id="${await number.getAttribute('aria-describedby')}"]`).innerText(), '');
+  const error = page.locator(`[id="${await number.getAttribute('aria-describedby')}"]`);
+  assert.match(await error.innerText(), /^A passport number/);
 
   await page.reload();
   await number.fill(MEI.passport);

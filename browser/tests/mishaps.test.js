@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { TOM, fillConcertForm, fillPerson, group, placeOrder, press, seeTitle, valueOf } from '../support/buyer.js';
+import { TOM, assertTenMinutesLeft, fillConcertForm, fillPerson, group, placeOrder, press, seeTitle, valueOf } from '../support/buyer.js';
 import { story } from '../support/story.js';
 
 const DAY_MS = 24 * 3600 * 1000;
@@ -29,11 +29,11 @@ async function orderAndLoseEveryReply(page) {
   await page.unroute(FORMS);
 }
 
-story("a clock that is a day wrong changes neither the order nor its time left", async ({ page }) => {
+story('a clock that is a day wrong changes neither the order nor its time left', async ({ page }) => {
   await page.clock.install({ time: Date.now() - DAY_MS });
   await fillConcertForm(page);
   await placeOrder(page);
-  assert.match(await page.getByRole('timer').innerText(), /^(10:00|9:\d\d)$/);
+  await assertTenMinutesLeft(page);
 });
 
 story('a clock that goes wrong after the page loaded is corrected from the refusal', async ({ page, server }) => {
@@ -43,7 +43,7 @@ story('a clock that goes wrong after the page loaded is corrected from the refus
   await server.advanceClock(DAY_MS / 1000);
   await placeOrder(page);
   assert.deepEqual(answers.map((status) => status < 300), [false, true]);
-  assert.match(await page.getByRole('timer').innerText(), /^(10:00|9:\d\d)$/);
+  await assertTenMinutesLeft(page);
 });
 
 story('a lost reply makes one order', async ({ page, server }) => {

@@ -85,7 +85,7 @@
       no_reply: t('No reply. It is safe to try again.', '没有收到回复，可放心重试。'),
       not_on_sale: notOnSale(problem.opens_at),
       sold_out: t('Not enough tickets are left.', '余票不足。') + (problem.may_return_at ? t(' Unpaid ones may return at ', '未支付的票可能退回：') + hour(problem.may_return_at) : ''),
-      person_limit: t('One of these people already has a ticket.', '有人已购买过此票。'),
+      person_limit: t('One of these people already has a ticket, or is listed twice.', '有人已购买过此票，或重复填写。'),
       trip_conflict: t('One of these people cannot take this trip.', '有人的行程冲突。'),
       unpaid_limit: t('Pay or cancel your other orders first.', '请先支付或取消其他订单。'),
       unknown_order: t('No order matches these details.', '没有找到订单，请核对。'),
@@ -193,7 +193,8 @@
   /** @param {Problem} problem */
   function report(problem) {
     var input = problem.field && document.querySelector('.field [id^=' + JSON.stringify(problem.field) + ']');
-    if (input) markError(input.id, explain(problem));
+    // Beside its field, a message need not begin with the field's path.
+    if (input) markError(input.id, explain(problem).replace(/^\S+: /, ''));
     else notify(explain(problem));
   }
 
@@ -214,8 +215,10 @@
 
   /** @param {string} path @param {boolean} required */
   function documentFields(path, required) {
+    var type = path + '.document.type';
+    session.draft[type] = session.draft[type] || t('passport', 'resident_id');
     return [
-      field(path + '.document.type', t('Document', '证件类型'), {}, {
+      field(type, t('Document', '证件类型'), {}, {
         resident_id: t('Chinese resident ID', '居民身份证'),
         passport: t('Passport', '护照'),
         military_id: t('Military ID', '军人证件'),
@@ -404,8 +407,8 @@
             go(['trains', from, to, other]);
           } });
         })),
-        el('p', reply.opens_at && notOnSale(reply.opens_at)),
-        reply.journeys.length ? reply.journeys.map(journeyCard) : el('p.card', t('No direct trains on this day.', '当天没有直达车次。'))
+        reply.opens_at ? el('p.card', notOnSale(reply.opens_at)) : !reply.journeys.length && el('p.card', t('No direct trains on this day.', '当天没有直达车次。')),
+        reply.journeys.map(journeyCard)
       ]);
       heading.focus();
       heading.scrollIntoView();
@@ -576,6 +579,7 @@
           money(kind.price, offer.currency)
         ]);
       })]),
+      listings.test_mode && el('p.test', t('Made-up details will do: passport E12345678, e-mail me@example.org.', '可填写虚构信息：护照 E12345678，邮箱 me@example.org。')),
       people,
       el('fieldset', [
         el('legend', t('Contact', '联系人')),
