@@ -58,7 +58,7 @@ fn write_key_file(path: &Path) -> io::Result<()> {
     let partial = path.with_extension("new");
     let mut options = OpenOptions::new();
     let mut file = options.write(true).create(true).truncate(true).mode(0o600).open(&partial)?;
-    writeln!(file, "{}", *Zeroizing::new(hex::encode(&*random::<KEY_LEN>())))?;
+    writeln!(file, "{}", *Zeroizing::new(hex::encode(random::<KEY_LEN>().as_slice())))?;
     file.sync_all()?;
     std::fs::rename(&partial, path)?;
     path.parent().map_or(Ok(()), |folder| std::fs::File::open(folder)?.sync_all())
