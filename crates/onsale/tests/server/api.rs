@@ -1,0 +1,94 @@
+//! The API's description, its staff routes, and what only test mode has.
+
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+fn references(value: &Value) -> Vec<&str> {
+    match value {
+        Value::Array(items) => items.iter().flat_map(references).collect(),
+        Value::Object(fields) => {
+            fields.values().flat_map(references).chain(fields.get("$ref").map(text)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+#[test]
+fn the_description_has_the_buyers_routes_and_every_reference_resolves() {
+    let description = Site::new().start().get("/openapi.json").is(200).json;
+    for path in ["orders", "orders/{id}/confirm", "orders/{id}/cancel", "offers/{id}", "journeys"] {
+        assert!(description["paths"][format!("/v1/{path}")].is_object(), "{path}");
+    }
+    let references = references(&description);
+    assert!(references.contains(&"#/components/schemas/Order"));
+    for reference in references {
+        assert!(description.pointer(&reference[1..]).is_some(), "{reference}");
+    }
+}
+
+#[test]
+fn exactly_the_routes_that_declare_security_answer_401_before_anything_else() {
+    let server = gala(5);
+    let (description, mut guarded) = (server.get("/openapi.json"), Vec::new());
+    for (path, operations) in description["paths"].as_object().unwrap() {
+        for (method, operation) in operations.as_object().unwrap() {
+            let is_guarded = operation["security"].is_array();
+            guarded.extend(is_guarded.then_some(path));
+            for caller in [server.anonymous(), server.with_secret("not-the-token")] {
+                let method = method.to_uppercase().parse().unwrap();
+                let reply = caller.send(method, &format!("{path}?dry_run=maybe"), "{broken");
+                assert_eq!(reply.status == 401, is_guarded, "{path}: {}", reply.body);
+                assert_ne!(reply["code"], "unknown_route", "{path}");
+            }
+        }
+    }
+    guarded.sort_unstable();
+    assert_eq!(guarded, ["/metrics", "/v1/catalog", "/v1/export/tickets", "/v1/test/clock"]);
+}
+
+#[test]
+fn there_is_no_default_token() {
+    for token in [None, Some("")] {
+        let mut site = Site::new();
+        site.admin_token = token;
+        let server = site.start();
+        for caller in [server.anonymous(), server.with_secret(""), server.staff()] {
+            caller.get("/metrics").refused(401, "unauthorized");
+        }
+        server.run(&["export", "tickets"]).fails(&["ONSALE_ADMIN_TOKEN"]);
+    }
+}
+
+#[test]
+fn a_live_server_has_no_test_routes_and_no_test_payments() {
+    let gala = event(GALA, "", "capacity = 5").replace("2030", "2999");
+    let server = Site::new().live().selling(&format!("{HEADER}{gala}"));
+    let order = server.hold(&Form::new(GALA));
+    server.try_confirm(&order).refused(422, "unknown_method");
+    for path in ["/v1/test/clock", "/v1/test/payments/any/succeed"] {
+        server.staff().post(path, &json!({"advance_seconds": 1})).refused(404, "unknown_route");
+    }
+    assert!(!server.get("/openapi.json").body.contains("/v1/test/"));
+    assert_mentions(&server.site.audit().succeeds(), &["orders 1,"]);
+}
+
+#[test]
+fn the_test_clock_starts_where_it_is_told_runs_on_and_never_goes_back() {
+    let server = gala(5);
+    let start = server.now();
+    assert!(start.to_string().starts_with("2030-02-28T22:0"), "{start}");
+    wait_until("the clock ticks", || server.now() > start);
+    server.advance(DAY);
+    assert!(server.crash_and_restart().now().to_string().starts_with("2030-03-01T22:0"));
+}
+
+#[test]
+fn health_and_metrics_tell_how_the_sale_goes() {
+    let server = gala(1);
+    server.hold(&Form::new(GALA));
+    (0..2).for_each(|_| drop(server.order(&Form::new(GALA)).is(409)));
+    assert_eq!(server.anonymous().get("/healthz").is(200)["status"], "ok");
+    assert_eq!(server.metric("onsale_forms_total{outcome=\"placed\"}"), 1);
+    assert_eq!(server.metric("onsale_forms_total{outcome=\"sold_out\"}"), 2);
+}

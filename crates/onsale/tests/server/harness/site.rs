@@ -1,0 +1,162 @@
+//! A temporary folder with a store, and the settings with which `onsale` runs there.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+
+use tempfile::TempDir;
+
+use super::{Server, assert_mentions, wait_until};
+
+pub const ADMIN_TOKEN: &str = "the-administrators-token";
+/// The one place that chooses the store.
+const STORE: [&str; 2] = ["--data", "store"];
+
+#[derive(Clone)]
+pub struct Site {
+    folder: Arc<TempDir>,
+    /// Where the test clock starts, or none for a live server.
+    pub now: Option<&'static str>,
+    pub key: Option<String>,
+    pub admin_token: Option<&'static str>,
+    /// A program with its arguments, which becomes the server.
+    pub wrapper: Vec<String>,
+}
+
+impl Site {
+    pub fn new() -> Site {
+        let site = Site {
+            folder: Arc::new(TempDir::new().unwrap()),
+            now: Some("2030-03-01T06:00:00+08:00"),
+            key: None,
+            admin_token: Some(ADMIN_TOKEN),
+            wrapper: Vec::new(),
+        };
+        site.with_limits("")
+    }
+
+    pub fn live(mut self) -> Site {
+        self.now = None;
+        self
+    }
+
+    pub fn with_limits(self, limits: &str) -> Site {
+        self.write("config.toml", format!("[limits]\n{limits}"));
+        self
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// A file of the embedded store.
+    pub fn store_file(&self, name: &str) -> PathBuf {
+        self.path(STORE[1]).join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Output is added to the files `stdout` and `stderr`.
+    pub(super) fn spawn(&self, arguments: &[&str], [stdout, stderr]: [&str; 2]) -> Process {
+        let wrapper = self.wrapper.iter().map(String::as_str);
+        let mut words = wrapper.chain([env!("CARGO_BIN_EXE_onsale")]);
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words).args(arguments).current_dir(self.path(""));
+        command.env("TMPDIR", self.path(""));
+        let secrets =
+            [("ONSALE_KEY", self.key.as_deref()), ("ONSALE_ADMIN_TOKEN", self.admin_token)];
+        for (name, value) in secrets {
+            command.env_remove(name).envs(value.map(|value| (name, value)));
+        }
+        let open = |name| File::options().create(true).append(true).open(self.path(name)).unwrap();
+        command.stdin(Stdio::null()).stdout(open(stdout)).stderr(open(stderr));
+        Process(command.spawn().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}")))
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Finished {
+        let outputs = ["command.out", "command.err"];
+        outputs.iter().for_each(|name| self.write(name, ""));
+        let code = self.spawn(arguments, outputs).exit_code();
+        let [stdout, stderr] = outputs.map(|name| self.read(name));
+        Finished { code, stdout, stderr }
+    }
+
+    pub(super) fn serve_arguments(&self) -> Vec<&str> {
+        let mut arguments = vec!["serve", "--listen", "127.0.0.1:0", "--config", "config.toml"];
+        arguments.extend(STORE);
+        arguments.extend(self.now.into_iter().flat_map(|now| ["--test-mode", "--now", now]));
+        arguments
+    }
+
+    pub fn start(&self) -> Server {
+        Server::start(self, &self.serve_arguments())
+    }
+
+    pub fn selling(&self, catalog: &str) -> Server {
+        let server = self.start();
+        server.apply(catalog).succeeds();
+        server
+    }
+
+    #[track_caller]
+    pub fn refuses_to_start(&self, words: &[&str]) {
+        self.run(&self.serve_arguments()).fails(words);
+    }
+
+    pub fn audit(&self) -> Finished {
+        self.run(&[&["audit"], &STORE[..]].concat())
+    }
+}
+
+/// It is killed when dropped, so that a failed test leaves nothing running.
+pub(super) struct Process(pub Child);
+
+impl Process {
+    /// None if a signal ended it.
+    pub fn exit_code(&mut self) -> Option<i32> {
+        wait_until("the process ends", || self.0.try_wait().unwrap().is_some());
+        self.0.wait().unwrap().code()
+    }
+
+    pub fn kill(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+#[derive(Debug)]
+pub struct Finished {
+    code: Option<i32>,
+    stdout: String,
+    stderr: String,
+}
+
+impl Finished {
+    /// Gives what it printed.
+    #[track_caller]
+    pub fn succeeds(self) -> String {
+        assert_eq!(self.code, Some(0), "{self:?}");
+        self.stdout
+    }
+
+    #[track_caller]
+    pub fn fails(self, words: &[&str]) {
+        assert!(matches!(self.code, Some(1 | 2)), "expected an error with {words:?}: {self:?}");
+        assert_mentions(&self.stderr, words);
+    }
+}

@@ -1,0 +1,17 @@
+//! End-to-end tests. Each starts the real binary on a free port, with a store of its own.
+
+mod api;
+mod bad_input;
+mod catalog;
+mod crashes;
+mod embedded;
+mod export;
+mod forms;
+mod harness;
+mod payments;
+mod people;
+mod process;
+mod real_feeds;
+mod retirement;
+mod throttles;
+mod trains;
