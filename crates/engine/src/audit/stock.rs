@@ -25,6 +25,7 @@ struct PoolClaims {
     /// Each with its seat's index, or none in a counted pool.
     claims: Vec<(Option<u32>, Legs, Serial)>,
     capacity: u32,
+    is_open: bool,
     retired: u32,
 }
 
@@ -70,8 +71,7 @@ impl StockAudit {
                 pool.retired += u32::from(retired && ticket.journey.is_none());
                 match offer.and_then(|offer| Spot::of(claim, &offer)) {
                     Some(Spot { capacity, seat, legs }) => {
-                        // What is over may have been made smaller since.
-                        pool.capacity = if is_open { capacity.size() } else { u32::MAX };
+                        (pool.capacity, pool.is_open) = (capacity.size(), is_open);
                         pool.claims.push((seat, legs, order.serial));
                     }
                     None if is_open => findings.push(format!("{} lacks its place", ticket.offer)),
@@ -110,12 +110,17 @@ impl StockAudit {
             pool.claims.sort_unstable();
             for pair in pool.claims.windows(2) {
                 let [(seat, legs, a), (next_seat, next_legs, b)] = [pair[0], pair[1]];
-                if seat.is_some() && seat == next_seat && legs.overlaps(next_legs) {
+                // A run that is over may have had its calls rearranged since, so there only
+                // a shared call proves a clash.
+                let shares_call = legs.from == next_legs.from || legs.to == next_legs.to;
+                let clashes = shares_call || pool.is_open && legs.overlaps(next_legs);
+                if seat.is_some() && seat == next_seat && clashes {
                     fault(format!("orders {} and {} have one seat", number(a), number(b)));
                 }
             }
             let peak = peak_load(pool.claims.iter().map(|claim| claim.1));
-            if peak > pool.capacity {
+            // What is over may have been made smaller since.
+            if pool.is_open && peak > pool.capacity {
                 fault(format!("{peak} places are taken, but there are only {}", pool.capacity));
             }
             let counted = archived.get(&key).copied().unwrap_or(0);
