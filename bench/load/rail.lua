@@ -5,7 +5,7 @@
 dofile(os.getenv("BENCH") .. "/order.lua") -- for its summary line
 
 local trains, dates, prefix = {}, {}, nil
-local serial, second, issued_at = 3800000000, nil, nil
+local serial, second = 3800000000, nil
 local random = math.random
 
 function init(args)
@@ -22,27 +22,36 @@ function init(args)
   for index = 4, #args do dates[#dates + 1] = args[index] end
 end
 
-local HEAD = "POST /v1/orders HTTP/1.1\r\nHost: bench\r\nContent-Type: application/json\r\n"
-  .. "Content-Length: "
+-- One template for each size of group, so that a request is a single call of format.
+local templates, lengths = {}, {}
+local function prepare()
+  local attendees = {}
+  for size = 1, 5 do
+    attendees[size] = '{"name":"Li Wei","document":{"type":"passport","number":"'
+      .. prefix .. "%s" .. size .. '"}}'
+    local body = '{"form_id":"form-' .. prefix .. '-%s","issued_at":"'
+      .. os.date("!%Y-%m-%dT%H:%M:%SZ", second)
+      .. '","secret":"correct-horse-battery","contact":{"name":"Li Wei","phone":"+861%s"},'
+      .. '"offer":"%s%s","class":"second","from":"%s","to":"%s","attendees":['
+      .. table.concat(attendees, ",") .. "]}"
+    -- Everything but the offer and the stops: the serial has ten digits, and a date has eight.
+    lengths[size] = #body:gsub("%%s", "") + 10 * (2 + size) + 8
+    templates[size] = "POST /v1/orders HTTP/1.1\r\nHost: bench\r\n"
+      .. "Content-Type: application/json\r\nContent-Length: %d\r\n\r\n" .. body
+  end
+end
 
 function request()
   local now = os.time()
-  if now ~= second then second, issued_at = now, os.date("!%Y-%m-%dT%H:%M:%SZ", now) end
+  if now ~= second then
+    second = now
+    prepare()
+  end
   serial = serial + 1
-  local digits = string.format("%d", serial)
-
-  local train = trains[random(#trains)]
+  local digits, size, train = string.format("%d", serial), random(5), trains[random(#trains)]
   local from, to = random(2, #train), random(2, #train - 1)
   if to >= from then to = to + 1 else from, to = to, from end
-  local attendees = ""
-  for person = 1, random(5) do
-    attendees = attendees .. (person > 1 and "," or "")
-      .. '{"name":"Li Wei","document":{"type":"passport","number":"'
-      .. prefix .. digits .. person .. '"}}'
-  end
-  local body = '{"form_id":"form-' .. prefix .. "-" .. digits .. '","issued_at":"' .. issued_at
-    .. '","secret":"correct-horse-battery","contact":{"name":"Li Wei","phone":"+861' .. digits
-    .. '"},"offer":"' .. train[1] .. dates[random(#dates)] .. '","class":"second","from":"'
-    .. train[from] .. '","to":"' .. train[to] .. '","attendees":[' .. attendees .. "]}"
-  return HEAD .. #body .. "\r\n\r\n" .. body
+  from, to = train[from], train[to]
+  return string.format(templates[size], lengths[size] + #train[1] + #from + #to, digits, digits,
+    train[1], dates[random(#dates)], from, to, digits, digits, digits, digits, digits)
 end

@@ -82,6 +82,15 @@ impl Engine {
         self.retire_slice(folded);
     }
 
+    /// Changes nothing, but makes `commands` quicker to apply.
+    pub fn expect<'a>(&self, commands: impl Iterator<Item = &'a Command>) {
+        for command in commands {
+            if let Command::Place(form) = command {
+                self.state.warm(form);
+            }
+        }
+    }
+
     pub fn apply(&mut self, command: &Command) -> Result<Outcome, Refusal> {
         match command {
             Command::Place(form) => self.place(form),

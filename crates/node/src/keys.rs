@@ -2,6 +2,7 @@
 //! seal, of which the last is in use.
 
 use std::fs::OpenOptions;
+use std::hash::Hasher;
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
@@ -11,12 +12,13 @@ use onsale_engine::StoredOrder;
 use onsale_engine::people::DocumentKind;
 use onsale_engine::records::{FormKeys, decode_versioned};
 use onsale_engine::values::KeyedHash;
-use smallvec::SmallVec;
+use siphasher::sip::SipHasher24;
 use zeroize::Zeroizing;
 
 use crate::{Personal, StartError};
 
 const KEY_LEN: usize = 32;
+const HASH_KEY_LEN: usize = 16;
 
 pub enum MasterKey {
     /// 64 hexadecimal digits.
@@ -66,7 +68,7 @@ fn write_key_file(path: &Path) -> io::Result<()> {
 
 fn random<const N: usize>() -> Zeroizing<[u8; N]> {
     let mut bytes = Zeroizing::new([0; N]);
-    aws_lc_rs::rand::fill(&mut *bytes).expect("the system gives random bytes");
+    getrandom::fill(&mut *bytes).expect("the system gives random bytes");
     bytes
 }
 
@@ -75,14 +77,15 @@ fn cipher(key: &[u8]) -> LessSafeKey {
 }
 
 pub struct Keys {
-    hashing: Zeroizing<[u8; KEY_LEN]>,
+    /// SipHash-2-4, a keyed function that is made for short inputs and 64-bit results.
+    hashing: SipHasher24,
     sealing: Vec<LessSafeKey>,
 }
 
 impl Keys {
     /// New keys, wrapped by the master key.
     pub(crate) fn generate(master: &MasterKey) -> Result<Vec<u8>, StartError> {
-        let (nonce, mut keys) = (*random::<NONCE_LEN>(), *random::<{ 2 * KEY_LEN }>());
+        let (nonce, mut keys) = (*random::<NONCE_LEN>(), *random::<{ HASH_KEY_LEN + KEY_LEN }>());
         let tag = master
             .cipher(true)?
             .seal_in_place_separate_tag(
@@ -101,47 +104,45 @@ impl Keys {
             let (nonce, mut sealed) =
                 (Nonce::assume_unique_for_key(nonce), Zeroizing::new(sealed.to_vec()));
             let keys = master_cipher.open_in_place(nonce, Aad::empty(), &mut sealed).ok()?;
-            let (&hashing, sealing) = keys.split_first_chunk()?;
+            let (hashing, sealing) = keys.split_first_chunk::<HASH_KEY_LEN>()?;
             let sealing = sealing.chunks_exact(KEY_LEN).map(cipher).collect();
-            Some(Keys { hashing: Zeroizing::new(hashing), sealing })
+            Some(Keys { hashing: SipHasher24::new_with_key(hashing), sealing })
         };
         unwrap().ok_or_else(|| StartError::WrongKey(master.place()))
     }
 
-    /// Stored hashes depend on `kind` and on how the parts are joined, so neither ever changes.
-    fn hash(&self, kind: u8, parts: &[&[u8]]) -> KeyedHash {
-        let mut input = SmallVec::<[u8; 256]>::new();
-        input.push(kind);
-        for part in parts {
-            input.extend_from_slice(&(part.len() as u16).to_le_bytes());
-            input.extend_from_slice(part);
-        }
-        let hash = blake3::keyed_hash(&self.hashing, &input);
-        KeyedHash(u64::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash has 32 bytes")))
+    /// Stored hashes depend on `kind` and on the spelling of `text`, so neither ever changes.
+    fn hash(&self, kind: &[u8], text: &[u8]) -> KeyedHash {
+        let mut hasher = self.hashing;
+        // A whole word of its own keeps the kinds apart, and the text aligned.
+        let word = kind.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        hasher.write(&word.to_le_bytes());
+        hasher.write(text);
+        KeyedHash(hasher.finish())
     }
 
     pub fn form(&self, form_id: &str) -> KeyedHash {
-        self.hash(b'f', &[form_id.as_bytes()])
+        self.hash(b"f", form_id.as_bytes())
     }
 
     pub fn secret(&self, secret: &str) -> KeyedHash {
-        self.hash(b's', &[secret.as_bytes()])
+        self.hash(b"s", secret.as_bytes())
     }
 
     pub fn document(&self, kind: DocumentKind, canonical: &str) -> KeyedHash {
-        self.hash(b'd', &[kind.name().as_bytes(), canonical.as_bytes()])
+        self.hash(&[b'd', kind as u8], canonical.as_bytes())
     }
 
     pub fn contact(&self, canonical: &str) -> KeyedHash {
-        self.hash(b'c', &[canonical.as_bytes()])
+        self.hash(b"c", canonical.as_bytes())
     }
 
     pub fn network(&self, prefix: &[u8]) -> KeyedHash {
-        self.hash(b'n', &[prefix])
+        self.hash(b"n", prefix)
     }
 
-    pub(crate) fn content(&self, parts: &[&[u8]]) -> KeyedHash {
-        self.hash(b'w', parts)
+    pub(crate) fn content(&self, form: &[u8]) -> KeyedHash {
+        self.hash(b"w", form)
     }
 
     /// Seals encoded personal data, and ends it with the number of the key.

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use onsale_engine::catalog::Catalog;
 use onsale_engine::people::DocumentKind;
-use onsale_engine::records::{FormKeys, Order, encode_versioned};
+use onsale_engine::records::{FormKeys, Order, write_versioned};
 use onsale_engine::values::{Id, KeyedHash, OrderNumber, Time};
 use onsale_engine::{
     Action, Actor, Command, Form, Outcome, Refusal, Target, Wish, check_form_age, resend,
 };
 use smallvec::SmallVec;
 
-use crate::{Node, NodeError, Personal, SellerHandle};
+use crate::{Node, NodeError, Personal, SellerHandle, View};
 
 /// A form whose fields are all well-formed.
 pub struct CheckedForm<'a> {
@@ -43,76 +43,92 @@ pub struct Placed {
 }
 
 impl Node {
-    pub async fn place(&self, form: &CheckedForm<'_>, sender: Sender) -> Result<Placed, NodeError> {
+    /// Does at once all that needs `form`. The future that decides it is small, which matters
+    /// since the server copies it several times for each request.
+    pub fn place<'a>(
+        &'a self,
+        form: &CheckedForm,
+        sender: Sender,
+    ) -> Result<impl Future<Output = Result<Placed, NodeError>> + use<'a>, NodeError> {
         let (key, now) = (self.keys.form(form.form_id), self.clock().now());
-        let mut lister = None;
-        let mut others_that_may_know = SmallVec::<[_; 1]>::new();
-        for handle in self.sellers() {
-            let view = handle.view();
-            let may_know = view.forms.may_contain(key);
-            let lists = lister.is_none() && view.inventory.catalog().lists(&form.wish.offer);
-            // The view can refuse whatever is not a resend.
-            let verdict = (lists && !may_know).then(|| {
-                check_form_age(form.issued_at, now)?;
-                view.inventory.select(&form.wish, now)?;
-                if sender.is_throttled { Err(Refusal::Throttled) } else { Ok(()) }
-            });
-            drop(view);
-            if lists {
-                lister = Some((handle, verdict));
-            } else if may_know {
-                others_that_may_know.push(handle);
-            }
-        }
-        for other in others_that_may_know {
-            Box::pin(check_unused(&other, key)).await?;
-        }
-        let Some((seller, verdict)) = lister else {
+        let mut sellers = self.sellers();
+        let lists =
+            |seller: &Arc<SellerHandle>| seller.view().inventory.catalog().lists(&form.wish.offer);
+        let lister = sellers.iter().position(lists).map(|index| sellers.swap_remove(index));
+        let others: Vec<_> =
+            sellers.into_iter().filter(|other| other.view().forms.may_contain(key)).collect();
+        // Any seller can tell that an offer does not exist.
+        let Some(seller) = lister.or_else(|| others.first().cloned()) else {
             check_form_age(form.issued_at, now)?;
             return Err(Refusal::UnknownOffer.into());
         };
+        if others.is_empty() {
+            self.refuse_early(&seller.view(), form, key, sender, now)?;
+        }
+        let (sealed, offer) = (Box::new(self.seal(form, key, sender)), form.wish.offer.clone());
+        let keys = sealed.keys;
 
-        let answer = match verdict {
-            // The writer may be retiring the order this moment, so that case has to pass through it.
-            Some(Err(refusal)) if !may_be_retired(&seller, form, &refusal, now) => {
-                return Err(refusal.into());
+        Ok(async move {
+            if !others.is_empty() {
+                Box::pin(check_unused(others, key)).await?;
             }
-            Some(Ok(())) if let Some(cause) = self.shedding() => Err(NodeError::Store(cause)),
-            Some(_) | None => {
-                seller.call(Command::Place(Box::new(self.seal(form, key, sender)))).await
-            }
+            let answer = seller.send(Command::Place(sealed))?;
+            let (order, is_new) = match answer.await {
+                Ok(Outcome::Placed(order)) => (order, true),
+                Ok(outcome) => (outcome.into_order().order, false),
+                Err(NodeError::Refused(refusal))
+                    if may_be_retired(&seller.view(), &offer, &refusal, self.clock().now()) =>
+                {
+                    let found = Box::pin(self.retired_order(&seller, Target::Form(key))).await?;
+                    let order = found.ok_or(refusal)?.order;
+                    resend(&keys, &order)?;
+                    (order, false)
+                }
+                Err(error) => return Err(error),
+            };
+            let number = OrderNumber { seller: seller.seller.code, serial: order.serial };
+            let catalog = seller.view().inventory.catalog().clone();
+            Ok(Placed { number, order, catalog, is_new })
+        })
+    }
+
+    /// Refuses, without the writer, a form that cannot succeed and cannot be a resend.
+    fn refuse_early(
+        &self,
+        view: &View,
+        form: &CheckedForm,
+        key: KeyedHash,
+        sender: Sender,
+        now: Time,
+    ) -> Result<(), NodeError> {
+        let verdict = check_form_age(form.issued_at, now)
+            .and_then(|()| view.inventory.select(&form.wish, now))
+            .and_then(|_| if sender.is_throttled { Err(Refusal::Throttled) } else { Ok(()) });
+        let error = match verdict {
+            // The writer may be retiring its order this moment, so it has to pass through there.
+            Err(refusal) if may_be_retired(view, &form.wish.offer, &refusal, now) => None,
+            Err(refusal) => Some(refusal.into()),
+            Ok(()) => self.shedding().map(NodeError::Store),
         };
-        let (order, is_new) = match answer {
-            Ok(Outcome::Placed(order)) => (order, true),
-            Ok(outcome) => (outcome.into_order().order, false),
-            Err(NodeError::Refused(refusal))
-                if may_be_retired(&seller, form, &refusal, self.clock().now()) =>
-            {
-                let found = Box::pin(self.retired_order(&seller, Target::Form(key))).await?;
-                let order = found.ok_or(refusal)?.order;
-                resend(&self.seal(form, key, sender).keys, &order)?;
-                (order, false)
-            }
-            Err(error) => return Err(error),
-        };
-        let number = OrderNumber { seller: seller.seller.code, serial: order.serial };
-        let catalog = seller.view().inventory.catalog().clone();
-        Ok(Placed { number, order, catalog, is_new })
+        error.filter(|_| !view.forms.may_contain(key)).map_or(Ok(()), Err)
     }
 
     fn seal(&self, form: &CheckedForm, key: KeyedHash, sender: Sender) -> Form {
         let (keys, wish) = (&self.keys, &form.wish);
-        let personal = encode_versioned(&form.personal);
-        let fares: SmallVec<[u8; 8]> = wish.fares.iter().map(|&fare| fare as u8).collect();
-        let [from, to, train] = wish.route.as_ref().map_or([""; 3], |route| {
-            [&route.from, &route.to, route.train.as_deref().unwrap_or("")]
-        });
-        let texts = [form.secret, &wish.offer, &wish.class, from, to, train].map(str::as_bytes);
-        let [secret, offer, class, from, to, train] = texts;
+        let mut personal = Vec::with_capacity(256);
+        write_versioned(&form.personal, &mut personal);
+        // The rest of the form follows only for as long as it takes to hash it all.
+        let personal_len = personal.len();
+        let route = wish.route.as_ref().map(|route| (&route.from, &route.to, &route.train));
+        let rest = (form.secret, &wish.offer, &wish.class, &wish.fares[..], route);
+        write_versioned(&rest, &mut personal);
+        let content = keys.content(&personal);
+        personal.truncate(personal_len);
+
         let document = |(kind, number): &(DocumentKind, Id)| keys.document(*kind, number);
         let form_keys = FormKeys {
             form: key,
-            content: keys.content(&[secret, offer, class, from, to, train, &fares, &personal]),
+            content,
             secret: keys.secret(form.secret),
             contact: keys.contact(&form.contact),
             network: sender.network,
@@ -130,17 +146,20 @@ impl Node {
 }
 
 /// A form id that one seller knows cannot be used for an offer of another.
-async fn check_unused(seller: &SellerHandle, form: KeyedHash) -> Result<(), NodeError> {
+async fn check_unused(others: Vec<Arc<SellerHandle>>, form: KeyedHash) -> Result<(), NodeError> {
     let (target, actor, action) = (Target::Form(form), Actor::Staff, Action::Look);
-    match seller.call(Command::OnOrder { target, actor, action }).await {
-        Ok(_) => Err(Refusal::FormReused.into()),
-        Err(NodeError::Refused(_)) => Ok(()),
-        Err(error) => Err(error),
+    for other in others {
+        match other.call(Command::OnOrder { target, actor, action }).await {
+            Ok(_) => return Err(Refusal::FormReused.into()),
+            Err(NodeError::Refused(_)) => {}
+            Err(error) => return Err(error),
+        }
     }
+    Ok(())
 }
 
 /// Whether a refused form could be the resend of an order that has left memory.
-fn may_be_retired(seller: &SellerHandle, form: &CheckedForm, refusal: &Refusal, now: Time) -> bool {
+fn may_be_retired(view: &View, offer: &str, refusal: &Refusal, now: Time) -> bool {
     !matches!(refusal, Refusal::SoldOut { .. } | Refusal::FormReused)
-        && seller.view().inventory.catalog().has_retired(&form.wish.offer, now)
+        && view.inventory.catalog().has_retired(offer, now)
 }

@@ -2,13 +2,14 @@
 //! It has no thread or clock, so the simulator can drive it.
 
 use onsale_engine::people::Limits;
-use onsale_engine::records::{Batch, Record};
+use onsale_engine::records::{Activation, Batch, BatchReader, BatchWriter, Record};
 use onsale_engine::values::Time;
-use onsale_engine::{Action, Command, Engine, Outcome, Refusal, Target};
-use onsale_store::{Seller, Store, StoreError};
+use onsale_engine::{Action, Command, Engine, Outcome, Refusal, StateError, Target};
+use onsale_store::{Seller, Snapshot, Store, StoreError};
 
 use crate::catalogs;
 
+const CHUNK_BYTES: usize = 64 << 10;
 const REPLAY_BYTES: usize = 4 << 20;
 
 pub struct Writer {
@@ -29,9 +30,11 @@ impl Writer {
         let read_catalog = |activation: &_| catalogs::read(&*tables, activation);
         let loaded_through = tables.position().sequence;
         let mut engine = Engine::at(tables.position(), limits);
+        if let Some(activation) = tables.activation() {
+            engine.load(&Record::Catalog(activation), read_catalog)?;
+        }
+        load_orders(&*tables, &mut engine)?;
         let mut load = |record: &Record| engine.load(record, read_catalog);
-        tables.activation().map(Record::Catalog).iter().try_for_each(&mut load)?;
-        tables.each_live_record(&mut load)?;
         tables.archived()?.into_iter().try_for_each(|pool| load(&Record::Archived(pool)))?;
         tables.outbox()?.into_iter().try_for_each(|message| load(&Record::Outgoing(message)))?;
 
@@ -59,10 +62,11 @@ impl Writer {
         &mut self,
         now: Time,
         folded: u64,
-        commands: impl IntoIterator<Item = &'a Command>,
+        commands: impl IntoIterator<Item = &'a Command, IntoIter: Clone>,
     ) -> Result<Vec<Result<Outcome, Refusal>>, StoreError> {
         self.engine.begin(now, folded);
         let commands = commands.into_iter();
+        self.engine.expect(commands.clone());
         let mut outcomes = Vec::with_capacity(commands.size_hint().0);
         for command in commands {
             self.recall_for(command)?;
@@ -89,6 +93,38 @@ impl Writer {
         }
         Ok(())
     }
+}
+
+/// Reads the live orders on this thread, while another puts them.
+fn load_orders(tables: &dyn Snapshot, engine: &mut Engine) -> Result<(), StoreError> {
+    let (sender, chunks) = std::sync::mpsc::sync_channel::<Vec<u8>>(8);
+    std::thread::scope(|scope| {
+        let putting = scope.spawn(move || {
+            let no_catalog =
+                |activation: &Activation| Err(StateError::MissingCatalog(activation.version));
+            for chunk in chunks {
+                BatchReader::new(&chunk)?
+                    .try_for_each(|record| engine.load(&record?, no_catalog))?;
+            }
+            Ok(())
+        });
+        let mut chunk = BatchWriter::default();
+        // Sending fails only once putting has, and that error is the one to tell.
+        let send = move |chunk: &mut BatchWriter| {
+            drop(chunk.finish(Time(0)).map(|bytes| sender.send(bytes)))
+        };
+        let read = tables.each_live_record(&mut |record| {
+            chunk.push(record);
+            if chunk.bytes_written() >= CHUNK_BYTES {
+                send(&mut chunk);
+            }
+            Ok(())
+        });
+        send(&mut chunk);
+        drop(send);
+        let put: Result<(), StateError> = putting.join().expect("a panic ends the process");
+        read.and(put.map_err(StoreError::from))
+    })
 }
 
 /// Trimming keeps the last folded batch. A journal without it is not the one that the tables

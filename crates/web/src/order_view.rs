@@ -1,14 +1,13 @@
 //! An order as buyers and exports see it.
 
-use compact_str::CompactString;
 use onsale_engine::catalog::{Catalog, Legs, Offer, Run};
 use onsale_engine::records::{Order, Ticket};
-use onsale_engine::values::{OrderNumber, Zone};
-use onsale_node::{OpenOrder, Personal};
+use onsale_engine::values::{OrderNumber, ShortText, Zone};
+use onsale_node::OpenOrder;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::wire::{LocalTime, Money};
+use crate::wire::{LocalTime, Money, as_text};
 
 static UTC: Zone = Zone::UTC;
 
@@ -16,7 +15,8 @@ static UTC: Zone = Zone::UTC;
 #[schema(as = Order)]
 pub(crate) struct OrderView<'a> {
     #[schema(value_type = String)]
-    pub order: CompactString,
+    #[serde(serialize_with = "as_text")]
+    pub order: ShortText,
     /// `held`, `paid`, `expired` or `cancelled`.
     pub status: &'a str,
     pub pay_by: LocalTime,
@@ -37,7 +37,8 @@ pub(crate) struct OrderView<'a> {
 #[schema(as = Ticket)]
 pub(crate) struct TicketView<'a> {
     #[schema(value_type = String)]
-    pub ticket: CompactString,
+    #[serde(serialize_with = "as_text")]
+    pub ticket: ShortText,
     pub name: &'a str,
     /// Unique within the offer; null in a class without numbered seats.
     pub seat: Option<&'a str>,
@@ -71,21 +72,25 @@ impl<'a> OrderView<'a> {
     pub fn new(
         number: OrderNumber,
         order: &'a Order,
-        personal: &'a Personal,
+        names: impl Iterator<Item = &'a str>,
         catalog: &'a Catalog,
     ) -> OrderView<'a> {
         let money = |amount| Money::of(order.currency, amount);
-        let mut zone = None;
-        let attendees = order.tickets.iter().zip(&personal.attendees).enumerate();
-        let tickets = attendees.map(|(index, (ticket, attendee))| {
-            let located = catalog.locate(ticket);
+        let (mut zone, mut previous) = (None, None);
+        let attendees = order.tickets.iter().zip(names).enumerate();
+        let tickets = attendees.map(|(index, (ticket, name))| {
+            // Tickets nearly always share their trip, so it is looked up once for them all.
+            let located = match previous {
+                Some((other, located)) if other == (&ticket.offer, ticket.calls()) => located,
+                _ => previous.insert(((&ticket.offer, ticket.calls()), catalog.locate(ticket))).1,
+            };
             let own_zone = located.map(|(offer, legs)| offer.zone(legs));
             let own_zone = own_zone.or_else(|| catalog.zone_of(&ticket.offer));
             zone = zone.or(own_zone);
             let class = located.and_then(|(offer, _)| offer.class(&ticket.class));
             TicketView {
                 ticket: number.ticket(index),
-                name: &attendee.name,
+                name,
                 seat: ticket.seat().map(|seat| seat.as_str()),
                 offer: &ticket.offer,
                 offer_name: located.map_or(&ticket.offer, |(offer, _)| offer.name()),
@@ -118,7 +123,8 @@ impl<'a> OrderView<'a> {
     }
 
     pub fn of(open: &'a OpenOrder) -> OrderView<'a> {
-        OrderView::new(open.number, &open.order, &open.personal, &open.catalog)
+        let names = open.personal.attendees.iter().map(|attendee| &*attendee.name);
+        OrderView::new(open.number, &open.order, names, &open.catalog)
     }
 }
 

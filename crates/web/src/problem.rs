@@ -211,14 +211,14 @@ impl From<Refusal> for Problem {
 fn strands_tickets(stranded: &[Stranded]) -> Problem {
     let tickets: u64 = stranded.iter().map(|lost| u64::from(lost.tickets)).sum();
     let noun = if tickets == 1 { "ticket" } else { "tickets" };
-    let mut detail = format!("This change would strand {tickets} held or sold {noun}:");
+    let mut detail = format!("This change would strand {tickets} {noun}:");
     for Stranded { pool, tickets, cause } in stranded.iter().take(STRANDED_TOLD) {
         detail += &format!("\n  {tickets} of {}, class {}: {cause}", pool.offer, pool.pool);
     }
     if stranded.len() > STRANDED_TOLD {
         detail += &format!("\n  and more in {} other classes", stranded.len() - STRANDED_TOLD);
     }
-    detail += "\nNothing was changed. Keep their places, or cancel those orders first.";
+    detail += "\nNothing was changed.";
     Problem::new(StatusCode::CONFLICT, "strands_tickets", detail)
         .with(|problem| problem.tickets = Some(tickets))
 }

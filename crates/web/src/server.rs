@@ -7,10 +7,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::body::Body;
-use axum::extract::{Extension, State};
+
 use axum::http::{Method, Request};
 use axum::response::{IntoResponse, Response};
+use futures_util::FutureExt;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -74,12 +74,13 @@ async fn converse(
 ) {
     let _ = stream.set_nodelay(true);
     let direct = Client::at(app, peer);
-    let service = hyper::service::service_fn(move |request: Request<Incoming>| async move {
-        let client = direct.behind(app, peer, request.headers());
-        Ok::<_, Infallible>(respond(app, router, client, request).await)
+    let service = hyper::service::service_fn(move |request: Request<Incoming>| {
+        respond(app, router, direct.behind(app, peer, request.headers()), request)
     });
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIME).max_header_size(HEAD_BYTES);
+    // Replies are small, so one copy is cheaper than a vectored write.
+    http.writev(false);
     {
         let mut connection = pin!(http.serve_connection(TokioIo::new(&mut stream), service));
         // A failed connection is the client's affair.
@@ -102,26 +103,24 @@ async fn converse(
     let _ = tokio::time::timeout(LINGER_TIME, discard).await;
 }
 
-async fn respond(
+fn respond(
     app: &'static App,
     router: &Router,
     client: Client,
-    request: Request<Incoming>,
-) -> Response {
+    mut request: Request<Incoming>,
+) -> impl Future<Output = Result<Response, Infallible>> + use<> {
     // The two routes that carry a rush skip the router. It has them too, for their description.
     match (request.method(), request.uri().path()) {
         (&Method::POST, "/v1/orders") => {
-            let body = Body::new(request.into_body());
-            routes::place(State(app), Extension(client), body).await
+            routes::take_form(app, client, request.into_body()).map(Ok).left_future()
         }
         (&Method::GET, "/v1/journeys") => {
-            routes::journeys(State(app), request.uri().clone()).await.into_response()
+            let found = routes::find_journeys(app, request.uri().query());
+            std::future::ready(Ok(found.into_response())).left_future().right_future()
         }
         _ => {
-            let mut request = request;
             request.extensions_mut().insert(client);
-            let Ok(response) = router.clone().call(request).await;
-            response
+            Box::pin(router.clone().call(request)).right_future().right_future()
         }
     }
 }

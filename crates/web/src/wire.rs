@@ -1,18 +1,30 @@
 //! Bodies and queries in, JSON out.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::time::Duration;
 
+use axum::BoxError;
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
-use compact_str::CompactString;
+
+use futures_util::FutureExt;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
-use onsale_engine::values::{Amount, Currency, Time, Zone};
+use hyper::body::Frame;
+use jiff::Timestamp;
+use jiff::fmt::StdIoWrite;
+use jiff::fmt::temporal::DateTimePrinter;
+use jiff::tz::Offset;
+use onsale_engine::values::{Amount, Currency, ShortText, Time, Zone};
 use serde::{Deserialize, Serialize, Serializer};
 use utoipa::ToSchema;
 
 use crate::problem::Problem;
+
+pub(crate) trait RequestBody: HttpBody<Data = Bytes, Error: Into<BoxError>> + Unpin {}
+
+impl<B: HttpBody<Data = Bytes, Error: Into<BoxError>> + Unpin> RequestBody for B {}
 
 /// How much a body may hold, and how long it may take to arrive.
 #[derive(Clone, Copy)]
@@ -24,7 +36,7 @@ pub(crate) struct BodyLimit {
 impl BodyLimit {
     pub const FORM: BodyLimit = BodyLimit { bytes: 32 << 10, time: Duration::from_secs(10) };
 
-    pub async fn read(self, body: Body) -> Result<Bytes, Problem> {
+    pub async fn read(self, body: impl RequestBody) -> Result<Bytes, Problem> {
         let too_large = || {
             let detail = format!("The body is larger than {} bytes.", self.bytes);
             Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", detail)
@@ -32,8 +44,18 @@ impl BodyLimit {
         if body.size_hint().lower() > self.bytes as u64 {
             return Err(too_large());
         }
-        match tokio::time::timeout(self.time, Limited::new(body, self.bytes).collect()).await {
-            Ok(Ok(collected)) => Ok(collected.to_bytes()),
+        // A form nearly always comes in one piece with its head, and then needs no timer.
+        let mut body = Limited::new(body, self.bytes);
+        let first =
+            match body.frame().now_or_never().flatten().map(|frame| frame.map(Frame::into_data)) {
+                Some(Ok(Ok(all))) if body.is_end_stream() => return Ok(all),
+                Some(Ok(data)) => Ok(data.unwrap_or_default()),
+                Some(Err(error)) => Err(error),
+                None => Ok(Bytes::new()),
+            };
+        let rest = async { Ok::<_, BoxError>([first?, body.collect().await?.to_bytes()].concat()) };
+        match Box::pin(tokio::time::timeout(self.time, rest)).await {
+            Ok(Ok(all)) => Ok(all.into()),
             Ok(Err(error)) if error.is::<LengthLimitError>() => Err(too_large()),
             Ok(Err(error)) => Err(Problem::malformed(format!("The body is broken: {error}."))),
             Err(_) => {
@@ -85,8 +107,15 @@ pub(crate) fn encoded(
     content_type: HeaderValue,
     value: &impl Serialize,
 ) -> Response {
-    let mut body = Vec::with_capacity(1024);
-    serde_json::to_writer(&mut body, value).expect("replies can be written as JSON");
+    // One buffer that stays in the cache, and a copy of the exact size, beat a guessed size.
+    thread_local!(static BUFFER: RefCell<Vec<u8>> = RefCell::default());
+    let body = BUFFER.with_borrow_mut(|buffer| {
+        buffer.clear();
+        buffer.shrink_to(1 << 20);
+        // It writes short strings over twice as fast as `serde_json`, and replies are little else.
+        sonic_rs::to_writer(&mut *buffer, value).expect("replies can be written as JSON");
+        Bytes::copy_from_slice(buffer)
+    });
     let mut response = Response::new(Body::from(body));
     *response.status_mut() = status;
     response.headers_mut().insert(header::CONTENT_TYPE, content_type);
@@ -109,10 +138,14 @@ impl std::ops::Deref for Text<'_> {
     }
 }
 
+pub(crate) fn as_text<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(text)
+}
+
 /// Decimal text with exactly its currency's decimals.
 #[derive(Serialize, ToSchema)]
 #[schema(value_type = String, examples("553.00"))]
-pub(crate) struct Money(pub CompactString);
+pub(crate) struct Money(#[serde(serialize_with = "as_text")] pub ShortText);
 
 impl Money {
     pub fn of(currency: Currency, amount: Amount) -> Money {
@@ -125,29 +158,35 @@ impl Money {
 #[schema(value_type = String, format = DateTime)]
 pub(crate) struct LocalTime(Local);
 
-struct Local(Time, Option<Zone>);
+/// With no offset, it is written in UTC.
+struct Local(Timestamp, Option<Offset>);
 
 impl LocalTime {
     pub fn at(time: Time, zone: &Zone) -> LocalTime {
-        LocalTime(Local(time, Some(zone.clone())))
+        LocalTime(Local(time.timestamp(), Some(zone.rules().to_offset(time.timestamp()))))
     }
 
     pub fn utc(time: Time) -> LocalTime {
-        LocalTime(Local(time, None))
+        LocalTime(Local(time.timestamp(), None))
     }
-}
 
-impl std::fmt::Display for LocalTime {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match &self.0 {
-            Local(time, Some(zone)) => zone.display(*time).fmt(f),
-            Local(time, None) => time.fmt(f),
-        }
+    pub fn with_text<T>(&self, use_text: impl FnOnce(&str) -> T) -> T {
+        let (printer, mut buffer) = (DateTimePrinter::new(), [0; 32]);
+        let mut out = StdIoWrite(&mut buffer[..]);
+        let written = match &self.0 {
+            Local(time, Some(offset)) => {
+                printer.print_timestamp_with_offset(time, *offset, &mut out)
+            }
+            Local(time, None) => printer.print_timestamp(time, &mut out),
+        };
+        written.expect("a time in whole seconds fits");
+        let unused = out.0.len();
+        use_text(std::str::from_utf8(&buffer[..buffer.len() - unused]).expect("it is ASCII"))
     }
 }
 
 impl Serialize for LocalTime {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        self.with_text(|text| serializer.serialize_str(text))
     }
 }

@@ -119,8 +119,8 @@ fn term_settings(terms: &Terms) -> Settings {
 fn class_settings(class: &Class, currency: Currency) -> Settings {
     vec![
         ("name", format!("\"{}\"", class.name)),
-        ("price", currency.format(class.base_price).into()),
-        ("price_per_km", currency.format(class.price_per_km).into()),
+        ("price", currency.format(class.base_price).to_string()),
+        ("price_per_km", currency.format(class.price_per_km).to_string()),
         ("capacity", capacity(&class.capacity)),
     ]
 }

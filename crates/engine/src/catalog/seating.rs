@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use compact_str::ToCompactString;
 use minicbor::{Decode, Encode};
 
-use crate::values::Id;
+use crate::values::{Id, ShortText};
 
 /// Equal rows, in one hall or in equal coaches. Seats are indexed from 0, along each row.
 ///
@@ -60,15 +59,22 @@ impl Seating {
     pub fn label(&self, seat: u32) -> Id {
         let place = &self.places[(seat % self.per_row()) as usize].name;
         let row = u32::from(self.rows.start) + seat % self.per_coach() / self.per_row();
-        let mut label = compact_str::CompactString::default();
-        if let Some(coaches) = &self.coaches {
-            let coach = u32::from(coaches.start) + seat / self.per_coach();
-            label = label + if coach < 10 { "0" } else { "" } + &coach.to_compact_string() + "-";
-        }
-        // The R keeps spreadsheets from reading row and number as a date.
         let numbered = place.starts_with(|c: char| c.is_ascii_digit());
-        let (before, between) = if numbered { ("R", "-") } else { ("", "") };
-        Id::from(label + before + &row.to_compact_string() + between + place)
+        let mut label = ShortText::new();
+        place.bytes().rev().for_each(|byte| label.prepend(byte));
+        if numbered {
+            label.prepend(b'-');
+        }
+        label.prepend_number(row.into(), 1);
+        if numbered {
+            // It keeps spreadsheets from reading row and number as a date.
+            label.prepend(b'R');
+        }
+        if let Some(coaches) = &self.coaches {
+            label.prepend(b'-');
+            label.prepend_number((u32::from(coaches.start) + seat / self.per_coach()).into(), 2);
+        }
+        Id::from(&*label)
     }
 
     pub fn seat(&self, label: &str) -> Option<u32> {

@@ -12,7 +12,7 @@ const ITALY: &str = "39";
 /// A name is kept as it was typed, so this only trims it.
 pub fn check_name(name: &str) -> Result<&str, &'static str> {
     let name = name.trim();
-    if name.len() > 400 || name.chars().count() > 100 {
+    if name.len() > 100 && name.chars().nth(100).is_some() {
         Err("a name has at most 100 characters")
     } else if name.chars().any(char::is_control) {
         Err("a name cannot have line breaks or control characters")
@@ -44,6 +44,7 @@ pub fn canonical_phone(phone: &str, home_code: u16) -> Result<CompactString, &'s
     let plain = plain_width(phone);
     let plain = plain.trim_start_matches(is_separator);
     let digits = match plain.strip_prefix('+').or_else(|| plain.strip_prefix("00")) {
+        Some(international) if is_digits(international) => international.into(),
         Some(international) => match international.split_once(is_separator) {
             Some((code, national)) if (1..=3).contains(&code.len()) => {
                 dial(code, &squeeze(national))

@@ -6,19 +6,20 @@ use minicbor::{Decode, Encode};
 
 use super::text::{is_digits, squeeze};
 
+/// Stored hashes include these numbers too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 #[cbor(index_only)]
 pub enum DocumentKind {
     #[n(0)]
-    ResidentId,
+    ResidentId = 0,
     #[n(1)]
-    Passport,
+    Passport = 1,
     #[n(2)]
-    MilitaryId,
+    MilitaryId = 2,
     #[n(3)]
-    HkMacaoPermit,
+    HkMacaoPermit = 3,
     #[n(4)]
-    TaiwanPermit,
+    TaiwanPermit = 4,
 }
 
 impl DocumentKind {
@@ -30,7 +31,6 @@ impl DocumentKind {
         DocumentKind::TaiwanPermit,
     ];
 
-    /// Stored hashes include these names, so they never change.
     pub fn name(self) -> &'static str {
         match self {
             DocumentKind::ResidentId => "resident_id",
@@ -59,7 +59,7 @@ pub fn canonical_document(
     let number = squeeze(number);
     // Residence permits for Hong Kong, Macao and Taiwan carry a resident number. And whatever
     // type is chosen, that number is one person.
-    if number.len() >= 18
+    if number.chars().count() == 18
         && let Ok(resident) = resident_id(&number)
     {
         return Ok((DocumentKind::ResidentId, resident));

@@ -13,9 +13,13 @@ pub(super) fn plain_width(text: &str) -> Cow<'_, str> {
 /// Spaces, dashes and the like, which people put between the groups of a number, and the
 /// invisible marks that come along when it is copied.
 pub(super) fn is_separator(c: char) -> bool {
-    c.is_whitespace()
-        || matches!(c, '-' | '.' | '/' | '(' | ')' | '·' | '\u{2010}'..='\u{2015}' | '\u{2212}')
-        || is_invisible(c)
+    !c.is_ascii_alphanumeric()
+        && (c.is_whitespace()
+            || matches!(
+                c,
+                '-' | '.' | '/' | '(' | ')' | '·' | '\u{2010}'..='\u{2015}' | '\u{2212}'
+            )
+            || is_invisible(c))
 }
 
 pub(super) fn is_invisible(c: char) -> bool {

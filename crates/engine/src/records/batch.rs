@@ -67,7 +67,7 @@ pub struct Batch {
 }
 
 #[derive(Default)]
-pub(crate) struct BatchWriter {
+pub struct BatchWriter {
     records: Vec<u8>,
     /// Whether to write a batch even if it has no records.
     time_matters: bool,
@@ -78,7 +78,11 @@ impl BatchWriter {
         write(record, &mut self.records);
     }
 
-    pub fn keep_time(&mut self) {
+    pub fn bytes_written(&self) -> usize {
+        self.records.len()
+    }
+
+    pub(crate) fn keep_time(&mut self) {
         self.time_matters = true;
     }
 

@@ -27,7 +27,7 @@ pub(crate) fn check_version(bytes: &[u8]) -> Result<&[u8], FormatError> {
     }
 }
 
-pub(crate) fn write_versioned<T: Encode<()>>(value: &T, bytes: &mut Vec<u8>) {
+pub fn write_versioned<T: Encode<()>>(value: &T, bytes: &mut Vec<u8>) {
     bytes.push(FORMAT_VERSION);
     write(value, bytes);
 }

@@ -8,13 +8,12 @@ mod format;
 mod money;
 mod order;
 
-pub use batch::{Activation, Archived, Batch, BatchReader, BlobHash, Record};
-pub use format::{FORMAT_VERSION, FormatError, decode_versioned, encode_versioned};
+pub use batch::{Activation, Archived, Batch, BatchReader, BatchWriter, BlobHash, Record};
+pub use format::{
+    FORMAT_VERSION, FormatError, decode_versioned, encode_versioned, write_versioned,
+};
 pub use money::{Account, Effect, Entry, Message};
 pub use order::{
     CallRef, Claim, FormKeys, Journey, Method, Order, Payment, Refund, RefundReason, Status,
     Ticket, TicketState, serial_of_order,
 };
-
-pub(crate) use batch::BatchWriter;
-pub(crate) use format::write_versioned;

@@ -6,7 +6,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::StateError;
 use crate::catalog::{Capacity, Catalog, Legs, Offer};
-use crate::records::{Archived, Claim, Order, Ticket, TicketState};
+use crate::records::{Archived, Claim, Order, TicketState};
 use crate::stock::{Inventory, InventoryUpdate, PoolKey, Tenure, reshape};
 use crate::values::Time;
 
@@ -38,12 +38,23 @@ impl<'a> Spot<'a> {
     }
 }
 
-fn live_claims(order: &Order) -> impl Iterator<Item = (PoolKey, &Claim, Tenure)> {
-    order.live_tickets().flat_map(|ticket: &Ticket| {
-        let held = ticket.state == TicketState::Held;
-        let tenure = if held { Tenure::HeldUntil(order.pay_by) } else { Tenure::Sold };
-        ticket.claims.iter().map(move |claim| {
-            (PoolKey { offer: ticket.offer.clone(), pool: claim.pool.clone() }, claim, tenure)
+/// The claims of an order's live tickets, with their offer. Tickets nearly always share one, so
+/// it is looked up once for them all.
+fn live_claims<'a>(
+    order: &'a Order,
+    catalog: &'a Catalog,
+) -> impl Iterator<Item = (PoolKey, Option<Offer<'a>>, Option<Spot<'a>>, Tenure)> {
+    order.tickets.chunk_by(|a, b| a.offer == b.offer && a.state == b.state).flat_map(|tickets| {
+        let first = &tickets[0];
+        let (tickets, tenure) = match first.state {
+            TicketState::Held => (tickets, Tenure::HeldUntil(order.pay_by)),
+            TicketState::Valid => (tickets, Tenure::Sold),
+            TicketState::Released => (&[][..], Tenure::Sold),
+        };
+        let offer = tickets.first().and_then(|ticket| catalog.offer(&ticket.offer));
+        tickets.iter().flat_map(|ticket| &ticket.claims).map(move |claim| {
+            let key = PoolKey { offer: first.offer.clone(), pool: claim.pool.clone() };
+            (key, offer, offer.and_then(|offer| Spot::of(claim, &offer)), tenure)
         })
     })
 }
@@ -51,11 +62,9 @@ fn live_claims(order: &Order) -> impl Iterator<Item = (PoolKey, &Claim, Tenure)>
 impl Claims {
     pub fn take(&mut self, order: &Order, now: Time) -> Result<(), StateError> {
         let Inventory { catalog, pools } = &mut self.inventory;
-        for (key, claim, tenure) in live_claims(order) {
-            let offer = catalog.offer(&key.offer);
-            let spot = offer.and_then(|offer| Some((offer.all_legs(), Spot::of(claim, &offer)?)));
-            let taken = spot.is_some_and(|(all_legs, Spot { capacity, seat, legs })| {
-                pools.get_mut(&key, all_legs).take(capacity, seat, legs, tenure)
+        for (key, offer, spot, tenure) in live_claims(order, catalog) {
+            let taken = offer.zip(spot).is_some_and(|(offer, Spot { capacity, seat, legs })| {
+                pools.get_mut(&key, offer.all_legs()).take(capacity, seat, legs, tenure)
             });
             if taken {
                 self.unpublished.insert(key);
@@ -70,11 +79,9 @@ impl Claims {
 
     pub fn release(&mut self, order: &Order) {
         let Inventory { catalog, pools } = &mut self.inventory;
-        for (key, claim, tenure) in live_claims(order) {
-            let offer = catalog.offer(&key.offer);
-            let spot = offer.and_then(|offer| Some((offer.all_legs(), Spot::of(claim, &offer)?)));
-            let released = spot.is_some_and(|(all_legs, Spot { seat, legs, .. })| {
-                pools.get_mut(&key, all_legs).release(seat, legs, tenure)
+        for (key, offer, spot, tenure) in live_claims(order, catalog) {
+            let released = offer.zip(spot).is_some_and(|(offer, Spot { seat, legs, .. })| {
+                pools.get_mut(&key, offer.all_legs()).release(seat, legs, tenure)
             });
             if !released && let Some(orphans) = self.orphans.get_mut(&key) {
                 *orphans -= 1;

@@ -16,9 +16,12 @@ use self::claims::Claims;
 use self::index::Index;
 use self::shelf::Shelf;
 use crate::catalog::Catalog;
-use crate::command::{StoredOrder, Target};
+use crate::command::{Form, StoredOrder, Target};
 use crate::records::{FormatError, Message, Order, Record, Status, TicketState, decode_versioned};
 use crate::values::{Id, KeyedHash, Serial, Time};
+
+/// Bounds the work of one search by document, among live orders and again among ended ones.
+const MOST_FOUND: usize = 200;
 
 /// Stored records that cannot all be true. Nothing may be sold from them.
 #[derive(Debug, thiserror::Error)]
@@ -50,7 +53,7 @@ pub(crate) struct State {
     pub outbox: BTreeSet<Message>,
     /// Orders by when their hold ends. One that was paid or cancelled stays until then.
     pub deadlines: BTreeMap<Time, Vec<Serial>>,
-    forms: Arc<Index>,
+    forms: Index,
     /// Live tickets by document. The order's other documents are entered together with its
     /// secret, so that ended orders do not lengthen the search for live ones.
     people: Index,
@@ -145,13 +148,16 @@ impl State {
         self.under(&self.people, person)
     }
 
-    /// The orders that name `document` and have `secret`, and perhaps some others.
+    /// The latest orders that name `document` and have `secret`, and perhaps some others.
     pub fn orders_opened_by(
         &self,
         document: KeyedHash,
         secret: KeyedHash,
     ) -> impl Iterator<Item = Order> {
-        self.orders_of(document).chain(self.under(&self.people, document.with(secret)))
+        let latest = |key| self.people.get(key).into_iter().rev().take(MOST_FOUND);
+        latest(document)
+            .chain(latest(document.with(secret)))
+            .filter_map(|serial| self.order(serial))
     }
 
     pub fn has_unpaid_orders(&self, contact: KeyedHash, at_least: usize) -> bool {
@@ -161,8 +167,14 @@ impl State {
                 >= at_least
     }
 
+    pub fn warm(&self, form: &Form) {
+        self.forms.warm(form.keys.form);
+        self.unpaid.warm(form.keys.contact);
+        form.people.iter().for_each(|&person| self.people.warm(person));
+    }
+
     pub fn known_forms(&self) -> KnownForms {
-        KnownForms(self.forms.clone())
+        self.forms.as_known_forms()
     }
 
     fn under(&self, index: &Index, key: KeyedHash) -> impl Iterator<Item = Order> + use<'_> {

@@ -10,7 +10,7 @@ const SEALED: usize = 1;
 
 #[derive(Default)]
 pub(crate) struct Shelf {
-    pages: BTreeMap<u64, Box<Page>>,
+    pages: BTreeMap<u64, Page>,
     len: u64,
 }
 
@@ -18,7 +18,7 @@ pub(crate) struct Page {
     first: Serial,
     /// The last batch that changed any of its orders.
     pub changed_in: u64,
-    spans: [[Span; 2]; PER_PAGE as usize],
+    spans: Box<[[Span; 2]; PER_PAGE as usize]>,
     /// A new version is appended, and the old one stays until the page is next packed.
     bytes: Vec<u8>,
 }
@@ -66,10 +66,10 @@ impl Shelf {
             let page = Page {
                 first: Serial(number * PER_PAGE),
                 changed_in: batch,
-                spans: [Default::default(); _],
+                spans: Box::new([Default::default(); _]),
                 bytes: Vec::with_capacity(expected),
             };
-            self.pages.insert(number, Box::new(page));
+            self.pages.insert(number, page);
         }
         let page = self.pages.get_mut(&number).expect("the page was just made");
         self.len += u64::from(page.spans[slot(serial)][ORDER].len == 0);
@@ -98,7 +98,7 @@ impl Shelf {
 
     /// The first page that has serials from `serial` on.
     pub fn page_from(&self, serial: Serial) -> Option<&Page> {
-        self.pages.range(serial.0 / PER_PAGE..).next().map(|(_, page)| &**page)
+        self.pages.range(serial.0 / PER_PAGE..).next().map(|(_, page)| page)
     }
 }
 

@@ -5,6 +5,8 @@ use std::fmt::{self, Display};
 use compact_str::CompactString;
 use minicbor::{Decode, Decoder, Encode, Encoder, decode, encode};
 
+use super::ShortText;
+
 /// Short text that names an offer, class, stop or seat. Up to 24 bytes need no allocation.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(CompactString);
@@ -122,18 +124,25 @@ impl OrderNumber {
         Some(OrderNumber { seller: SellerCode(seller), serial: Serial(digits.parse().ok()?) })
     }
 
-    pub fn text(self) -> CompactString {
-        let code = usize::from(self.seller.0);
-        let letters = [code / 400, code / 20 % 20, code % 20].map(|at| SellerCode::LETTERS[at]);
-        let mut text: CompactString = letters.into_iter().map(char::from).collect();
-        let digits = compact_str::ToCompactString::to_compact_string(&self.serial.0);
-        text.push_str(&"000000000"[digits.len().min(9)..]);
-        text + &digits
+    pub fn text(self) -> ShortText {
+        self.before(ShortText::new())
     }
 
     /// The name of this order's ticket at `index`, like `KDR000000042-1`.
-    pub fn ticket(self, index: usize) -> CompactString {
-        self.text() + "-" + &compact_str::ToCompactString::to_compact_string(&(index + 1))
+    pub fn ticket(self, index: usize) -> ShortText {
+        let mut text = ShortText::new();
+        text.prepend_number(index as u64 + 1, 1);
+        text.prepend(b'-');
+        self.before(text)
+    }
+
+    fn before(self, mut text: ShortText) -> ShortText {
+        text.prepend_number(self.serial.0, 9);
+        let code = usize::from(self.seller.0);
+        for place in [code % 20, code / 20 % 20, code / 400] {
+            text.prepend(SellerCode::LETTERS[place]);
+        }
+        text
     }
 }
 

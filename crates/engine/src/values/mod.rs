@@ -1,10 +1,12 @@
 //! Small types that records and catalogs share. Each has its own type, so mixing them up does
 //! not compile.
 
+mod digits;
 mod ids;
 mod money;
 mod time;
 
+pub use digits::ShortText;
 pub use ids::{Id, KeyedHash, OrderNumber, PaymentId, SellerCode, Serial};
 pub use money::{Amount, Currency, MoneyError};
 pub use time::{Day, Time, Zone};

@@ -2,8 +2,9 @@
 
 use std::ops::{Add, Sub};
 
-use compact_str::{CompactString, ToCompactString};
 use minicbor::{Decode, Decoder, Encode, Encoder, decode, encode};
+
+use super::ShortText;
 
 /// Minor units (fen, cents, whole yen) of the currency that its order or listing names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
@@ -91,17 +92,16 @@ impl Currency {
     }
 
     /// Decimal text with exactly this currency's decimals.
-    pub fn format(self, amount: Amount) -> CompactString {
-        let decimals = usize::from(self.decimals);
-        let mut text = amount.0.unsigned_abs().to_compact_string();
-        while text.len() <= decimals {
-            text.insert(0, '0');
+    pub fn format(self, amount: Amount) -> ShortText {
+        let (units, one) = (amount.0.unsigned_abs(), 10u64.pow(self.decimals.into()));
+        let mut text = ShortText::new();
+        if self.decimals > 0 {
+            text.prepend_number(units % one, self.decimals);
+            text.prepend(b'.');
         }
-        if decimals > 0 {
-            text.insert(text.len() - decimals, '.');
-        }
+        text.prepend_number(units / one, 1);
         if amount.0 < 0 {
-            text.insert(0, '-');
+            text.prepend(b'-');
         }
         text
     }
@@ -140,7 +140,7 @@ mod tests {
         ] {
             let currency = Currency::from_code(code).unwrap();
             assert_eq!(currency.parse(text), Ok(Amount(units)));
-            assert_eq!(currency.format(Amount(units)), shown);
+            assert_eq!(&*currency.format(Amount(units)), shown);
         }
     }
 

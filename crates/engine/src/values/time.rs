@@ -24,7 +24,7 @@ impl Time {
         Time((self.0.div_euclid(SECONDS_PER_DAY) + 1) * SECONDS_PER_DAY)
     }
 
-    fn timestamp(self) -> Timestamp {
+    pub fn timestamp(self) -> Timestamp {
         let nearest = if self.0 < 0 { Timestamp::MIN } else { Timestamp::MAX };
         Timestamp::from_second(self.0).unwrap_or(nearest)
     }

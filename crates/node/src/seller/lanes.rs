@@ -12,6 +12,10 @@ use crate::NodeError;
 /// Each lane holds a fraction of a second of work.
 const LANE_LENGTH: usize = 32_768;
 const BATCH_LENGTH: usize = 2048;
+/// Gathering ends with this many jobs, after a lull with no new one, or after so many waits.
+pub(super) const GATHERED: usize = 96;
+const LULL: Duration = Duration::from_micros(250);
+const MOST_WAITS: usize = 6;
 
 pub(super) type Reply = Result<Outcome, NodeError>;
 
@@ -33,20 +37,49 @@ struct Queues {
     /// New forms.
     public: VecDeque<Job>,
     closed: bool,
+    /// How many jobs the sleeping writer wants to be woken for.
+    wanted: usize,
+}
+
+impl Queues {
+    fn len(&self) -> usize {
+        self.holders.len() + self.public.len()
+    }
 }
 
 impl Lanes {
+    /// Lets the next batch grow for as long as jobs keep coming, up to a point. A commit costs
+    /// about the same for ten orders as for a hundred.
+    pub fn gather(&self) {
+        let mut queues = self.queues.lock();
+        queues.wanted = GATHERED;
+        for _ in 0..MOST_WAITS {
+            let before = queues.len();
+            if before >= GATHERED || queues.closed {
+                break;
+            }
+            self.filled.wait_for(&mut queues, LULL);
+            if queues.len() == before {
+                break;
+            }
+        }
+        queues.wanted = 0;
+    }
+
     pub fn push(&self, command: Command) -> Result<oneshot::Receiver<Reply>, NodeError> {
         let (reply, receiver) = oneshot::channel();
         let mut guard = self.queues.lock();
-        let Queues { holders, public, closed } = &mut *guard;
+        let Queues { holders, public, closed, .. } = &mut *guard;
         let lane = if matches!(command, Command::Place(_)) { public } else { holders };
         if *closed || lane.len() >= LANE_LENGTH {
             return Err(NodeError::Busy);
         }
         lane.push_back(Job { command, reply });
+        let is_enough = guard.len() >= guard.wanted;
         drop(guard);
-        self.filled.notify_one();
+        if is_enough {
+            self.filled.notify_one();
+        }
         Ok(receiver)
     }
 
@@ -54,11 +87,10 @@ impl Lanes {
     /// closed and drained.
     pub fn take(&self, patience: Duration) -> Option<Vec<Job>> {
         let mut queues = self.queues.lock();
-        let is_empty = |queues: &Queues| queues.holders.is_empty() && queues.public.is_empty();
-        if is_empty(&queues) && !queues.closed && !patience.is_zero() {
+        if queues.len() == 0 && !queues.closed && !patience.is_zero() {
             self.filled.wait_for(&mut queues, patience);
         }
-        if is_empty(&queues) && queues.closed {
+        if queues.len() == 0 && queues.closed {
             return None;
         }
         let Queues { holders, public, .. } = &mut *queues;

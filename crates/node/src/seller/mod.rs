@@ -80,10 +80,19 @@ impl SellerHandle {
 
     /// Answers once everything that the outcome shows is durable.
     pub(crate) async fn call(&self, command: Command) -> Result<Outcome, NodeError> {
+        self.send(command)?.await
+    }
+
+    /// Queues `command` now. The future is small, since it does not hold the command.
+    pub(crate) fn send(
+        &self,
+        command: Command,
+    ) -> Result<impl Future<Output = Result<Outcome, NodeError>> + use<>, NodeError> {
         if let Some(cause) = &*self.failure.read() {
             return Err(NodeError::Store(cause.clone()));
         }
-        self.lanes.push(command)?.await.unwrap_or(Err(NodeError::Busy))
+        let reply = self.lanes.push(command)?;
+        Ok(async { reply.await.unwrap_or(Err(NodeError::Busy)) })
     }
 
     pub(crate) fn is_folded(&self) -> bool {

@@ -9,15 +9,13 @@ use onsale_engine::Command;
 use onsale_engine::stock::Inventory;
 use onsale_store::StoreError;
 
-use super::lanes::{Job, Reply};
+use super::lanes::{GATHERED, Job, Reply};
 use super::{SellerHandle, View};
 use crate::node::Shared;
 use crate::{NodeError, Writer};
 
-/// A batch this large means a rush. The next one is then given time to gather, since a commit
-/// costs about the same for ten orders as for two hundred. A lone order never waits.
-const RUSH_BATCH: usize = 8;
-const GATHER: Duration = Duration::from_micros(600);
+/// After a full batch, this many more are given time to gather. Outside a rush nobody waits.
+const RUSH_BATCHES: u8 = 16;
 /// The longest sleep, so that a jump of the clock is noticed.
 const LONGEST_SLEEP: Duration = Duration::from_millis(500);
 const RECOVERY_PAUSE: Duration = Duration::from_secs(1);
@@ -69,12 +67,14 @@ impl WriterThread {
     /// Returns when the lanes are closed, or with the error that spoiled the writer.
     fn serve(&self, mut writer: Writer) -> Result<(), Arc<StoreError>> {
         let (clock, folded) = (&self.shared.clock, &self.handle.progress.folded);
+        let mut rush = 0;
         loop {
             let patience = clock.until(writer.engine.next_deadline(folded.load(Relaxed)));
             let Some(jobs) = self.handle.lanes.take(patience.min(LONGEST_SLEEP)) else {
                 return Ok(());
             };
-            let (started, is_rush) = (Instant::now(), jobs.len() >= RUSH_BATCH);
+            let started = Instant::now();
+            rush = if jobs.len() >= GATHERED { RUSH_BATCHES } else { u8::saturating_sub(rush, 1) };
             let commands = jobs.iter().map(|job| &job.command);
             let outcomes = match writer.step(clock.now(), folded.load(Relaxed), commands) {
                 Ok(outcomes) => outcomes,
@@ -89,8 +89,8 @@ impl WriterThread {
                 self.shared.batch_seconds.observe(started.elapsed().as_secs_f64());
                 self.reply(jobs, outcomes.into_iter().map(|outcome| Ok(outcome?)));
             }
-            if is_rush {
-                std::thread::sleep(GATHER.saturating_sub(started.elapsed()));
+            if rush > 0 {
+                self.handle.lanes.gather();
             }
         }
     }

@@ -13,13 +13,13 @@ use crate::error::At;
 use crate::{Result, StoreError};
 
 /// `synchronous = FULL` syncs the write-ahead log at every commit; `fullfsync` makes that true
-/// on macOS too. A log that a large transaction has grown is cut back afterwards.
+/// on macOS too. Small checkpoints keep the slowest commits short. A log that a large transaction has grown is cut back afterwards.
 const SETTINGS: &str = "
-    PRAGMA page_size = 16384;
+    PRAGMA page_size = 8192;
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
     PRAGMA fullfsync = ON;
-    PRAGMA wal_autocheckpoint = 256;
+    PRAGMA wal_autocheckpoint = 128;
     PRAGMA journal_size_limit = 67108864;
 ";
 const IDLE_READERS: usize = 4;

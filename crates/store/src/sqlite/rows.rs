@@ -29,7 +29,7 @@ pub(super) fn order_values<'a>(seller: &'a Seller, order: &'a Order) -> [ToSqlOu
     [
         integer(row_id(seller, order.serial.0) as i64),
         seller.id.as_str().into(),
-        OrderNumber { seller: seller.code, serial: order.serial }.text().into_string().into(),
+        OrderNumber { seller: seller.code, serial: order.serial }.to_string().into(),
         order.status.name().into(),
         integer(order.placed_at.0),
         order.currency.code().into(),

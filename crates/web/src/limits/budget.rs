@@ -1,6 +1,5 @@
 //! A rate limit (GCRA) that can be asked first and charged afterwards, in fixed memory.
 
-use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -8,9 +7,6 @@ use onsale_engine::values::KeyedHash;
 
 /// Keys that share a cell share a budget. They are keyed hashes, so nobody can aim for that.
 const CELLS: usize = 1 << 17;
-/// Requests that were under way together can overspend. This bounds how long that is held
-/// against a network.
-const LONGEST_DEBT_MS: i64 = 600_000;
 
 pub(crate) struct Budget {
     /// For each key, when all that it has spent will be paid off.
@@ -25,10 +21,6 @@ impl Budget {
         Budget { paid_off_ms, interval_ms: interval.as_millis() as i64, burst: burst.into() }
     }
 
-    pub fn per_minute(count: NonZeroU32) -> Budget {
-        Budget::new(Duration::from_secs(60) / count.get(), count.get())
-    }
-
     fn cell(&self, key: KeyedHash) -> &AtomicI64 {
         &self.paid_off_ms[key.0 as usize % CELLS]
     }
@@ -41,8 +33,7 @@ impl Budget {
     }
 
     pub fn spend(&self, key: KeyedHash, now_ms: i64) {
-        let spent =
-            |paid_off: i64| (paid_off.max(now_ms) + self.interval_ms).min(now_ms + LONGEST_DEBT_MS);
+        let spent = |paid_off: i64| paid_off.max(now_ms) + self.interval_ms;
         self.cell(key).update(Relaxed, Relaxed, spent);
     }
 }

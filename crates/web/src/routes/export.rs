@@ -64,7 +64,7 @@ fn write_rows(csv: &mut csv::Writer<Pipe>, open: &OpenOrder) -> csv::Result<()> 
             ticket.name,
             &ticket.ticket,
             ride.map_or("", |ride| ride.train),
-            &starts.map(ToString::to_string).unwrap_or_default(),
+            &starts.map(|starts| starts.with_text(str::to_owned)).unwrap_or_default(),
             ticket.fare,
             &ticket.price.0,
             order.currency,

@@ -20,8 +20,8 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 pub use catalog::{CatalogReport, CatalogUpload};
-pub(crate) use place::place;
-pub(crate) use search::journeys;
+pub(crate) use place::take_form;
+pub(crate) use search::find_journeys;
 
 use crate::app::App;
 use crate::problem::{Problem, ProblemBody};

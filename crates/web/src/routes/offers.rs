@@ -74,7 +74,9 @@ fn listed_event(event: &Event, now: Time) -> ListedEvent<'_> {
 fn listed_timetable(timetable: &Timetable, now: Time) -> ListedTimetable<'_> {
     let today = timetable.network.zone.day(now);
     let last = today.plus(i32::from(timetable.presale_days) - 1);
-    let mut runs = timetable.network.trains.iter().map(|train| Run::new(timetable, train, last));
+    let trains = &timetable.network.trains;
+    let on_last_day = trains.first().map(|train| Run::new(timetable, train, last));
+    let mut runs = trains.iter().filter_map(|train| Some(on_last_day?.with_train(train)));
     let example = runs.find(|run| run.trips().next().is_some()).map(|run| {
         let legs = Offer::Run(run).all_legs();
         Example { from: &run.stop(legs.from).name, to: &run.stop(legs.to).name }

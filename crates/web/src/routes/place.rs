@@ -4,8 +4,10 @@ use axum::body::Body;
 use axum::extract::{Extension, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use compact_str::CompactString;
 use onsale_engine::Refusal;
 use onsale_node::{NodeError, Placed, Sender};
+use smallvec::SmallVec;
 
 use super::AppState;
 use crate::app::App;
@@ -13,7 +15,7 @@ use crate::form::FormBody;
 use crate::limits::Client;
 use crate::order_view::OrderView;
 use crate::problem::Problem;
-use crate::wire::{BodyLimit, json, parse_json};
+use crate::wire::{BodyLimit, RequestBody, json, parse_json};
 
 /// Place an order
 ///
@@ -24,11 +26,15 @@ use crate::wire::{BodyLimit, json, parse_json};
     (status = 201, description = "The new order, which is on disk.", body = OrderView),
     (status = 200, description = "The order that this form made earlier, as it now stands.", body = OrderView),
 ))]
-pub(crate) async fn place(
+pub(super) async fn place(
     State(app): AppState,
     Extension(client): Extension<Client>,
     body: Body,
 ) -> Response {
+    take_form(app, client, body).await
+}
+
+pub(crate) async fn take_form(app: &App, client: Client, body: impl RequestBody) -> Response {
     let answer = decide(app, client, body).await;
     let outcome = match &answer {
         Ok(response) if response.status() == StatusCode::CREATED => "placed",
@@ -39,28 +45,34 @@ pub(crate) async fn place(
     answer.into_response()
 }
 
-async fn decide(app: &App, client: Client, body: Body) -> Result<Response, Problem> {
+async fn decide(app: &App, client: Client, body: impl RequestBody) -> Result<Response, Problem> {
     let body = BodyLimit::FORM.read(body).await?;
-    let form: FormBody = parse_json(&body)?;
-    let form = form.check(app.config.calling_code)?;
-
     // A network that has probed too much gets no decisions at all. If only its refusals were
     // turned into 429s, those would tell it just as much.
-    let (probes, now_ms) = (&app.throttles.personal_refusals, || app.node.clock().now_ms());
-    let wait = client.limited().and_then(|network| probes.wait(network, now_ms()));
-    let sender = Sender { network: client.network, is_throttled: wait.is_some() };
-    match app.node.place(&form, sender).await {
-        Ok(Placed { number, order, catalog, is_new }) => {
-            let status = if is_new { StatusCode::CREATED } else { StatusCode::OK };
-            Ok(json(status, &OrderView::new(number, &order, &form.personal, &catalog)))
+    let attempt = app.throttles.personal_refusals.attempt(client, app.node.clock()).await;
+    let sender = Sender { network: client.network, is_throttled: attempt.wait().is_some() };
+    let refused = |error| match error {
+        NodeError::Refused(Refusal::Throttled) => {
+            Problem::rate_limited(attempt.wait().unwrap_or_default())
         }
-        Err(NodeError::Refused(Refusal::Throttled)) => {
-            Err(Problem::rate_limited(wait.unwrap_or_default()))
-        }
-        Err(NodeError::Refused(refusal)) if refusal.is_personal() => {
-            client.limited().inspect(|&network| probes.spend(network, now_ms()));
-            Err(refusal.into())
-        }
-        Err(error) => Err(error.into()),
+        error => error.into(),
+    };
+
+    let (placing, names) = {
+        let form: FormBody = parse_json(&body)?;
+        let form = form.check(app.config.calling_code)?;
+        let placing = app.node.place(&form, sender).map_err(refused)?;
+        let names =
+            form.personal.attendees.iter().map(|attendee| CompactString::from(&*attendee.name));
+        (placing, names.collect::<SmallVec<[_; 1]>>())
+    };
+    // It is part of the connection's buffer, which can then be used again.
+    drop(body);
+    let placed = placing.await;
+    if matches!(&placed, Err(NodeError::Refused(refusal)) if refusal.is_personal()) {
+        attempt.fail();
     }
+    let Placed { number, order, catalog, is_new } = placed.map_err(refused)?;
+    let view = OrderView::new(number, &order, names.iter().map(|name| name.as_str()), &catalog);
+    Ok(json(if is_new { StatusCode::CREATED } else { StatusCode::OK }, &view))
 }

@@ -8,14 +8,15 @@ use onsale_engine::catalog::{Fare, Offer};
 use onsale_engine::pricing::price;
 use onsale_engine::stock::Inventory;
 use onsale_engine::values::{Id, Time};
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use utoipa::{IntoParams, ToSchema};
 
 use super::AppState;
+use crate::app::App;
 use crate::order_view::RideView;
 use crate::problem::Problem;
-use crate::wire::{LocalTime, Money, Text, json, parse_query};
+use crate::wire::{LocalTime, Money, Text, as_text, json, parse_query};
 
 const SUGGESTIONS: usize = 10;
 
@@ -56,10 +57,6 @@ struct Journey<'a> {
     classes: Vec<ClassOnJourney<'a>>,
 }
 
-fn as_text<S: Serializer>(id: &Id, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(id)
-}
-
 #[derive(Serialize, ToSchema)]
 struct ClassOnJourney<'a> {
     id: &'a str,
@@ -91,8 +88,12 @@ fn journey<'a>(
 /// Lists the trains of that date that have gone on sale. Past dates have none.
 #[utoipa::path(get, path = "/v1/journeys", tag = "offers", params(Search),
     responses((status = 200, description = "Counts may lag by a fraction of a second.", body = Journeys)))]
-pub(crate) async fn journeys(State(app): AppState, uri: Uri) -> Result<Response, Problem> {
-    let Search { from, to, date } = parse_query(uri.query())?;
+pub(super) async fn journeys(State(app): AppState, uri: Uri) -> Result<Response, Problem> {
+    find_journeys(app, uri.query())
+}
+
+pub(crate) fn find_journeys(app: &App, query: Option<&str>) -> Result<Response, Problem> {
+    let Search { from, to, date } = parse_query(query)?;
     let date =
         parse_date(&date).ok_or_else(|| Problem::invalid("date", "write it like 2027-01-31"))?;
     let (sellers, now) = (app.node.sellers(), app.node.clock().now());

@@ -1,0 +1,61 @@
+//! A budget of failures for each network, which attempts made at the same moment cannot outrun.
+
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use onsale_engine::values::KeyedHash;
+use onsale_node::Clock;
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+use super::Client;
+use super::budget::Budget;
+
+/// Networks that share a queue only wait for each other; their budgets stay apart.
+const QUEUES: usize = 4096;
+
+pub(crate) struct Throttle {
+    budget: Budget,
+    /// Bounds the attempts that a network has under way, since those are not yet counted.
+    queues: Box<[Semaphore]>,
+}
+
+/// It lasts until its outcome is known.
+pub(crate) struct Attempt<'a> {
+    throttle: &'a Throttle,
+    clock: &'a Clock,
+    /// None for an exempt network.
+    network: Option<KeyedHash>,
+    wait: Option<Duration>,
+    _under_way: Option<SemaphorePermit<'a>>,
+}
+
+impl Throttle {
+    pub fn per_minute(failures: NonZeroU32) -> Throttle {
+        let queues = (0..QUEUES).map(|_| Semaphore::new(failures.get() as usize)).collect();
+        Throttle {
+            budget: Budget::new(Duration::from_secs(60) / failures.get(), failures.get()),
+            queues,
+        }
+    }
+
+    pub async fn attempt<'a>(&'a self, client: Client, clock: &'a Clock) -> Attempt<'a> {
+        let (network, mut wait, mut under_way) = (client.limited(), None, None);
+        if let Some(network) = network {
+            let permit = self.queues[network.0 as usize % QUEUES].acquire().await.ok();
+            wait = self.budget.wait(network, clock.now_ms());
+            under_way = permit.filter(|_| wait.is_none());
+        }
+        Attempt { throttle: self, clock, network, wait, _under_way: under_way }
+    }
+}
+
+impl Attempt<'_> {
+    /// If the network is over its budget, for how much longer.
+    pub fn wait(&self) -> Option<Duration> {
+        self.wait
+    }
+
+    pub fn fail(&self) {
+        self.network.inspect(|&network| self.throttle.budget.spend(network, self.clock.now_ms()));
+    }
+}
