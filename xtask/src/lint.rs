@@ -18,7 +18,16 @@ pub fn run() -> Result {
         cargo("clippy", &["--workspace", "--all-targets", "--", "-D", "warnings"])?;
     }
 
-    install::ensure(&[Tool { program: "shellcheck", package: "shellcheck" }])?;
+    install::ensure(&[
+        Tool { program: "shellcheck", package: "shellcheck" },
+        Tool { program: "luacheck", package: "lua-check" },
+    ])?;
+    command::run(command::new("luacheck").args([
+        "--quiet",
+        "--config",
+        "bench/.luacheckrc",
+        "bench",
+    ]))?;
     let mut scripts = Vec::new();
     for folder in SCRIPT_FOLDERS {
         find_scripts(&command::repository().join(folder), &mut scripts)

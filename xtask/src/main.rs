@@ -1,5 +1,6 @@
 //! Chores for working on onsale, run as `cargo xtask JOB`.
 
+mod bench;
 mod browser;
 mod command;
 mod install;
@@ -14,7 +15,8 @@ type Result<T = ()> = std::result::Result<T, String>;
 const USAGE: &str = "usage: cargo xtask JOB
 
   test   run the Rust tests, then the browser tests
-  lint   check the format and lints of Rust, shell and JavaScript
+  lint   check the format and lints of Rust, shell, Lua and JavaScript
+  bench  measure the speed goals, or those that are named; see bench/README.md
 
 Each job installs the programs it needs.";
 
@@ -24,6 +26,7 @@ fn main() -> ExitCode {
     let outcome = match arguments[..] {
         ["test"] => test::run(),
         ["lint"] => lint::run(),
+        ["bench", ref goals @ ..] => bench::run(goals),
         _ => Err(USAGE.to_owned()),
     };
     match outcome {

@@ -130,3 +130,12 @@ fn a_frequency_is_continued_departure_by_departure() {
     assert_eq!(lines, ["1 train added, 1 removed, 2 retimed"]);
     assert_eq!(keys(&catalog.timetables()[0]), ["G1-0700", "G1-0800", "G1-0900"]);
 }
+
+#[test]
+fn a_train_that_arrives_a_day_later_is_another_train() {
+    let mut catalog = shuttles(&[("G1", 8)]).catalog();
+    apply(&mut catalog, &shuttles(&[("G1", 31)]));
+    assert_eq!(keys(&catalog.timetables()[0]), ["G1"]);
+    apply(&mut catalog, &shuttles(&[("G1", 55)]));
+    assert_eq!(keys(&catalog.timetables()[0]), ["G1.2"]);
+}

@@ -38,7 +38,12 @@ impl Hash for Schedule<'_> {
     }
 }
 
+/// A run's orders may leave memory a day after it ends. If a later end could reopen it then, its
+/// seats would look free.
+const LONGEST_DELAY: u32 = 24 * 3600;
+
 pub(super) fn inherit_keys(old: &Network, new: &mut Network) {
+    let ends = |train: &Train| train.calls.last().map_or(0, |call| call.arrives);
     let forebears = forebears(old, new);
     // Keys of removed trains are taken too, or their tickets would pass to a stranger.
     let mut keys = Keys::with_capacity(old.trains.len());
@@ -46,7 +51,9 @@ pub(super) fn inherit_keys(old: &Network, new: &mut Network) {
         keys.claim(train.key.clone());
     }
     for (train, forebear) in new.trains.iter_mut().zip(forebears) {
-        train.key = match forebear {
+        train.key = match forebear
+            .filter(|&index| ends(train) < ends(&old.trains[index]) + LONGEST_DELAY)
+        {
             Some(index) => old.trains[index].key.clone(),
             None => keys.claim(train.key.clone()),
         };

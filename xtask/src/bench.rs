@@ -1,0 +1,28 @@
+//! `cargo xtask bench [GOAL...]`: measures the release build beside the baselines.
+
+use std::env;
+use std::path::PathBuf;
+
+use crate::install::{self, Tool};
+use crate::{Result, command};
+
+pub fn run(goals: &[&str]) -> Result {
+    install::ensure(&[
+        Tool { program: "wrk", package: "wrk" },
+        Tool { program: "curl", package: "curl" },
+        Tool { program: "redis-server", package: "redis-server" },
+    ])?;
+    command::run(command::cargo().args(["build", "--release"]))?;
+
+    let target = env::var_os("CARGO_TARGET_DIR").map_or_else(|| "target".into(), PathBuf::from);
+    let target = command::repository().join(target);
+    let in_bench = |job| {
+        let mut cargo = command::cargo();
+        cargo.args([job, "--release", "--manifest-path", "bench/Cargo.toml"]);
+        cargo.env("CARGO_TARGET_DIR", target.join("bench"));
+        cargo.env("ONSALE", target.join("release/onsale"));
+        cargo
+    };
+    command::run(&mut in_bench("build"))?;
+    command::run(in_bench("run").args(["--package", "suite", "--"]).args(goals))
+}
