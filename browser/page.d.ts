@@ -53,6 +53,7 @@ interface Listings {
   now: string;
   test_mode: boolean;
   methods: string[];
+  more_events: number;
   events: {
     id: string;
     name: string;

@@ -32,14 +32,13 @@ export async function startDemo() {
     return reply.json();
   }
 
+  const asStaff = (path, body) =>
+    call(path, { method: 'POST', headers: { authorization: `Bearer ${token}` }, body: JSON.stringify(body) });
+
   return {
     url,
-    advanceClock: (seconds) =>
-      call('/v1/test/clock', {
-        method: 'POST',
-        headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
-        body: JSON.stringify({ advance_seconds: seconds }),
-      }),
+    advanceClock: (seconds) => asStaff('/v1/test/clock', { advance_seconds: seconds }),
+    apply: (catalog) => asStaff('/v1/catalog', { catalog }),
     async heldTickets(offer) {
       const { classes } = await call(`/v1/offers/${offer}`);
       return classes.reduce((sum, { held }) => sum + held, 0);

@@ -103,3 +103,16 @@ story('a name with HTML stays text', async ({ page }) => {
   assert.ok((await page.getByRole('article').innerText()).includes(name));
   assert.equal(await page.locator('img').count(), 0);
 });
+
+story('an event beyond the first hundred is found by its name', async ({ page, server }) => {
+  const post = (n) =>
+    `[[event]]\nid = "post-${n}"\nname = "Post ${n}"\nstarts = "2036-01-01T09:00"\n` +
+    'class = [{ id = "a", price = "1.00", capacity = 1 }]\n';
+  const posts = Array.from({ length: 120 }, (_, n) => post(100 + n)).join('');
+  await server.apply(`currency = "CNY"\ntime_zone = "Asia/Shanghai"\n${posts}`);
+  await page.goto('/');
+  await page.getByLabel('Event name').fill('post 219');
+  assert.equal(await page.getByRole('link', { name: 'Post 219' }).count(), 0);
+  await press(page, 'Search events');
+  await page.getByRole('link', { name: 'Post 219' }).waitFor();
+});

@@ -70,12 +70,12 @@ fn a_timetables_changes_are_counted() {
     let edited = |file, old, new| Railway::new().edit(file, old, new);
     let seats = SECOND.replace("capacity = 9", "rows = 2\nlayout = 'AB C'");
     for (railway, line) in [
-        (edited("stop_times.txt", "09:05", "09:06"), "1 train retimed"),
-        (edited("stop_times.txt", "480", "481"), "1 train with other distances"),
-        (edited("stop_times.txt", "B,2", "A,2"), "1 train with other stops"),
-        (edited("trips.txt", "daily", "mondays"), "1 train with other dates"),
-        (edited("trips.txt", "G1,G1", "G1,G7"), "1 train renumbered"),
-        (edited("stops.txt", "Cedar", "Cypress,34,120\nD,Date"), "1 stop added, 1 renamed"),
+        (edited("stop_times.txt", "09:05", "09:06"), "1 train retimed (G1)"),
+        (edited("stop_times.txt", "480", "481"), "1 train with other distances (G1)"),
+        (edited("stop_times.txt", "B,2", "A,2"), "1 train with other stops (G1)"),
+        (edited("trips.txt", "daily", "mondays"), "1 train with other dates (G1)"),
+        (edited("trips.txt", "G1,G1", "G1,G7"), "1 train renumbered (G7)"),
+        (edited("stops.txt", "Cedar", "Cypress,34,120\nD,Date"), "1 stop added (D), 1 renamed (C)"),
         (
             Railway::new().settings(&seats),
             "class second: capacity 9 -> 6 (coach 1, rows 1-2, AB C)",
@@ -88,10 +88,13 @@ fn a_timetables_changes_are_counted() {
 #[test]
 fn a_train_keeps_its_key_when_renumbered_or_retimed() {
     let mut catalog = shuttles(&[("G1", 8), ("G2", 9), ("G3", 10), ("G4", 11)]).catalog();
-    // G1 and G2 trade numbers, G3 is retimed, G4 goes and G5 comes.
-    let lines = apply(&mut catalog, &shuttles(&[("G1", 9), ("G2", 8), ("G3", 12), ("G5", 13)]));
-    assert_eq!(lines, ["1 train added, 1 removed, 1 retimed, 2 renumbered"]);
-    assert_eq!(keys(&catalog.timetables()[0]), ["G2", "G1", "G3", "G5"]);
+    // G1 moves into the times of G2, which moves on. G3 becomes G7, G4 goes and G5 comes.
+    let lines = apply(&mut catalog, &shuttles(&[("G1", 9), ("G2", 12), ("G5", 13), ("G7", 10)]));
+    assert_eq!(
+        lines,
+        ["1 train added (G5), 1 removed (G4), 2 retimed (G1, G2), 1 renumbered (G7)"]
+    );
+    assert_eq!(keys(&catalog.timetables()[0]), ["G1", "G2", "G5", "G3"]);
 }
 
 #[test]
@@ -127,7 +130,7 @@ fn a_frequency_is_continued_departure_by_departure() {
     };
     let mut catalog = hourly(6, 9).catalog();
     let lines = apply(&mut catalog, &hourly(7, 10).edit("stop_times.txt", "12:00", "12:10"));
-    assert_eq!(lines, ["1 train added, 1 removed, 2 retimed"]);
+    assert_eq!(lines, ["1 train added (G1), 1 removed (G1), 2 retimed (G1)"]);
     assert_eq!(keys(&catalog.timetables()[0]), ["G1-0700", "G1-0800", "G1-0900"]);
 }
 

@@ -68,6 +68,8 @@ pub struct Route {
 pub enum Target {
     Serial(Serial),
     Form(KeyedHash),
+    /// By serial too, but the writer first brings it back from the tables if it has left memory.
+    Retired(Serial),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -80,11 +82,14 @@ pub enum Actor {
 #[derive(Clone, Copy, Debug)]
 pub struct Buyer {
     pub secret: KeyedHash,
-    /// Set for a network that has been guessing: it can open only orders that were placed from it.
+    /// Set for a network that has been guessing: it can open only live orders that were placed from it.
     pub confined_to: Option<KeyedHash>,
 }
 
 impl Actor {
+    pub fn is_confined(&self) -> bool {
+        matches!(self, Actor::Buyer(Buyer { confined_to: Some(_), .. }))
+    }
     pub fn may_open(&self, order: &Order) -> bool {
         match self {
             Actor::Buyer(Buyer { secret, confined_to }) => {
@@ -138,7 +143,7 @@ impl Outcome {
     }
 }
 
-/// A refusal changes nothing. None of them names another order, train or time of travel.
+/// A refused command is not carried out in part. None of them names another order, train or time of travel.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Refusal {
     FormExpired {

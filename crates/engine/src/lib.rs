@@ -22,5 +22,5 @@ pub use command::{
     Action, Actor, Buyer, Command, Form, Outcome, Refusal, Route, StoredOrder, Target, Wish,
 };
 pub use engine::{Engine, Position};
-pub use orders::{FORM_LIFE_SECONDS, check_form_age, opened_by, resend};
+pub use orders::{FORM_LIFE_SECONDS, MOST_FOUND, check_form_age, opened_by, resend};
 pub use state::{KnownForms, StateError};

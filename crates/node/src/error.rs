@@ -28,7 +28,7 @@ pub enum StartError {
 pub enum NodeError {
     #[error("refused: {0:?}")]
     Refused(Refusal),
-    /// Nothing was done. It is worth trying again soon.
+    /// It is worth trying again soon, and safe.
     #[error("too many requests are waiting")]
     Busy,
     /// The store failed, so the command may or may not have been carried out.

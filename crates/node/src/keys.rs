@@ -104,11 +104,15 @@ impl Keys {
             let (nonce, mut sealed) =
                 (Nonce::assume_unique_for_key(nonce), Zeroizing::new(sealed.to_vec()));
             let keys = master_cipher.open_in_place(nonce, Aad::empty(), &mut sealed).ok()?;
-            let (hashing, sealing) = keys.split_first_chunk::<HASH_KEY_LEN>()?;
-            let sealing = sealing.chunks_exact(KEY_LEN).map(cipher).collect();
-            Some(Keys { hashing: SipHasher24::new_with_key(hashing), sealing })
+            Keys::from_bytes(keys)
         };
         unwrap().ok_or_else(|| StartError::WrongKey(master.place()))
+    }
+
+    pub(crate) fn from_bytes(keys: &[u8]) -> Option<Keys> {
+        let (hashing, sealing) = keys.split_first_chunk::<HASH_KEY_LEN>()?;
+        let sealing = sealing.chunks_exact(KEY_LEN).map(cipher).collect();
+        Some(Keys { hashing: SipHasher24::new_with_key(hashing), sealing })
     }
 
     /// Stored hashes depend on `kind` and on the spelling of `text`, so neither ever changes.

@@ -83,6 +83,12 @@ impl Node {
         // Only now is the latest stored time known, and no writer has looked at the clock yet.
         if let Mode::Test { starts_at } = settings.mode {
             shared.clock.start_at(starts_at.unwrap_or(shared.clock.now()));
+            if starts_at.is_some_and(|asked| asked.plus(1) < shared.clock.now()) {
+                tracing::warn!(
+                    "this store has seen {}, so the clock starts there",
+                    shared.clock.now()
+                );
+            }
         }
         folding::check_room(&shared);
 

@@ -35,7 +35,7 @@ impl Node {
         }
         let form = self.keys.form(id);
         let mut sellers = self.sellers();
-        sellers.sort_by_key(|seller| !seller.view().forms.may_contain(form));
+        sellers.sort_by_cached_key(|seller| !seller.view().forms.may_contain(form));
         for seller in sellers {
             match self.act_at(&seller, Target::Form(form), actor, action).await {
                 Err(NodeError::Refused(Refusal::UnknownOrder)) => {}
@@ -65,14 +65,13 @@ impl Node {
         let call = |target| seller.call(Command::OnOrder { target, actor, action });
         let mut stored = match call(target).await {
             // A wrong secret takes this way too, so that it looks like an unknown order.
-            Err(NodeError::Refused(Refusal::UnknownOrder)) => {
+            Err(NodeError::Refused(Refusal::UnknownOrder)) if !actor.is_confined() => {
                 let retired = self.retired_order(seller, target).await?;
                 let retired = retired.filter(|stored| actor.may_open(&stored.order));
                 let retired = retired.ok_or(Refusal::UnknownOrder)?;
                 match action {
                     Action::Look => retired,
-                    // The writer recalls an order that is named by its serial.
-                    _ => call(Target::Serial(retired.order.serial)).await?.into_order(),
+                    _ => call(Target::Retired(retired.order.serial)).await?.into_order(),
                 }
             }
             answer => answer?.into_order(),
@@ -89,7 +88,7 @@ impl Node {
         target: Target,
     ) -> Result<Option<StoredOrder>, NodeError> {
         self.read_tables(seller, move |tables| match target {
-            Target::Serial(serial) => tables.order(serial),
+            Target::Serial(serial) | Target::Retired(serial) => tables.order(serial),
             Target::Form(form) => {
                 let found = tables.retired_orders(form)?;
                 Ok(found.into_iter().rfind(|stored| stored.order.keys.form == form))
@@ -111,7 +110,15 @@ impl Node {
             else {
                 unreachable!("a search gives orders");
             };
-            let retired = self.read_tables(&seller, move |t| t.retired_orders(document)).await?;
+            let retired = match buyer.confined_to {
+                None => {
+                    self.read_tables(&seller, move |t| {
+                        t.retired_orders(document.with(buyer.secret))
+                    })
+                    .await?
+                }
+                Some(_) => Vec::new(),
+            };
             let retired = retired.into_iter().filter(|s| opened_by(&s.order, document, buyer));
             // Memory comes last, since it has the later version of an order that was recalled.
             let latest: BTreeMap<_, _> = retired.chain(live).map(|s| (s.order.serial, s)).collect();

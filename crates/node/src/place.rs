@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use minicbor::Encode;
 use onsale_engine::catalog::Catalog;
+use onsale_engine::catalog::Fare;
 use onsale_engine::people::DocumentKind;
 use onsale_engine::records::{FormKeys, Order, write_versioned};
 use onsale_engine::values::{Id, KeyedHash, OrderNumber, Time};
@@ -11,7 +13,7 @@ use onsale_engine::{
 };
 use smallvec::SmallVec;
 
-use crate::{Node, NodeError, Personal, SellerHandle, View};
+use crate::{Keys, Node, NodeError, Personal, SellerHandle, View};
 
 /// A form whose fields are all well-formed.
 pub struct CheckedForm<'a> {
@@ -42,6 +44,24 @@ pub struct Placed {
     pub is_new: bool,
 }
 
+/// What a resend is compared on. Its hash is stored, so its encoding is a stored format that has
+/// no version: a new field is optional and takes a new number.
+#[derive(Encode)]
+struct Content<'a> {
+    #[n(0)]
+    secret: &'a str,
+    #[n(1)]
+    offer: &'a Id,
+    #[n(2)]
+    class: &'a Id,
+    #[n(3)]
+    fares: &'a [Fare],
+    #[n(4)]
+    personal: &'a Personal<'a>,
+    #[n(5)]
+    route: Option<(&'a Id, &'a Id, &'a Option<Id>)>,
+}
+
 impl Node {
     /// Does at once all that needs `form`. The future that decides it is small, which matters
     /// since the server copies it several times for each request.
@@ -65,7 +85,8 @@ impl Node {
         if others.is_empty() {
             self.refuse_early(&seller.view(), form, key, sender, now)?;
         }
-        let (sealed, offer) = (Box::new(self.seal(form, key, sender)), form.wish.offer.clone());
+        let (sealed, offer) =
+            (Box::new(seal(&self.keys, form, key, sender)), form.wish.offer.clone());
         let keys = sealed.keys;
 
         Ok(async move {
@@ -112,36 +133,33 @@ impl Node {
         };
         error.filter(|_| !view.forms.may_contain(key)).map_or(Ok(()), Err)
     }
+}
 
-    fn seal(&self, form: &CheckedForm, key: KeyedHash, sender: Sender) -> Form {
-        let (keys, wish) = (&self.keys, &form.wish);
-        let mut personal = Vec::with_capacity(256);
-        write_versioned(&form.personal, &mut personal);
-        // The rest of the form follows only for as long as it takes to hash it all.
-        let personal_len = personal.len();
-        let route = wish.route.as_ref().map(|route| (&route.from, &route.to, &route.train));
-        let rest = (form.secret, &wish.offer, &wish.class, &wish.fares[..], route);
-        write_versioned(&rest, &mut personal);
-        let content = keys.content(&personal);
-        personal.truncate(personal_len);
+fn seal(keys: &Keys, form: &CheckedForm, key: KeyedHash, sender: Sender) -> Form {
+    let (CheckedForm { secret, wish, personal, .. }, mut bytes) = (form, Vec::with_capacity(256));
+    let route = wish.route.as_ref().map(|route| (&route.from, &route.to, &route.train));
+    let Wish { offer, class, fares, .. } = wish;
+    let content = Content { secret, offer, class, fares, personal, route };
+    minicbor::encode(content, &mut bytes).expect("writing to memory cannot fail");
 
-        let document = |(kind, number): &(DocumentKind, Id)| keys.document(*kind, number);
-        let form_keys = FormKeys {
-            form: key,
-            content,
-            secret: keys.secret(form.secret),
-            contact: keys.contact(&form.contact),
-            network: sender.network,
-            contact_document: form.contact_document.as_ref().map(document),
-        };
-        Form {
-            keys: form_keys,
-            issued_at: form.issued_at,
-            wish: wish.clone(),
-            people: form.documents.iter().map(document).collect(),
-            sealed: keys.seal(&form_keys, personal),
-            resend_only: sender.is_throttled,
-        }
+    let document = |(kind, number): &(DocumentKind, Id)| keys.document(*kind, number);
+    let form_keys = FormKeys {
+        form: key,
+        content: keys.content(&bytes),
+        secret: keys.secret(secret),
+        contact: keys.contact(&form.contact),
+        network: sender.network,
+        contact_document: form.contact_document.as_ref().map(document),
+    };
+    bytes.clear();
+    write_versioned(personal, &mut bytes);
+    Form {
+        keys: form_keys,
+        issued_at: form.issued_at,
+        wish: wish.clone(),
+        people: form.documents.iter().map(document).collect(),
+        sealed: keys.seal(&form_keys, bytes),
+        resend_only: sender.is_throttled,
     }
 }
 
@@ -162,4 +180,48 @@ async fn check_unused(others: Vec<Arc<SellerHandle>>, form: KeyedHash) -> Result
 fn may_be_retired(view: &View, offer: &str, refusal: &Refusal, now: Time) -> bool {
     !matches!(refusal, Refusal::SoldOut { .. } | Refusal::FormReused)
         && view.inventory.catalog().has_retired(offer, now)
+}
+
+#[cfg(test)]
+mod tests {
+    use onsale_engine::Route;
+
+    use super::*;
+    use crate::{Attendee, Contact, Document};
+
+    /// If this fails, orders that are already stored can no longer be opened or resent.
+    #[test]
+    fn what_is_stored_of_a_form_never_changes() {
+        let keys = Keys::from_bytes(&[7; 48]).unwrap();
+        let document = Document { kind: DocumentKind::Passport, number: "e1234567".into() };
+        let route = Some(Route { from: "A".into(), to: "B".into(), train: None });
+        let fares = smallvec::smallvec![Fare::Child];
+        let form = CheckedForm {
+            form_id: "9f2c1d7e5b8a4c36",
+            issued_at: Time(0),
+            secret: "correct-horse",
+            wish: Wish { offer: "rail~G1~20300101".into(), class: "second".into(), route, fares },
+            personal: Personal {
+                contact: Contact {
+                    name: "Li".into(),
+                    qq: Some("10001".into()),
+                    ..Contact::default()
+                },
+                attendees: vec![Attendee { name: "Mei".into(), document }],
+            },
+            contact: "10001@qq.com".into(),
+            contact_document: None,
+            documents: smallvec::smallvec![(DocumentKind::Passport, "E1234567".into())],
+        };
+        let sender = Sender { network: keys.network(&[192, 0, 2, 1]), is_throttled: false };
+        let sealed = seal(&keys, &form, keys.form(form.form_id), sender);
+        let hashes = minicbor::to_vec((sealed.keys, sealed.people[0])).unwrap();
+        assert_eq!(
+            [hex::encode(hashes), hex::encode(sealed.sealed)],
+            [
+                "82851bd4dfd40836a060d31b2fe12cd8b2e1db621bac013eec8622a4c91b182be056741ec3a61b6befdae029293b291be0cc2ab064dfb878",
+                "55fe90292789e161b5bc8d5e33fcb053279230d34d3b247a5e8d41b8f5314125a7a772fd84bc53699da12bae3d98ac00"
+            ]
+        );
+    }
 }

@@ -4,7 +4,7 @@
 use onsale_engine::people::Limits;
 use onsale_engine::records::{Activation, Batch, BatchReader, BatchWriter, Record};
 use onsale_engine::values::Time;
-use onsale_engine::{Action, Command, Engine, Outcome, Refusal, StateError, Target};
+use onsale_engine::{Command, Engine, Outcome, Refusal, StateError, Target};
 use onsale_store::{Seller, Snapshot, Store, StoreError};
 
 use crate::catalogs;
@@ -82,8 +82,7 @@ impl Writer {
     /// Brings back a retired order that `command` would change. Reading it here, between two
     /// commands, is what makes sure that it is the latest version.
     fn recall_for(&mut self, command: &Command) -> Result<(), StoreError> {
-        if let Command::OnOrder { target: Target::Serial(serial), actor, action } = *command
-            && action != Action::Look
+        if let Command::OnOrder { target: Target::Retired(serial), actor, .. } = *command
             && serial <= self.engine.position().last_serial
             && !self.engine.holds(serial)
             && let Some(stored) = self.store.tables.snapshot(&self.seller)?.order(serial)?

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use onsale_catalog::Bundle;
 use onsale_web::{CatalogReport, CatalogUpload};
 use reqwest::blocking::{Client, RequestBuilder, Response};
-use reqwest::{Method, Url};
+use reqwest::{Method, StatusCode, Url};
 use serde::Deserialize;
 
 use crate::cli::{ADMIN_TOKEN, Server};
@@ -45,8 +45,8 @@ fn send(server: &Server, request: RequestBuilder) -> Result<Response> {
     match response.status() {
         status if status.is_success() => Ok(response),
         status => match response.json() {
-            Ok(Problem { detail }) => bail!(detail),
-            Err(_) => bail!("{} answered {status}; is it an onsale server?", server.url),
+            Ok(Problem { detail }) if status != StatusCode::NOT_FOUND => bail!(detail),
+            _ => bail!("{} answered {status}; is it the root of an onsale server?", server.url),
         },
     }
 }

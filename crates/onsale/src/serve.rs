@@ -15,6 +15,8 @@ use tokio::signal::unix::{SignalKind, signal};
 use crate::cli::{ADMIN_TOKEN, MASTER_KEY, Serve};
 
 const KEY_FILE: &str = "onsale.key";
+#[cfg(target_os = "linux")]
+const UNREAD_MS: u32 = 60_000;
 const BACKLOG: u32 = 8192;
 
 pub fn run(options: Serve) -> Result<()> {
@@ -88,10 +90,15 @@ fn runtime() -> std::io::Result<Runtime> {
 }
 
 async fn bind(listen: &str) -> Result<TcpSocket> {
-    let addresses = tokio::net::lookup_host(listen).await?;
+    let addresses = tokio::net::lookup_host(listen)
+        .await
+        .context("give a host and a port, like 127.0.0.1:8080")?;
     let address = addresses.min_by_key(|address| address.is_ipv6()).context("no such host")?;
     let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
     socket.set_reuseaddr(true)?;
+    // Connections inherit it. It ends those whose client has stopped reading.
+    #[cfg(target_os = "linux")]
+    rustix::net::sockopt::set_tcp_user_timeout(&socket, UNREAD_MS)?;
     socket.bind(address)?;
     Ok(socket)
 }

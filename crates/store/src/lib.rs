@@ -98,7 +98,7 @@ pub trait Snapshot {
 
     fn order(&self, serial: Serial) -> Result<Option<StoredOrder>>;
 
-    /// The retired orders with this form id or document.
+    /// The latest retired orders that have this among their search keys, by rising serial.
     fn retired_orders(&self, key: KeyedHash) -> Result<Vec<StoredOrder>>;
 
     /// Every order, by rising serial.

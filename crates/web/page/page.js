@@ -438,7 +438,13 @@
       numbers.map(function (number) {
         return el('a.card', [el('b', session.orders[number].title), el('small', number)], { href: link(['order', number]) });
       }),
-      listings.events.length ? el('h2', t('Events', '活动')) : !timetable && el('p.card', t('Nothing is on sale yet.', '暂无在售项目。')),
+      listings.events.length || draft.event ? el('h2', t('Events', '活动')) : !timetable && el('p.card', t('Nothing is on sale yet.', '暂无在售项目。')),
+      (listings.more_events > 0 || Boolean(draft.event)) && form(field('event', t('Event name', '活动名称'), {}), t('Search events', '查找活动'), function () {
+        call('listings?q=' + encodeURIComponent(read('event')), {}, function (/** @type {Listings} */ reply) {
+          listings = reply;
+          showHome([]);
+        });
+      }),
       listings.events.map(function (event) {
         return el('a.card.row', [
           el('div', [el('b', event.name), el('small', when(event.starts)), !event.on_sale && el('small', notOnSale(event.sale_opens))]),

@@ -1,5 +1,6 @@
 //! The server's configuration, and what all requests share.
 
+use std::net::IpAddr;
 use std::num::NonZeroU32;
 use std::sync::{Arc, OnceLock};
 
@@ -12,7 +13,8 @@ use percent_encoding::percent_decode;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::registry::Registry;
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 
 use crate::limits::Throttles;
 
@@ -28,11 +30,23 @@ pub struct Config {
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct LimitsConfig {
+    #[serde(deserialize_with = "networks")]
     pub exempt_networks: Vec<IpNet>,
+    #[serde(deserialize_with = "networks")]
     pub trusted_proxies: Vec<IpNet>,
     pub unpaid_orders_per_phone: NonZeroU32,
     pub personal_refusals_per_minute: NonZeroU32,
     pub wrong_secrets_per_minute: NonZeroU32,
+}
+
+/// A single address is a network too.
+fn networks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<IpNet>, D::Error> {
+    let parse = |text: &String| {
+        let network = text.parse().ok().or_else(|| text.parse::<IpAddr>().ok().map(IpNet::from));
+        network
+            .ok_or_else(|| D::Error::custom(format!("`{text}` is not like 10.0.0.1 or 10.0.0.0/8")))
+    };
+    Vec::<String>::deserialize(deserializer)?.iter().map(parse).collect()
 }
 
 impl Default for Config {

@@ -150,7 +150,11 @@ impl<'a> RideView<'a> {
     ) -> Option<RideView<'a>> {
         let (journey, (from, to)) = ticket.journey.as_ref().zip(ticket.calls())?;
         Some(match located {
-            Some((Offer::Run(run), legs)) => RideView::new(&run, &journey.train, legs),
+            Some((Offer::Run(run), legs)) => {
+                let names = || run.trips().map(|trip| &trip.name);
+                let train = names().find(|&name| *name == journey.train).or_else(|| names().next());
+                RideView::new(&run, train.unwrap_or(&journey.train), legs)
+            }
             _ => RideView {
                 train: &journey.train,
                 from: &from.stop,

@@ -81,6 +81,8 @@ async fn converse(
     http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIME).max_header_size(HEAD_BYTES);
     // Replies are small, so one copy is cheaper than a vectored write.
     http.writev(false);
+    // A request runs to its end even if its client hangs up, so that no probe goes uncounted.
+    http.half_close(true);
     {
         let mut connection = pin!(http.serve_connection(TokioIo::new(&mut stream), service));
         // A failed connection is the client's affair.

@@ -10,6 +10,9 @@ use super::schema::{Field, TermFields};
 use crate::error::Result;
 use crate::words::quoted;
 
+/// Each order looks through the others of its attendees.
+const MOST_PER_PERSON: u16 = 1000;
+
 impl Context<'_> {
     pub(super) fn terms(&self, fields: TermFields, default_hold_seconds: u32) -> Result<Terms> {
         let hold = fields.hold.as_ref().map(|field| self.hold_seconds(field));
@@ -17,7 +20,7 @@ impl Context<'_> {
         Ok(Terms {
             currency: self.currency,
             hold_seconds: hold.unwrap_or(Ok(default_hold_seconds))?,
-            per_person: self.source.number(fields.per_person, 1..=u16::MAX)?.unwrap_or(1),
+            per_person: self.source.number(fields.per_person, 1..=MOST_PER_PERSON)?.unwrap_or(1),
             max_attendees: attendees.unwrap_or(5),
             max_total: self.price(fields.max_total)?,
             fares: self.fares(fields.fares)?,

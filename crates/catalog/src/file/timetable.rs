@@ -27,7 +27,7 @@ pub(super) fn compile<'a>(
     let id = source.id(&table.id)?;
     let name = source.name(table.name.as_ref(), &id)?;
     let terms = context.terms(table.terms(), DEFAULT_HOLD_SECONDS)?;
-    let presale_days = source.number(&table.presale_days, 1..=366)?.unwrap_or(15);
+    let presale_days = source.number(&table.presale_days, 0..=366)?.unwrap_or(15);
     let plans = classes::plan(context, Kind::Timetable, &table.id, &table.class)?;
     let (encoding, options) = (encoding(source, table)?, options(context, table, &plans)?);
 

@@ -120,7 +120,12 @@ fn class_settings(class: &Class, currency: Currency) -> Settings {
     vec![
         ("name", format!("\"{}\"", class.name)),
         ("price", currency.format(class.base_price).to_string()),
-        ("price_per_km", currency.format(class.price_per_km).to_string()),
+        (
+            "price_per_km",
+            or_none(
+                (class.price_per_km > Amount::ZERO).then(|| currency.format(class.price_per_km)),
+            ),
+        ),
         ("capacity", capacity(&class.capacity)),
     ]
 }

@@ -7,6 +7,9 @@ use onsale_engine::values::Id;
 use super::succession::Schedule;
 use crate::words::{counted, grouped};
 
+/// How many trains or stops are named for each kind of change.
+const NAMED: usize = 5;
+
 pub(super) fn summary(network: &Network) -> String {
     let trips = network.trains.iter().flat_map(|train| &train.trips);
     let numbers = trips.map(|trip| &trip.name).collect::<HashSet<_>>().len();
@@ -18,15 +21,15 @@ pub(super) fn summary(network: &Network) -> String {
 pub(super) fn differences(old: &Network, new: &Network) -> impl Iterator<Item = String> {
     let trains = tally(
         "train",
-        &old.trains,
-        &new.trains,
+        [&old.trains, &new.trains],
         |train| &train.key,
+        |train| &train.trips[0].name,
         |before, after| train_changes(Schedule(old, before), Schedule(new, after)),
     );
     let stops = tally(
         "stop",
-        &old.stops,
-        &new.stops,
+        [&old.stops, &new.stops],
+        |stop| &stop.id,
         |stop| &stop.id,
         |before, after| stop_changes((old, before), (new, after)),
     );
@@ -70,25 +73,36 @@ fn stop_changes(old: (&Network, &Stop), new: (&Network, &Stop)) -> [(&'static st
     ]
 }
 
-/// Like `12 trains added, 3 removed, 40 retimed`, or none if nothing differs.
+/// Like `12 trains added (G1, G3, G5, …), 1 removed (G9)`, or none if nothing differs.
 fn tally<T, const N: usize>(
     noun: &str,
-    old: &[T],
-    new: &[T],
+    [old, new]: [&[T]; 2],
     id: impl Fn(&T) -> &Id,
+    name: impl Fn(&T) -> &str,
     changes: impl Fn(&T, &T) -> [(&'static str, bool); N],
 ) -> Option<String> {
-    let before: HashMap<&Id, &T> = old.iter().map(|item| (id(item), item)).collect();
-    let (mut kept, mut counts) = (0, [("", 0); N]);
-    for (old, new) in new.iter().filter_map(|item| Some((before.get(id(item))?, item))) {
-        kept += 1;
-        for (count, (label, changed)) in counts.iter_mut().zip(changes(old, new)) {
-            *count = (label, count.1 + usize::from(changed));
+    let mut unmatched: HashMap<&Id, &T> = old.iter().map(|item| (id(item), item)).collect();
+    let (mut added, mut changed) = (Vec::new(), [const { ("", Vec::new()) }; N]);
+    for item in new {
+        let Some(before) = unmatched.remove(id(item)) else {
+            added.push(name(item));
+            continue;
+        };
+        for (group, (label, differs)) in changed.iter_mut().zip(changes(before, item)) {
+            group.0 = label;
+            group.1.extend(differs.then(|| name(item)));
         }
     }
-    let counts =
-        [("added", new.len() - kept), ("removed", old.len() - kept)].into_iter().chain(counts);
-    let mut counts = counts.filter(|&(_, count)| count > 0);
-    let first = counts.next().map(|(label, count)| format!("{} {label}", counted(count, noun)))?;
-    Some(counts.fold(first, |line, (label, count)| format!("{line}, {} {label}", grouped(count))))
+    let removed = old.iter().filter(|item| unmatched.contains_key(id(item))).map(&name).collect();
+    let groups = [("added", added), ("removed", removed)].into_iter().chain(changed);
+    let told = groups.filter(|(_, names)| !names.is_empty()).enumerate().map(
+        |(at, (label, mut names))| {
+            let count = if at == 0 { counted(names.len(), noun) } else { grouped(names.len()) };
+            // The departures of a frequency share a name.
+            names.dedup();
+            let more = if names.len() > NAMED { ", …" } else { "" };
+            format!("{count} {label} ({}{more})", names[..names.len().min(NAMED)].join(", "))
+        },
+    );
+    Some(told.collect::<Vec<_>>().join(", ")).filter(|line| !line.is_empty())
 }

@@ -4,7 +4,8 @@
 use std::hash::{Hash, Hasher};
 
 use hashbrown::HashMap;
-use onsale_engine::catalog::{Network, Train};
+use onsale_engine::catalog::{Network, Train, Trip};
+use onsale_engine::values::Id;
 use smallvec::SmallVec;
 
 use crate::gtfs::Keys;
@@ -69,21 +70,37 @@ fn forebears(old: &Network, new: &Network) -> Vec<Option<usize>> {
     };
     // Identical trains that are kept apart must not swap keys, so trip ids decide among them.
     pairs.join_by(|schedule| schedule.1.trips.iter().map(move |trip| (schedule, &trip.id)));
+    // Travellers go by a train's number, also when it is retimed into the old times of another.
+    let trains_of_name = trains_by([old, new], |trip| &trip.name);
+    let is_own = |name: &&Id| trains_of_name[name] == [1, 1];
+    pairs.join_by(|schedule| {
+        let names = schedule.1.trips.iter().map(|trip| &trip.name).filter(is_own);
+        names.map(move |name| (name, schedule.stops().collect::<Vec<_>>()))
+    });
     pairs.join_by(|schedule| [schedule]);
 
     // A trip on several trains is a frequency, whose departures are told apart by time.
-    let mut trains_of_trip = HashMap::<_, [u32; 2]>::new();
-    for (side, network) in [old, new].into_iter().enumerate() {
-        for trip in network.trains.iter().flat_map(|train| &train.trips) {
-            trains_of_trip.entry(&trip.id).or_default()[side] += 1;
-        }
-    }
+    let trains_of_trip = trains_by([old, new], |trip| &trip.id);
     let is_frequency = |id| trains_of_trip[&id].iter().any(|&trains| trains > 1);
     pairs.join_by(|Schedule(_, train)| {
         let (ids, start) = (train.trips.iter().map(|trip| &trip.id), train.calls[0].departs);
         ids.map(move |id| (id, is_frequency(id).then_some(start)))
     });
     pairs.forebears
+}
+
+/// For each id or name of a trip, how many trains of each network have it.
+fn trains_by(networks: [&Network; 2], of_trip: fn(&Trip) -> &Id) -> HashMap<&Id, [u32; 2]> {
+    let mut counts = HashMap::<_, [u32; 2]>::new();
+    for (side, network) in networks.into_iter().enumerate() {
+        for train in &network.trains {
+            let mut own: SmallVec<[_; 2]> = train.trips.iter().map(of_trip).collect();
+            own.sort_unstable();
+            own.dedup();
+            own.into_iter().for_each(|id| counts.entry(id).or_default()[side] += 1);
+        }
+    }
+    counts
 }
 
 struct Pairs<'a> {

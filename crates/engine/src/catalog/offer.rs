@@ -118,13 +118,14 @@ impl<'a> Offer<'a> {
     pub fn opens(&self) -> Option<Time> {
         match self {
             Offer::Event(event) => event.sale_opens,
-            Offer::Run(run) => Some(run.opens),
+            Offer::Run(run) => Some(run.opens).filter(|&opens| opens != Time::NEVER),
         }
     }
 
     pub fn closes(&self, legs: Legs) -> Time {
         match self {
             Offer::Event(event) => event.sale_closes,
+            Offer::Run(run) if run.opens == Time::NEVER => Time(i64::MIN),
             Offer::Run(run) => run.departs(legs),
         }
     }

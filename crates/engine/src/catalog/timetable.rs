@@ -13,7 +13,7 @@ pub struct Timetable {
     pub name: String,
     #[n(2)]
     pub terms: Terms,
-    /// Service dates on sale, counting today.
+    /// Service dates on sale, counting today. With 0, nothing is on sale.
     #[n(3)]
     pub presale_days: u16,
     /// The lists of classes that trains have. Class ids and seat labels are unique in each.
@@ -24,9 +24,12 @@ pub struct Timetable {
 }
 
 impl Timetable {
-    /// When the runs of service date `day` go on sale.
+    /// When the runs of service date `day` go on sale, which may be [`Time::NEVER`].
     pub fn opens(&self, day: Day) -> Time {
-        self.network.zone.at_hour(day.plus(1 - i32::from(self.presale_days)), 0)
+        match self.presale_days {
+            0 => Time::NEVER,
+            days => self.network.zone.at_hour(day.plus(1 - i32::from(days)), 0),
+        }
     }
 }
 

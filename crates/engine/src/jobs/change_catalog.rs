@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::Engine;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Offer};
 use crate::command::{Outcome, Refusal};
 use crate::records::{Activation, Archived, BlobHash, Record};
 use crate::stock::{PoolKey, Stranded, reshape};
@@ -32,27 +32,34 @@ impl Engine {
     fn stranded_by(&self, new: &Catalog) -> Vec<Stranded> {
         let claims = &self.state.claims;
         let old = claims.inventory.catalog();
-        let is_open = |catalog: &Catalog, key: &PoolKey| {
-            catalog.offer(&key.offer).is_some_and(|offer| self.state.now < offer.ends())
-        };
+        let now = self.state.now;
+        let is_open = |offer: Option<Offer>| offer.is_some_and(|offer| now < offer.ends());
+        let has_retired = |offer: Option<Offer>| offer.is_some_and(|offer| offer.retires() <= now);
         let reopened = |key: &PoolKey, tickets| Stranded {
             pool: key.clone(),
             tickets,
             cause: "it is over, so it cannot go on sale again; give the new one another id",
         };
 
-        let orphans = claims.orphans.iter().filter(|(key, _)| is_open(new, key));
+        let orphans = claims.orphans.iter().filter(|(key, _)| is_open(new.offer(&key.offer)));
         let mut stranded: Vec<_> = orphans.map(|(key, &count)| reopened(key, count)).collect();
         for (key, pool) in claims.inventory.pools.changed_between(old, new) {
-            if pool.archived > 0 && is_open(new, &key) {
-                stranded.push(reopened(&key, pool.archived));
-            } else if let Err(lost) = reshape(&key, &pool, old, new)
-                // A new timetable need not repeat the runs that are over.
-                && (is_open(old, &key) || is_open(new, &key))
-                && lost.tickets > 0
-            {
-                stranded.push(lost);
-            }
+            let [before, after] = [&**old, new].map(|catalog| catalog.offer(&key.offer));
+            // A new timetable need not repeat the runs that are over. An event's tickets stay
+            // protected while they are in memory, in case its date was mistyped.
+            let is_event = matches!(before, Some(Offer::Event(_)));
+            let may_go =
+                || !is_open(before) && !is_open(after) && (!is_event || has_retired(before));
+            let lost = if pool.archived > 0 && is_open(after) {
+                Some(reopened(&key, pool.archived))
+            } else if has_retired(after) && is_open(before) {
+                // Its orders would leave memory, and then the date could not be put right.
+                let cause = "it would have ended days ago; check the date";
+                Some(Stranded { pool: key, tickets: pool.claims(), cause })
+            } else {
+                reshape(&key, &pool, before, after).err().filter(|_| !may_go())
+            };
+            stranded.extend(lost.filter(|lost| lost.tickets > 0));
         }
         // Released tickets would only inflate the count of a change that is refused anyway.
         let is_released = |lost: &Stranded| lost.pool.pool.as_str() == Archived::RELEASED;

@@ -30,7 +30,7 @@ impl Engine {
         Ok(())
     }
 
-    fn has_started(&self, ticket: &Ticket) -> bool {
+    pub(super) fn has_started(&self, ticket: &Ticket) -> bool {
         let located = self.state.claims.inventory.catalog().locate(ticket);
         located.is_none_or(|(offer, legs)| offer.starts(legs) <= self.state.now)
     }

@@ -5,6 +5,9 @@ use crate::command::{Actor, Buyer, Outcome};
 use crate::records::Order;
 use crate::values::KeyedHash;
 
+/// Of the orders with one document and one secret, at least this many of the latest are found.
+pub const MOST_FOUND: usize = 100;
+
 pub fn opened_by(order: &Order, document: KeyedHash, buyer: Buyer) -> bool {
     Actor::Buyer(buyer).may_open(order) && order.documents().any(|named| named == document)
 }

@@ -6,7 +6,7 @@ mod pay;
 mod place;
 mod seat;
 
-pub use find::opened_by;
+pub use find::{MOST_FOUND, opened_by};
 pub use place::{FORM_LIFE_SECONDS, check_form_age, resend};
 
 use crate::Engine;

@@ -3,7 +3,7 @@
 use super::set_status;
 use crate::Engine;
 use crate::command::Refusal;
-use crate::records::{Account, Method, Order, Payment, RefundReason, Status};
+use crate::records::{Account, Method, Order, Payment, RefundReason, Status, Ticket};
 use crate::values::Amount;
 
 /// Bounds the size of an order's record.
@@ -30,6 +30,12 @@ impl Engine {
         amount: Option<Amount>,
     ) -> Result<(), Refusal> {
         let total = order.total();
+        let is_new = order.payments.get(usize::from(attempt)).is_some_and(|p| p.received.is_none());
+        // A train can be brought forward, so that it leaves before the hold ends.
+        let has_left = |ticket: &Ticket| ticket.journey.is_some() && self.has_started(ticket);
+        if is_new && order.status == Status::Held && order.tickets.iter().any(has_left) {
+            self.release(order, Status::Expired);
+        }
         let payment =
             order.payments.get_mut(usize::from(attempt)).ok_or(Refusal::UnknownPayment)?;
         if payment.received.is_some() {

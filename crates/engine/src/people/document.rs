@@ -59,7 +59,7 @@ pub fn canonical_document(
     let number = squeeze(number);
     // Residence permits for Hong Kong, Macao and Taiwan carry a resident number. And whatever
     // type is chosen, that number is one person.
-    if number.chars().count() == 18
+    if (number.chars().count() == 18 || number.len() == 15 && is_digits(&number))
         && let Ok(resident) = resident_id(&number)
     {
         return Ok((DocumentKind::ResidentId, resident));
@@ -190,7 +190,9 @@ mod tests {
     fn a_resident_number_is_the_same_person_under_any_type() {
         for kind in DocumentKind::ALL {
             let expected = (ResidentId, "11010519491231002X".into());
-            assert_eq!(canonical_document(kind, "11010519491231002x"), Ok(expected));
+            for number in ["11010519491231002x", "110105491231002"] {
+                assert_eq!(canonical_document(kind, number).as_ref(), Ok(&expected));
+            }
         }
     }
 

@@ -43,7 +43,7 @@ pub struct Activation {
     pub blob: BlobHash,
 }
 
-/// How many valid tickets of a finished event's pool have left memory.
+/// How many tickets of a finished event have left memory: valid ones by pool, and released ones.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Archived {
     #[n(0)]

@@ -271,7 +271,12 @@ impl Order {
         self.tickets.iter().filter(|ticket| ticket.state != TicketState::Released)
     }
 
-    /// The documents of the attendees and of the contact. Any of them finds the order.
+    /// What finds it without its number: its form id, and each document with its secret.
+    pub fn search_keys(&self) -> impl Iterator<Item = KeyedHash> {
+        self.documents().map(|document| document.with(self.keys.secret)).chain([self.keys.form])
+    }
+
+    /// The documents of the attendees and of the contact.
     pub fn documents(&self) -> impl Iterator<Item = KeyedHash> {
         self.tickets.iter().map(|ticket| ticket.person).chain(self.keys.contact_document)
     }

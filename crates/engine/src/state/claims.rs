@@ -102,7 +102,8 @@ impl Claims {
     pub fn activate(&mut self, new: Arc<Catalog>) {
         let old = std::mem::replace(&mut self.inventory.catalog, new.clone());
         for (key, pool) in self.inventory.pools.changed_between(&old, &new) {
-            let reshaped = match reshape(&key, &pool, &old, &new) {
+            let reshaped = match reshape(&key, &pool, old.offer(&key.offer), new.offer(&key.offer))
+            {
                 Ok(None) => continue,
                 Ok(Some(reshaped)) => Some(reshaped),
                 Err(_) => {

@@ -101,6 +101,17 @@ impl Index {
         }
     }
 
+    /// Keeps only the `most` highest serials of `key`, so that no run of entries grows without end.
+    pub fn insert_latest(&mut self, key: KeyedHash, serial: Serial, most: usize) {
+        self.insert(key, serial);
+        let serials = self.shards[shard_of(key)].0.matches(key);
+        let (count, lowest) =
+            serials.fold((0, serial), |(count, lowest), s| (count + 1, lowest.min(s)));
+        if count > most {
+            self.remove(key, lowest);
+        }
+    }
+
     pub fn remove(&mut self, key: KeyedHash, serial: Serial) {
         let (table, len) = &mut self.shards[shard_of(key)];
         *len -= usize::from(self.shared[shard_of(key)].write().remove(entry(key, serial)));
@@ -185,5 +196,13 @@ mod tests {
                 assert_eq!(known.may_contain(key), !listed.is_empty(), "step {step}");
             }
         }
+    }
+
+    #[test]
+    fn a_key_can_be_held_to_its_latest_serials() {
+        let (mut index, key) = (Index::default(), KeyedHash(u64::MAX));
+        (1..=9).for_each(|serial| index.insert_latest(key, Serial(serial), 3));
+        index.insert_latest(key, Serial(2), 3);
+        assert_eq!(index.get(key)[..], [7, 8, 9].map(Serial));
     }
 }

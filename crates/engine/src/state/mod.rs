@@ -15,13 +15,11 @@ pub(crate) use claims::Spot;
 use self::claims::Claims;
 use self::index::Index;
 use self::shelf::Shelf;
+use crate::MOST_FOUND;
 use crate::catalog::Catalog;
 use crate::command::{Form, StoredOrder, Target};
 use crate::records::{FormatError, Message, Order, Record, Status, TicketState, decode_versioned};
 use crate::values::{Id, KeyedHash, Serial, Time};
-
-/// Bounds the work of one search by document, among live orders and again among ended ones.
-const MOST_FOUND: usize = 200;
 
 /// Stored records that cannot all be true. Nothing may be sold from them.
 #[derive(Debug, thiserror::Error)]
@@ -110,7 +108,8 @@ impl State {
                 self.deadlines.entry(order.pay_by).or_default().push(serial);
             }
         }
-        person_keys(order).for_each(|key| self.people.insert(key, serial));
+        order.live_tickets().for_each(|ticket| self.people.insert(ticket.person, serial));
+        other_documents(order).for_each(|key| self.people.insert_latest(key, serial, MOST_FOUND));
         self.shelf.set_order(serial, bytes, self.sequence);
         self.last_serial = self.last_serial.max(serial);
         self.claims.take(order, self.now)
@@ -120,7 +119,8 @@ impl State {
         if order.status == Status::Held {
             self.unpaid.remove(order.keys.contact, order.serial);
         }
-        person_keys(order).for_each(|key| self.people.remove(key, order.serial));
+        let keys = order.live_tickets().map(|ticket| ticket.person).chain(other_documents(order));
+        keys.for_each(|key| self.people.remove(key, order.serial));
         self.claims.release(order);
     }
 
@@ -135,7 +135,7 @@ impl State {
 
     pub fn find(&self, target: Target) -> Option<Order> {
         match target {
-            Target::Serial(serial) => self.order(serial),
+            Target::Serial(serial) | Target::Retired(serial) => self.order(serial),
             // A retired order's id may come again. Recalling that order must not take it back.
             Target::Form(form) => {
                 self.under(&self.forms, form).filter(|order| order.keys.form == form).last()
@@ -182,11 +182,9 @@ impl State {
     }
 }
 
-fn person_keys(order: &Order) -> impl Iterator<Item = KeyedHash> {
-    let with_secret = |document: KeyedHash| document.with(order.keys.secret);
-    let attendees = order.tickets.iter().map(move |ticket| match ticket.state {
-        TicketState::Held | TicketState::Valid => ticket.person,
-        TicketState::Released => with_secret(ticket.person),
-    });
-    attendees.chain(order.keys.contact_document.map(with_secret))
+/// The documents of an order that have no live ticket, each together with its secret.
+fn other_documents(order: &Order) -> impl Iterator<Item = KeyedHash> {
+    let released = order.tickets.iter().filter(|ticket| ticket.state == TicketState::Released);
+    let documents = released.map(|ticket| ticket.person).chain(order.keys.contact_document);
+    documents.map(|document| document.with(order.keys.secret))
 }

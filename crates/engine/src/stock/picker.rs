@@ -18,48 +18,98 @@ pub(crate) fn pick_seats(
 ) -> Option<Vec<u32>> {
     let unused = SeatMap::new(legs.to.into());
     let map = pool.map_or(&unused, |pool| &pool.seats);
-    let (size, untouched) = (seating.size(), map.first_untouched());
-    let ideal = seating.best_closeness(people as u32);
+    let search = Search { map, seating, legs, people: people as u32 };
+    search.in_one_row().or_else(|| search.scattered())
+}
 
-    // Each candidate group is `people` free seats with no other free seat between them.
-    let mut window = VecDeque::with_capacity(people);
-    let mut window_slack = 0;
-    let mut best: Option<(Closeness, u32)> = None;
-    let mut chosen = Vec::with_capacity(people);
-    for block in 0..size.div_ceil(BLOCK) {
-        let free = !map.taken(block, legs);
-        if free == 0 {
-            continue;
-        }
-        let slack = map.slack(block, legs);
-        for seat in bits(free).map(|bit| block * BLOCK + bit).take_while(|&seat| seat < size) {
-            let slack = u32::from(slack[(seat % BLOCK) as usize]);
-            window.push_back((seat, slack));
-            window_slack += slack;
-            if window.len() < people {
+struct Search<'a> {
+    map: &'a SeatMap,
+    seating: &'a Seating,
+    legs: Legs,
+    people: u32,
+}
+
+/// The best group so far: its closeness, then its seats' slack in all.
+type Score = Option<(Closeness, u32)>;
+
+impl Search<'_> {
+    fn blocks(&self) -> std::ops::Range<u32> {
+        0..self.seating.size().div_ceil(BLOCK)
+    }
+
+    fn free(&self, block: u32) -> u64 {
+        let seats = self.seating.size().saturating_sub(block * BLOCK);
+        !self.map.taken(block, self.legs) & !u64::MAX.unbounded_shl(seats)
+    }
+
+    /// Whether no group from seat `first` on can beat `best`. Untouched seats fit worst of all.
+    fn is_settled(&self, best: Score, ideal: Closeness, first: u32) -> bool {
+        best.is_some_and(|(closeness, slack)| {
+            closeness <= ideal && (slack == 0 || first >= self.map.first_untouched())
+        })
+    }
+
+    /// Finds runs of free seats a block at a time, so that the odd seats which fill a nearly full
+    /// hall cost next to nothing.
+    fn in_one_row(&self) -> Option<Vec<u32>> {
+        let (people, ideal) = (self.people, self.seating.best_closeness(self.people));
+        let (mut best, mut chosen): (Score, u32) = (None, 0);
+        for block in self.blocks().take_while(|_| ideal <= Closeness::AcrossTheAisle) {
+            let free = u128::from(self.free(block + 1)) << BLOCK | u128::from(self.free(block));
+            let starts =
+                (0..people).fold(u64::MAX, |starts, shift| starts & (free >> shift) as u64);
+            if starts == 0 {
                 continue;
             }
-            let (first, first_slack) = window[0];
-            // Working out the closeness costs most, so skip groups that could not win with it.
-            if best.is_none_or(|best| (ideal, window_slack) < best) {
-                let score = (seating.closeness(first, seat, people as u32), window_slack);
-                if best.is_none_or(|best| score < best) {
-                    best = Some(score);
-                    chosen.clear();
-                    chosen.extend(window.iter().map(|&(seat, _)| seat));
+            let slack = [block, block + 1].map(|block| self.map.slack(block, self.legs));
+            for bit in bits(starts) {
+                let seats = &slack.as_flattened()[bit as usize..][..people as usize];
+                let (first, slack) =
+                    (block * BLOCK + bit, seats.iter().map(|&s| u32::from(s)).sum());
+                // Working out the closeness costs most, so skip groups that could not win with it.
+                if best.is_none_or(|best| (ideal, slack) < best) {
+                    let score = (self.seating.closeness(first, first + people - 1, people), slack);
+                    if score.0 <= Closeness::AcrossTheAisle && best.is_none_or(|best| score < best)
+                    {
+                        (best, chosen) = (Some(score), first);
+                    }
+                }
+                if self.is_settled(best, ideal, first) {
+                    return Some((chosen..chosen + people).collect());
                 }
             }
-            // Untouched seats fit worst of all, so from there on only closeness could improve.
-            if best.is_some_and(|(closeness, slack)| {
-                closeness == ideal && (slack == 0 || first >= untouched)
-            }) {
-                return Some(chosen);
-            }
-            window.pop_front();
-            window_slack -= first_slack;
         }
+        best.map(|_| (chosen..chosen + people).collect())
     }
-    best.map(|_| chosen)
+
+    /// Each candidate is `people` free seats with no other free seat between them.
+    fn scattered(&self) -> Option<Vec<u32>> {
+        let people = self.people as usize;
+        let ideal = self.seating.best_closeness(self.people).max(Closeness::SameCoach);
+        let (mut window, mut best, mut chosen) =
+            (VecDeque::with_capacity(people), None, Vec::new());
+        for block in self.blocks().filter(|&block| self.free(block) != 0) {
+            let slack = self.map.slack(block, self.legs);
+            for bit in bits(self.free(block)) {
+                window.push_back((block * BLOCK + bit, u32::from(slack[bit as usize])));
+                if window.len() < people {
+                    continue;
+                }
+                let (first, last) = (window[0].0, window[people - 1].0);
+                let slack = window.iter().map(|&(_, slack)| slack).sum();
+                let score = (self.seating.closeness(first, last, self.people), slack);
+                if best.is_none_or(|best| score < best) {
+                    best = Some(score);
+                    chosen = window.iter().map(|&(seat, _)| seat).collect();
+                }
+                if self.is_settled(best, ideal, first) {
+                    return Some(chosen);
+                }
+                window.pop_front();
+            }
+        }
+        best.map(|_| chosen)
+    }
 }
 
 #[cfg(test)]

@@ -67,6 +67,10 @@ impl Pool {
     }
 
     pub fn available(&self, capacity: &Capacity, legs: Legs) -> u32 {
+        // A search that began under the last catalog may ask for legs that are gone.
+        if legs.range().end > self.load.len() {
+            return 0;
+        }
         let taken = match capacity {
             Capacity::Numbered(_) if legs.range().len() > 1 => self.seats.count_taken(legs),
             Capacity::Numbered(_) | Capacity::Counted(_) => self.peak_load(legs),

@@ -2,7 +2,7 @@
 
 use super::pool::{Group, Pool};
 use super::{PoolKey, seat_map::SeatMap};
-use crate::catalog::{Capacity, Catalog, Legs, Offer};
+use crate::catalog::{Capacity, Legs, Offer};
 
 /// Claims that a catalog has no place for.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,16 +12,16 @@ pub struct Stranded {
     pub cause: &'static str,
 }
 
-/// The pool as it is under `new`, or none if it needs no change.
+/// The pool as it is once its offer has changed from `before` to `after`, or none if it needs no change.
 pub(crate) fn reshape(
     key: &PoolKey,
     pool: &Pool,
-    old: &Catalog,
-    new: &Catalog,
+    before: Option<Offer>,
+    after: Option<Offer>,
 ) -> Result<Option<Pool>, Stranded> {
     let stranded = |tickets, cause| Stranded { pool: key.clone(), tickets, cause };
     let all = |cause| stranded(pool.claims(), cause);
-    let (Some(before), Some(after)) = (old.offer(&key.offer), new.offer(&key.offer)) else {
+    let (Some(before), Some(after)) = (before, after) else {
         return Err(all("the train would not run on that date"));
     };
     let (Some(class_before), Some(class_after)) = (before.class(&key.pool), after.class(&key.pool))

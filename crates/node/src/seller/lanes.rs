@@ -34,7 +34,7 @@ pub(super) struct Lanes {
 struct Queues {
     /// Payments, people who have an order, and staff.
     holders: VecDeque<Job>,
-    /// New forms.
+    /// New forms, and networks that have been guessing secrets.
     public: VecDeque<Job>,
     closed: bool,
     /// How many jobs the sleeping writer wants to be woken for.
@@ -70,7 +70,12 @@ impl Lanes {
         let (reply, receiver) = oneshot::channel();
         let mut guard = self.queues.lock();
         let Queues { holders, public, closed, .. } = &mut *guard;
-        let lane = if matches!(command, Command::Place(_)) { public } else { holders };
+        let lane = match &command {
+            Command::Place(_) => public,
+            Command::OnOrder { actor, .. } if actor.is_confined() => public,
+            Command::Find { buyer, .. } if buyer.confined_to.is_some() => public,
+            _ => holders,
+        };
         if *closed || lane.len() >= LANE_LENGTH {
             return Err(NodeError::Busy);
         }

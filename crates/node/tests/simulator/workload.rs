@@ -127,7 +127,8 @@ impl Workload {
         let target = match dice.within(0..50) {
             0 => Target::Serial(Serial(orders.len() as u64 + dice.within(1..3))),
             1..10 => Target::Form(order.keys.form),
-            _ => Target::Serial(order.serial),
+            10..14 => Target::Serial(order.serial),
+            _ => Target::Retired(order.serial),
         };
         Command::OnOrder { target, actor, action }
     }

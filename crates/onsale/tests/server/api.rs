@@ -92,3 +92,21 @@ fn health_and_metrics_tell_how_the_sale_goes() {
     assert_eq!(server.metric("onsale_forms_total{outcome=\"placed\"}"), 1);
     assert_eq!(server.metric("onsale_forms_total{outcome=\"sold_out\"}"), 2);
 }
+
+#[test]
+fn a_long_list_of_events_is_cut_and_can_be_searched() {
+    let events: String =
+        (0..130).map(|n| event(&format!("post-{n:03}"), "", "capacity = 1")).collect();
+    let server = Site::new().selling(&format!("{HEADER}{events}"));
+    let all = server.get("/v1/listings");
+    assert_eq!((all.list("events").len(), &all["more_events"]), (100, &30.into()));
+    let some = server.get("/v1/listings?q=THE+post-12");
+    assert_eq!((some.list("events").len(), &some["more_events"]), (10, &0.into()));
+}
+
+#[test]
+fn an_unknown_stop_is_answered_with_similar_ones() {
+    let server = Server::start(&Site::new(), &["demo", "--listen", "127.0.0.1:0"]);
+    let refusal = server.get("/v1/journeys?from=Hongqiao+Airport&to=bj&date=2030-03-02");
+    assert_mentions(&refusal.refused(404, "unknown_stop").body, &["Similar", "Shanghai Hongqiao"]);
+}

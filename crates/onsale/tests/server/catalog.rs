@@ -114,3 +114,13 @@ fn sellers_keep_their_own_offers_currencies_and_orders() {
     assert_eq!(server.export().len(), 3);
     assert_mentions(&server.site.audit().succeeds(), &["seller default", "seller tokyo"]);
 }
+
+#[test]
+fn a_mistyped_year_cannot_end_an_event_that_has_tickets() {
+    let server = gala(5);
+    server.buy(&Form::new(GALA));
+    let catalog = format!("{HEADER}{}", event(GALA, "", "capacity = 5"));
+    assert!(catalog.contains("\"2030-") || catalog.contains("'2030-"), "{catalog}");
+    server.apply(&catalog.replace("2030-", "2020-")).fails(&["1 ticket", "check the date"]);
+    server.hold(&Form::new(GALA));
+}

@@ -14,4 +14,5 @@ mod process;
 mod real_feeds;
 mod retirement;
 mod throttles;
+mod timetable_changes;
 mod trains;

@@ -128,7 +128,7 @@ fn an_exempt_network_is_never_throttled_but_what_it_forwards_is() {
 
 #[test]
 fn only_a_trusted_proxy_can_say_who_the_client_is() {
-    let server = strict("trusted_proxies = ['127.0.0.2/32']");
+    let server = strict("trusted_proxies = ['127.0.0.2']");
     let via = |proxy, clients| probe(&server.at(proxy).with_header("x-forwarded-for", clients));
     assert_eq!(via("127.0.0.2", "203.0.113.1"), 409);
     assert_eq!(via("127.0.0.2", "203.0.113.2"), 409);
@@ -137,4 +137,16 @@ fn only_a_trusted_proxy_can_say_who_the_client_is() {
     assert_eq!(via("127.0.0.2", "2001:db8::2"), 429);
     assert_eq!(via("127.0.0.3", "203.0.113.3"), 409);
     assert_eq!(via("127.0.0.3", "203.0.113.4"), 429);
+}
+
+#[test]
+fn hanging_up_does_not_make_a_probe_free() {
+    let server = strict("");
+    let form = Form::new(GALA).for_mei().dated(server.now()).to_string();
+    server.signal(Signal::STOP);
+    let mut probe = server.begin_form(&format!("Content-Length: {}", form.len()));
+    std::io::Write::write_all(&mut probe, form.as_bytes()).unwrap();
+    drop(probe);
+    server.signal(Signal::CONT);
+    wait_until("the network is throttled", || server.order(&Form::new(GALA)).status == 429);
 }

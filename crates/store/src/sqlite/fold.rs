@@ -110,7 +110,7 @@ fn retire_orders(db: &Connection, seller: &Seller, changes: &Changes) -> Result<
     for (&serial, _) in changes.orders.iter().filter(|(_, change)| change.retired) {
         let (id, order) = (row_id(seller, serial.0), expect_order(db, seller, serial)?.order);
         unmark.execute([id])?;
-        let hashes = order.documents().chain([order.keys.form]);
+        let hashes = order.search_keys();
         keys.extend(hashes.map(|hash| (id / GENERATION, hash.0 as i64, id)));
     }
     keys.sort_unstable();

@@ -4,7 +4,7 @@ use onsale_engine::records::{
     Activation, Archived, BlobHash, Entry, Message, Order, Record, decode_versioned,
 };
 use onsale_engine::values::{Id, KeyedHash, Serial, Time};
-use onsale_engine::{Position, StoredOrder};
+use onsale_engine::{MOST_FOUND, Position, StoredOrder};
 use rusqlite::types::ToSqlOutput;
 use rusqlite::{OptionalExtension, Params, Row, params};
 
@@ -120,9 +120,11 @@ impl Snapshot for SqliteSnapshot<'_> {
                  SELECT (SELECT min(generation) FROM retired_keys WHERE generation > current)
                  FROM generations WHERE current < ?2
              )
-             SELECT {STORED_COLUMNS} FROM generations
-             CROSS JOIN retired_keys ON generation = current AND hash = ?3 AND current <= ?2
-             CROSS JOIN orders ON id = order_id"
+             SELECT {STORED_COLUMNS} FROM orders WHERE id IN (
+                 SELECT order_id FROM generations
+                 CROSS JOIN retired_keys ON generation = current AND hash = ?3 AND current <= ?2
+                 ORDER BY order_id DESC LIMIT {MOST_FOUND}
+             ) ORDER BY id"
         );
         let (first, last) = self.all_ids();
         let params = params![first / GENERATION, last / GENERATION, key.0 as i64];
@@ -165,7 +167,7 @@ impl Snapshot for SqliteSnapshot<'_> {
             let finds = |hash: KeyedHash| {
                 self.collect(query, params![id / GENERATION, hash.0 as i64, id], |_| Ok(()))
             };
-            let keys = order.documents().chain([order.keys.form]);
+            let keys = order.search_keys();
             let found = keys.map(finds).collect::<Result<Vec<_>>>()?;
             note("retired_keys", found.iter().all(|rows| !rows.is_empty()));
         }

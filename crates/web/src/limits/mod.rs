@@ -13,7 +13,7 @@ use onsale_node::NodeError;
 pub(crate) use client::Client;
 
 use self::budget::Budget;
-use self::throttle::{Attempt, Throttle};
+use self::throttle::Throttle;
 use crate::LimitsConfig;
 use crate::app::App;
 use crate::problem::Problem;
@@ -39,20 +39,6 @@ impl Throttles {
     }
 }
 
-/// Counts as a wrong secret unless it is cleared, so that hanging up does not make a guess free.
-struct Guess<'a> {
-    attempt: Attempt<'a>,
-    is_cleared: bool,
-}
-
-impl Drop for Guess<'_> {
-    fn drop(&mut self) {
-        if !self.is_cleared {
-            self.attempt.fail();
-        }
-    }
-}
-
 /// Runs `open` as the buyer who has `secret`, and throttles guessing. `target` stands for what is
 /// being opened.
 ///
@@ -69,13 +55,13 @@ pub(crate) async fn as_buyer<T, F: Future<Output = Result<T, NodeError>>>(
 ) -> Result<T, Problem> {
     let Throttles { wrong_secrets, turns, .. } = &app.throttles;
     let secret = app.node.keys.secret(&secret.ok_or(Refusal::UnknownOrder)?);
-    let attempt = wrong_secrets.attempt(client, app.node.clock()).await;
+    let attempt = wrong_secrets.attempt(client, app.node.clock()).await?;
     let Some(wait) = attempt.wait() else {
-        let mut guess = Guess { attempt, is_cleared: false };
         let answer = open(Buyer { secret, confined_to: None }).await;
         // A wrong secret goes on to the tables, so `Busy` gives it away too.
-        guess.is_cleared =
-            !matches!(answer, Err(NodeError::Refused(Refusal::UnknownOrder) | NodeError::Busy));
+        if matches!(answer, Err(NodeError::Refused(Refusal::UnknownOrder) | NodeError::Busy)) {
+            attempt.fail();
+        }
         return Ok(answer?);
     };
 

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use onsale_engine::values::KeyedHash;
-use onsale_node::Clock;
+use onsale_node::{Clock, NodeError};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::Client;
@@ -12,6 +12,7 @@ use super::budget::Budget;
 
 /// Networks that share a queue only wait for each other; their budgets stay apart.
 const QUEUES: usize = 4096;
+const LONGEST_QUEUE: Duration = Duration::from_secs(2);
 
 pub(crate) struct Throttle {
     budget: Budget,
@@ -38,14 +39,25 @@ impl Throttle {
         }
     }
 
-    pub async fn attempt<'a>(&'a self, client: Client, clock: &'a Clock) -> Attempt<'a> {
+    pub async fn attempt<'a>(
+        &'a self,
+        client: Client,
+        clock: &'a Clock,
+    ) -> Result<Attempt<'a>, NodeError> {
         let (network, mut wait, mut under_way) = (client.limited(), None, None);
         if let Some(network) = network {
-            let permit = self.queues[network.0 as usize % QUEUES].acquire().await.ok();
+            let queue = &self.queues[network.0 as usize % QUEUES];
+            let permit = match queue.try_acquire() {
+                Ok(permit) => permit,
+                Err(_) => {
+                    let turn = Box::pin(tokio::time::timeout(LONGEST_QUEUE, queue.acquire())).await;
+                    turn.ok().and_then(Result::ok).ok_or(NodeError::Busy)?
+                }
+            };
             wait = self.budget.wait(network, clock.now_ms());
-            under_way = permit.filter(|_| wait.is_none());
+            under_way = wait.is_none().then_some(permit);
         }
-        Attempt { throttle: self, clock, network, wait, _under_way: under_way }
+        Ok(Attempt { throttle: self, clock, network, wait, _under_way: under_way })
     }
 }
 

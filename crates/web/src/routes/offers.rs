@@ -17,14 +17,25 @@ use crate::form::route;
 use crate::problem::Problem;
 use crate::wire::{LocalTime, Money, Text, json, parse_query};
 
+const MOST_EVENTS: usize = 100;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Filter {
+    /// Only the events whose name or id has this text, in any case.
+    q: Option<String>,
+}
+
 #[derive(Serialize, ToSchema)]
 struct Listings<'a> {
     now: LocalTime,
     test_mode: bool,
     /// The ways to pay.
     methods: Vec<&'a str>,
-    /// Those that are not over, earliest first.
+    /// The first 100 that are not over, earliest first.
     events: Vec<ListedEvent<'a>>,
+    /// How many more there are. Narrow the list with `q`.
+    more_events: usize,
     timetables: Vec<ListedTimetable<'a>>,
 }
 
@@ -86,24 +97,34 @@ fn listed_timetable(timetable: &Timetable, now: Time) -> ListedTimetable<'_> {
 }
 
 /// List the events and timetables
-#[utoipa::path(get, path = "/v1/listings", tag = "offers",
+#[utoipa::path(get, path = "/v1/listings", tag = "offers", params(Filter),
     responses((status = 200, description = "What all sellers have.", body = Listings)))]
-pub(super) async fn listings(State(app): AppState) -> Response {
+pub(super) async fn listings(State(app): AppState, uri: Uri) -> Result<Response, Problem> {
+    let wanted = parse_query::<Filter>(uri.query())?.q.unwrap_or_default().trim().to_lowercase();
+    let is_wanted = |text: &str| wanted.is_empty() || text.to_lowercase().contains(&wanted);
     let (node, now) = (&app.node, app.node.clock().now());
     let catalogs: Vec<_> =
         node.sellers().iter().map(|s| s.view().inventory.catalog().clone()).collect();
     let events = catalogs.iter().flat_map(|catalog| catalog.events());
     let mut events: Vec<_> = events.filter(|event| now < Offer::Event(event).ends()).collect();
-    events.sort_by_key(|event| event.starts);
+    events.retain(|event| is_wanted(&event.name) || is_wanted(&event.id));
+    let more_events = events.len().saturating_sub(MOST_EVENTS);
+    if more_events > 0 {
+        events.select_nth_unstable_by_key(MOST_EVENTS, |event| (event.starts, &event.id));
+        events.truncate(MOST_EVENTS);
+    }
+    events.sort_by_key(|event| (event.starts, &event.id));
     let timetables = catalogs.iter().flat_map(|catalog| catalog.timetables());
+    let timetables = timetables.filter(|timetable| timetable.presale_days > 0);
     let listings = Listings {
         now: LocalTime::utc(now),
         test_mode: node.is_test(),
         methods: node.methods().iter().map(|method| method.name()).collect(),
         events: events.into_iter().map(|event| listed_event(event, now)).collect(),
+        more_events,
         timetables: timetables.map(|timetable| listed_timetable(timetable, now)).collect(),
     };
-    json(StatusCode::OK, &listings)
+    Ok(json(StatusCode::OK, &listings))
 }
 
 #[derive(Deserialize, IntoParams)]

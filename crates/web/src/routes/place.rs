@@ -49,7 +49,7 @@ async fn decide(app: &App, client: Client, body: impl RequestBody) -> Result<Res
     let body = BodyLimit::FORM.read(body).await?;
     // A network that has probed too much gets no decisions at all. If only its refusals were
     // turned into 429s, those would tell it just as much.
-    let attempt = app.throttles.personal_refusals.attempt(client, app.node.clock()).await;
+    let attempt = app.throttles.personal_refusals.attempt(client, app.node.clock()).await?;
     let sender = Sender { network: client.network, is_throttled: attempt.wait().is_some() };
     let refused = |error| match error {
         NodeError::Refused(Refusal::Throttled) => {

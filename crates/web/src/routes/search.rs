@@ -1,9 +1,11 @@
 //! Finds stations, and the direct journeys between them, across all sellers.
 
+use std::sync::Arc;
+
 use axum::extract::State;
 use axum::http::{StatusCode, Uri};
 use axum::response::Response;
-use onsale_catalog::{Ride, parse_date};
+use onsale_catalog::{Directory, Ride, parse_date};
 use onsale_engine::catalog::{Fare, Offer};
 use onsale_engine::pricing::price;
 use onsale_engine::stock::Inventory;
@@ -97,39 +99,70 @@ pub(crate) fn find_journeys(app: &App, query: Option<&str>) -> Result<Response, 
     let date =
         parse_date(&date).ok_or_else(|| Problem::invalid("date", "write it like 2027-01-31"))?;
     let (sellers, now) = (app.node.sellers(), app.node.clock().now());
-    let views: SmallVec<[_; 4]> = sellers.iter().map(|seller| seller.view()).collect();
+    // The writer waits for whoever holds a view, so each is held only to read counts from it.
+    let directories: SmallVec<[_; 4]> =
+        sellers.iter().map(|s| s.view().directory.clone()).collect();
 
     let (mut knows_from, mut knows_to) = (false, false);
     let (mut rides, mut listed, mut unopened) = (Vec::new(), Vec::new(), Vec::new());
-    for view in &views {
-        let (origin, destination) = (view.directory.place(&from), view.directory.place(&to));
+    for (seller, directory) in sellers.iter().zip(&directories) {
+        let (origin, destination) = (directory.place(&from), directory.place(&to));
         knows_from |= origin.is_some();
         knows_to |= destination.is_some();
         if let (Some(origin), Some(destination)) = (origin, destination) {
-            view.directory.journeys(&origin, &destination, date, &mut rides);
+            directory.journeys(&origin, &destination, date, &mut rides);
         }
         for ride in rides.drain(..) {
             let (opens, zone) = (ride.run.opens(), ride.run.zone_at(ride.legs.from));
             if now < opens {
-                unopened.push((opens, zone));
+                unopened.extend(Offer::Run(ride.run).opens().map(|opens| (opens, zone)));
             } else if now < ride.run.departs(ride.legs) || zone.day(now) <= date {
-                listed.push((ride, &view.inventory));
+                listed.push((ride, seller));
             }
         }
     }
-    if let Some((field, _)) = [("from", knows_from), ("to", knows_to)].iter().find(|known| !known.1)
-    {
-        let detail = format!("{field}: no stop or city has this name or id.");
-        return Err(Problem::new(StatusCode::NOT_FOUND, "unknown_stop", detail).about(*field));
+    if !knows_from {
+        return Err(unknown_stop("from", &from, &directories));
+    } else if !knows_to {
+        return Err(unknown_stop("to", &to, &directories));
     }
 
     listed.sort_by_key(|(Ride { run, trip, legs }, _)| {
         (run.departs(*legs), run.arrives(*legs), &trip.name)
     });
-    let journeys = listed.iter().map(|(ride, inventory)| journey(ride, inventory, now)).collect();
+    let journeys =
+        listed.iter().map(|(ride, seller)| journey(ride, &seller.view().inventory, now)).collect();
     let opens_at = unopened.into_iter().min_by_key(|&(opens, _)| opens);
     let opens_at = opens_at.map(|(opens, zone)| LocalTime::at(opens, zone));
     Ok(json(StatusCode::OK, &Journeys { journeys, opens_at }))
+}
+
+fn unknown_stop(field: &str, typed: &str, directories: &[Arc<Directory>]) -> Problem {
+    let first_word = typed.split_whitespace().next().unwrap_or(typed);
+    let near = [typed, first_word]
+        .into_iter()
+        .map(|text| suggestions(directories, text))
+        .find(|near| !near.is_empty());
+    let mut detail = format!("{field}: no stop or city has this name or id.");
+    if let Some(near) = near {
+        let names: Vec<_> = near.iter().take(5).map(|stop| stop.name).collect();
+        detail += &format!(" Similar: {}.", names.join("; "));
+    }
+    Problem::new(StatusCode::NOT_FOUND, "unknown_stop", detail).about(field)
+}
+
+fn suggestions<'a>(directories: &'a [Arc<Directory>], typed: &str) -> Vec<SuggestedStop<'a>> {
+    let mut stops = Vec::<SuggestedStop>::new();
+    for stop in directories.iter().flat_map(|directory| directory.suggest(typed, SUGGESTIONS)) {
+        if stops.len() < SUGGESTIONS && stops.iter().all(|listed| listed.name != stop.name) {
+            stops.push(SuggestedStop {
+                id: &stop.id,
+                name: &stop.name,
+                city: stop.city.as_deref(),
+            });
+        }
+    }
+    stops
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -158,15 +191,5 @@ pub(super) async fn stops(State(app): AppState, uri: Uri) -> Result<Response, Pr
     let Typed { q } = parse_query(uri.query())?;
     let directories: Vec<_> =
         app.node.sellers().iter().map(|s| s.view().directory.clone()).collect();
-    let mut stops = Vec::<SuggestedStop>::new();
-    for stop in directories.iter().flat_map(|directory| directory.suggest(&q, SUGGESTIONS)) {
-        if stops.len() < SUGGESTIONS && stops.iter().all(|listed| listed.name != stop.name) {
-            stops.push(SuggestedStop {
-                id: &stop.id,
-                name: &stop.name,
-                city: stop.city.as_deref(),
-            });
-        }
-    }
-    Ok(json(StatusCode::OK, &Stops { stops }))
+    Ok(json(StatusCode::OK, &Stops { stops: suggestions(&directories, &q) }))
 }

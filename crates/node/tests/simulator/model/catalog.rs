@@ -65,7 +65,17 @@ impl Model {
     fn stranded_by(&mut self, new: &Catalog) -> BTreeMap<Pool, usize> {
         let mut stranded = BTreeMap::new();
         for pool in self.pools() {
-            if self.is_open(&self.catalog, &pool.0) || self.is_open(new, &pool.0) {
+            let was_open = self.is_open(&self.catalog, &pool.0);
+            let has_retired = |catalog: &Catalog| {
+                let ends_on = Listing::find(catalog, &pool.0).map(|l| l.ends.0.div_euclid(86_400));
+                ends_on.is_some_and(|day| day + 2 <= self.now.0.div_euclid(86_400))
+            };
+            let is_recent_event =
+                self.catalog.event(&pool.0).is_some() && !has_retired(&self.catalog);
+            if was_open && has_retired(new) {
+                let tickets = self.live_tickets_in(&pool.0, &pool.1).count();
+                stranded.insert(pool, tickets);
+            } else if was_open || self.is_open(new, &pool.0) || is_recent_event {
                 let misfits = self.misfits(&pool, new);
                 stranded.insert(pool, misfits);
             }

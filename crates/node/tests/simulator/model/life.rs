@@ -27,10 +27,12 @@ impl Model {
     ) -> Answer {
         let index = match target {
             Target::Form(form) => self.index_of_form(form),
-            // A node reads a retired order from the tables, and recalls it only to change it.
-            Target::Serial(serial) => self.orders.iter().position(|known| {
-                known.order.serial == serial && (known.in_memory || action != Action::Look)
-            }),
+            Target::Serial(serial) | Target::Retired(serial) => {
+                self.orders.iter().position(|known| {
+                    known.order.serial == serial
+                        && (known.in_memory || target == Target::Retired(serial))
+                })
+            }
         };
         let index = index.filter(|&index| may_open(actor, &self.orders[index].order));
         let index = index.ok_or(Refusal::UnknownOrder)?;
@@ -90,6 +92,15 @@ impl Model {
         order.entries += 1;
         self.received += amount.0;
 
+        let ticket = &order.tickets[0];
+        let listing = Listing::find(&self.catalog, &ticket.offer);
+        let departs = listing.and_then(|listing| Some(listing.starts(&listing.span_of(ticket)?)));
+        if order.status == Status::Held
+            && ticket.journey.is_some()
+            && departs.is_none_or(|at| at <= self.now)
+        {
+            set_status(order, Status::Expired);
+        }
         let (was, is_exact) = (order.status, amount.0 == total(order));
         if is_exact
             && (was == Status::Held

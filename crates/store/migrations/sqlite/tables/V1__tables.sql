@@ -49,8 +49,8 @@ CREATE TABLE live_orders (
     seller TEXT NOT NULL
 ) STRICT;
 
--- Finds retired orders by the hash of a form id or a document. An ordinary index on a random
--- hash would touch a page for every insert; here inserts stay within a few generations.
+-- Finds retired orders by the hash of a form id, or of a document with the secret. An ordinary
+-- index on a random hash would touch a page for every insert; these stay in a few generations.
 CREATE TABLE retired_keys (
     -- The order's id divided by 65,536.
     generation INTEGER NOT NULL,
