@@ -119,7 +119,7 @@ impl Engine {
 
     /// When the next step is needed even if no command comes.
     pub fn next_deadline(&self, folded: u64) -> Time {
-        let hold = self.state.deadlines.keys().next().copied().unwrap_or(Time::NEVER);
+        let hold = self.state.deadlines.next();
         if folded < self.sweep.waits_for { hold } else { hold.min(self.sweep.due) }
     }
 

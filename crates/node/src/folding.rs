@@ -12,8 +12,8 @@ use crate::node::Shared;
 use crate::{NodeError, SellerHandle};
 
 const PAUSE: Duration = Duration::from_millis(200);
-/// The journal that one transaction folds: about 20,000 orders.
-const STEP_BYTES: usize = 4 << 20;
+/// The journal that one transaction folds: about 10,000 orders.
+const STEP_BYTES: usize = 2 << 20;
 /// A journal that grows faster than this is in a burst, and folding leaves it the processors...
 const BURST_BYTES_PER_SECOND: f64 = 2e6;
 /// ...until this much is waiting, which bounds the replay after a crash.

@@ -42,12 +42,20 @@ pub(crate) struct TicketView<'a> {
     pub name: &'a str,
     /// Unique within the offer; null in a class without numbered seats.
     pub seat: Option<&'a str>,
+    pub fare: &'a str,
+    pub price: Money,
+    #[serde(flatten)]
+    pub trip: TripView<'a>,
+}
+
+/// What a ticket is for.
+#[derive(Clone, Copy, Serialize, ToSchema)]
+#[schema(as = Trip)]
+pub(crate) struct TripView<'a> {
     pub offer: &'a str,
     pub offer_name: &'a str,
     pub class: &'a str,
     pub class_name: &'a str,
-    pub fare: &'a str,
-    pub price: Money,
     /// Of an event.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub starts: Option<LocalTime>,
@@ -55,7 +63,7 @@ pub(crate) struct TicketView<'a> {
     pub ride: Option<RideView<'a>>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Clone, Copy, Serialize, ToSchema)]
 #[schema(as = Ride)]
 pub(crate) struct RideView<'a> {
     pub train: &'a str,
@@ -76,42 +84,26 @@ impl<'a> OrderView<'a> {
         catalog: &'a Catalog,
     ) -> OrderView<'a> {
         let money = |amount| Money::of(order.currency, amount);
-        let (mut zone, mut previous) = (None, None);
-        let attendees = order.tickets.iter().zip(names).enumerate();
-        let tickets = attendees.map(|(index, (ticket, name))| {
-            // Tickets nearly always share their trip, so it is looked up once for them all.
-            let located = match previous {
-                Some((other, located)) if other == (&ticket.offer, ticket.calls()) => located,
-                _ => previous.insert(((&ticket.offer, ticket.calls()), catalog.locate(ticket))).1,
-            };
-            let own_zone = located.map(|(offer, legs)| offer.zone(legs));
-            let own_zone = own_zone.or_else(|| catalog.zone_of(&ticket.offer));
-            zone = zone.or(own_zone);
-            let class = located.and_then(|(offer, _)| offer.class(&ticket.class));
-            TicketView {
+        let (first, mut tickets) = (&order.tickets[0], Vec::with_capacity(order.tickets.len()));
+        let (trip, zone) = TripView::new(first, catalog);
+        for (index, (ticket, name)) in order.tickets.iter().zip(names).enumerate() {
+            // Tickets nearly always share their trip, which is most of the work.
+            let is_same = ticket.offer == first.offer
+                && ticket.class == first.class
+                && (ticket.calls(), &ticket.journey) == (first.calls(), &first.journey);
+            tickets.push(TicketView {
                 ticket: number.ticket(index),
                 name,
                 seat: ticket.seat().map(|seat| seat.as_str()),
-                offer: &ticket.offer,
-                offer_name: located.map_or(&ticket.offer, |(offer, _)| offer.name()),
-                class: &ticket.class,
-                class_name: class.map_or(&ticket.class, |class| class.name.as_str()),
                 fare: ticket.fare.name(),
                 price: money(ticket.price),
-                starts: match located {
-                    Some((Offer::Event(event), _)) => {
-                        Some(LocalTime::at(event.starts, &event.zone))
-                    }
-                    _ => None,
-                },
-                ride: RideView::of_ticket(ticket, located, own_zone.unwrap_or(&UTC)),
-            }
-        });
-        let tickets = tickets.collect();
+                trip: if is_same { trip } else { TripView::new(ticket, catalog).0 },
+            });
+        }
         OrderView {
             order: number.text(),
             status: order.status.name(),
-            pay_by: LocalTime::at(order.pay_by, zone.unwrap_or(&UTC)),
+            pay_by: LocalTime::at(order.pay_by, zone),
             total: money(order.total()),
             paid: money(order.paid()),
             refunded: money(order.refunded()),
@@ -125,6 +117,28 @@ impl<'a> OrderView<'a> {
     pub fn of(open: &'a OpenOrder) -> OrderView<'a> {
         let names = open.personal.attendees.iter().map(|attendee| &*attendee.name);
         OrderView::new(open.number, &open.order, names, &open.catalog)
+    }
+}
+
+impl<'a> TripView<'a> {
+    /// With the zone in which it starts.
+    fn new(ticket: &'a Ticket, catalog: &'a Catalog) -> (TripView<'a>, &'a Zone) {
+        let located = catalog.locate(ticket);
+        let zone = located.map(|(offer, legs)| offer.zone(legs));
+        let zone = zone.or_else(|| catalog.zone_of(&ticket.offer)).unwrap_or(&UTC);
+        let class = located.and_then(|(offer, _)| offer.class(&ticket.class));
+        let trip = TripView {
+            offer: &ticket.offer,
+            offer_name: located.map_or(&ticket.offer, |(offer, _)| offer.name()),
+            class: &ticket.class,
+            class_name: class.map_or(&ticket.class, |class| class.name.as_str()),
+            starts: match located {
+                Some((Offer::Event(event), _)) => Some(LocalTime::at(event.starts, zone)),
+                _ => None,
+            },
+            ride: RideView::of_ticket(ticket, located, zone),
+        };
+        (trip, zone)
     }
 }
 

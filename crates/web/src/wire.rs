@@ -12,10 +12,10 @@ use axum::response::Response;
 use futures_util::FutureExt;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::Frame;
-use jiff::Timestamp;
+
 use jiff::fmt::StdIoWrite;
 use jiff::fmt::temporal::DateTimePrinter;
-use jiff::tz::Offset;
+
 use onsale_engine::values::{Amount, Currency, ShortText, Time, Zone};
 use serde::{Deserialize, Serialize, Serializer};
 use utoipa::ToSchema;
@@ -143,7 +143,7 @@ pub(crate) fn as_text<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok,
 }
 
 /// Decimal text with exactly its currency's decimals.
-#[derive(Serialize, ToSchema)]
+#[derive(Clone, Copy, Serialize, ToSchema)]
 #[schema(value_type = String, examples("553.00"))]
 pub(crate) struct Money(#[serde(serialize_with = "as_text")] pub ShortText);
 
@@ -154,39 +154,44 @@ impl Money {
 }
 
 /// RFC 3339, in the zone of the event or the stop.
-#[derive(ToSchema)]
+#[derive(Clone, Copy, ToSchema)]
 #[schema(value_type = String, format = DateTime)]
-pub(crate) struct LocalTime(Local);
+pub(crate) struct LocalTime(Printed);
 
-/// With no offset, it is written in UTC.
-struct Local(Timestamp, Option<Offset>);
+/// The text, and its length.
+#[derive(Clone, Copy)]
+struct Printed([u8; 32], usize);
 
 impl LocalTime {
     pub fn at(time: Time, zone: &Zone) -> LocalTime {
-        LocalTime(Local(time.timestamp(), Some(zone.rules().to_offset(time.timestamp()))))
+        let (time, printer) = (time.timestamp(), DateTimePrinter::new());
+        LocalTime::print(|out| {
+            printer.print_timestamp_with_offset(&time, zone.rules().to_offset(time), out)
+        })
     }
 
     pub fn utc(time: Time) -> LocalTime {
-        LocalTime(Local(time.timestamp(), None))
+        LocalTime::print(|out| DateTimePrinter::new().print_timestamp(&time.timestamp(), out))
     }
 
-    pub fn with_text<T>(&self, use_text: impl FnOnce(&str) -> T) -> T {
-        let (printer, mut buffer) = (DateTimePrinter::new(), [0; 32]);
-        let mut out = StdIoWrite(&mut buffer[..]);
-        let written = match &self.0 {
-            Local(time, Some(offset)) => {
-                printer.print_timestamp_with_offset(time, *offset, &mut out)
-            }
-            Local(time, None) => printer.print_timestamp(time, &mut out),
-        };
-        written.expect("a time in whole seconds fits");
+    fn print(
+        print: impl FnOnce(&mut StdIoWrite<&mut [u8]>) -> Result<(), jiff::Error>,
+    ) -> LocalTime {
+        let mut bytes = [0; 32];
+        let mut out = StdIoWrite(&mut bytes[..]);
+        print(&mut out).expect("a time in whole seconds fits");
         let unused = out.0.len();
-        use_text(std::str::from_utf8(&buffer[..buffer.len() - unused]).expect("it is ASCII"))
+        LocalTime(Printed(bytes, bytes.len() - unused))
+    }
+
+    pub fn text(&self) -> &str {
+        let Printed(bytes, len) = &self.0;
+        std::str::from_utf8(&bytes[..*len]).expect("it is ASCII")
     }
 }
 
 impl Serialize for LocalTime {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.with_text(|text| serializer.serialize_str(text))
+        serializer.serialize_str(self.text())
     }
 }

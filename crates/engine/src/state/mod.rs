@@ -2,10 +2,11 @@
 //! loading all use it, so a change of rules can never change what was sold.
 
 mod claims;
+mod deadlines;
 mod index;
 mod shelf;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use index::KnownForms;
@@ -13,6 +14,7 @@ pub use index::KnownForms;
 pub(crate) use claims::Spot;
 
 use self::claims::Claims;
+use self::deadlines::Deadlines;
 use self::index::Index;
 use self::shelf::Shelf;
 use crate::MOST_FOUND;
@@ -49,8 +51,7 @@ pub(crate) struct State {
     pub shelf: Shelf,
     pub claims: Claims,
     pub outbox: BTreeSet<Message>,
-    /// Orders by when their hold ends. One that was paid or cancelled stays until then.
-    pub deadlines: BTreeMap<Time, Vec<Serial>>,
+    pub deadlines: Deadlines,
     forms: Index,
     /// Live tickets by document. The order's other documents are entered together with its
     /// secret, so that ended orders do not lengthen the search for live ones.
@@ -105,7 +106,7 @@ impl State {
         if order.status == Status::Held {
             self.unpaid.insert(order.keys.contact, serial);
             if earlier.is_none_or(|was| (was.status, was.pay_by) != (Status::Held, order.pay_by)) {
-                self.deadlines.entry(order.pay_by).or_default().push(serial);
+                self.deadlines.add(order.pay_by, serial);
             }
         }
         order.live_tickets().for_each(|ticket| self.people.insert(ticket.person, serial));

@@ -51,20 +51,20 @@ fn as_text(cell: &str) -> Cow<'_, [u8]> {
 fn write_rows(csv: &mut csv::Writer<Pipe>, open: &OpenOrder) -> csv::Result<()> {
     let order = OrderView::of(open);
     for ticket in &order.tickets {
-        let ride = ticket.ride.as_ref();
-        let starts = ticket.starts.as_ref().or(ride.map(|ride| &ride.departs));
+        let ride = ticket.trip.ride.as_ref();
+        let starts = ticket.trip.starts.as_ref().or(ride.map(|ride| &ride.departs));
         let row: [&str; COLUMNS.len()] = [
             &order.order,
             order.status,
-            ticket.offer,
-            ticket.class,
+            ticket.trip.offer,
+            ticket.trip.class,
             ticket.seat.unwrap_or(""),
             ride.map_or("", |ride| ride.from),
             ride.map_or("", |ride| ride.to),
             ticket.name,
             &ticket.ticket,
             ride.map_or("", |ride| ride.train),
-            &starts.map(|starts| starts.with_text(str::to_owned)).unwrap_or_default(),
+            starts.map_or("", |starts| starts.text()),
             ticket.fare,
             &ticket.price.0,
             order.currency,
