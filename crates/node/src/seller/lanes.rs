@@ -14,8 +14,8 @@ const LANE_LENGTH: usize = 32_768;
 const BATCH_LENGTH: usize = 2048;
 /// Gathering ends with this many jobs, after a lull with no new one, or after so many waits.
 pub(super) const GATHERED: usize = 96;
-const LULL: Duration = Duration::from_micros(250);
-const MOST_WAITS: usize = 6;
+const LULL: Duration = Duration::from_micros(700);
+const MOST_WAITS: usize = 3;
 
 pub(super) type Reply = Result<Outcome, NodeError>;
 

@@ -130,3 +130,33 @@ fn a_full_disk_is_named_loses_nothing_and_sales_go_on_afterwards() {
     assert_eq!(server.counts(GALA), Counts { available: 6, held: 1, sold: 2 });
     server.site.audit().succeeds();
 }
+
+#[test]
+fn a_nearly_full_disk_stops_new_orders_but_not_payments() {
+    // A namespace of its own lets the server have a small disk without root.
+    let unshare = ["unshare", "--map-root-user", "--mount"];
+    let probe = std::process::Command::new(unshare[0]).args(&unshare[1..]).arg("true").status();
+    if !probe.is_ok_and(|status| status.success()) {
+        return eprintln!("skipped: this system does not allow user namespaces");
+    }
+    let mut site = Site::new();
+    let mount = "mkdir -p store && mount -t tmpfs -o size=20m none store && exec \"$0\" \"$@\"";
+    site.wrapper = unshare.into_iter().chain(["sh", "-c", mount]).map(String::from).collect();
+    let server = site.selling_gala(5);
+    let form = Form::new(GALA);
+    let held = server.hold(&form);
+
+    let filler = format!("/proc/{}/cwd/store/filler", server.pid().as_raw_nonzero());
+    std::fs::write(&filler, "").unwrap();
+    let disk = rustix::fs::statvfs(filler.as_str()).unwrap();
+    std::fs::write(&filler, vec![1; (disk.f_bavail * disk.f_frsize) as usize - 1_500_000]).unwrap();
+    wait_until("it sheds", || server.get("/healthz").is(200)["status"] == "shedding");
+    let refusal = server.order(&Form::new(GALA)).refused(503, "overloaded");
+    assert_mentions(&refusal.body, &["the disk is nearly full"]);
+    server.succeed(&server.confirm(&held));
+    assert_eq!(server.order(&form).is(200)["status"], "paid");
+
+    std::fs::remove_file(filler).unwrap();
+    wait_until("it has room", || server.get("/healthz")["status"] == "ok");
+    server.hold(&Form::new(GALA));
+}
