@@ -2,7 +2,7 @@
 
 use crate::Engine;
 use crate::command::Refusal;
-use crate::records::{Account, Effect, Entry, Message, Order, Record, Refund, RefundReason};
+use crate::records::{Account, Entry, Order, Record, Refund, RefundReason};
 use crate::values::Amount;
 
 impl Engine {
@@ -32,9 +32,9 @@ impl Engine {
         let payment = &mut order.payments[usize::from(attempt)];
         let amount = payment.received.expect("only money that was received is refunded");
         payment.refund = Some(Refund { amount, reason, returned: false });
-        let effect = Effect::Refund { attempt, method: payment.method, amount };
+        let message = order.unsent_refund(attempt).expect("the refund was just promised");
         self.book(order, attempt, from, Account::RefundsOwed, amount);
-        self.put(&Record::Outgoing(Message { order: order.serial, effect }));
+        self.put(&Record::Outgoing(message));
     }
 
     pub(crate) fn refund_returned(
@@ -42,14 +42,14 @@ impl Engine {
         order: &mut Order,
         attempt: u8,
     ) -> Result<(), Refusal> {
-        let payment =
-            order.payments.get_mut(usize::from(attempt)).ok_or(Refusal::UnknownPayment)?;
-        let refund = payment.refund.as_mut().ok_or(Refusal::UnknownPayment)?;
-        if !std::mem::replace(&mut refund.returned, true) {
+        let unsent = order.unsent_refund(attempt);
+        let payment = order.payments.get_mut(usize::from(attempt));
+        let refund = payment.and_then(|p| p.refund.as_mut()).ok_or(Refusal::UnknownPayment)?;
+        if let Some(message) = unsent {
+            refund.returned = true;
             let amount = refund.amount;
-            let effect = Effect::Refund { attempt, method: payment.method, amount };
             self.book(order, attempt, Account::RefundsOwed, Account::Provider, amount);
-            self.put(&Record::Sent(Message { order: order.serial, effect }));
+            self.put(&Record::Sent(message));
             self.put_order(order);
         }
         Ok(())

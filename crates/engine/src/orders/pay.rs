@@ -29,19 +29,16 @@ impl Engine {
         attempt: u8,
         amount: Option<Amount>,
     ) -> Result<(), Refusal> {
-        let total = order.total();
-        let is_new = order.payments.get(usize::from(attempt)).is_some_and(|p| p.received.is_none());
-        // A train can be brought forward, so that it leaves before the hold ends.
-        let has_left = |ticket: &Ticket| ticket.journey.is_some() && self.has_started(ticket);
-        if is_new && order.status == Status::Held && order.tickets.iter().any(has_left) {
-            self.release(order, Status::Expired);
-        }
-        let payment =
-            order.payments.get_mut(usize::from(attempt)).ok_or(Refusal::UnknownPayment)?;
-        if payment.received.is_some() {
+        let (total, index) = (order.total(), usize::from(attempt));
+        if order.payments.get(index).ok_or(Refusal::UnknownPayment)?.received.is_some() {
             return Ok(());
         }
-        let amount = *payment.received.insert(amount.unwrap_or(total));
+        // A train can be brought forward, so that it leaves before the hold ends.
+        let has_left = |ticket: &Ticket| ticket.journey.is_some() && self.has_started(ticket);
+        if order.status == Status::Held && order.tickets.iter().any(has_left) {
+            self.release(order, Status::Expired);
+        }
+        let amount = *order.payments[index].received.insert(amount.unwrap_or(total));
         let unwanted = match order.status {
             Status::Paid => Some(RefundReason::SecondPayment),
             Status::Cancelled => Some(RefundReason::LatePayment),

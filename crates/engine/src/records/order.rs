@@ -248,11 +248,14 @@ impl Order {
 
     /// The outbox's messages for the refunds that the provider has not confirmed.
     pub fn unsent_refunds(&self) -> impl Iterator<Item = Message> {
-        self.payments.iter().zip(0..).filter_map(|(payment, attempt)| {
-            let amount = payment.refund.filter(|refund| !refund.returned)?.amount;
-            let effect = Effect::Refund { attempt, method: payment.method, amount };
-            Some(Message { order: self.serial, effect })
-        })
+        (0..self.payments.len() as u8).filter_map(|attempt| self.unsent_refund(attempt))
+    }
+
+    pub(crate) fn unsent_refund(&self, attempt: u8) -> Option<Message> {
+        let payment = self.payments.get(usize::from(attempt))?;
+        let amount = payment.refund.filter(|refund| !refund.returned)?.amount;
+        let effect = Effect::Refund { attempt, method: payment.method, amount };
+        Some(Message { order: self.serial, effect })
     }
 
     pub fn flags(&self) -> Vec<&'static str> {
