@@ -76,6 +76,7 @@ fn plan_one<'a>(context: &Context, kind: Kind, table: &'a ClassTable) -> Result<
         base_price: context.price(price)?.ok_or_else(no_price)?,
         price_per_km: context.price(&table.price_per_km)?.unwrap_or(Amount::ZERO),
         capacity: capacity(source, kind, table)?,
+        held_back: Default::default(),
         id,
     };
     Ok(Plan { table, class, follows_on: pin.is_none() })

@@ -24,6 +24,9 @@ impl Context<'_> {
             max_attendees: attendees.unwrap_or(5),
             max_total: self.price(fields.max_total)?,
             fares: self.fares(fields.fares)?,
+            admission: Default::default(),
+            caps: Default::default(),
+            wholesale: Default::default(),
         })
     }
 

@@ -104,7 +104,7 @@ fn timetable_settings(timetable: &Timetable) -> Settings {
 }
 
 fn term_settings(terms: &Terms) -> Settings {
-    let Terms { currency, hold_seconds, per_person, max_attendees, max_total, fares } = terms;
+    let Terms { currency, hold_seconds, per_person, max_attendees, max_total, fares, .. } = terms;
     let fares: Vec<_> = fares.iter().map(|f| format!("{} {}%", f.fare.name(), f.percent)).collect();
     vec![
         ("currency", currency.code().to_owned()),

@@ -2,7 +2,7 @@
 
 use minicbor::{Decode, Encode};
 
-use super::Seating;
+use super::{Admission, Caps, HeldBack, Seating, Wholesale};
 use crate::values::{Amount, Currency, Id, Time, Zone};
 
 /// A show, flash-sale item or exam post: one offer with one leg.
@@ -46,6 +46,12 @@ pub struct Terms {
     /// Fares that are not listed pay the full price.
     #[n(5)]
     pub fares: Vec<FareRate>,
+    #[cbor(n(6), default)]
+    pub admission: Admission,
+    #[cbor(n(7), default)]
+    pub caps: Caps,
+    #[cbor(n(8), default)]
+    pub wholesale: Wholesale,
 }
 
 impl Terms {
@@ -111,6 +117,8 @@ pub struct Class {
     pub price_per_km: Amount,
     #[n(4)]
     pub capacity: Capacity,
+    #[cbor(n(5), default)]
+    pub held_back: HeldBack,
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]

@@ -3,8 +3,11 @@
 //!
 //! These types are a stored format. New fields are optional and take new numbers.
 
+mod admission;
+mod caps;
 mod listing;
 mod offer;
+mod release;
 mod seating;
 mod timetable;
 
@@ -13,8 +16,11 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use minicbor::{Decode, Encode};
 
+pub use admission::{Admission, CodeHash, Door, IdentifyBy, Moment, Presale, Question};
+pub use caps::{Caps, Pace, Wholesale};
 pub use listing::{Capacity, Class, Event, Fare, FareRate, Terms};
 pub use offer::{Legs, Offer, Run};
+pub use release::{Allotment, HeldBack, Wave};
 pub use seating::{Closeness, Place, Seating};
 pub use timetable::{Access, Call, Network, Service, Stop, Timetable, Train, Trip};
 

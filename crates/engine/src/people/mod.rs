@@ -10,5 +10,6 @@ pub use contact::{
 };
 pub use document::{DocumentKind, canonical_document};
 pub use limits::Limits;
+pub use text::fold_typed;
 
 pub(crate) use limits::{check_people, check_unpaid};

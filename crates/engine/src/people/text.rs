@@ -39,6 +39,12 @@ pub(super) fn squeeze(text: &str) -> CompactString {
     squeezed
 }
 
+/// A code or an answer without its case, width, spaces and dashes.
+pub fn fold_typed(text: &str) -> String {
+    let is_spacing = |c: char| c == '-' || c.is_whitespace() || is_invisible(c);
+    plain_width(text).chars().filter(|&c| !is_spacing(c)).flat_map(char::to_lowercase).collect()
+}
+
 pub(super) fn is_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }

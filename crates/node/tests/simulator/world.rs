@@ -34,6 +34,9 @@ pub fn catalog(dice: &mut Dice) -> Catalog {
 
 pub fn terms(dice: &mut Dice) -> Terms {
     Terms {
+        admission: Default::default(),
+        caps: Default::default(),
+        wholesale: Default::default(),
         currency: Currency::from_code("CNY").unwrap(),
         hold_seconds: dice.pick(&[60, 600, 1800, 7200]),
         per_person: dice.pick(&[1, 2, 4, 8]),
@@ -67,7 +70,14 @@ pub fn count(dice: &mut Dice) -> Capacity {
 
 pub fn class(id: &str, base_price: i64, per_km: i64, capacity: Capacity) -> Class {
     let (base_price, price_per_km) = (Amount(base_price), Amount(per_km));
-    Class { id: id.into(), name: id.to_owned(), base_price, price_per_km, capacity }
+    Class {
+        id: id.into(),
+        name: id.to_owned(),
+        base_price,
+        price_per_km,
+        capacity,
+        held_back: Default::default(),
+    }
 }
 
 pub fn event(dice: &mut Dice, number: usize, now: Time) -> Event {
