@@ -1,0 +1,151 @@
+//! One configured URL, and the limits that every call to it keeps.
+
+use std::error::Error;
+use std::time::Duration;
+
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
+use reqwest::{Client, RequestBuilder, Response, Url, redirect};
+use serde::de::DeserializeOwned;
+
+use crate::ProviderError;
+
+const MAX_REPLY_BYTES: usize = 16 * 1024;
+const MAX_TIMEOUT_SECONDS: u64 = 60;
+
+pub(crate) fn default_timeout_seconds() -> u64 {
+    5
+}
+
+#[derive(Clone)]
+pub(crate) struct Endpoint {
+    table: &'static str,
+    client: Client,
+    pub url: Url,
+    pub timeout: Duration,
+}
+
+impl Endpoint {
+    pub fn new(
+        table: &'static str,
+        url: &str,
+        token: Option<&str>,
+        timeout_seconds: u64,
+    ) -> Result<Endpoint, ProviderError> {
+        let error = |problem: String| ProviderError::new(table, problem);
+        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.ok_or_else(|| {
+            error("`url` must be a whole address that starts with https:// or http://".into())
+        })?;
+        if !(1..=MAX_TIMEOUT_SECONDS).contains(&timeout_seconds) {
+            return Err(error(format!("`timeout_seconds` must be 1 to {MAX_TIMEOUT_SECONDS}")));
+        }
+        let mut headers = HeaderMap::new();
+        if let Some(token) = token {
+            let header = bearer(token).ok_or_else(|| {
+                error("`token` must be printable ASCII without spaces, or be left out".into())
+            })?;
+            headers.insert(AUTHORIZATION, header);
+        }
+        let timeout = Duration::from_secs(timeout_seconds);
+        let mut client = Client::builder()
+            .user_agent(concat!("onsale/", env!("CARGO_PKG_VERSION")))
+            .default_headers(headers)
+            .redirect(redirect::Policy::none())
+            .timeout(timeout);
+        if url.scheme() == "http" {
+            // A proxy could read everything, and no certificate will be needed.
+            client = client.no_proxy().tls_certs_only([]);
+        }
+        let client = client.build().map_err(|failure| {
+            error(format!(
+                "cannot set up HTTPS ({}); install the system's CA certificates",
+                root_cause(failure)
+            ))
+        })?;
+        Ok(Endpoint { table, client, url, timeout })
+    }
+
+    pub fn error(&self, problem: impl Into<String>) -> ProviderError {
+        ProviderError::new(self.table, problem)
+    }
+
+    pub fn get(&self, url: Url) -> RequestBuilder {
+        self.client.get(url)
+    }
+
+    pub fn post(&self, body: &serde_json::Value) -> RequestBuilder {
+        self.client.post(self.url.clone()).json(body)
+    }
+
+    /// Succeeds on any 2xx, without reading the body.
+    pub async fn send(&self, request: RequestBuilder) -> Result<Response, ProviderError> {
+        let response = request.send().await.map_err(|failure| self.failed(failure))?;
+        let status = response.status().as_u16();
+        let remedy = match status {
+            200..=299 => return Ok(response),
+            300..=399 => "redirects are not followed, so set `url` to the final address",
+            401 | 403 => "check `token`",
+            _ => "check `url` and the service's own log",
+        };
+        Err(self.error(format!("the service answered {status}; {remedy}")))
+    }
+
+    /// `shape` describes a `T` to the operator. The parser's message would quote the reply.
+    pub async fn ask<T: DeserializeOwned>(
+        &self,
+        request: RequestBuilder,
+        shape: &str,
+    ) -> Result<T, ProviderError> {
+        let mut response = self.send(request).await?;
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(|failure| self.failed(failure))? {
+            if body.len() + chunk.len() > MAX_REPLY_BYTES {
+                let problem = format!("the reply is over {MAX_REPLY_BYTES} bytes; send {shape}");
+                return Err(self.error(problem));
+            }
+            body.extend_from_slice(&chunk);
+        }
+        // By way of a map, because serde would also read a struct from an array.
+        serde_json::from_slice(&body)
+            .and_then(|fields| serde_json::from_value(serde_json::Value::Object(fields)))
+            .map_err(|_| self.error(format!("the reply is not {shape}")))
+    }
+
+    fn failed(&self, failure: reqwest::Error) -> ProviderError {
+        self.error(if failure.is_timeout() {
+            format!("the service did not answer within {} s", self.timeout.as_secs())
+        } else {
+            format!("the call failed ({}); check `url` and the service", root_cause(failure))
+        })
+    }
+}
+
+fn bearer(token: &str) -> Option<HeaderValue> {
+    if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return None;
+    }
+    let mut header = HeaderValue::from_str(&format!("Bearer {token}")).ok()?;
+    header.set_sensitive(true);
+    Some(header)
+}
+
+fn root_cause(failure: reqwest::Error) -> String {
+    let failure = failure.without_url();
+    let mut cause: &dyn Error = &failure;
+    while let Some(deeper) = cause.source() {
+        cause = deeper;
+    }
+    cause.to_string()
+}
+
+/// `Debug` for configurations, which shows nothing: a URL can be as secret as a token.
+macro_rules! opaque_debug {
+    ($config:ident) => {
+        impl std::fmt::Debug for $config {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                formatter.debug_struct(stringify!($config)).finish_non_exhaustive()
+            }
+        }
+    };
+}
+pub(crate) use opaque_debug;

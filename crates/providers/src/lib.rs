@@ -1,0 +1,16 @@
+//! Calls to outside services. This crate knows no state, no storage and no rule of a sale.
+//!
+//! Each call is made once: whether and when to try again is the caller's decision.
+
+mod alerts;
+mod drand;
+mod endpoint;
+mod error;
+mod identity;
+mod sms;
+
+pub use alerts::{AlertConfig, AlertHook};
+pub use drand::{DRAND_CHAIN, Drand, DrandConfig, verify_beacon};
+pub use error::ProviderError;
+pub use identity::{IdentityConfig, IdentityService, Person, Verdict};
+pub use sms::{SmsConfig, SmsGateway};
