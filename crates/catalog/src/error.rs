@@ -12,11 +12,29 @@ pub struct CatalogError {
     place: String,
     /// The cause, then the remedy.
     problem: String,
+    wrong_encoding: bool,
 }
 
 impl CatalogError {
     pub(crate) fn new(place: impl Display, problem: impl Display) -> CatalogError {
-        CatalogError { place: place.to_string(), problem: problem.to_string() }
+        CatalogError {
+            place: place.to_string(),
+            problem: problem.to_string(),
+            wrong_encoding: false,
+        }
+    }
+
+    pub(crate) fn about_encoding(self) -> CatalogError {
+        CatalogError { wrong_encoding: true, ..self }
+    }
+
+    /// If the file was in another encoding, adds a second remedy: `how` the user can name it,
+    /// like `add ?encoding=GB18030 to the address`. Any other error stays as it is.
+    pub fn or_name_encoding(mut self, how: &str) -> CatalogError {
+        if std::mem::take(&mut self.wrong_encoding) {
+            self.problem += &format!(", or {how}");
+        }
+        self
     }
 }
 

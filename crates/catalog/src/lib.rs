@@ -3,6 +3,7 @@
 //! The command line gathers a [`Bundle`]. The server [`compile`]s it into a [`Draft`], [`merge`]s
 //! that into the seller's catalog, and builds a [`Directory`] over the result. Only
 //! [`Bundle::read`] touches the file system, and nothing here knows of orders or the clock.
+//! [`Sheet`] reads the CSV and xlsx files that people bring, here and for bulk orders.
 
 mod date;
 mod error;
@@ -17,6 +18,6 @@ mod words;
 pub use date::parse_date;
 pub use error::CatalogError;
 pub use file::{Draft, compile};
-pub use input::Bundle;
+pub use input::{Bundle, Sheet, SheetRow};
 pub use merge::{Change, merge};
 pub use search::{Directory, Place, Ride};

@@ -28,6 +28,9 @@ pub(crate) fn clock(seconds: u32) -> String {
 
 /// Like `1h30m`.
 pub(crate) fn duration(seconds: u32) -> String {
+    if seconds == 0 {
+        return "0s".to_owned();
+    }
     let amounts = [seconds / 86_400, seconds / 3600 % 24, seconds / 60 % 60, seconds % 60];
     let parts = amounts.into_iter().zip(['d', 'h', 'm', 's']).filter(|&(amount, _)| amount > 0);
     parts.map(|(amount, unit)| format!("{amount}{unit}")).collect()

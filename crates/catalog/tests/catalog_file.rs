@@ -17,7 +17,7 @@ price = "553.00"
 capacity = 1000
 "#;
 
-fn gala(edits: &[(&str, &str)]) -> Railway {
+pub fn gala(edits: &[(&str, &str)]) -> Railway {
     let text = edits.iter().fold(format!("{HEAD}{GALA}"), |text, (old, new)| {
         assert!(text.contains(old));
         text.replace(old, new)
@@ -25,7 +25,7 @@ fn gala(edits: &[(&str, &str)]) -> Railway {
     Railway(Bundle { name: "catalog.toml".into(), text, ..Bundle::default() })
 }
 
-fn event(edits: &[(&str, &str)]) -> Event {
+pub fn event(edits: &[(&str, &str)]) -> Event {
     gala(edits).draft().events.remove(0)
 }
 
@@ -123,8 +123,6 @@ fn a_mistake_is_named_with_its_place() {
         ("#settings", "max_attendees = 51", "(max_attendees)", "to 50"),
         ("#settings", "fares = { dog = '5%' }", "(dog)", "adult, child"),
         ("#settings", "fares.child = '101%'", "line 7", "\"100%\""),
-        ("#settings", "door = 'draw'", "(door)", "not supported yet"),
-        ("#settings", "draw_closes = 2034-01-01T10:00", "(draw_closes)", "not supported yet"),
         (
             "#settings",
             "sale_opens = 2034-01-01T10:00\nsale_closes = 2034-01-01T10:00",

@@ -3,8 +3,11 @@
 mod bundles;
 mod catalog_file;
 mod feeds;
+mod lists;
 mod merging;
 mod real_feeds;
+mod sale_rules;
 mod search;
+mod sheets;
 mod support;
 mod tables;

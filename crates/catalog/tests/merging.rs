@@ -54,6 +54,55 @@ fn an_events_changes_are_spelt_out() {
 }
 
 #[test]
+fn codes_and_answers_are_only_counted() {
+    let gala = |codes: &str, answer: &str| {
+        let settings = format!(
+            "door = 'room'\npresale.codes = [{codes}]\nlimits.phone.interval = '2s'\n\
+             [[event.quiz]]\nquestion = 'Who?'\nanswer = '{answer}'"
+        );
+        event("gala", &settings, "553")
+    };
+    let mut catalog = Catalog::default();
+    assert_eq!(
+        apply(&mut catalog, &gala("'FAN1'", "Mei"))[1..7],
+        [
+            "door room (size 1,000)",
+            "presale for the whole sale",
+            "presale codes 1",
+            "presale uses 1",
+            "quiz questions 1",
+            "limits.phone 120 a minute, 2000ms apart"
+        ]
+    );
+    assert_eq!(
+        apply(&mut catalog, &gala("'FAN2'", "Tom")),
+        ["presale codes changed (still 1)", "quiz questions changed (still 1)"]
+    );
+    assert_eq!(apply(&mut catalog, &gala("'FAN2', 'FAN3'", "Tom")), ["presale codes 1 -> 2"]);
+}
+
+#[test]
+fn what_is_held_back_is_reported_part_by_part() {
+    let rail = |keys: &str| Railway::new().settings(&format!("{SECOND}{keys}"));
+    let before = rail("reserve = 1\nwave = [{ size = 2, at = '+1h' }, { size = 3 }]");
+    let mut catalog = Catalog::default();
+    assert_eq!(
+        apply(&mut catalog, &before)[1],
+        "class second: price 5.00 CNY, capacity 9, reserve 1, 5 in 2 waves"
+    );
+    let after = rail("wave = [{ size = 2 }]\nallotment = [{ institution = 'school', size = 4 }]");
+    assert_eq!(
+        apply(&mut catalog, &after),
+        [
+            "class second: reserve 1 -> 0",
+            "class second: wave 1 (2 at +1h) -> (2 for staff to release)",
+            "class second: added allotment for school (4)",
+            "class second: removed wave 2"
+        ]
+    );
+}
+
+#[test]
 fn an_id_may_pass_from_a_timetable_to_an_event() {
     let mut catalog = Railway::new().catalog();
     let lines = apply(&mut catalog, &event("rail", "", "1"));

@@ -6,23 +6,18 @@ use onsale_engine::catalog::{Capacity, Class, Place, Seating};
 use onsale_engine::values::Amount;
 
 use super::Context;
+use super::sale::Sale;
 use super::schema::{ClassTable, Field};
 use super::source::Source;
 use crate::error::Result;
 use crate::words::grouped;
 
-const MOST_CAPACITY: u32 = 100_000_000;
+pub(super) const MOST_CAPACITY: u32 = 100_000_000;
 const MOST_CLASSES_PER_OFFER: usize = 100;
 const MOST_CLASS_TABLES: usize = 1000;
 /// The highest number of a coach or a row.
 const HIGHEST_NUMBER: u16 = 9999;
 const MOST_SEATS_PER_ROW: u16 = 1000;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
-    Event,
-    Timetable,
-}
 
 /// A class whose seats may yet be renumbered, to follow those of the classes before it.
 pub(super) struct Plan<'a> {
@@ -34,12 +29,12 @@ pub(super) struct Plan<'a> {
 /// Checks each class on its own. `owner` is the id of their event or timetable.
 pub(super) fn plan<'a>(
     context: &Context,
-    kind: Kind,
+    sale: Sale,
     owner: &Field,
     tables: &'a [ClassTable],
 ) -> Result<Vec<Plan<'a>>> {
     if tables.is_empty() {
-        let heading = if kind == Kind::Event { "event" } else { "timetable" };
+        let heading = if let Sale::Timetable = sale { "timetable" } else { "event" };
         let problem = format!("this {heading} has nothing to sell; add a [[{heading}.class]]");
         return Err(context.source.error(owner, problem));
     }
@@ -47,13 +42,13 @@ pub(super) fn plan<'a>(
         let problem = format!("over {} classes are listed; join some", grouped(MOST_CLASS_TABLES));
         return Err(context.source.error(&table.id, problem));
     }
-    tables.iter().map(|table| plan_one(context, kind, table)).collect()
+    tables.iter().map(|table| plan_one(context, sale, table)).collect()
 }
 
-fn plan_one<'a>(context: &Context, kind: Kind, table: &'a ClassTable) -> Result<Plan<'a>> {
+fn plan_one<'a>(context: &Context, sale: Sale, table: &'a ClassTable) -> Result<Plan<'a>> {
     let source = context.source;
-    let (price, price_key, pin) = match kind {
-        Kind::Event => {
+    let (price, price_key, pin) = match sale {
+        Sale::Event { .. } => {
             let problem = "this key is for timetables; an event's class has `price`, and \
                            `capacity` or `rows`";
             for field in
@@ -64,25 +59,26 @@ fn plan_one<'a>(context: &Context, kind: Kind, table: &'a ClassTable) -> Result<
             source.forbid(&table.routes, problem)?;
             (&table.price, "price", &table.first_row)
         }
-        Kind::Timetable => {
+        Sale::Timetable => {
             source.forbid(&table.price, "this key is for events; call it `base_price` here")?;
             (&table.base_price, "base_price", &table.first_coach)
         }
     };
     let id = source.id(&table.id)?;
     let no_price = || source.error(&table.id, format!("class `{id}` has no `{price_key}`; add it"));
+    let capacity = capacity(source, sale, table)?;
     let class = Class {
         name: source.name(table.name.as_ref(), &id)?,
         base_price: context.price(price)?.ok_or_else(no_price)?,
         price_per_km: context.price(&table.price_per_km)?.unwrap_or(Amount::ZERO),
-        capacity: capacity(source, kind, table)?,
-        held_back: Default::default(),
+        held_back: context.held_back(sale, table, capacity.size())?,
+        capacity,
         id,
     };
     Ok(Plan { table, class, follows_on: pin.is_none() })
 }
 
-fn capacity(source: Source, kind: Kind, table: &ClassTable) -> Result<Capacity> {
+fn capacity(source: Source, sale: Sale, table: &ClassTable) -> Result<Capacity> {
     let ClassTable { coaches, rows, layout, seats_per_row, first_coach, first_row, .. } = table;
     if let Some(size) = source.number(&table.capacity, 0..=MOST_CAPACITY)? {
         for field in [coaches, rows, layout, seats_per_row, first_coach, first_row] {
@@ -109,7 +105,8 @@ fn capacity(source: Source, kind: Kind, table: &ClassTable) -> Result<Capacity> 
                        `seats_per_row`";
         return Err(source.error(&table.id, problem));
     };
-    let coaches = (kind == Kind::Timetable).then(|| numbers(coaches, first_coach)).transpose()?;
+    let coaches =
+        matches!(sale, Sale::Timetable).then(|| numbers(coaches, first_coach)).transpose()?;
     let rows = numbers(rows, first_row)?;
     let seats = coaches.as_ref().map_or(1, Range::len) * rows.len() * places.len();
     if seats > Seating::MOST_SEATS as usize {

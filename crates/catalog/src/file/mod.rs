@@ -1,12 +1,20 @@
 //! Compiles a catalog file.
 
+mod admission;
+mod caps;
 mod classes;
 mod event;
+mod held_back;
+mod presale;
+mod quiz;
+mod sale;
 mod schema;
 mod source;
 mod terms;
 mod times;
 mod timetable;
+
+use std::cell::Cell;
 
 use hashbrown::HashSet;
 use onsale_engine::catalog::{Event, Timetable};
@@ -18,7 +26,7 @@ use crate::error::{CatalogError, Result};
 use crate::gtfs::MOST_CALLS;
 use crate::input::{Bundle, Unpacker};
 use crate::words::grouped;
-use schema::{CatalogFile, Field};
+use schema::{CatalogFile, EventTable, Field, TimetableTable};
 use source::Source;
 
 const MOST_EVENTS: usize = 100_000;
@@ -37,6 +45,10 @@ struct Context<'a> {
     source: Source<'a>,
     currency: Currency,
     zone: Zone,
+    unpacker: &'a Unpacker<'a>,
+    /// How many the file has had so far. Many events can name one list.
+    codes: Cell<usize>,
+    questions: Cell<usize>,
 }
 
 /// Checks and converts a bundle. It never touches the file system.
@@ -53,12 +65,13 @@ pub fn compile(bundle: &Bundle) -> Result<Draft, CatalogError> {
         source.lookup(&file.time_zone, Zone::named, "an IANA time zone, like \"Asia/Shanghai\"")?;
     check_ids(source, &file)?;
 
-    let context = Context { source, currency, zone };
+    let (unpacker, codes, questions) = (&Unpacker::new(bundle), Cell::new(0), Cell::new(0));
+    let context = Context { source, currency, zone, unpacker, codes, questions };
     let events = file.event.iter().map(|table| event::compile(&context, table));
     let events = events.collect::<Result<_>>()?;
-    let (unpacker, mut timetables, mut calls) = (Unpacker::new(bundle), Vec::new(), 0);
+    let (mut timetables, mut calls) = (Vec::new(), 0);
     for table in &file.timetable {
-        let timetable = timetable::compile(&context, table, &unpacker)?;
+        let timetable = timetable::compile(&context, table)?;
         calls += timetable.network.trains.iter().map(|train| train.calls.len()).sum::<usize>();
         if calls > MOST_CALLS {
             let problem = format!("the file's trains make over {} calls", grouped(MOST_CALLS));
@@ -98,10 +111,16 @@ pub(crate) fn for_each_path(
     mut visit: impl FnMut(&str) -> Result<(), String>,
 ) -> Result<()> {
     let source = Source::new(name, text);
-    for timetable in &source.parse()?.timetable {
-        for field in std::iter::once(&timetable.gtfs).chain(&timetable.stations) {
-            visit(source.text(field)?).map_err(|problem| source.error(field, problem))?;
-        }
+    let file = source.parse()?;
+    let feeds =
+        file.timetable.iter().flat_map(|table| [Some(&table.gtfs), table.stations.as_ref()]);
+    let terms = file.event.iter().map(EventTable::terms);
+    let lists = terms.chain(file.timetable.iter().map(TimetableTable::terms)).flat_map(|terms| {
+        let codes = terms.presale.as_ref().and_then(|table| table.get_ref().codes_file.as_ref());
+        [codes, terms.quiz_file.as_ref()]
+    });
+    for field in feeds.chain(lists).flatten() {
+        visit(source.text(field)?).map_err(|problem| source.error(field, problem))?;
     }
     Ok(())
 }

@@ -20,60 +20,77 @@ pub(super) struct CatalogFile {
     pub timetable: Vec<TimetableTable>,
 }
 
-/// The keys that events and timetables share.
-pub(super) struct TermFields<'a> {
-    pub hold: &'a Option<Field>,
-    pub per_person: &'a Option<Field>,
-    pub max_attendees: &'a Option<Field>,
-    pub max_total: &'a Option<Field>,
-    pub fares: &'a BTreeMap<String, Field>,
+/// Declares the keys that events and timetables share, and both tables with them. Serde's
+/// `flatten` would lose their places and let unknown keys pass.
+macro_rules! listings {
+    (shared { $($key:ident: $type:ty,)* } $($tables:tt)*) => {
+        pub(super) struct TermFields<'a> {
+            $(pub $key: &'a $type,)*
+        }
+        listings!({ $($key: $type,)* } $($tables)*);
+    };
+    ($shared:tt $($name:ident $own:tt)*) => {
+        $(listing!($name $own $shared);)*
+    };
 }
 
-/// Adds the shared keys. Serde's `flatten` would lose their places and let unknown keys pass.
 macro_rules! listing {
-    ($name:ident { $($key:ident: $type:ty,)* }) => {
+    ($name:ident { $($own:ident: $own_type:ty,)* } { $($key:ident: $type:ty,)* }) => {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields, expecting = "a table under a heading in double brackets")]
         pub(super) struct $name {
             pub id: Field,
-            $(pub $key: $type,)*
-            hold: Option<Field>,
-            per_person: Option<Field>,
-            max_attendees: Option<Field>,
-            max_total: Option<Field>,
-            #[serde(default)]
-            fares: BTreeMap<String, Field>,
+            $(pub $own: $own_type,)*
+            $(#[serde(default)] $key: $type,)*
             #[serde(default)]
             pub class: Vec<ClassTable>,
         }
 
         impl $name {
             pub fn terms(&self) -> TermFields<'_> {
-                let Self { hold, per_person, max_attendees, max_total, fares, .. } = self;
-                TermFields { hold, per_person, max_attendees, max_total, fares }
+                TermFields { $($key: &self.$key,)* }
             }
         }
     };
 }
 
-listing!(EventTable {
-    name: Field,
-    starts: Field,
-    sale_opens: Option<Field>,
-    sale_closes: Option<Field>,
-    door: Option<Field>,
-    draw_closes: Option<Field>,
-});
-
-listing!(TimetableTable {
-    name: Option<Field>,
-    gtfs: Field,
-    stations: Option<Field>,
-    encoding: Option<Field>,
-    presale_days: Option<Field>,
-    merge_identical_trips: Option<Field>,
-    distance_unit: Option<Field>,
-});
+listings! {
+    shared {
+        hold: Option<Field>,
+        per_person: Option<Field>,
+        per_phone: Option<Field>,
+        max_attendees: Option<Field>,
+        max_total: Option<Field>,
+        fares: BTreeMap<String, Field>,
+        door: Option<Field>,
+        draw_closes: Option<Field>,
+        draw_randomness: Option<Field>,
+        room_size: Option<Field>,
+        presale: Option<Spanned<PresaleTable>>,
+        quiz: Vec<QuestionTable>,
+        quiz_file: Option<Field>,
+        encoding: Option<Field>,
+        verify: Option<Field>,
+        check_identity: Option<Field>,
+        identify_by: Option<Field>,
+        limits: LimitsTable,
+        institutions: InstitutionsTable,
+    }
+    EventTable {
+        name: Field,
+        starts: Field,
+        sale_opens: Option<Field>,
+        sale_closes: Option<Field>,
+    }
+    TimetableTable {
+        name: Option<Field>,
+        gtfs: Field,
+        stations: Option<Field>,
+        presale_days: Option<Field>,
+        merge_identical_trips: Option<Field>,
+        distance_unit: Option<Field>,
+    }
+}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table under a heading in double brackets")]
@@ -91,4 +108,70 @@ pub(super) struct ClassTable {
     pub first_coach: Option<Field>,
     pub first_row: Option<Field>,
     pub routes: Option<Spanned<Vec<Field>>>,
+    pub reserve: Option<Field>,
+    #[serde(default)]
+    pub wave: Vec<WaveTable>,
+    #[serde(default)]
+    pub allotment: Vec<AllotmentTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table under a heading in double brackets")]
+pub(super) struct WaveTable {
+    pub id: Option<Field>,
+    pub size: Field,
+    pub at: Option<Field>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table under a heading in double brackets")]
+pub(super) struct AllotmentTable {
+    pub institution: Field,
+    pub size: Field,
+    pub until: Option<Field>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table under a heading in single brackets")]
+pub(super) struct PresaleTable {
+    pub opens: Option<Field>,
+    pub codes: Option<Field>,
+    pub codes_file: Option<Field>,
+    pub uses: Option<Field>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table under a heading in double brackets")]
+pub(super) struct QuestionTable {
+    pub question: Field,
+    pub choices: Option<Field>,
+    pub answer: Field,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table under a heading in single brackets")]
+pub(super) struct LimitsTable {
+    pub unpaid_tickets: Option<Field>,
+    pub unpaid_share: Option<Field>,
+    pub strikes: Option<Field>,
+    pub cool_down: Option<Field>,
+    pub network: Option<PaceTable>,
+    pub document: Option<PaceTable>,
+    pub phone: Option<PaceTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with `per_minute` or `interval`, in braces")]
+pub(super) struct PaceTable {
+    pub per_minute: Option<Field>,
+    pub interval: Option<Field>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table under a heading in single brackets")]
+pub(super) struct InstitutionsTable {
+    pub max_attendees: Option<Field>,
+    pub max_total: Option<Field>,
+    pub hold: Option<Field>,
+    pub unpaid_share: Option<Field>,
 }

@@ -18,6 +18,10 @@ pub(crate) fn is_id_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-')
 }
 
+pub(super) fn percent(text: &str) -> Option<u8> {
+    text.strip_suffix('%')?.trim_end().parse().ok().filter(|&percent| percent <= 100)
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Source<'a> {
     name: &'a str,
@@ -95,6 +99,25 @@ impl<'a> Source<'a> {
         text.and_then(find).ok_or_else(|| self.expected(field, expected))
     }
 
+    pub fn one_of(self, field: &Field, words: &[&'static str]) -> Result<&'static str> {
+        let find = |text: &str| words.iter().copied().find(|word| word.eq_ignore_ascii_case(text));
+        self.lookup(field, find, &format!("\"{}\"", words.join("\" or \"")))
+    }
+
+    /// One text, or a list of them. A refusal does not repeat them, since they may be secret.
+    pub fn texts(self, field: &Field) -> Result<Vec<&str>> {
+        let value = field.get_ref();
+        let items = value.as_array().map_or(std::slice::from_ref(value), |items| &items[..]);
+        let texts = items.iter().map(|item| item.as_str().map(str::trim)).collect::<Option<_>>();
+        texts.ok_or_else(|| self.error(field, "this is not text; put each value in quotes"))
+    }
+
+    /// In percent, and None if the key is absent.
+    pub fn share(self, field: &Option<Field>) -> Result<Option<u8>> {
+        let expected = "from \"0%\" to \"100%\" in whole percent";
+        field.as_ref().map(|field| self.lookup(field, percent, expected)).transpose()
+    }
+
     pub fn id(self, field: &Field) -> Result<Id> {
         let id = self.text(field)?;
         // An id is part of URLs, where dots alone mean a folder.
@@ -120,9 +143,15 @@ impl<'a> Source<'a> {
     where
         T: Copy + PartialOrd + TryFrom<i64> + Into<u32>,
     {
-        let Some(field) = field else { return Ok(None) };
+        field.as_ref().map(|field| self.whole(field, range)).transpose()
+    }
+
+    pub fn whole<T>(self, field: &Field, range: RangeInclusive<T>) -> Result<T>
+    where
+        T: Copy + PartialOrd + TryFrom<i64> + Into<u32>,
+    {
         let number = field.get_ref().as_integer().and_then(|number| T::try_from(number).ok());
-        number.filter(|number| range.contains(number)).map(Some).ok_or_else(|| {
+        number.filter(|number| range.contains(number)).ok_or_else(|| {
             let [least, most] = [range.start(), range.end()].map(|&n| grouped(n.into() as usize));
             let unquoted = if field.get_ref().is_str() { ", without quotes" } else { "" };
             self.expected(field, format!("a whole number from {least} to {most}{unquoted}"))

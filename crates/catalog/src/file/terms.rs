@@ -2,32 +2,49 @@
 
 use std::collections::BTreeMap;
 
-use onsale_engine::catalog::{Fare, FareRate, Terms};
+use encoding_rs::Encoding;
+use onsale_engine::catalog::{Door, Fare, FareRate, Terms};
 use onsale_engine::values::Amount;
 
 use super::Context;
+use super::sale::Sale;
 use super::schema::{Field, TermFields};
+use super::source::percent;
 use crate::error::Result;
+use crate::input::{AN_ENCODING, encoding_named};
 use crate::words::quoted;
 
 /// Each order looks through the others of its attendees.
 const MOST_PER_PERSON: u16 = 1000;
 
 impl Context<'_> {
-    pub(super) fn terms(&self, fields: TermFields, default_hold_seconds: u32) -> Result<Terms> {
-        let hold = fields.hold.as_ref().map(|field| self.hold_seconds(field));
+    pub(super) fn terms(&self, fields: TermFields, sale: Sale) -> Result<Terms> {
+        // A wrong label is refused even while no file needs it.
+        self.encoding(fields.encoding)?;
+        let admission = self.admission(&fields, sale)?;
+        let default_hold_minutes = match (sale, admission.door) {
+            (Sale::Timetable, _) => 30,
+            // Winners are not at their screens when the draw is decided.
+            (Sale::Event { .. }, Door::Draw { .. }) => 60,
+            (Sale::Event { .. }, _) => 10,
+        };
         let attendees = self.source.number(fields.max_attendees, 1..=Terms::MOST_ATTENDEES)?;
         Ok(Terms {
             currency: self.currency,
-            hold_seconds: hold.unwrap_or(Ok(default_hold_seconds))?,
+            hold_seconds: self.period(fields.hold)?.unwrap_or(default_hold_minutes * 60),
             per_person: self.source.number(fields.per_person, 1..=MOST_PER_PERSON)?.unwrap_or(1),
             max_attendees: attendees.unwrap_or(5),
             max_total: self.price(fields.max_total)?,
             fares: self.fares(fields.fares)?,
-            admission: Default::default(),
-            caps: Default::default(),
-            wholesale: Default::default(),
+            caps: self.caps(&fields, admission.verified_phone)?,
+            wholesale: self.wholesale(fields.institutions)?,
+            admission,
         })
+    }
+
+    pub(super) fn encoding(&self, field: &Option<Field>) -> Result<&'static Encoding> {
+        let Some(field) = field else { return Ok(encoding_rs::UTF_8) };
+        self.source.lookup(field, encoding_named, AN_ENCODING)
     }
 
     /// None if the key is absent.
@@ -36,9 +53,6 @@ impl Context<'_> {
     }
 
     fn fares(&self, fields: &BTreeMap<String, Field>) -> Result<Vec<FareRate>> {
-        let percent = |text: &str| {
-            text.strip_suffix('%')?.trim_end().parse().ok().filter(|&percent: &u8| percent <= 100)
-        };
         let mut rates = BTreeMap::new();
         for (name, field) in fields {
             let fare = Fare::named(name).ok_or_else(|| {

@@ -1,5 +1,8 @@
 //! Instants and durations in a catalog file.
 
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::AmbiguousOffset;
 use jiff::{Span, SpanRelativeTo};
@@ -10,7 +13,7 @@ use super::Context;
 use super::schema::Field;
 use crate::error::Result;
 
-const LONGEST_HOLD_SECONDS: i64 = 30 * 86_400;
+const LONGEST_PERIOD_SECONDS: u32 = 30 * 86_400;
 
 impl Context<'_> {
     pub(super) fn instant(&self, field: &Field) -> Result<Time> {
@@ -45,17 +48,22 @@ impl Context<'_> {
         offset.to_timestamp(local).map(Time::from).map_err(|_| malformed())
     }
 
-    pub(super) fn hold_seconds(&self, field: &Field) -> Result<u32> {
-        let seconds = |text: &str| {
-            let span: Span = text.parse().ok()?;
-            let duration = span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
-            let whole = duration.subsec_nanos() == 0;
-            let seconds = duration.as_secs();
-            (whole && (1..=LONGEST_HOLD_SECONDS).contains(&seconds)).then_some(seconds as u32)
-        };
+    /// In seconds, and None if the key is absent.
+    pub(super) fn period(&self, field: &Option<Field>) -> Result<Option<u32>> {
+        let read = |text: &str| seconds(text, 1..=LONGEST_PERIOD_SECONDS);
         let expected = "from 1 second to 30 days, like \"90s\", \"10m\", \"1h30m\" or \"2d\"";
-        self.source.lookup(field, seconds, expected)
+        field.as_ref().map(|field| self.source.lookup(field, read, expected)).transpose()
     }
+}
+
+pub(super) fn duration(text: &str) -> Option<Duration> {
+    let span: Span = text.parse().ok()?;
+    span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?.try_into().ok()
+}
+
+pub(super) fn seconds(text: &str, range: RangeInclusive<u32>) -> Option<u32> {
+    let whole = duration(text).filter(|duration| duration.subsec_nanos() == 0)?;
+    u32::try_from(whole.as_secs()).ok().filter(|seconds| range.contains(seconds))
 }
 
 /// Turns `2035/1/1 19:30` into `2035-01-01T19:30`, and leaves other text as it is.

@@ -1,35 +1,30 @@
 //! `[[timetable]]`: a feed, and the classes that its trains carry.
 
-use encoding_rs::Encoding;
 use hashbrown::HashMap;
-use onsale_engine::catalog::{Class, Timetable};
+use onsale_engine::catalog::{Class, Door, Moment, Timetable};
 use onsale_engine::values::Amount;
 
 use super::Context;
-use super::classes::{self, Kind, Plan};
+use super::classes::{self, Plan};
+use super::sale::Sale;
 use super::schema::TimetableTable;
 use super::source::Source;
 use crate::error::Result;
 use crate::gtfs::{self, Feed, Options, Route, Unit};
-use crate::input::Unpacker;
 use crate::stations;
-use crate::words::{grouped, quoted};
+use crate::words::{duration, grouped, quoted};
 
-const DEFAULT_HOLD_SECONDS: u32 = 30 * 60;
 const MOST_MAKEUPS: usize = 1000;
 
-pub(super) fn compile<'a>(
-    context: &Context,
-    table: &'a TimetableTable,
-    unpacker: &'a Unpacker<'a>,
-) -> Result<Timetable> {
-    let source = context.source;
+pub(super) fn compile(context: &Context, table: &TimetableTable) -> Result<Timetable> {
+    let (source, unpacker) = (context.source, context.unpacker);
     let id = source.id(&table.id)?;
     let name = source.name(table.name.as_ref(), &id)?;
-    let terms = context.terms(table.terms(), DEFAULT_HOLD_SECONDS)?;
+    let terms = context.terms(table.terms(), Sale::Timetable)?;
     let presale_days = source.number(&table.presale_days, 0..=366)?.unwrap_or(15);
-    let plans = classes::plan(context, Kind::Timetable, &table.id, &table.class)?;
-    let (encoding, options) = (encoding(source, table)?, options(context, table, &plans)?);
+    let plans = classes::plan(context, Sale::Timetable, &table.id, &table.class)?;
+    let encoding = context.encoding(table.terms().encoding)?;
+    let options = options(context, table, &plans)?;
 
     let folder = unpacker.folder(source.text(&table.gtfs)?, gtfs::STOP_TIMES, encoding)?;
     let mut feed = Feed::read(&folder, options)?;
@@ -51,13 +46,31 @@ pub(super) fn compile<'a>(
     }
     let makeups =
         gtfs::keep_used(makeups, network.trains.iter_mut().map(|train| &mut train.makeup));
-    Ok(Timetable { id, name, terms, presale_days, makeups, network })
+    let timetable = Timetable { id, name, terms, presale_days, makeups, network };
+    check_draw(source, table, &timetable)?;
+    Ok(timetable)
 }
 
-fn encoding(source: Source, table: &TimetableTable) -> Result<&'static Encoding> {
-    let Some(field) = &table.encoding else { return Ok(encoding_rs::UTF_8) };
-    let find = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
-    source.lookup(field, find, "an encoding, like \"UTF-8\", \"GB18030\" or \"windows-1252\"")
+/// A run's sale opens at midnight, `presale_days - 1` days before its date.
+fn check_draw(source: Source, table: &TimetableTable, timetable: &Timetable) -> Result<()> {
+    let (Door::Draw { closes: Moment::FromOpening(closes), .. }, Some(field), Some(days)) = (
+        timetable.terms.admission.door,
+        table.terms().draw_closes,
+        timetable.presale_days.checked_sub(1),
+    ) else {
+        return Ok(());
+    };
+    let departures = timetable.network.trains.iter().map(|train| train.calls[0].departs);
+    let shortest_sale = u32::from(days) * 86_400 + departures.min().unwrap_or(0);
+    if closes.unsigned_abs() < shortest_sale {
+        return Ok(());
+    }
+    let problem = format!(
+        "the earliest train leaves {} after its sale opens; close the draw sooner, or raise \
+         `presale_days`",
+        duration(shortest_sale)
+    );
+    Err(source.error(field, problem))
 }
 
 fn options(context: &Context, table: &TimetableTable, plans: &[Plan]) -> Result<Options> {

@@ -7,7 +7,7 @@ use std::io::{Cursor, Read};
 use encoding_rs::Encoding;
 use zip::ZipArchive;
 
-use super::{Bundle, Table};
+use super::{Bundle, Sheet, Table, Wanted};
 use crate::error::{CatalogError, Result};
 use crate::words::quoted;
 
@@ -55,10 +55,18 @@ impl<'a> Unpacker<'a> {
             }
             Some(bytes) => {
                 self.spend(path, bytes.len() as u64)?;
-                Table::new(path.to_owned(), bytes, encoding, required)
+                Table::new(path.to_owned(), bytes, encoding, required).map_err(with_encoding_key)
             }
-            None => Err(CatalogError::new(path, "there is no such file; check the path")),
+            None => Err(no_such_file(path)),
         }
+    }
+
+    /// The CSV or xlsx file at the path `wanted.name`.
+    pub fn sheet(&self, wanted: Wanted, encoding: &'static Encoding) -> Result<Sheet> {
+        let bytes = self.bundle.files.get(wanted.name).ok_or_else(|| no_such_file(wanted.name))?;
+        let sheet = wanted.read(bytes, encoding).map_err(with_encoding_key)?;
+        self.spend(wanted.name, sheet.unzipped_bytes.max(bytes.len() as u64))?;
+        Ok(sheet)
     }
 
     /// The one folder at or below `path` that holds a file called `landmark`.
@@ -113,13 +121,23 @@ impl<'a> Unpacker<'a> {
     fn spend(&self, name: &str, bytes: u64) -> Result<()> {
         let left = self.bytes_left.get().checked_sub(bytes).ok_or_else(|| {
             let most = MOST_UNPACKED_BYTES >> 20;
-            let problem =
-                format!("a catalog's tables may hold {most} MiB unzipped; split the feed");
+            let problem = format!("a catalog's tables may hold {most} MiB unzipped; split it");
             CatalogError::new(name, problem)
         })?;
         self.bytes_left.set(left);
         Ok(())
     }
+}
+
+fn no_such_file(path: &str) -> CatalogError {
+    CatalogError::new(path, "there is no such file; check the path")
+}
+
+fn with_encoding_key(error: CatalogError) -> CatalogError {
+    error.or_name_encoding(
+        "name its encoding in the event or timetable, like encoding = \"GB18030\" or \
+         \"windows-1252\"",
+    )
 }
 
 fn zipped(bytes: &[u8]) -> zip::result::ZipResult<Vec<(String, Member<'_>)>> {
@@ -148,7 +166,7 @@ impl Folder<'_> {
         let Some((path, member)) = found else { return Ok(None) };
         let path = format!("{}/{path}", self.path);
         let bytes = self.unpack(&path, member)?;
-        Table::new(path, &bytes, self.encoding, required).map(Some)
+        Table::new(path, &bytes, self.encoding, required).map(Some).map_err(with_encoding_key)
     }
 
     fn unpack<'m>(&self, path: &str, member: &Member<'m>) -> Result<Cow<'m, [u8]>> {

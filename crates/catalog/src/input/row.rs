@@ -33,16 +33,7 @@ impl<'a> Row<'a> {
     /// The value without the space around it.
     #[inline]
     pub fn get(&self, column: Column) -> &'a str {
-        let cell = column.index.and_then(|index| self.cells.get(index)).unwrap_or("");
-        match cell.as_bytes() {
-            [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => cell,
-            // After `, ` the reader takes quotation marks for part of the value.
-            [b' ', ..] => {
-                let cell = cell.trim();
-                cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
-            }
-            _ => cell.trim(),
-        }
+        unpadded(column.index.and_then(|index| self.cells.get(index)).unwrap_or(""))
     }
 
     /// A name to keep and show, on one line. It may be blank.
@@ -127,5 +118,18 @@ impl<'a> Row<'a> {
     pub fn time(&self, column: Column) -> Result<Option<u32>> {
         let expected = "write a time like 08:05:00, or 25:30:00 for the next day, under 720 hours";
         self.parse(column, spelling::time, expected)
+    }
+}
+
+#[inline]
+pub(super) fn unpadded(cell: &str) -> &str {
+    match cell.as_bytes() {
+        [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => cell,
+        // After `, ` the reader takes quotation marks for part of the value.
+        [b' ', ..] => {
+            let cell = cell.trim();
+            cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
+        }
+        _ => cell.trim(),
     }
 }

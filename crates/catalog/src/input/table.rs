@@ -1,25 +1,30 @@
 //! Reads delimited text as people and spreadsheets save it.
 
+use std::cmp::Reverse;
 use std::fmt::Display;
 
 use csv::{ReaderBuilder, StringRecord};
 use encoding_rs::Encoding;
 
+use super::headings::{HeaderSearch, Headings, MOST_HEADER_BYTES, MOST_LINES_ABOVE_HEADER};
+use super::row::unpadded;
 use super::{Column, Row};
 use crate::error::{CatalogError, Result, line_and_column};
 use crate::words::{grouped, quoted};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
-/// How far down the header may be, below titles and notes.
-const MOST_LINES_ABOVE_HEADER: usize = 30;
-const MOST_HEADER_BYTES: usize = 64 << 10;
+pub(crate) const AN_ENCODING: &str = "an encoding, like \"UTF-8\", \"GB18030\" or \"windows-1252\"";
+
+pub(crate) fn encoding_named(label: &str) -> Option<&'static Encoding> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+}
 
 pub(crate) struct Table {
     name: String,
     text: String,
     delimiter: u8,
-    header: Mark,
-    headings: Vec<String>,
+    header: Option<Mark>,
+    headings: Headings,
 }
 
 /// Where a row starts. Lines are counted only when there is an error to report.
@@ -35,106 +40,123 @@ impl Table {
         encoding: &'static Encoding,
         required: &[&str],
     ) -> Result<Table> {
+        let mut table = Table::decode(name, bytes, encoding)?;
+        table.find_header(required)?;
+        table.distinct_headings()?;
+        Ok(table)
+    }
+
+    /// A table with no header yet.
+    pub(super) fn decode(name: String, bytes: &[u8], encoding: &'static Encoding) -> Result<Table> {
         let (text, encoding, malformed) = encoding.decode(bytes);
-        let text = text.into_owned();
-        let mut table = Table { name, text, delimiter: b',', header: Mark(0), headings: vec![] };
+        let start = &text.as_bytes()[..text.len().min(MOST_HEADER_BYTES)];
+        let delimiter = DELIMITERS.into_iter().find(|byte| start.contains(byte)).unwrap_or(b',');
+        let (text, headings) = (text.into_owned(), Headings::default());
+        let table = Table { name, text, delimiter, header: None, headings };
         if malformed {
             let mark = Mark(table.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0) as u32);
-            let problem = format!(
-                "this is not {} text; save it as UTF-8, or name its encoding in the timetable, \
-                 like encoding = \"GB18030\" or \"windows-1252\"",
-                encoding.name()
-            );
-            return Err(table.row_error(mark, problem));
+            let problem = format!("this is not {} text; save it as UTF-8", encoding.name());
+            return Err(table.row_error(mark, problem).about_encoding());
         }
         if table.text.trim_start().is_empty() {
             return Err(table.error("the file is empty; export it again, or leave it out"));
         }
-        table.find_header(required)?;
         Ok(table)
     }
 
-    fn find_header(&mut self, required: &[&str]) -> Result<()> {
-        let (mut start, mut closest) = (0, (Mark(0), required.to_vec()));
+    pub(super) fn find_header(&mut self, required: &[&str]) -> Result<()> {
+        let (mut start, mut search) = (0, HeaderSearch::new(required, Mark(0)));
         for line in self.text.split_inclusive(['\n', '\r']).take(2 * MOST_LINES_ABOVE_HEADER) {
             let mark = Mark(start as u32);
             start += line.len();
-            for delimiter in DELIMITERS.into_iter().filter(|_| line.len() <= MOST_HEADER_BYTES) {
-                let cells = reader(line, delimiter).into_records().flatten().next();
-                let headings: Vec<String> = cells.iter().flatten().map(heading).collect();
-                let mut missing = required.to_vec();
-                missing.retain(|names| position(&headings, names).is_none());
-                if missing.is_empty() {
-                    (self.delimiter, self.header, self.headings) = (delimiter, mark, headings);
-                    return self.check_headings();
-                }
-                if missing.len() < closest.1.len() {
-                    closest = (mark, missing);
-                }
+            let split = |delimiter| {
+                let cells = reader(line, delimiter).into_records().flatten().next()?;
+                let headings = Headings::new(cells.iter().map(unpadded));
+                search.accepts(&headings, mark).then_some((delimiter, headings))
+            };
+            // Headings ignore punctuation, so `code;` also fits as one column. The widest wins.
+            let fitting = DELIMITERS.into_iter().filter(|_| line.len() <= MOST_HEADER_BYTES);
+            let widest = fitting.filter_map(split).min_by_key(|fit| Reverse(fit.1.written.len()));
+            if let Some((delimiter, headings)) = widest {
+                (self.delimiter, self.header, self.headings) = (delimiter, Some(mark), headings);
+                return Ok(());
             }
         }
-        let missing = closest.1.iter().map(|names| format!("`{}`", names.replace('|', "` or `")));
-        let missing = missing.collect::<Vec<_>>().join(", ");
-        Err(self.row_error(closest.0, format!("the header has no column {missing}; add it")))
+        let (mark, problem) = search.failure();
+        Err(self.row_error(mark, problem))
     }
 
-    fn check_headings(&self) -> Result<()> {
-        let mut seen = hashbrown::HashSet::new();
-        match self.headings.iter().find(|name| !name.is_empty() && !seen.insert(*name)) {
-            None => Ok(()),
-            Some(name) => {
-                let problem = format!("two columns are called {}; remove one", quoted(name));
-                Err(self.row_error(self.header, problem))
-            }
-        }
+    pub(super) fn distinct_headings(&self) -> Result<&Headings> {
+        let refusal = |problem| self.row_error(self.header.unwrap_or(Mark(0)), problem);
+        self.headings.check_distinct().map(|()| &self.headings).map_err(refusal)
+    }
+
+    pub(super) fn separators(&self) -> usize {
+        self.text.bytes().filter(|&byte| byte == self.delimiter).count()
     }
 
     pub fn column(&self, names: &'static str) -> Column {
         let name = names.split('|').next().unwrap_or(names);
-        Column { name, index: position(&self.headings, names) }
+        Column { name, index: self.headings.position(names) }
     }
 
     /// Visits the rows below the header that are not blank, and refuses more than `most`.
     pub fn each_row(&self, most: usize, mut visit: impl FnMut(Row) -> Result<()>) -> Result<()> {
-        let body = &self.text[self.header.0 as usize..];
-        let (mut reader, mut cells) = (reader(body, self.delimiter), StringRecord::new());
-        let mut count = 0;
-        loop {
-            let start = reader.position().byte() as usize;
-            let mark = Mark(self.header.0 + start as u32);
-            if !reader.read_record(&mut cells).map_err(|error| self.row_error(mark, error))? {
-                return Ok(());
-            }
-            if start == 0 || cells.as_slice().trim_start().is_empty() {
-                continue;
-            }
+        let (mut count, width) = (0, self.headings.written.len());
+        self.each_record(|cells, mark| {
             count += 1;
             if count > most {
                 let most = grouped(most);
                 return Err(self.row_error(mark, format!("over {most} rows; split the feed")));
             }
-            let written = &body.as_bytes()[start..reader.position().byte() as usize];
-            self.check_shape(&cells, written).map_err(|problem| self.row_error(mark, problem))?;
-            visit(Row { table: self, cells: &cells, mark })?;
+            if (width..cells.len()).any(|spare| !cells[spare].trim().is_empty()) {
+                let remedy = "quote any that hold a separator";
+                let problem = format!("the row has more values than the header; {remedy}");
+                return Err(self.row_error(mark, problem));
+            }
+            visit(Row { table: self, cells, mark })
+        })
+    }
+
+    pub(super) fn each_record(
+        &self,
+        mut visit: impl FnMut(&StringRecord, Mark) -> Result<()>,
+    ) -> Result<()> {
+        let top = self.header.map_or(0, |mark| mark.0);
+        let body = &self.text[top as usize..];
+        let (mut reader, mut cells) = (reader(body, self.delimiter), StringRecord::new());
+        loop {
+            let start = reader.position().byte() as usize;
+            let mark = Mark(top + start as u32);
+            if !reader.read_record(&mut cells).map_err(|error| self.row_error(mark, error))? {
+                return Ok(());
+            }
+            if Some(mark) == self.header || cells.as_slice().trim_start().is_empty() {
+                continue;
+            }
+            if swallows_rows(&cells, &body.as_bytes()[start..reader.position().byte() as usize]) {
+                let problem = "a quotation mark is never closed; close or remove it";
+                return Err(self.row_error(mark, problem));
+            }
+            visit(&cells, mark)?;
         }
     }
 
-    /// Either fault would silently shift or swallow values.
-    fn check_shape(&self, cells: &StringRecord, written: &[u8]) -> Result<(), &'static str> {
-        let spans_lines = cells.as_slice().as_bytes().contains(&b'\n');
-        if spans_lines && written.iter().filter(|&&byte| byte == b'"').count() % 2 == 1 {
-            return Err("a quotation mark is never closed; close or remove it");
+    /// Gives the lines of rising marks, counting each time from the one before.
+    pub(super) fn line_counter(&self) -> impl FnMut(Mark) -> usize {
+        let (mut counted, mut line) = (0, 1);
+        move |mark| {
+            // The reader's position comes before the line breaks that it skips.
+            let row = self.text[mark.0 as usize..].trim_start_matches(['\n', '\r']);
+            let start = self.text.len() - row.len();
+            line += line_and_column(&self.text[counted..], start - counted).0 - 1;
+            counted = start;
+            line
         }
-        if (self.headings.len()..cells.len()).any(|spare| !cells[spare].trim().is_empty()) {
-            return Err("the row has more values than the header; quote any that hold a separator");
-        }
-        Ok(())
     }
 
     pub fn line(&self, mark: Mark) -> usize {
-        // The reader's position comes before the line breaks that it skips.
-        let row = self.text[mark.0 as usize..].trim_start_matches(['\n', '\r']);
-        line_and_column(&self.text, self.text.len() - row.len()).0
+        self.line_counter()(mark)
     }
 
     pub fn error(&self, problem: impl Display) -> CatalogError {
@@ -167,11 +189,8 @@ fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
     builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes())
 }
 
-/// `Stop ID`, `stop-id` and `stop_id` are one heading.
-fn heading(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-fn position(headings: &[String], names: &str) -> Option<usize> {
-    names.split('|').map(heading).find_map(|name| headings.iter().position(|found| *found == name))
+fn swallows_rows(cells: &StringRecord, written: &[u8]) -> bool {
+    let text = cells.as_slice().as_bytes();
+    (text.contains(&b'\n') || text.contains(&b'\r'))
+        && written.iter().filter(|&&byte| byte == b'"').count() % 2 == 1
 }

@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use hashbrown::{HashMap, HashSet};
 use onsale_engine::catalog::{Capacity, Class, Event, Terms, Timetable};
-use onsale_engine::values::{Amount, Currency, Id};
+use onsale_engine::values::{Amount, Currency, Id, Zone};
 
-use super::{Listing, network};
+use super::{Listing, held_back, network, rules};
 use crate::words::{counted, duration, grouped};
 
 /// Settings by their names in the catalog file, with their values as people read them.
-type Settings = Vec<(&'static str, String)>;
+pub(super) type Settings = Vec<(&'static str, String)>;
 
 impl Listing for Event {
     const KIND: &str = "event";
@@ -22,13 +22,16 @@ impl Listing for Event {
 
     fn summary(&self) -> Vec<String> {
         let mut lines = vec![format!("{}, starts {}", self.name, self.zone.display(self.starts))];
+        lines.extend(rules::summary(&self.terms, &self.zone));
         lines.extend(self.classes.iter().map(|class| class_summary(class, self.terms.currency)));
         lines
     }
 
     fn differences(&self, old: &Event) -> Vec<String> {
         let mut lines = changed(event_settings(old), event_settings(self));
-        lines.extend(class_differences((&old.classes, &old.terms), (&self.classes, &self.terms)));
+        lines.extend(rules::replaced(&old.terms.admission, &self.terms.admission));
+        let before = (&*old.classes, &old.terms, &old.zone);
+        lines.extend(class_differences(before, (&self.classes, &self.terms, &self.zone)));
         lines
     }
 }
@@ -43,11 +46,16 @@ impl Listing for Timetable {
     fn summary(&self) -> Vec<String> {
         let classes = self.makeups.iter().flatten();
         let classes = classes.map(|class| class_summary(class, self.terms.currency));
-        std::iter::once(network::summary(&self.network)).chain(distinct(classes)).collect()
+        let rules = rules::summary(&self.terms, &self.network.zone);
+        std::iter::once(network::summary(&self.network))
+            .chain(rules)
+            .chain(distinct(classes))
+            .collect()
     }
 
     fn differences(&self, old: &Timetable) -> Vec<String> {
         let mut lines = changed(timetable_settings(old), timetable_settings(self));
+        lines.extend(rules::replaced(&old.terms.admission, &self.terms.admission));
         // Make-ups have no names, so they are compared through the trains that have them.
         let before: HashMap<&Id, u32> =
             old.network.trains.iter().map(|train| (&train.key, train.makeup)).collect();
@@ -56,7 +64,8 @@ impl Listing for Timetable {
             trains.filter_map(|train| Some((*before.get(&train.key)?, train.makeup))).collect();
         lines.extend(distinct(pairs.iter().flat_map(|&(before, after)| {
             let (before, after) = (&old.makeups[before as usize], &self.makeups[after as usize]);
-            class_differences((before, &old.terms), (after, &self.terms))
+            let before = (&**before, &old.terms, &old.network.zone);
+            class_differences(before, (after, &self.terms, &self.network.zone))
         })));
         let on_new_trains = self.makeups.iter().zip(0..).filter(|&(makeup, index)| {
             !pairs.iter().any(|pair| pair.1 == index) && !old.makeups.contains(makeup)
@@ -78,7 +87,7 @@ fn changed(old: Settings, new: Settings) -> Vec<String> {
     pairs.map(|((_, old), (name, new))| format!("{name} {old} -> {new}")).collect()
 }
 
-fn or_none(value: Option<impl ToString>) -> String {
+pub(super) fn or_none(value: Option<impl ToString>) -> String {
     value.map_or("none".to_owned(), |value| value.to_string())
 }
 
@@ -91,7 +100,7 @@ fn event_settings(event: &Event) -> Settings {
         ("sale_opens", or_none(event.sale_opens.map(time))),
         ("sale_closes", time(event.sale_closes)),
     ];
-    own.into_iter().chain(term_settings(&event.terms)).collect()
+    own.into_iter().chain(term_settings(&event.terms, &event.zone)).collect()
 }
 
 fn timetable_settings(timetable: &Timetable) -> Settings {
@@ -100,20 +109,21 @@ fn timetable_settings(timetable: &Timetable) -> Settings {
         ("time zone", timetable.network.zone.name().to_owned()),
         ("presale_days", timetable.presale_days.to_string()),
     ];
-    own.into_iter().chain(term_settings(&timetable.terms)).collect()
+    own.into_iter().chain(term_settings(&timetable.terms, &timetable.network.zone)).collect()
 }
 
-fn term_settings(terms: &Terms) -> Settings {
+fn term_settings(terms: &Terms, zone: &Zone) -> Settings {
     let Terms { currency, hold_seconds, per_person, max_attendees, max_total, fares, .. } = terms;
     let fares: Vec<_> = fares.iter().map(|f| format!("{} {}%", f.fare.name(), f.percent)).collect();
-    vec![
+    let own = vec![
         ("currency", currency.code().to_owned()),
         ("hold", duration(*hold_seconds)),
         ("per_person", per_person.to_string()),
         ("max_attendees", max_attendees.to_string()),
         ("max_total", or_none(max_total.map(|total| currency.format(total)))),
         ("fares", or_none((!fares.is_empty()).then(|| fares.join(", ")))),
-    ]
+    ];
+    [own, rules::settings(terms, zone)].concat()
 }
 
 fn class_settings(class: &Class, currency: Currency) -> Settings {
@@ -127,6 +137,7 @@ fn class_settings(class: &Class, currency: Currency) -> Settings {
             ),
         ),
         ("capacity", capacity(&class.capacity)),
+        ("reserve", grouped(class.held_back.reserve as usize)),
     ]
 }
 
@@ -135,7 +146,8 @@ fn class_summary(class: &Class, currency: Currency) -> String {
     if class.price_per_km > Amount::ZERO {
         price += &format!(" + {} per km", currency.format(class.price_per_km));
     }
-    format!("class {}: price {price}, capacity {}", class.id, capacity(&class.capacity))
+    let (capacity, held) = (capacity(&class.capacity), held_back::summary(&class.held_back));
+    format!("class {}: price {price}, capacity {capacity}{held}", class.id)
 }
 
 /// Like `1,000` or `720 (coaches 1-8, rows 1-18, ABC DF)`.
@@ -161,8 +173,11 @@ fn capacity(capacity: &Capacity) -> String {
     )
 }
 
-fn class_differences(old: (&[Class], &Terms), new: (&[Class], &Terms)) -> Vec<String> {
-    let (old, old_currency, new, currency) = (old.0, old.1.currency, new.0, new.1.currency);
+fn class_differences(
+    (old, old_terms, old_zone): (&[Class], &Terms, &Zone),
+    (new, terms, zone): (&[Class], &Terms, &Zone),
+) -> Vec<String> {
+    let (old_currency, currency) = (old_terms.currency, terms.currency);
     let place = |classes: &[Class], class: &Class| classes.iter().position(|c| c.id == class.id);
     let mut lines = Vec::new();
     for class in new {
@@ -170,8 +185,12 @@ fn class_differences(old: (&[Class], &Terms), new: (&[Class], &Terms)) -> Vec<St
             lines.push(format!("added {}", class_summary(class, currency)));
             continue;
         };
-        let changes =
+        let mut changes =
             changed(class_settings(before, old_currency), class_settings(class, currency));
+        changes.extend(held_back::differences(
+            (&before.held_back, old_zone),
+            (&class.held_back, zone),
+        ));
         lines.extend(changes.iter().map(|change| format!("class {}: {change}", class.id)));
     }
     let removed = old.iter().filter(|class| place(new, class).is_none());

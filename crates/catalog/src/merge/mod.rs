@@ -1,7 +1,9 @@
 //! Lays a draft over a seller's catalog, and says what changes.
 
+mod held_back;
 mod listing;
 mod network;
+mod rules;
 mod succession;
 
 use std::sync::Arc;
