@@ -104,6 +104,7 @@ fn a_mistake_is_placed_and_gives_no_secret_away() {
         (opening(CODES_FILE), "feed/list", "no such file"),
         (codes("code\n"), "(presale.codes_file)", "has no codes"),
         (codes("FAN1\n\n777\n"), "feed/list line 3", "4 to 64"),
+        (codes("\"77777\nFAN1\"\n"), "feed/list line 1", "line break or control"),
         (codes("77777,Mei\n"), "feed/list line 1", "one code on each line"),
         (codes("7.777E+17\n"), "feed/list line 1", "format the column as text"),
         (quiz("answer = 777"), "(answer)", "in quotes"),

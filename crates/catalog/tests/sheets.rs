@@ -108,7 +108,7 @@ fn numbers_and_dates_in_cells_become_text() {
     tab.write_column(1, 1, numbers).unwrap();
     for (row, written) in (6..).zip(["2035-01-02", "2035-01-02T19:30:00", "19:30:00"]) {
         let format = Format::new().set_num_format("m/d/yy h:mm");
-        tab.write_with_format(row, 1, &ExcelDateTime::parse_from_str(written).unwrap(), &format)
+        tab.write_with_format(row, 1, ExcelDateTime::parse_from_str(written).unwrap(), &format)
             .unwrap();
     }
     tab.write(9, 1, Formula::new("=1/0").set_result("#DIV/0!")).unwrap();

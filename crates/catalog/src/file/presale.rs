@@ -93,6 +93,9 @@ impl Context<'_> {
 }
 
 fn hash(code: &str) -> Result<CodeHash, String> {
+    if code.contains(char::is_control) {
+        return Err("the code holds a line break or control character; remove it".to_owned());
+    }
     if (LEAST_CODE_CHARS..=MOST_CODE_CHARS).contains(&fold_typed(code).chars().count()) {
         return Ok(CodeHash::of(code));
     }
