@@ -1,0 +1,69 @@
+//! Waits in a room for a pass.
+
+use std::time::Duration;
+
+use serde_json::json;
+use tokio::time::Instant;
+
+use super::buyer::Buyer;
+use super::form::put;
+use crate::api::Turn;
+use crate::clock::Alarm;
+use crate::server::{Answer, Call, Refusal};
+use crate::tally::Step;
+
+/// After this many answers that are all the same, only the passing of time can move the line.
+const POLLS_UNTIL_STILL: u32 = 2;
+const STILL_SECONDS: i64 = 300;
+/// Enough steps of [`STILL_SECONDS`] for unused passes and the usual holds to lapse.
+const MOST_STILL_POLLS: u32 = 14;
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+
+impl Buyer {
+    /// Gives the ticket, if the room took them.
+    pub async fn join_early(&self, at: Instant) -> Option<String> {
+        match self.turn(None, at).await {
+            Ok(Turn::Waiting { ticket, .. }) => Some(ticket),
+            Ok(Turn::Admitted { .. }) | Err(_) => None,
+        }
+    }
+
+    pub async fn wait_for_pass(&self, mut ticket: Option<String>, at: Instant) -> Answer<String> {
+        let (clock, mut at) = (&self.stage.clock, at);
+        let (mut last_seen, mut still_polls) = (None, 0);
+        loop {
+            let (seen, pause) = match self.turn(ticket.take(), at).await? {
+                Turn::Admitted { pass } => {
+                    clock.announce_news();
+                    return Ok(pass);
+                }
+                Turn::Waiting { ticket: newest, ahead, left, held, retry_after_ms } => {
+                    ticket = Some(newest);
+                    ((ahead, left, held), Duration::from_millis(retry_after_ms))
+                }
+            };
+            still_polls = if last_seen.replace(seen) == Some(seen) { still_polls + 1 } else { 0 };
+            let is_hopeless = matches!(seen, (_, 0, 0)) || still_polls > MOST_STILL_POLLS;
+            if is_hopeless || self.repeat > 0 {
+                return Err(Refusal::own("left_the_room", "the buyer stopped waiting"));
+            }
+            at = Instant::now() + pause.min(LONGEST_PAUSE);
+            if still_polls >= POLLS_UNTIL_STILL {
+                let alarm =
+                    Alarm::after(clock.now().plus(STILL_SECONDS), "later in a waiting room");
+                at = self.reacting_to(clock.watch(Some(alarm)).await.unwrap_or(at));
+            }
+        }
+    }
+
+    async fn turn(&self, ticket: Option<String>, at: Instant) -> Answer<Turn> {
+        let (action, mut body) = match (&ticket, &self.phone_token) {
+            (Some(ticket), _) => ("turn", json!({"ticket": ticket})),
+            (None, Some(token)) => ("join", json!({"phone_token": token})),
+            (None, None) => ("join", json!({"document": self.document()})),
+        };
+        put(&mut body, "presale_code", self.person().code.as_deref().filter(|_| ticket.is_none()));
+        let call = Call::post(format!("v1/rooms/{}/{action}", self.sale().offer.offer), body);
+        self.insist(Step::Room, &call, at).await
+    }
+}
