@@ -60,10 +60,18 @@ pub async fn close(stage: &Stage, ending: Result<(), String>) -> Closing {
         check(
             "orders",
             kept == orders,
-            format!("{kept} of {orders} acknowledged orders were found intact."),
+            format!("Acknowledged orders found intact: {kept} of {orders}."),
         ),
-        check("resends", doubled == 0, format!("{doubled} resent forms made a second order.")),
-        check("payments", failed == 0, format!("{failed} of {payments} holders' payments failed.")),
+        check(
+            "resends",
+            doubled == 0,
+            format!("Resent forms that made a second order: {doubled}."),
+        ),
+        check(
+            "payments",
+            failed == 0,
+            format!("Holders' payments that failed: {failed} of {payments}."),
+        ),
         audit_check(&audit),
     ];
     Closing { seconds, checks, audit: audit.ok() }
@@ -79,17 +87,16 @@ async fn is_kept(stage: &Stage, id: String) -> bool {
     let Ok(order) = look.await else { return false };
     let mut orders = stage.orders.lock();
     let Some(seen) = orders.get_mut(&id) else { return false };
-    let was_paid = seen.status == Status::Paid;
     seen.update(&order);
     let is_released = order.status == Status::Cancelled && order.code.is_some();
-    !was_paid || order.status == Status::Paid || is_released
+    !seen.was_paid || order.status == Status::Paid || is_released
 }
 
 fn audit_check(audit: &Answer<Audit>) -> Check {
     let detail = match audit {
         Ok(audit) => {
             let faults: u64 = audit.sellers.iter().map(|seller| seller.faults).sum();
-            format!("The audit of stock and money found {faults} faults.")
+            format!("Faults found by the audit of stock and money: {faults}.")
         }
         Err(refusal) => format!("The audit could not be run: {refusal}."),
     };

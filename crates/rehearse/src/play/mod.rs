@@ -31,12 +31,18 @@ pub struct Acknowledged {
     pub kind: Kind,
     pub status: Status,
     pub had_a_place: bool,
+    pub was_paid: bool,
 }
 
 impl Acknowledged {
+    fn new(kind: Kind, status: Status) -> Acknowledged {
+        Acknowledged { kind, status, had_a_place: false, was_paid: false }
+    }
+
     pub fn update(&mut self, order: &Order) {
         self.status = order.status;
-        self.had_a_place |= order.pay_by.is_some() || order.status == Status::Paid;
+        self.was_paid |= order.status == Status::Paid;
+        self.had_a_place |= order.pay_by.is_some() || self.was_paid;
     }
 }
 

@@ -21,8 +21,7 @@ impl Buyer {
     pub fn note(&self, order: &Order) -> bool {
         let mut orders = self.stage.orders.lock();
         let is_new = !orders.contains_key(&order.order);
-        let new =
-            Acknowledged { kind: self.person().kind, status: order.status, had_a_place: false };
+        let new = Acknowledged::new(self.person().kind, order.status);
         orders.entry(order.order.clone()).or_insert(new).update(order);
         is_new
     }
@@ -80,7 +79,7 @@ impl Buyer {
             Ok(Status::Held) => true,
             Ok(Status::Paid) => {
                 let mut orders = self.stage.orders.lock();
-                orders.entry(order.order.clone()).and_modify(|seen| seen.status = Status::Paid);
+                orders.entry(order.order.clone()).and_modify(|seen| seen.was_paid = true);
                 false
             }
             Ok(_) => false,
