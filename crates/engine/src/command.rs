@@ -4,14 +4,19 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use crate::catalog::{Catalog, Fare};
-use crate::records::{BlobHash, FormKeys, Message, Method, Order};
+use crate::catalog::{Catalog, Fare, IdentifyBy};
+use crate::doors::Applicant;
+use crate::doors::room::{Standing, Visitor};
+use crate::records::{BlobHash, Channel, Destination, EntryCode, FormKeys, Message, Method, Order};
+use crate::staff::StaffChange;
 use crate::stock::Stranded;
 use crate::values::{Amount, Currency, Id, KeyedHash, Serial, Time, Zone};
 
 #[derive(Clone, Debug)]
 pub enum Command {
     Place(Box<Form>),
+    /// Each is decided on its own, in this order.
+    PlaceMany(Vec<Form>),
     OnOrder {
         target: Target,
         actor: Actor,
@@ -28,8 +33,30 @@ pub enum Command {
         replaces_version: u64,
         blob: Option<BlobHash>,
     },
-    /// The first messages of the outbox.
-    ReadOutbox,
+    /// Gives the visitor a pass if there is a vacancy. See [`crate::stock::Inventory::standing`].
+    Admit {
+        offer: Id,
+        visitor: Visitor,
+        percent: u8,
+    },
+    /// Brings drand's verified signature to the draw that waits for it.
+    Reveal {
+        offer: Id,
+        round: u64,
+        signature: Vec<u8>,
+    },
+    /// Ends the unpaid orders that name `person`, on one offer or on all.
+    Displace {
+        person: KeyedHash,
+        offer: Option<Id>,
+        own_secret: Option<KeyedHash>,
+    },
+    Change(StaffChange),
+    /// The first messages for `destination` that are about orders after `after`.
+    ReadOutbox {
+        destination: Destination,
+        after: Serial,
+    },
     /// Journals the time, and says whether any work is still due.
     KeepTime,
 }
@@ -43,8 +70,11 @@ pub struct Form {
     /// The attendees' documents, in the order of the wish's fares.
     pub people: SmallVec<[KeyedHash; 5]>,
     pub sealed: Vec<u8>,
-    /// The sender is throttled: answer a resend, but decide nothing new.
-    pub resend_only: bool,
+    pub applicant: Applicant,
+    /// Its name in a draw. Other doors need none.
+    pub entry: Option<EntryCode>,
+    /// Starts a payment, if the form gets a hold at once.
+    pub pay: Option<Method>,
 }
 
 #[derive(Clone, Debug)]
@@ -75,6 +105,9 @@ pub enum Target {
 #[derive(Clone, Copy, Debug)]
 pub enum Actor {
     Buyer(Buyer),
+    /// With the hash that its orders have for a network.
+    Institution(KeyedHash),
+    Clerk,
     Staff,
     Provider,
 }
@@ -96,7 +129,10 @@ impl Actor {
                 *secret == order.keys.secret
                     && confined_to.is_none_or(|network| network == order.keys.network)
             }
-            Actor::Staff | Actor::Provider => true,
+            Actor::Institution(key) => {
+                order.channel == Channel::Institution && order.keys.network == *key
+            }
+            Actor::Clerk | Actor::Staff | Actor::Provider => true,
         }
     }
 }
@@ -115,17 +151,25 @@ pub enum Action {
     RefundReturned {
         attempt: u8,
     },
+    IdentityChecked {
+        passed: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct StoredOrder {
     pub order: Order,
     pub sealed: Vec<u8>,
+    /// In its queue or line, from 1.
+    pub place: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
-    Placed(Order),
+    Placed { order: Order, place: Option<u32> },
+    Many(Vec<Result<Outcome, Refusal>>),
+    Standing(Standing),
+    Displaced(u32),
     Order(StoredOrder),
     Orders(Vec<StoredOrder>),
     Outbox(Vec<Message>),
@@ -166,9 +210,42 @@ pub enum Refusal {
     NotOnSale {
         opens_at: Option<(Time, Zone)>,
     },
+    /// The draw takes no more entries, and has not been decided.
+    DrawClosed,
     SoldOut {
         may_return_at: Option<(Time, Zone)>,
+        next_wave_at: Option<(Time, Zone)>,
     },
+    NotIdentified {
+        by: IdentifyBy,
+        takes: Vec<IdentifyBy>,
+    },
+    Denied(Denial),
+    PhoneLimit {
+        most: u32,
+    },
+    /// The network or institution holds too many of the class unpaid.
+    NetworkLimit {
+        most: u32,
+    },
+    CoolingDown {
+        seconds: u32,
+    },
+    /// Too many forms are stored, or the door changed under this one.
+    TryAgain,
+    CashIsForClerks,
+    NoRoom,
+    NoQuiz,
+    NoDraw,
+    RoomTakesDocuments,
+    UnknownKey,
+    UnknownWave,
+    BeyondReserve {
+        reserve: u32,
+        released: u32,
+    },
+    /// A catalog would open this event's draw again.
+    DrawHeld(Id),
     PersonLimit,
     TripConflict,
     UnpaidLimit {
@@ -185,9 +262,47 @@ pub enum Refusal {
     Strands(Vec<Stranded>),
 }
 
+/// Something that an offer asks for is missing or no good.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Denial {
+    PassRequired,
+    PassInvalid,
+    PassOfAnother,
+    PassUsed,
+    PassExpired,
+    QuizRequired,
+    QuizInvalid,
+    QuizWrong,
+    QuizUsed,
+    CodeRequired,
+    CodeInvalid,
+    CodeUsed,
+    PhoneUnverified,
+    IdentityUnverified,
+    NotRegistered,
+    TicketInvalid,
+    ChallengeInvalid,
+    SmsCodeWrong,
+    IdentityMismatch,
+    NotOwner,
+}
+
+impl From<Denial> for Refusal {
+    fn from(denial: Denial) -> Refusal {
+        Refusal::Denied(denial)
+    }
+}
+
 impl Refusal {
-    /// Whether it says something about the people named in the form.
-    pub fn is_personal(&self) -> bool {
-        matches!(self, Refusal::PersonLimit | Refusal::TripConflict | Refusal::UnpaidLimit { .. })
+    /// Whether it tells something about a person or a code, so that a stranger could probe with it.
+    pub fn is_telling(&self) -> bool {
+        matches!(
+            self,
+            Refusal::PersonLimit
+                | Refusal::TripConflict
+                | Refusal::UnpaidLimit { .. }
+                | Refusal::PhoneLimit { .. }
+                | Refusal::Denied(Denial::CodeInvalid | Denial::NotRegistered)
+        )
     }
 }

@@ -4,14 +4,18 @@ use std::sync::Arc;
 
 use crate::catalog::Catalog;
 use crate::command::{Command, Outcome, Refusal};
+use crate::doors::DrawJobs;
+use crate::doors::lottery::DrawKey;
 use crate::jobs::Sweep;
+use crate::line::STEP_WORK;
 use crate::people::Limits;
 use crate::records::{
-    Activation, Batch, BatchReader, BatchWriter, FormatError, Order, Record, write_versioned,
+    Activation, Batch, BatchReader, BatchWriter, Destination, Effect, Fact, FactKey, FormatError,
+    Message, Method, Order, Record, write_versioned,
 };
 use crate::state::{KnownForms, State, StateError};
-use crate::stock::InventoryUpdate;
-use crate::values::{Serial, Time};
+use crate::stock::{Facts, Inventory, InventoryUpdate};
+use crate::values::{Amount, Serial, Time};
 
 const OUTBOX_PAGE: usize = 500;
 
@@ -21,6 +25,11 @@ pub struct Engine {
     pub(crate) state: State,
     pub(crate) limits: Limits,
     pub(crate) sweep: Sweep,
+    pub(crate) draw_key: DrawKey,
+    pub(crate) draws: DrawJobs,
+    /// How many more decisions the lines may have in this step.
+    pub(crate) line_work: usize,
+    changed: Vec<Serial>,
     batch: BatchWriter,
     scratch: Vec<u8>,
 }
@@ -36,12 +45,13 @@ pub struct Position {
 
 impl Engine {
     /// An engine to [`Engine::load`] the tables into, and then to [`Engine::replay`] the rest.
-    pub fn at(position: Position, limits: Limits) -> Engine {
+    pub fn at(position: Position, limits: Limits, draw_key: DrawKey) -> Engine {
         let mut state = State::default();
         (state.sequence, state.now) = (position.sequence, position.time);
         state.last_serial = position.last_serial;
         let sweep = Sweep::after(position.time);
-        Engine { state, limits, sweep, batch: BatchWriter::default(), scratch: Vec::new() }
+        let (draws, line_work, changed, batch, scratch) = Default::default();
+        Engine { state, limits, sweep, draw_key, draws, line_work, changed, batch, scratch }
     }
 
     /// `catalog` reads the blob that an activation names.
@@ -78,29 +88,65 @@ impl Engine {
     pub fn begin(&mut self, now: Time, folded: u64) {
         self.state.sequence += 1;
         self.state.now = self.state.now.max(now);
+        self.changed.clear();
+        self.line_work = STEP_WORK;
         self.expire_slice();
+        self.state.lines.ring_alarms(self.state.now);
+        self.serve_lines();
+        self.draw_slice();
+        self.serve_lines();
         self.retire_slice(folded);
     }
 
     /// Changes nothing, but makes `commands` quicker to apply.
     pub fn expect<'a>(&self, commands: impl Iterator<Item = &'a Command>) {
         for command in commands {
-            if let Command::Place(form) = command {
-                self.state.warm(form);
+            match command {
+                Command::Place(form) => self.state.warm(form),
+                Command::PlaceMany(forms) => forms.iter().for_each(|form| self.state.warm(form)),
+                _ => {}
             }
         }
     }
 
     pub fn apply(&mut self, command: &Command) -> Result<Outcome, Refusal> {
+        let outcome = self.dispatch(command);
+        self.serve_lines();
+        outcome
+    }
+
+    fn dispatch(&mut self, command: &Command) -> Result<Outcome, Refusal> {
         match command {
+            Command::PlaceMany(forms) => {
+                let place = |form| {
+                    let outcome = self.place(form);
+                    self.serve_lines();
+                    outcome
+                };
+                Ok(Outcome::Many(forms.iter().map(place).collect()))
+            }
+            Command::Admit { offer, visitor, percent } => self.admit(offer, *visitor, *percent),
+            Command::Reveal { offer, round, signature } => {
+                self.reveal(offer, *round, signature).map(|()| Outcome::Done)
+            }
+            Command::Displace { person, offer, own_secret } => {
+                Ok(self.displace(*person, offer.as_ref(), *own_secret))
+            }
+            Command::Change(change) => self.change(change),
             Command::Place(form) => self.place(form),
             Command::OnOrder { target, actor, action } => self.act(*target, *actor, *action),
             Command::Find { document, buyer } => Ok(self.find(*document, *buyer)),
             Command::ChangeCatalog { catalog, replaces_version, blob } => {
                 self.change_catalog(catalog, *replaces_version, *blob)
             }
-            Command::ReadOutbox => {
-                Ok(Outcome::Outbox(self.state.outbox.iter().take(OUTBOX_PAGE).copied().collect()))
+            Command::ReadOutbox { destination, after } => {
+                let least =
+                    Effect::Refund { attempt: 0, method: Method::Test, amount: Amount(i64::MIN) };
+                let first = Message { order: Serial(after.0 + 1), effect: least };
+                let lane = self.state.outbox.get(destination).into_iter();
+                Ok(Outcome::Outbox(
+                    lane.flat_map(|lane| lane.range(first..)).take(OUTBOX_PAGE).copied().collect(),
+                ))
             }
             Command::KeepTime => {
                 self.batch.keep_time();
@@ -119,13 +165,18 @@ impl Engine {
 
     /// When the next step is needed even if no command comes.
     pub fn next_deadline(&self, folded: u64) -> Time {
-        let hold = self.state.deadlines.next();
+        let hold = self.state.next_deadline();
         if folded < self.sweep.waits_for { hold } else { hold.min(self.sweep.due) }
     }
 
     /// The changes to the inventory since the last call; all of it the first time.
     pub fn publish(&mut self) -> InventoryUpdate {
-        self.state.claims.publish()
+        self.state.claims.publish(self.state.lines.publish())
+    }
+
+    /// The orders from earlier steps or commands that the last step changed. Some come twice.
+    pub fn changed(&self) -> &[Serial] {
+        &self.changed
     }
 
     pub fn known_forms(&self) -> KnownForms {
@@ -155,8 +206,25 @@ impl Engine {
         self.state.shelf.len()
     }
 
-    pub fn outbox_len(&self) -> usize {
-        self.state.outbox.len()
+    /// How many messages wait for each destination that has had any.
+    pub fn outbox_lengths(&self) -> impl Iterator<Item = (Destination, usize)> {
+        self.state.outbox.iter().map(|(destination, lane)| (*destination, lane.len()))
+    }
+
+    pub(crate) fn inventory(&self) -> &Inventory {
+        &self.state.claims.inventory
+    }
+
+    pub(crate) fn facts(&self) -> &Facts {
+        &self.inventory().facts
+    }
+
+    pub(crate) fn put_fact(&mut self, fact: Fact) {
+        self.put(&Record::Fact(fact));
+    }
+
+    pub(crate) fn forget(&mut self, key: FactKey) {
+        self.put(&Record::Forget(key));
     }
 
     pub(crate) fn put(&mut self, record: &Record) {
@@ -169,6 +237,9 @@ impl Engine {
     }
 
     pub(crate) fn put_order(&mut self, order: &Order) {
+        if order.serial <= self.state.last_serial {
+            self.changed.push(order.serial);
+        }
         self.scratch.clear();
         write_versioned(order, &mut self.scratch);
         self.batch.push(&Record::Order(&self.scratch));

@@ -5,6 +5,7 @@
 
 pub mod audit;
 pub mod catalog;
+pub mod doors;
 pub mod people;
 pub mod pricing;
 pub mod records;
@@ -14,13 +15,16 @@ pub mod values;
 mod command;
 mod engine;
 mod jobs;
+mod line;
 mod money;
 mod orders;
+mod staff;
 mod state;
 
 pub use command::{
-    Action, Actor, Buyer, Command, Form, Outcome, Refusal, Route, StoredOrder, Target, Wish,
+    Action, Actor, Buyer, Command, Denial, Form, Outcome, Refusal, Route, StoredOrder, Target, Wish,
 };
 pub use engine::{Engine, Position};
 pub use orders::{FORM_LIFE_SECONDS, MOST_FOUND, check_form_age, opened_by, resend};
+pub use staff::{Release, StaffChange};
 pub use state::{KnownForms, StateError};

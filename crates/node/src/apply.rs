@@ -43,6 +43,7 @@ impl Node {
             let draft = draft.map_err(|error| NodeError::BadCatalog(error.to_string()))?;
             let seller = Seller::new(draft.seller.clone());
             node.check_ownership(&seller, &draft).map_err(NodeError::BadCatalog)?;
+            node.check_services(&draft).map_err(NodeError::BadCatalog)?;
             let (version, current) =
                 node.seller(seller.code).map_or_else(Default::default, |handle| {
                     let view = handle.view();
@@ -83,10 +84,24 @@ impl Node {
     ) -> Result<(Arc<crate::SellerHandle>, Activation), NodeError> {
         let handle = self.seller(seller.code).map_or_else(|| self.add_seller(seller), Ok)?;
         let content = catalog.encode();
-        let activation = Activation { version, blob: catalogs::hash_of(&content) };
+        let activation = Activation { version, blob: catalogs::hash_of(&content), after: None };
         self.shared.store.tables.put_blob(&handle.seller, &activation, &content)?;
         *handle.staged.lock() = Some((version, Arc::new(Directory::new(catalog))));
         Ok((handle, activation))
+    }
+
+    fn check_services(&self, draft: &Draft) -> Result<(), String> {
+        let timetables = draft.timetables.iter().map(|timetable| (&timetable.id, &timetable.terms));
+        for (id, terms) in
+            draft.events.iter().map(|event| (&event.id, &event.terms)).chain(timetables)
+        {
+            if let Some(table) = self.services.missing_for(terms) {
+                return Err(format!(
+                    "`{id}` needs a service that this server lacks; add {table} to its configuration"
+                ));
+            }
+        }
+        Ok(())
     }
 
     fn check_ownership(&self, seller: &Seller, draft: &Draft) -> Result<(), String> {

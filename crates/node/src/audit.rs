@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use onsale_engine::StoredOrder;
 use onsale_engine::audit::{Auditor, Report};
-use onsale_engine::records::{Batch, Entry, Message, Order, decode_versioned};
+use onsale_engine::records::{Batch, Entry, Message, Order, Status, decode_versioned};
 use onsale_engine::stock::PoolKey;
 use onsale_engine::values::Serial;
 use onsale_store::{Changes, Details, Seller, Snapshot, Store, StoreError};
@@ -79,9 +79,8 @@ fn audit_seller(
     let mut check = |serial: Serial, folded: Option<(StoredOrder, Details)>| {
         let change = tail.orders.get(&serial);
         let has_personal = folded.as_ref().is_some_and(|(stored, _)| !stored.sealed.is_empty());
-        if !has_personal && change.is_none_or(|change| change.sealed.is_none()) {
-            auditor.fault(serial, "its personal data is missing");
-        }
+        let has_personal =
+            change.and_then(|c| c.sealed).map_or(has_personal, |sealed| !sealed.is_empty());
         let (order, mut details) = folded.map(|(stored, details)| (stored.order, details)).unzip();
         let Details { retired, mut entries, disagreeing } = details.take().unwrap_or_default();
         for table in disagreeing {
@@ -91,6 +90,11 @@ fn audit_seller(
             change.and_then(|c| c.record).map(decode_versioned).transpose()?;
         entries.extend(later_entries.remove(&serial).unwrap_or_default());
         if let Some(order) = later.or(order) {
+            match (order.status == Status::Refused, has_personal) {
+                (false, false) => auditor.fault(serial, "its personal data is missing"),
+                (true, true) => auditor.fault(serial, "it was refused, but has personal data"),
+                _ => {}
+            }
             let retired = change.map_or(retired, |change| change.retired);
             auditor.order(&order, retired, &entries, &outbox.remove(&serial).unwrap_or_default());
         }

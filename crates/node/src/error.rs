@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use onsale_engine::Refusal;
+use onsale_engine::values::Id;
+use onsale_engine::{Denial, Refusal};
+use onsale_providers::ProviderError;
 use onsale_store::StoreError;
 
 #[derive(Debug, thiserror::Error)]
@@ -36,11 +38,26 @@ pub enum NodeError {
     Store(Arc<StoreError>),
     #[error("{0}")]
     BadCatalog(String),
+    #[error("the key belongs to another seller")]
+    OtherSeller,
+    /// With the sellers that there are.
+    #[error("name one of the sellers")]
+    WhichSeller(Vec<Id>),
+    #[error("this server has no {0}")]
+    NoService(&'static str),
+    #[error(transparent)]
+    Service(#[from] ProviderError),
 }
 
 impl From<Refusal> for NodeError {
     fn from(refusal: Refusal) -> NodeError {
         NodeError::Refused(refusal)
+    }
+}
+
+impl From<Denial> for NodeError {
+    fn from(denial: Denial) -> NodeError {
+        NodeError::Refused(denial.into())
     }
 }
 

@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 
 use aws_lc_rs::aead::{AES_256_GCM_SIV, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 use onsale_engine::StoredOrder;
-use onsale_engine::people::DocumentKind;
-use onsale_engine::records::{FormKeys, decode_versioned};
+use onsale_engine::doors::lottery::DrawKey;
+use onsale_engine::people::{DocumentKind, fold_name, fold_typed};
+use onsale_engine::records::{FormKeys, Status, decode_versioned};
 use onsale_engine::values::KeyedHash;
 use siphasher::sip::SipHasher24;
 use zeroize::Zeroizing;
@@ -66,7 +67,11 @@ fn write_key_file(path: &Path) -> io::Result<()> {
     path.parent().map_or(Ok(()), |folder| std::fs::File::open(folder)?.sync_all())
 }
 
-fn random<const N: usize>() -> Zeroizing<[u8; N]> {
+pub(crate) fn random_number() -> u64 {
+    u64::from_le_bytes(*random())
+}
+
+pub(crate) fn random<const N: usize>() -> Zeroizing<[u8; N]> {
     let mut bytes = Zeroizing::new([0; N]);
     getrandom::fill(&mut *bytes).expect("the system gives random bytes");
     bytes
@@ -80,6 +85,9 @@ pub struct Keys {
     /// SipHash-2-4, a keyed function that is made for short inputs and 64-bit results.
     hashing: SipHasher24,
     sealing: Vec<LessSafeKey>,
+    /// These two derive from the hashing key, and so never change either.
+    pub(crate) tokens: LessSafeKey,
+    pub(crate) draw_key: DrawKey,
 }
 
 impl Keys {
@@ -112,7 +120,9 @@ impl Keys {
     pub(crate) fn from_bytes(keys: &[u8]) -> Option<Keys> {
         let (hashing, sealing) = keys.split_first_chunk::<HASH_KEY_LEN>()?;
         let sealing = sealing.chunks_exact(KEY_LEN).map(cipher).collect();
-        Some(Keys { hashing: SipHasher24::new_with_key(hashing), sealing })
+        let tokens = cipher(&blake3::derive_key("onsale tokens", hashing));
+        let draw_key = DrawKey(blake3::derive_key("onsale draws", hashing));
+        Some(Keys { hashing: SipHasher24::new_with_key(hashing), sealing, tokens, draw_key })
     }
 
     /// Stored hashes depend on `kind` and on the spelling of `text`, so neither ever changes.
@@ -145,6 +155,43 @@ impl Keys {
         self.hash(b"n", prefix)
     }
 
+    pub(crate) fn customer(&self, id: &str) -> KeyedHash {
+        self.hash(b"u", id.as_bytes())
+    }
+
+    pub(crate) fn key_holder(&self, name: &str) -> KeyedHash {
+        self.hash(b"k", name.as_bytes())
+    }
+
+    pub(crate) fn name(&self, name: &str) -> KeyedHash {
+        self.hash(b"m", fold_name(name).as_bytes())
+    }
+
+    pub(crate) fn answer(&self, answer: &str) -> KeyedHash {
+        self.hash(b"a", fold_typed(answer).as_bytes())
+    }
+
+    /// A visitor's lot in one waiting room.
+    pub(crate) fn lot(&self, offer: &str, person: KeyedHash) -> u64 {
+        self.hash(b"l", &person.within(offer).0.to_le_bytes()).0
+    }
+
+    pub(crate) fn registration_number(&self, name: &str, particulars: &str) -> String {
+        let hash = self.hash(b"r", format!("{} {particulars}", fold_name(name)).as_bytes());
+        format!("R{:012}", hash.0 % 1_000_000_000_000)
+    }
+
+    pub(crate) fn registration(&self, number: &str, name: &str) -> KeyedHash {
+        self.document(DocumentKind::Registration, number).with(self.name(name))
+    }
+
+    /// Text that only this server can make of what a key's holder sent: the id or the secret of a form that came without one.
+    pub fn derive(&self, holder: KeyedHash, sent: &[u8]) -> String {
+        let halves = [b"x0", b"x1"]
+            .map(|half| self.hash(half, &self.hash(half, sent).with(holder).0.to_le_bytes()).0);
+        hex::encode(halves.map(u64::to_be_bytes).as_flattened())
+    }
+
     pub(crate) fn content(&self, form: &[u8]) -> KeyedHash {
         self.hash(b"w", form)
     }
@@ -161,7 +208,9 @@ impl Keys {
 
     /// None if the data is damaged or belongs to another order.
     pub(crate) fn unseal(&self, stored: &StoredOrder) -> Option<Personal<'static>> {
-        let (&key, sealed) = stored.sealed.split_last()?;
+        let Some((&key, sealed)) = stored.sealed.split_last() else {
+            return (stored.order.status == Status::Refused).then(Personal::default);
+        };
         let mut sealed = sealed.to_vec();
         let key = self.sealing.get(usize::from(key))?;
         decode_versioned(

@@ -11,7 +11,7 @@ use prometheus_client::registry::Registry;
 
 use crate::Node;
 use crate::node::Shared;
-use crate::seller::Progress;
+use crate::seller::{Lane, Progress};
 
 type Gauge = (&'static str, &'static str, fn(&Progress) -> u64);
 
@@ -20,7 +20,9 @@ const GAUGES: [Gauge; 5] = [
     ("journal_head", "The last batch in the journal.", |p| p.head.load(Relaxed)),
     ("journal_folded", "The last batch in the tables.", |p| p.folded.load(Relaxed)),
     ("unfolded_bytes", "Journal that the tables do not have yet.", Progress::unfolded_bytes),
-    ("outbox_messages", "Refunds that are still to be sent.", |p| p.outbox.load(Relaxed)),
+    ("outbox_messages", "Messages that are still to be sent.", |p| {
+        p.outbox.lock().iter().map(|lane| lane.1 as u64).sum()
+    }),
 ];
 
 struct SellerGauges(Arc<Shared>);
@@ -39,6 +41,14 @@ impl Collector for SellerGauges {
                 let labels = [("seller", handle.seller.id.as_str())];
                 ConstGauge::new(read(&handle.progress) as i64)
                     .encode(family.encode_family(&labels)?)?;
+            }
+        }
+        let help = "Forms and calls that wait for the writer.";
+        let mut family = encoder.encode_descriptor("lane_length", help, None, MetricType::Gauge)?;
+        for handle in self.0.sellers() {
+            for (lane, (length, _)) in Lane::ALL.into_iter().zip(handle.lanes.backlog()) {
+                let labels = [("seller", handle.seller.id.as_str()), ("lane", lane.name())];
+                ConstGauge::new(length as i64).encode(family.encode_family(&labels)?)?;
             }
         }
         Ok(())

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread::JoinHandle;
+use std::time::Duration;
 
+use onsale_engine::doors::lottery::DrawKey;
 use onsale_engine::people::Limits;
 use onsale_engine::records::Method;
 use onsale_engine::values::{SellerCode, Time};
-use onsale_engine::{Command, Outcome};
+use onsale_engine::{Command, Outcome, Refusal};
 use onsale_store::{Seller, Snapshot, Store, StoreError};
 use parking_lot::{Mutex, RwLock};
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
@@ -15,8 +17,9 @@ use smallvec::SmallVec;
 use tokio::sync::Semaphore;
 
 use crate::folding::{self, Folding};
+use crate::room::Rooms;
 use crate::seller::WriterThread;
-use crate::{Clock, Keys, MasterKey, NodeError, SellerHandle, StartError, Writer};
+use crate::{Clock, Keys, MasterKey, NodeError, SellerHandle, Services, StartError, Writer};
 
 /// How many requests may be reading retired orders from the tables at once.
 const TABLE_READS: usize = 32;
@@ -34,10 +37,15 @@ pub struct Settings {
     pub mode: Mode,
     pub master_key: MasterKey,
     pub limits: Limits,
+    pub services: Services,
 }
 
 pub struct Node {
     pub keys: Keys,
+    pub services: Services,
+    pub(crate) rooms: Mutex<Rooms>,
+    /// Bounds the calls to the identity service that buyers are waiting for.
+    pub(crate) verifications: Semaphore,
     mode: Mode,
     pub(crate) shared: Arc<Shared>,
     /// Catalog changes go one at a time, since offer ids are unique across sellers.
@@ -51,6 +59,7 @@ pub struct Node {
 pub(crate) struct Shared {
     pub store: Store,
     pub limits: Limits,
+    pub draw_key: DrawKey,
     pub clock: Clock,
     pub runtime: tokio::runtime::Handle,
     pub folding: Folding,
@@ -71,6 +80,7 @@ impl Node {
         let shared = Arc::new(Shared {
             store,
             limits: settings.limits,
+            draw_key: keys.draw_key,
             clock: Clock::default(),
             runtime: tokio::runtime::Handle::current(),
             folding: Folding::default(),
@@ -93,8 +103,20 @@ impl Node {
         folding::check_room(&shared);
 
         let for_folder = shared.clone();
+        let catalogs: Vec<_> = recovered
+            .iter()
+            .map(|(handle, ..)| handle.view().inventory.catalog().clone())
+            .collect();
+        let rooms =
+            Rooms::after_start(catalogs.iter().map(|catalog| &**catalog), shared.clock.now_ms());
+        let services = settings.services;
         let node = Arc::new(Node {
             keys,
+            rooms: Mutex::new(rooms),
+            verifications: Semaphore::new(
+                services.identity.as_ref().map_or(0, |service| service.at_once()),
+            ),
+            services,
             mode: settings.mode,
             shared,
             applying: tokio::sync::Mutex::default(),
@@ -103,7 +125,8 @@ impl Node {
             folder: Mutex::new(Some(spawn("folder", move || folding::run(&for_folder)))),
         });
         recovered.into_iter().for_each(|seller| drop(node.run_seller(seller)));
-        tokio::spawn(crate::outbox::run(Arc::downgrade(&node)));
+        node.start_outbox();
+        tokio::spawn(crate::draws::run(Arc::downgrade(&node)));
         Ok(node)
     }
 
@@ -138,6 +161,20 @@ impl Node {
         self.shared.sellers.read().iter().find(|handle| handle.seller.code == code).cloned()
     }
 
+    /// The seller that lists an event, a timetable or a run.
+    pub fn seller_of(&self, offer: &str) -> Result<Arc<SellerHandle>, Refusal> {
+        let sellers = self.shared.sellers.read();
+        let lister = sellers.iter().find(|handle| handle.view().inventory.catalog().lists(offer));
+        lister.cloned().ok_or(Refusal::UnknownOffer)
+    }
+
+    /// For how long some writer has not caught up with its lanes.
+    pub fn backlog(&self) -> Duration {
+        let sellers = self.sellers();
+        let lanes = sellers.iter().flat_map(|handle| handle.lanes.backlog());
+        lanes.map(|(_, age)| age).max().unwrap_or_default()
+    }
+
     pub fn clock(&self) -> &Clock {
         &self.shared.clock
     }
@@ -164,6 +201,13 @@ impl Node {
     /// Moves the test clock, and returns when all that fell due is done.
     pub async fn advance_clock(&self, seconds: u32) -> Result<(), NodeError> {
         self.shared.clock.advance(seconds);
+        self.do_what_is_due().await?;
+        // A draw that cannot reach drand goes on waiting.
+        let _ = self.fetch_beacons().await;
+        self.do_what_is_due().await
+    }
+
+    async fn do_what_is_due(&self) -> Result<(), NodeError> {
         for handle in self.sellers() {
             loop {
                 match handle.call(Command::KeepTime).await? {

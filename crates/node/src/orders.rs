@@ -12,13 +12,14 @@ use onsale_engine::{
 };
 use onsale_store::StoreError;
 
-use crate::{Node, NodeError, Personal, SellerHandle};
+use crate::{Key, Node, NodeError, Personal, SellerHandle, Watch};
 
 /// An order with its personal data unsealed, and the catalog that tells about its tickets.
 pub struct OpenOrder {
     pub number: OrderNumber,
     pub order: Order,
     pub personal: Personal<'static>,
+    pub place: Option<u32>,
     pub catalog: Arc<Catalog>,
 }
 
@@ -43,6 +44,27 @@ impl Node {
             }
         }
         Err(Refusal::UnknownOrder.into())
+    }
+
+    /// A key opens only the orders of its own seller.
+    pub async fn act_with(
+        &self,
+        key: &Key,
+        id: &str,
+        action: Action,
+    ) -> Result<OpenOrder, NodeError> {
+        let seller = self.seller(key.seller.code).ok_or(Refusal::UnknownOrder)?;
+        let target = match OrderNumber::parse(id) {
+            Some(number) if number.seller == key.seller.code => Target::Serial(number.serial),
+            Some(_) => return Err(Refusal::UnknownOrder.into()),
+            None => Target::Form(self.keys.form(id)),
+        };
+        self.act_at(&seller, target, key.actor(), action).await
+    }
+
+    /// The caller has opened the order. None if it has too many watchers.
+    pub fn watch(&self, number: OrderNumber) -> Option<Watch> {
+        Watch::new(self.seller(number.seller)?, number.serial)
     }
 
     pub async fn act_on(
@@ -77,7 +99,7 @@ impl Node {
             answer => answer?.into_order(),
         };
         if action != Action::Look {
-            stored = crate::outbox::send_refunds(seller, stored).await?;
+            stored = self.send_refunds(seller, stored).await?;
         }
         Ok(self.open(seller, stored)?)
     }
@@ -135,11 +157,12 @@ impl Node {
 
     fn names(
         &self,
-        Personal { contact, attendees }: &Personal,
+        Personal { contact, attendees, .. }: &Personal,
         name: &str,
         document: KeyedHash,
     ) -> bool {
-        let attendees = attendees.iter().map(|attendee| (&attendee.name, &attendee.document));
+        let attendees =
+            attendees.iter().filter_map(|one| Some((&one.name, one.document.as_ref()?)));
         let contact = contact.document.as_ref().map(|document| (&contact.name, document));
         attendees.chain(contact).any(|(their_name, theirs)| {
             let theirs = canonical_document(theirs.kind, &theirs.number);
@@ -170,12 +193,16 @@ impl Node {
         Ok(())
     }
 
-    fn open(&self, seller: &SellerHandle, stored: StoredOrder) -> Result<OpenOrder, StoreError> {
+    pub(crate) fn open(
+        &self,
+        seller: &SellerHandle,
+        stored: StoredOrder,
+    ) -> Result<OpenOrder, StoreError> {
         let number = OrderNumber { seller: seller.seller.code, serial: stored.order.serial };
         let personal = self.keys.unseal(&stored).ok_or_else(|| {
             StoreError::Damaged(format!("the personal data of order {number} cannot be unsealed"))
         })?;
         let catalog = seller.view().inventory.catalog().clone();
-        Ok(OpenOrder { number, order: stored.order, personal, catalog })
+        Ok(OpenOrder { number, order: stored.order, personal, place: stored.place, catalog })
     }
 }

@@ -3,17 +3,25 @@
 //! These types are a stored format. New fields are optional and take new numbers.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use minicbor::{Decode, Encode};
 use onsale_engine::people::DocumentKind;
 
-#[derive(Clone, PartialEq, Encode, Decode)]
+#[derive(Clone, Default, PartialEq, Encode, Decode)]
 pub struct Personal<'a> {
     #[n(0)]
     pub contact: Contact<'a>,
     /// In the order of the tickets.
     #[n(1)]
     pub attendees: Vec<Attendee<'a>>,
+    /// These three are an institution's own.
+    #[n(2)]
+    pub customer_id: Option<Cow<'a, str>>,
+    #[n(3)]
+    pub reference: Option<Cow<'a, str>>,
+    #[n(4)]
+    pub metadata: Option<BTreeMap<String, String>>,
 }
 
 #[derive(Clone, Default, PartialEq, Encode, Decode)]
@@ -52,7 +60,7 @@ pub struct Attendee<'a> {
     #[n(0)]
     pub name: Cow<'a, str>,
     #[n(1)]
-    pub document: Document<'a>,
+    pub document: Option<Document<'a>>,
 }
 
 #[derive(Clone, PartialEq, Encode, Decode)]

@@ -1,6 +1,7 @@
 //! One seller's engine with its journal: recovery, and the step that decides and commits.
 //! It has no thread or clock, so the simulator can drive it.
 
+use onsale_engine::doors::lottery::DrawKey;
 use onsale_engine::people::Limits;
 use onsale_engine::records::{Activation, Batch, BatchReader, BatchWriter, Record};
 use onsale_engine::values::Time;
@@ -25,17 +26,23 @@ pub struct Writer {
 impl Writer {
     /// Loads the live rows from one snapshot of the tables, and replays the journal after them.
     /// The journal must not be trimmed meanwhile.
-    pub fn recover(seller: &Seller, store: &Store, limits: Limits) -> Result<Writer, StoreError> {
+    pub fn recover(
+        seller: &Seller,
+        store: &Store,
+        limits: Limits,
+        draw_key: DrawKey,
+    ) -> Result<Writer, StoreError> {
         let tables = store.tables.snapshot(seller)?;
         let read_catalog = |activation: &_| catalogs::read(&*tables, activation);
         let loaded_through = tables.position().sequence;
-        let mut engine = Engine::at(tables.position(), limits);
+        let mut engine = Engine::at(tables.position(), limits, draw_key);
         if let Some(activation) = tables.activation() {
             engine.load(&Record::Catalog(activation), read_catalog)?;
         }
         load_orders(&*tables, &mut engine)?;
         let mut load = |record: &Record| engine.load(record, read_catalog);
         tables.archived()?.into_iter().try_for_each(|pool| load(&Record::Archived(pool)))?;
+        tables.live_facts()?.into_iter().try_for_each(|fact| load(&Record::Fact(fact)))?;
         tables.outbox()?.into_iter().try_for_each(|message| load(&Record::Outgoing(message)))?;
 
         check_overlap(&store.journal.read(seller, loaded_through, 1)?, loaded_through)?;

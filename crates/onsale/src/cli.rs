@@ -6,6 +6,7 @@ use clap::{Args, Parser, Subcommand};
 use jiff::Timestamp;
 
 pub const ADMIN_TOKEN: &str = "ONSALE_ADMIN_TOKEN";
+pub const ORDER_KEY: &str = "ONSALE_API_KEY";
 pub const MASTER_KEY: &str = "ONSALE_KEY";
 
 /// The ticket server that stays up and stays fair.
@@ -16,6 +17,7 @@ pub const MASTER_KEY: &str = "ONSALE_KEY";
     after_help = "\
 Environment:
   ONSALE_ADMIN_TOKEN  The administrator's token, for the server and for the commands that call it
+  ONSALE_API_KEY      The key of an institution or a clerk, for `submit`
   ONSALE_KEY          The master key, 64 hexadecimal digits; without it, DIR/onsale.key is used"
 )]
 pub enum Command {
@@ -36,6 +38,23 @@ pub enum Command {
         #[command(flatten)]
         server: Server,
     },
+    /// Pause a sale: forms are stored, and holders can still pay
+    Pause(Target),
+    /// Go on with a paused sale, and decide its stored forms first
+    Resume(Target),
+    /// Put a wave, or some of a reserve, on sale
+    Release(Release),
+    /// Issue, list and revoke the keys of institutions and clerks
+    #[command(subcommand)]
+    Key(KeyCommand),
+    /// Give a number to a person who has no documents
+    Register(Register),
+    /// End the unpaid orders and draw entries on a document, for its owner's sake
+    Displace(Displace),
+    /// Send a file of forms (CSV, xlsx or NDJSON), and write a result for each row as CSV
+    Submit(Submit),
+    /// Recompute a draw from its public record
+    VerifyDraw(VerifyDraw),
     /// Write data from a running server to standard output
     #[command(subcommand)]
     Export(Export),
@@ -57,6 +76,142 @@ pub enum Export {
         #[command(flatten)]
         server: Server,
     },
+}
+
+#[derive(Args)]
+pub struct Target {
+    /// An event, a timetable or a run
+    pub id: String,
+    #[command(flatten)]
+    pub server: Server,
+}
+
+#[derive(Args)]
+pub struct Release {
+    /// An event, a timetable or a run
+    pub id: String,
+    pub class: String,
+    /// The wave's id
+    #[arg(
+        long,
+        value_name = "ID",
+        required_unless_present = "reserve",
+        conflicts_with = "reserve"
+    )]
+    pub wave: Option<String>,
+    /// How many of the reserve are on sale from now on, counting those released before
+    #[arg(long, value_name = "N")]
+    pub reserve: Option<u32>,
+    #[command(flatten)]
+    pub server: Server,
+}
+
+#[derive(Subcommand)]
+pub enum KeyCommand {
+    /// Print a new key; an earlier one of that name stops working
+    Issue {
+        /// What allotments and exports call its holder
+        name: String,
+        /// For a clerk, who sells for cash, and not for an institution
+        #[arg(long)]
+        clerk: bool,
+        /// Needed where the server has several
+        #[arg(long)]
+        seller: Option<String>,
+        #[command(flatten)]
+        server: Server,
+    },
+    /// Print each key's seller, role and name
+    List {
+        #[command(flatten)]
+        server: Server,
+    },
+    /// Make a key stop working
+    Revoke {
+        name: String,
+        /// Needed where the server has several
+        #[arg(long)]
+        seller: Option<String>,
+        #[command(flatten)]
+        server: Server,
+    },
+}
+
+#[derive(Args)]
+pub struct Register {
+    pub name: String,
+    /// Their birth date, like 1950-01-31
+    #[arg(long, value_name = "DATE")]
+    pub born: String,
+    /// What tells them from a namesake born on the same day, like a home village
+    #[arg(long)]
+    pub mark: Option<String>,
+    /// Make their number stop working
+    #[arg(long)]
+    pub remove: bool,
+    /// Needed where the server has several
+    #[arg(long)]
+    pub seller: Option<String>,
+    #[command(flatten)]
+    pub server: Server,
+}
+
+#[derive(Args)]
+pub struct Displace {
+    /// The document's type, like resident_id or passport
+    pub r#type: String,
+    pub number: String,
+    /// Only on this offer
+    #[arg(long)]
+    pub offer: Option<String>,
+    #[command(flatten)]
+    pub server: Server,
+}
+
+#[derive(Args)]
+pub struct Submit {
+    pub file: PathBuf,
+    /// For rows that name none
+    #[arg(long)]
+    pub offer: Option<String>,
+    /// For rows that name none
+    #[arg(long)]
+    pub class: Option<String>,
+    /// Of a CSV file that is not in UTF-8, like GB18030
+    #[arg(long)]
+    pub encoding: Option<String>,
+    /// Start the results with a byte-order mark, which Excel needs to read UTF-8
+    #[arg(long)]
+    pub bom: bool,
+    #[command(flatten)]
+    pub server: Server,
+}
+
+#[derive(Args)]
+pub struct VerifyDraw {
+    /// A file saved from /v1/draws/OFFER/record
+    #[arg(required_unless_present = "offer", conflicts_with = "offer")]
+    pub record: Option<PathBuf>,
+    /// Fetch this offer's record from --url instead
+    #[arg(long)]
+    pub offer: Option<String>,
+    /// Find your entry by the id of your form
+    #[arg(long, conflicts_with = "entry")]
+    pub form_id: Option<String>,
+    /// Find your entry by the code that your order shows
+    #[arg(long)]
+    pub entry: Option<String>,
+    /// The commitment that you noted before the draw closed
+    #[arg(long, value_name = "HASH")]
+    pub commitment: Option<String>,
+    /// The hash of the entries that you noted before the randomness was known
+    #[arg(long, value_name = "HASH")]
+    pub entries_hash: Option<String>,
+    /// Print the entries in the order drawn
+    #[arg(long)]
+    pub order: bool,
+    #[command(flatten)]
+    pub server: Server,
 }
 
 #[derive(Args)]

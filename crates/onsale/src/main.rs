@@ -5,6 +5,9 @@ mod cli;
 mod demo;
 mod remote;
 mod serve;
+mod staff;
+mod submit;
+mod verify_draw;
 
 use std::process::ExitCode;
 
@@ -21,6 +24,14 @@ fn main() -> ExitCode {
         Command::Serve(options) => serve::run(options),
         Command::Apply { catalog, dry_run, server } => remote::apply(&server, &catalog, dry_run),
         Command::Export(Export::Tickets { bom, server }) => remote::export_tickets(&server, bom),
+        Command::Pause(target) => staff::pause(&target.server, &target.id, true),
+        Command::Resume(target) => staff::pause(&target.server, &target.id, false),
+        Command::Release(options) => staff::release(options),
+        Command::Key(command) => staff::key(command),
+        Command::Register(options) => staff::register(options),
+        Command::Displace(options) => staff::displace(options),
+        Command::Submit(options) => submit::run(options),
+        Command::VerifyDraw(options) => verify_draw::run(options),
         Command::Audit { data } => audit::run(&data),
     };
     match done {

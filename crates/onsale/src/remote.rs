@@ -1,4 +1,4 @@
-//! The commands that call a running server as its administrator.
+//! Calls to a running server, and the commands that move a catalog or tickets.
 
 use std::io::{ErrorKind, Write};
 use std::path::Path;
@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use onsale_catalog::Bundle;
 use onsale_web::{CatalogReport, CatalogUpload};
 use reqwest::blocking::{Client, RequestBuilder, Response};
-use reqwest::{Method, StatusCode, Url};
+use reqwest::{Method, Url};
 use serde::Deserialize;
 
 use crate::cli::{ADMIN_TOKEN, Server};
@@ -16,10 +16,20 @@ use crate::cli::{ADMIN_TOKEN, Server};
 /// The longest silence; a large upload or a backlog of folding can take minutes.
 const PATIENCE: Duration = Duration::from_secs(900);
 
-fn request(server: &Server, method: Method, path: &str) -> Result<RequestBuilder> {
+pub fn request(server: &Server, method: Method, path: &str) -> Result<RequestBuilder> {
     let token = std::env::var(ADMIN_TOKEN).ok().filter(|token| !token.is_empty());
     let token =
         token.with_context(|| format!("set {ADMIN_TOKEN} to the token that the server has"))?;
+    Ok(public_request(server, method, path)?.bearer_auth(token))
+}
+
+/// An id as one part of a path, whatever was typed.
+pub fn path_part(id: &str) -> impl std::fmt::Display {
+    percent_encoding::utf8_percent_encode(id, percent_encoding::NON_ALPHANUMERIC)
+}
+
+/// As yet without a token.
+pub fn public_request(server: &Server, method: Method, path: &str) -> Result<RequestBuilder> {
     let url = Url::parse(&format!("{}{path}", server.url.trim_end_matches('/'))).ok();
     let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
     let url =
@@ -32,12 +42,13 @@ fn request(server: &Server, method: Method, path: &str) -> Result<RequestBuilder
     }
     // A redirect would drop the body or the token, and make a failure look like something else.
     let client = client.redirect(reqwest::redirect::Policy::none()).build()?;
-    Ok(client.request(method, url).bearer_auth(token))
+    Ok(client.request(method, url))
 }
 
-fn send(server: &Server, request: RequestBuilder) -> Result<Response> {
+pub fn send(server: &Server, request: RequestBuilder) -> Result<Response> {
     #[derive(Deserialize)]
     struct Problem {
+        code: String,
         detail: String,
     }
     let response = request.send().map_err(reqwest::Error::without_url);
@@ -45,7 +56,7 @@ fn send(server: &Server, request: RequestBuilder) -> Result<Response> {
     match response.status() {
         status if status.is_success() => Ok(response),
         status => match response.json() {
-            Ok(Problem { detail }) if status != StatusCode::NOT_FOUND => bail!(detail),
+            Ok(Problem { code, detail }) if code != "unknown_route" => bail!(detail),
             _ => bail!("{} answered {status}; is it the root of an onsale server?", server.url),
         },
     }

@@ -1,8 +1,9 @@
 //! Wires a store, a node and the web server together, and runs them until a signal.
 
+use std::num::NonZeroU32;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use onsale_catalog::Bundle;
 use onsale_node::{MasterKey, Mode, Node, Settings};
 use onsale_store::Store;
@@ -29,8 +30,8 @@ pub fn run(options: Serve) -> Result<()> {
 fn read_config(path: &Path) -> Result<Config> {
     let read = || {
         let config: Config = toml::from_str(&std::fs::read_to_string(path)?)?;
-        ensure!((1..1000).contains(&config.calling_code), "calling_code is a country's, like 86");
-        Ok(config)
+        config.check().map_err(anyhow::Error::msg)?;
+        anyhow::Ok(config)
     };
     read().with_context(|| path.display().to_string())
 }
@@ -40,7 +41,7 @@ pub fn serve(
     data: &Path,
     listen: &str,
     mode: Mode,
-    config: Config,
+    mut config: Config,
     catalog: Option<Bundle>,
 ) -> Result<()> {
     // Reporting that the log cannot be written, as on a full disk, would panic for the same reason.
@@ -49,6 +50,13 @@ pub fn serve(
     // Every buyer is an open connection. If this fails, the lower limit still works.
     let most_files = getrlimit(Resource::Nofile).maximum;
     let _ = setrlimit(Resource::Nofile, Rlimit { current: most_files, maximum: most_files });
+    // Some files stay free, so that a health check can always connect.
+    let files = getrlimit(Resource::Nofile)
+        .current
+        .map_or(u32::MAX, |files| files.try_into().unwrap_or(u32::MAX));
+    config.limits.connections =
+        config.limits.connections.min(NonZeroU32::MIN.saturating_add(files / 10 * 9));
+    let services = config.services(mode != Mode::Live)?;
     let master_key = match std::env::var_os(MASTER_KEY) {
         Some(key) => MasterKey::Given(key.to_string_lossy().into_owned().into()),
         None => MasterKey::File(data.join(KEY_FILE)),
@@ -60,8 +68,10 @@ pub fn serve(
         let _too_large = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?;
         let store = Store::open(data)?;
         let socket = bind(listen).await.with_context(|| format!("cannot listen on {listen}"))?;
-        let node =
-            Node::start(store, Settings { mode, master_key, limits: config.limits.for_engine() })?;
+        let node = Node::start(
+            store,
+            Settings { mode, master_key, limits: config.limits.for_engine(), services },
+        )?;
         if let Some(catalog) = catalog {
             node.apply(catalog, false).await?;
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use onsale_engine::records::{
-    Activation, Batch, BatchReader, Entry, Message, Record, serial_of_order,
+    Activation, Batch, BatchReader, Entry, Fact, FactKey, Message, Record, serial_of_order,
 };
 use onsale_engine::stock::PoolKey;
 use onsale_engine::values::Serial;
@@ -20,6 +20,14 @@ pub struct Changes<'a> {
     pub outbox: BTreeMap<Message, bool>,
     pub activation: Option<Activation>,
     pub archived: BTreeMap<PoolKey, u32>,
+    pub facts: BTreeMap<FactKey, FactChange>,
+}
+
+#[derive(Default)]
+pub struct FactChange {
+    /// None if it was only forgotten.
+    pub fact: Option<Fact>,
+    pub is_live: bool,
 }
 
 #[derive(Default)]
@@ -31,9 +39,9 @@ pub struct OrderChange<'a> {
 
 impl<'a> Changes<'a> {
     pub fn of(after: Position, batches: &'a [Batch]) -> Result<Changes<'a>> {
-        let (orders, entries, outbox, activation, archived) = Default::default();
+        let (orders, entries, outbox, activation, archived, facts) = Default::default();
         let mut changes =
-            Changes { after, until: after, orders, entries, outbox, activation, archived };
+            Changes { after, until: after, orders, entries, outbox, activation, archived, facts };
         for batch in batches {
             let (after, found) = (changes.until.sequence, batch.sequence);
             if found != after + 1 {
@@ -63,6 +71,10 @@ impl<'a> Changes<'a> {
             Record::Entry(entry) => self.entries.push(entry),
             Record::Outgoing(message) => drop(self.outbox.insert(message, true)),
             Record::Sent(message) => drop(self.outbox.insert(message, false)),
+            Record::Fact(fact) => {
+                drop(self.facts.insert(fact.key(), FactChange { fact: Some(fact), is_live: true }))
+            }
+            Record::Forget(key) => self.facts.entry(key).or_default().is_live = false,
             Record::Catalog(activation) => self.activation = Some(activation),
             Record::Archived(archived) => {
                 let key = PoolKey { offer: archived.offer, pool: archived.pool };

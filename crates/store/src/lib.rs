@@ -10,12 +10,12 @@ mod sqlite;
 use std::sync::Arc;
 
 use onsale_engine::records::{
-    Activation, Archived, Batch, BlobHash, Entry, Message, Order, Record,
+    Activation, Archived, Batch, BlobHash, Entry, Fact, FactKind, Message, Order, Record,
 };
 use onsale_engine::values::{Id, KeyedHash, SellerCode, Serial};
 use onsale_engine::{Position, StoredOrder};
 
-pub use changes::{Changes, OrderChange};
+pub use changes::{Changes, FactChange, OrderChange};
 pub use error::StoreError;
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
@@ -92,6 +92,12 @@ pub trait Snapshot {
     fn archived(&self) -> Result<Vec<Archived>>;
 
     fn outbox(&self) -> Result<Vec<Message>>;
+
+    /// The facts that belong in memory.
+    fn live_facts(&self) -> Result<Vec<Fact>>;
+
+    /// Live or not, by rising number.
+    fn facts_of(&self, kind: FactKind, name: &str) -> Result<Vec<Fact>>;
 
     /// The order and personal records of every order that belongs in memory.
     fn each_live_record(&self, visit: &mut dyn FnMut(&Record) -> Result<()>) -> Result<()>;

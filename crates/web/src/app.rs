@@ -1,120 +1,125 @@
-//! The server's configuration, and what all requests share.
+//! What all requests share.
 
-use std::net::IpAddr;
-use std::num::NonZeroU32;
+use std::borrow::Cow;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use axum::body::Bytes;
-use axum::http::{HeaderMap, header};
-use ipnet::IpNet;
-use onsale_engine::people::Limits;
-use onsale_node::Node;
+use axum::http::{HeaderMap, StatusCode, header};
+use onsale_node::{KEY_PREFIX, Key, Node};
 use percent_encoding::percent_decode;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
-use serde::de::Error;
-use serde::{Deserialize, Deserializer};
+use tokio::sync::Semaphore;
 
+use crate::Config;
 use crate::limits::Throttles;
+use crate::load::Load;
+use crate::problem::Problem;
+use crate::routes::RecordCache;
 
-/// The file that `--config` names.
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Config {
-    /// The country code of phone numbers that are written without one.
-    pub calling_code: u16,
-    pub limits: LimitsConfig,
-}
+/// Each keeps a whole upload in memory.
+const BULK_CALLS: usize = 4;
 
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct LimitsConfig {
-    #[serde(deserialize_with = "networks")]
-    pub exempt_networks: Vec<IpNet>,
-    #[serde(deserialize_with = "networks")]
-    pub trusted_proxies: Vec<IpNet>,
-    pub unpaid_orders_per_phone: NonZeroU32,
-    pub personal_refusals_per_minute: NonZeroU32,
-    pub wrong_secrets_per_minute: NonZeroU32,
-}
-
-/// A single address is a network too.
-fn networks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<IpNet>, D::Error> {
-    let parse = |text: &String| {
-        let network = text.parse().ok().or_else(|| text.parse::<IpAddr>().ok().map(IpNet::from));
-        network
-            .ok_or_else(|| D::Error::custom(format!("`{text}` is not like 10.0.0.1 or 10.0.0.0/8")))
-    };
-    Vec::<String>::deserialize(deserializer)?.iter().map(parse).collect()
-}
-
-impl Default for Config {
-    fn default() -> Config {
-        Config { calling_code: 86, limits: LimitsConfig::default() }
-    }
-}
-
-impl Default for LimitsConfig {
-    fn default() -> LimitsConfig {
-        let positive = |n| NonZeroU32::new(n).expect("no default is zero");
-        LimitsConfig {
-            exempt_networks: Vec::new(),
-            trusted_proxies: Vec::new(),
-            unpaid_orders_per_phone: positive(Limits::default().unpaid_orders_per_phone),
-            personal_refusals_per_minute: positive(30),
-            wrong_secrets_per_minute: positive(15),
-        }
-    }
-}
-
-impl LimitsConfig {
-    /// The part that the engine enforces.
-    pub fn for_engine(&self) -> Limits {
-        Limits { unpaid_orders_per_phone: self.unpaid_orders_per_phone.get() }
-    }
-}
+type Counters<const LABELS: usize> = Family<[(&'static str, &'static str); LABELS], Counter>;
 
 pub(crate) struct App {
     pub node: Arc<Node>,
     pub config: Config,
     pub throttles: Throttles,
+    pub load: Load,
+    pub is_draining: AtomicBool,
+    pub bulk_calls: Semaphore,
+    pub draw_records: RecordCache,
     pub metrics: Registry,
-    pub forms: Family<[(&'static str, &'static str); 1], Counter>,
+    pub forms: Counters<1>,
+    pub turned_away: Counters<2>,
+    pub watchers: Gauge,
     /// The OpenAPI document, which is known once the routes are.
     pub description: OnceLock<Bytes>,
     admin_token: Option<blake3::Hash>,
 }
 
+/// What a call on an order carries.
+pub(crate) enum Credential {
+    Administrator,
+    Key(Key),
+    /// None if there is nothing that could be one.
+    Secret(Option<String>),
+}
+
 impl App {
     pub fn new(node: Arc<Node>, config: Config, admin_token: Option<&str>) -> App {
-        let (mut metrics, forms) = (Registry::with_prefix("onsale"), Family::default());
+        let mut metrics = Registry::with_prefix("onsale");
+        let (forms, turned_away, watchers): (Counters<1>, Counters<2>, Gauge) = Default::default();
         metrics.register("forms", "Forms by their outcome", forms.clone());
+        metrics.register("turned_away", "Requests answered 429 or 503", turned_away.clone());
+        metrics.register("watchers", "Open WebSockets", watchers.clone());
         node.register_metrics(&mut metrics);
         let admin_token = admin_token.filter(|token| !token.is_empty());
-        let admin_token = admin_token.map(|token| blake3::hash(token.as_bytes()));
-        let (throttles, description) = (Throttles::new(&config.limits), OnceLock::new());
-        App { node, config, throttles, metrics, forms, description, admin_token }
+        App {
+            admin_token: admin_token.map(|token| blake3::hash(token.as_bytes())),
+            throttles: Throttles::new(&config.limits),
+            load: Load::default(),
+            is_draining: AtomicBool::new(false),
+            bulk_calls: Semaphore::new(BULK_CALLS),
+            draw_records: RecordCache::default(),
+            description: OnceLock::new(),
+            node,
+            config,
+            metrics,
+            forms,
+            turned_away,
+            watchers,
+        }
+    }
+
+    pub fn is_admin_token(&self, given: &[u8]) -> bool {
+        // These hashes compare in constant time.
+        self.admin_token.is_some_and(|token| token == blake3::hash(given))
     }
 
     pub fn is_administrator(&self, headers: &HeaderMap) -> bool {
-        // These hashes compare in constant time.
-        let is_token = |given: &[u8]| Some(blake3::hash(given)) == self.admin_token;
-        bearer(headers).is_some_and(|given| is_token(given) || is_token(&decoded(given)))
+        matches!(self.credential(headers), Credential::Administrator)
     }
+
+    pub fn credential(&self, headers: &HeaderMap) -> Credential {
+        let Some(given) = bearer(headers) else { return Credential::Secret(None) };
+        match Cow::from(percent_decode(given)) {
+            Cow::Owned(_) if self.is_admin_token(given) => Credential::Administrator,
+            decoded => self.credential_of(&decoded),
+        }
+    }
+
+    pub fn credential_of(&self, given: &[u8]) -> Credential {
+        let key = given.starts_with(KEY_PREFIX.as_bytes()).then(|| self.node.find_key(given));
+        if let Some(key) = key.flatten() {
+            Credential::Key(key)
+        } else if self.is_admin_token(given) {
+            Credential::Administrator
+        } else {
+            let secret = std::str::from_utf8(given).ok();
+            Credential::Secret(
+                secret.filter(|s| crate::form::check_secret(s).is_ok()).map(str::to_owned),
+            )
+        }
+    }
+
+    /// The key that a form is sent with. One that has been revoked must not pass for the public.
+    pub fn key(&self, headers: &HeaderMap) -> Result<Option<Key>, Problem> {
+        let given = bearer(headers).filter(|given| given.starts_with(KEY_PREFIX.as_bytes()));
+        given.map(|given| self.node.find_key(given).ok_or_else(needs_key)).transpose()
+    }
+}
+
+pub(crate) fn needs_key() -> Problem {
+    let detail = "This needs a valid key of an institution or a clerk (Authorization: Bearer KEY).";
+    Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail)
 }
 
 fn bearer(headers: &HeaderMap) -> Option<&[u8]> {
     let (scheme, token) = headers.get(header::AUTHORIZATION)?.as_bytes().split_at_checked(7)?;
     scheme.eq_ignore_ascii_case(b"bearer ").then(|| token.trim_ascii())
-}
-
-fn decoded(token: &[u8]) -> Vec<u8> {
-    percent_decode(token).collect()
-}
-
-/// The order's secret that a request carries.
-pub(crate) fn secret(headers: &HeaderMap) -> Option<String> {
-    let secret = String::from_utf8(decoded(bearer(headers)?)).ok()?;
-    crate::form::check_secret(&secret).is_ok().then_some(secret)
 }

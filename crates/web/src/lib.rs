@@ -1,14 +1,19 @@
 //! The HTTP API and the buyer's page. It knows neither SQL nor any provider's protocol.
 
 mod app;
+mod config;
 mod form;
 mod limits;
+mod link;
+mod load;
 mod order_view;
 mod problem;
 mod routes;
 mod server;
+mod stream;
+mod trip_view;
 mod wire;
 
-pub use app::{Config, LimitsConfig};
-pub use routes::{CatalogReport, CatalogUpload};
+pub use config::{Config, LimitsConfig};
+pub use routes::{CatalogReport, CatalogUpload, DrawView, Entry, PublicRecord, spreadsheet_text};
 pub use server::serve;

@@ -1,15 +1,21 @@
 //! An order as buyers and exports see it.
 
-use onsale_engine::catalog::{Catalog, Legs, Offer, Run};
-use onsale_engine::records::{Order, Ticket};
-use onsale_engine::values::{OrderNumber, ShortText, Zone};
-use onsale_node::OpenOrder;
+use std::collections::BTreeMap;
+
+use axum::http::StatusCode;
+use axum::response::Response;
+use onsale_engine::catalog::Catalog;
+use onsale_engine::records::{Cause, Check, Order, Status};
+use onsale_engine::values::{OrderNumber, PaymentId, ShortText, Time};
+use onsale_node::{OpenOrder, Personal};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::wire::{LocalTime, Money, as_text};
+use crate::app::App;
+use crate::trip_view::TripView;
+use crate::wire::{LocalTime, Money, as_text, json, with_retry};
 
-static UTC: Zone = Zone::UTC;
+const POLL_MS: std::ops::RangeInclusive<i64> = 500..=30_000;
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Order)]
@@ -17,9 +23,27 @@ pub(crate) struct OrderView<'a> {
     #[schema(value_type = String)]
     #[serde(serialize_with = "as_text")]
     pub order: ShortText,
-    /// `held`, `paid`, `expired` or `cancelled`.
+    /// `queued`, `waiting`, `refused`, `held`, `paid`, `expired` or `cancelled`.
     pub status: &'a str,
-    pub pay_by: LocalTime,
+    /// Why it was refused, or cancelled unasked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<&'a str>,
+    /// Null until it has had a hold.
+    pay_by: Option<LocalTime>,
+    /// In the queue or the line, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    place: Option<u32>,
+    /// When it is refused if it is still queued or waiting.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lapses_at: Option<LocalTime>,
+    /// When to poll again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retry_after_ms: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    draw: Option<EntryView>,
+    /// The check behind the sale: `pending`, `passed` or `failed`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    identity: Option<&'a str>,
     pub total: Money,
     /// All the money received. It never falls.
     pub paid: Money,
@@ -31,6 +55,48 @@ pub(crate) struct OrderView<'a> {
     /// Why money went back unasked: `late_payment`, `second_payment` or `wrong_amount`.
     pub flags: Vec<&'a str>,
     pub tickets: Vec<TicketView<'a>>,
+    /// The latest payment, while the order is held.
+    #[serde(flatten)]
+    started: Option<StartedPayment>,
+    #[serde(flatten)]
+    pub notes: Notes<'a>,
+}
+
+/// What an institution sent along.
+#[derive(Default, Serialize, ToSchema)]
+pub(crate) struct Notes<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub customer_id: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metadata: Option<&'a BTreeMap<String, String>>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = DrawEntry)]
+struct EntryView {
+    /// Its name in the public record.
+    entry: String,
+    /// Until it is drawn.
+    closes: Option<LocalTime>,
+    /// Where it was drawn, from 1.
+    rank: Option<u32>,
+    #[serde(skip)]
+    closing_time: Option<Time>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct StartedPayment {
+    payment: String,
+    /// Where the buyer pays. It may be relative to this server.
+    pay_url: String,
+}
+
+impl StartedPayment {
+    pub fn of(payment: PaymentId) -> StartedPayment {
+        StartedPayment { payment: payment.to_string(), pay_url: format!("/#pay/{payment}") }
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -39,6 +105,7 @@ pub(crate) struct TicketView<'a> {
     #[schema(value_type = String)]
     #[serde(serialize_with = "as_text")]
     pub ticket: ShortText,
+    /// Empty once a stored form has been refused.
     pub name: &'a str,
     /// Unique within the offer; null in a class without numbered seats.
     pub seat: Option<&'a str>,
@@ -48,45 +115,20 @@ pub(crate) struct TicketView<'a> {
     pub trip: TripView<'a>,
 }
 
-/// What a ticket is for.
-#[derive(Clone, Copy, Serialize, ToSchema)]
-#[schema(as = Trip)]
-pub(crate) struct TripView<'a> {
-    pub offer: &'a str,
-    pub offer_name: &'a str,
-    pub class: &'a str,
-    pub class_name: &'a str,
-    /// Of an event.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub starts: Option<LocalTime>,
-    #[serde(flatten)]
-    pub ride: Option<RideView<'a>>,
-}
-
-#[derive(Clone, Copy, Serialize, ToSchema)]
-#[schema(as = Ride)]
-pub(crate) struct RideView<'a> {
-    pub train: &'a str,
-    /// A stop id.
-    pub from: &'a str,
-    pub to: &'a str,
-    pub from_name: &'a str,
-    pub to_name: &'a str,
-    pub departs: LocalTime,
-    pub arrives: LocalTime,
-}
-
 impl<'a> OrderView<'a> {
     pub fn new(
         number: OrderNumber,
         order: &'a Order,
-        names: impl Iterator<Item = &'a str>,
+        place: Option<u32>,
+        (names, notes): (impl Iterator<Item = &'a str>, Notes<'a>),
         catalog: &'a Catalog,
     ) -> OrderView<'a> {
         let money = |amount| Money::of(order.currency, amount);
         let (first, mut tickets) = (&order.tickets[0], Vec::with_capacity(order.tickets.len()));
         let (trip, zone) = TripView::new(first, catalog);
-        for (index, (ticket, name)) in order.tickets.iter().zip(names).enumerate() {
+        for (index, (ticket, name)) in
+            order.tickets.iter().zip(names.chain(std::iter::repeat(""))).enumerate()
+        {
             // Tickets nearly always share their trip, which is most of the work.
             let is_same = ticket.offer == first.offer
                 && ticket.class == first.class
@@ -100,10 +142,31 @@ impl<'a> OrderView<'a> {
                 trip: if is_same { trip } else { TripView::new(ticket, catalog).0 },
             });
         }
+        let (extra, is_undecided) = (order.extra(), order.status.is_undecided());
+        let deadline = || LocalTime::at(order.pay_by, zone);
+        let draw = extra.entry.map(|entry| {
+            let closing_time = (order.status == Status::Queued)
+                .then(|| catalog.offer(&first.offer)?.draw_closes())
+                .flatten();
+            let closes = closing_time.map(|time| LocalTime::at(time, zone));
+            EntryView { entry: entry.to_string(), closes, rank: extra.rank, closing_time }
+        });
+        let attempt = order.payments.len().checked_sub(1).filter(|_| order.status == Status::Held);
         OrderView {
             order: number.text(),
             status: order.status.name(),
-            pay_by: LocalTime::at(order.pay_by, zone),
+            code: extra.cause.map(Cause::code),
+            pay_by: (!is_undecided && order.status != Status::Refused && !extra.withdrawn)
+                .then(deadline),
+            place,
+            lapses_at: is_undecided.then(deadline),
+            retry_after_ms: None,
+            draw,
+            identity: extra.check.map(Check::name),
+            started: attempt.map(|attempt| {
+                StartedPayment::of(PaymentId { order: number, attempt: attempt as u8 })
+            }),
+            notes,
             total: money(order.total()),
             paid: money(order.paid()),
             refunded: money(order.refunded()),
@@ -115,69 +178,32 @@ impl<'a> OrderView<'a> {
     }
 
     pub fn of(open: &'a OpenOrder) -> OrderView<'a> {
-        let names = open.personal.attendees.iter().map(|attendee| &*attendee.name);
-        OrderView::new(open.number, &open.order, names, &open.catalog)
-    }
-}
-
-impl<'a> TripView<'a> {
-    /// With the zone in which it starts.
-    fn new(ticket: &'a Ticket, catalog: &'a Catalog) -> (TripView<'a>, &'a Zone) {
-        let located = catalog.locate(ticket);
-        let zone = located.map(|(offer, legs)| offer.zone(legs));
-        let zone = zone.or_else(|| catalog.zone_of(&ticket.offer)).unwrap_or(&UTC);
-        let class = located.and_then(|(offer, _)| offer.class(&ticket.class));
-        let trip = TripView {
-            offer: &ticket.offer,
-            offer_name: located.map_or(&ticket.offer, |(offer, _)| offer.name()),
-            class: &ticket.class,
-            class_name: class.map_or(&ticket.class, |class| class.name.as_str()),
-            starts: match located {
-                Some((Offer::Event(event), _)) => Some(LocalTime::at(event.starts, zone)),
-                _ => None,
-            },
-            ride: RideView::of_ticket(ticket, located, zone),
+        let Personal { attendees, customer_id, reference, metadata, .. } = &open.personal;
+        let names = attendees.iter().map(|attendee| &*attendee.name);
+        let notes = Notes {
+            customer_id: customer_id.as_deref(),
+            reference: reference.as_deref(),
+            metadata: metadata.as_ref(),
         };
-        (trip, zone)
+        OrderView::new(open.number, &open.order, open.place, (names, notes), &open.catalog)
     }
-}
 
-impl<'a> RideView<'a> {
-    pub fn new(run: &Run<'a>, train: &'a str, legs: Legs) -> RideView<'a> {
-        let (from, to) = (run.stop(legs.from), run.stop(legs.to));
-        RideView {
-            train,
-            from: &from.id,
-            to: &to.id,
-            from_name: &from.name,
-            to_name: &to.name,
-            departs: LocalTime::at(run.departs(legs), run.zone_at(legs.from)),
-            arrives: LocalTime::at(run.arrives(legs), run.zone_at(legs.to)),
+    /// The answer to someone who may poll. It asks them back sooner the nearer a change is.
+    pub fn polled(mut self, status: StatusCode, order: &Order, app: &App) -> Response {
+        if order.status.is_pending() || order.extra().check == Some(Check::Pending) {
+            let now = app.node.clock().now();
+            let closes = self.draw.as_ref().and_then(|draw| draw.closing_time);
+            let pause_ms = match (closes, order.status) {
+                (Some(closes), _) if now < closes => (closes.0 - now.0) * 1000,
+                (Some(closes), _) => 500 + (now.0 - closes.0) * 100,
+                (None, Status::Waiting) => 2000 + i64::from(self.place.unwrap_or(0)) * 10,
+                (None, Status::Queued) => 500 + ((now.0 - order.placed_at.0) * 100).min(9500),
+                (None, _) if self.started.is_some() => 1000,
+                (None, _) => 5000,
+            };
+            let pause_ms = if app.load.is_overloaded() { pause_ms * 4 } else { pause_ms };
+            self.retry_after_ms = Some(pause_ms.clamp(*POLL_MS.start(), *POLL_MS.end()) as u32);
         }
-    }
-
-    /// By today's timetable or, if that no longer has the run, as it was sold.
-    fn of_ticket(
-        ticket: &'a Ticket,
-        located: Option<(Offer<'a>, Legs)>,
-        zone: &Zone,
-    ) -> Option<RideView<'a>> {
-        let (journey, (from, to)) = ticket.journey.as_ref().zip(ticket.calls())?;
-        Some(match located {
-            Some((Offer::Run(run), legs)) => {
-                let names = || run.trips().map(|trip| &trip.name);
-                let train = names().find(|&name| *name == journey.train).or_else(|| names().next());
-                RideView::new(&run, train.unwrap_or(&journey.train), legs)
-            }
-            _ => RideView {
-                train: &journey.train,
-                from: &from.stop,
-                to: &to.stop,
-                from_name: &from.stop,
-                to_name: &to.stop,
-                departs: LocalTime::at(journey.departs, zone),
-                arrives: LocalTime::at(journey.arrives, zone),
-            },
-        })
+        with_retry(json(status, &self), self.retry_after_ms)
     }
 }

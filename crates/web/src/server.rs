@@ -1,34 +1,32 @@
-//! Accepts connections, and hands each request to its route.
+//! Accepts connections, keeps each within its limits, and lets them finish at the end.
 
-use std::convert::Infallible;
 use std::net::IpAddr;
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use axum::Router;
-
-use axum::http::{Method, Request};
-use axum::response::{IntoResponse, Response};
-use futures_util::FutureExt;
-use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use onsale_node::Node;
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
-use tower_service::Service;
 
 use crate::app::App;
-use crate::limits::Client;
+use crate::limits::Connection;
+use crate::link::Link;
 use crate::{Config, routes};
 
 /// For a request's head, and so also for a connection that is idle.
 const HEAD_TIME: Duration = Duration::from_secs(20);
+const HEAD_TIME_WHEN_FULL: Duration = Duration::from_secs(2);
 const HEAD_BYTES: usize = 32 << 10;
 const LINGER_TIME: Duration = Duration::from_secs(2);
-const DRAIN_TIME: Duration = Duration::from_secs(5);
+/// For a connection over its network's limit, which must not tie anything up.
+const REFUSAL_TIME: Duration = Duration::from_millis(200);
+const DRAIN_TIME: Duration = Duration::from_secs(15);
 
 /// Serves until `stop` completes, and then lets the requests under way finish.
 pub async fn serve(
@@ -41,49 +39,85 @@ pub async fn serve(
     // Both last as long as the process, so requests need not count references to them.
     let app: &'static App = Box::leak(Box::new(App::new(node, config, admin_token)));
     let router: &'static Router = Box::leak(Box::new(routes::router(app)));
+    tokio::spawn(app.load.measure(&app.node));
     let stopping = watch::Sender::new(());
     let accept = async {
         loop {
             match listener.accept().await {
                 Ok((stream, peer)) => {
-                    let (peer, stopping) = (peer.ip().to_canonical(), stopping.subscribe());
-                    tokio::spawn(converse(app, router, stream, peer, stopping));
+                    take(app, router, stream, peer.ip().to_canonical(), &stopping)
                 }
                 Err(error) => {
-                    tracing::warn!("cannot accept a connection: {error}");
+                    tracing::warn!(%error, "cannot accept a connection");
                     tokio::time::sleep(Duration::from_millis(100)).await;
                 }
             }
         }
     };
+    // A load balancer needs a few failed health checks to stop sending.
+    let give_notice = async {
+        stop.await;
+        app.is_draining.store(true, Relaxed);
+        tracing::info!(seconds = app.config.drain_seconds, "draining");
+        tokio::time::sleep(Duration::from_secs(app.config.drain_seconds.into())).await;
+    };
     tokio::select! {
         () = accept => {}
-        () = stop => {}
+        () = give_notice => {}
     }
     drop(listener);
     stopping.send_replace(());
     let _ = tokio::time::timeout(DRAIN_TIME, stopping.closed()).await;
 }
 
-async fn converse(
+fn take(
     app: &'static App,
     router: &'static Router,
-    mut stream: TcpStream,
+    stream: TcpStream,
     peer: IpAddr,
+    stopping: &watch::Sender<()>,
+) {
+    let link = Link::new(app, router, peer);
+    let most = app.config.limits.connections_per_network.get();
+    match app.throttles.connections.open(link.own_network(), most) {
+        Some(counted) => drop(tokio::spawn(converse(link, stream, counted, stopping.subscribe()))),
+        None => {
+            app.turned_away.get_or_create(&[("traffic", "connection"), ("status", "429")]).inc();
+            tokio::spawn(tokio::time::timeout(REFUSAL_TIME, refuse(stream)));
+        }
+    }
+}
+
+async fn refuse(mut stream: TcpStream) {
+    let body = r#"{"type":"about:blank","title":"Too Many Requests","status":429,"code":"rate_limited","limit":"connections","detail":"Your network has too many connections open."}"#;
+    let reply = format!(
+        "HTTP/1.1 429 Too Many Requests\r\ncontent-type: application/problem+json\r\n\
+         retry-after: 5\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}",
+        body.len()
+    );
+    // A client takes an answer that comes before its request for a broken connection.
+    if stream.readable().await.is_ok() && stream.write_all(reply.as_bytes()).await.is_ok() {
+        discard(stream).await;
+    }
+}
+
+async fn converse(
+    link: Link,
+    mut stream: TcpStream,
+    counted: Connection<'static>,
     mut stopping: watch::Receiver<()>,
 ) {
     let _ = stream.set_nodelay(true);
-    let direct = Client::at(app, peer);
-    let service = hyper::service::service_fn(move |request: Request<Incoming>| {
-        respond(app, router, direct.behind(app, peer, request.headers()), request)
-    });
+    let has_room = counted.others < link.app.config.limits.connections.get();
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIME).max_header_size(HEAD_BYTES);
+    http.timer(TokioTimer::new()).max_header_size(HEAD_BYTES).keep_alive(has_room);
+    http.header_read_timeout(if has_room { HEAD_TIME } else { HEAD_TIME_WHEN_FULL });
     // Replies are small, so one copy is cheaper than a vectored write.
     http.writev(false);
     // A request runs to its end even if its client hangs up, so that no probe goes uncounted.
     http.half_close(true);
     {
+        let service = hyper::service::service_fn(|request| link.respond(request, has_room));
         let mut connection = pin!(http.serve_connection(TokioIo::new(&mut stream), service));
         // A failed connection is the client's affair.
         tokio::select! {
@@ -96,33 +130,18 @@ async fn converse(
             }
         }
     }
+    // In a task of its own, which needs none of the room that HTTP did.
+    if let Some(watcher) = link.into_watcher() {
+        tokio::spawn(watcher.run(stream, counted, stopping));
+        return;
+    }
     drop(stopping);
-
-    // Closing on unread data resets the connection, and a client that is still sending an
-    // oversize body would never see our answer.
-    let mut unread = vec![0; 16 << 10];
-    let discard = async { while stream.read(&mut unread).await.is_ok_and(|read| read > 0) {} };
-    let _ = tokio::time::timeout(LINGER_TIME, discard).await;
+    let _ = tokio::time::timeout(LINGER_TIME, discard(stream)).await;
 }
 
-fn respond(
-    app: &'static App,
-    router: &Router,
-    client: Client,
-    mut request: Request<Incoming>,
-) -> impl Future<Output = Result<Response, Infallible>> + use<> {
-    // The two routes that carry a rush skip the router. It has them too, for their description.
-    match (request.method(), request.uri().path()) {
-        (&Method::POST, "/v1/orders") => {
-            routes::take_form(app, client, request.into_body()).map(Ok).left_future()
-        }
-        (&Method::GET, "/v1/journeys") => {
-            let found = routes::find_journeys(app, request.uri().query());
-            std::future::ready(Ok(found.into_response())).left_future().right_future()
-        }
-        _ => {
-            request.extensions_mut().insert(client);
-            Box::pin(router.clone().call(request)).right_future().right_future()
-        }
-    }
+/// Closing on unread data resets the connection, and a client that is still sending would never
+/// see our answer.
+async fn discard(mut stream: TcpStream) {
+    let mut unread = vec![0; 16 << 10];
+    while stream.read(&mut unread).await.is_ok_and(|read| read > 0) {}
 }

@@ -36,14 +36,18 @@ pub(crate) struct BodyLimit {
 impl BodyLimit {
     pub const FORM: BodyLimit = BodyLimit { bytes: 32 << 10, time: Duration::from_secs(10) };
 
+    fn too_large(self) -> Problem {
+        let detail = format!("The body is larger than {} bytes.", self.bytes);
+        Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", detail)
+    }
+
+    pub fn check(self, bytes: usize) -> Result<(), Problem> {
+        if bytes > self.bytes { Err(self.too_large()) } else { Ok(()) }
+    }
+
     pub async fn read(self, body: impl RequestBody) -> Result<Bytes, Problem> {
-        let too_large = || {
-            let detail = format!("The body is larger than {} bytes.", self.bytes);
-            Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", detail)
-        };
-        if body.size_hint().lower() > self.bytes as u64 {
-            return Err(too_large());
-        }
+        let expected = body.size_hint().lower().try_into().unwrap_or(usize::MAX);
+        self.check(expected)?;
         // A form nearly always comes in one piece with its head, and then needs no timer.
         let mut body = Limited::new(body, self.bytes);
         let first =
@@ -53,10 +57,17 @@ impl BodyLimit {
                 Some(Err(error)) => Err(error),
                 None => Ok(Bytes::new()),
             };
-        let rest = async { Ok::<_, BoxError>([first?, body.collect().await?.to_bytes()].concat()) };
+        let rest = async {
+            let mut all = Vec::with_capacity(expected);
+            all.extend_from_slice(&first?);
+            while let Some(frame) = body.frame().await {
+                all.extend_from_slice(&frame?.into_data().unwrap_or_default());
+            }
+            Ok::<_, BoxError>(all)
+        };
         match Box::pin(tokio::time::timeout(self.time, rest)).await {
             Ok(Ok(all)) => Ok(all.into()),
-            Ok(Err(error)) if error.is::<LengthLimitError>() => Err(too_large()),
+            Ok(Err(error)) if error.is::<LengthLimitError>() => Err(self.too_large()),
             Ok(Err(error)) => Err(Problem::malformed(format!("The body is broken: {error}."))),
             Err(_) => {
                 let detail = format!("The body took over {} s to arrive.", self.time.as_secs());
@@ -81,6 +92,14 @@ pub(crate) fn parse_json<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, Pr
     })
 }
 
+/// For a body that may be left out.
+pub(crate) fn parse_optional_json<'a, T: Deserialize<'a> + Default>(
+    body: &'a [u8],
+) -> Result<T, Problem> {
+    let given: Option<T> = if body.trim_ascii().is_empty() { None } else { parse_json(body)? };
+    Ok(given.unwrap_or_default())
+}
+
 pub(crate) fn parse_query<'a, T: Deserialize<'a>>(query: Option<&'a str>) -> Result<T, Problem> {
     serde_urlencoded::from_str(query.unwrap_or(""))
         .map_err(|error| field_problem(String::new(), &error))
@@ -100,6 +119,14 @@ fn field_problem(path: String, error: &dyn std::fmt::Display) -> Problem {
 
 pub(crate) fn json(status: StatusCode, value: &impl Serialize) -> Response {
     encoded(status, const { HeaderValue::from_static("application/json") }, value)
+}
+
+/// The header has whole seconds, so it is rounded up.
+pub(crate) fn with_retry(mut response: Response, after_ms: Option<u32>) -> Response {
+    response
+        .headers_mut()
+        .extend(after_ms.map(|ms| (header::RETRY_AFTER, ms.div_ceil(1000).into())));
+    response
 }
 
 pub(crate) fn encoded(

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use self::stock::StockAudit;
 use crate::catalog::Catalog;
-use crate::records::{Entry, Message, Order};
+use crate::records::{Entry, Message, Order, Status};
 use crate::stock::PoolKey;
 use crate::values::{KeyedHash, OrderNumber, SellerCode, Serial, Time};
 
@@ -59,7 +59,10 @@ impl Auditor {
     pub fn order(&mut self, order: &Order, retired: bool, entries: &[Entry], outbox: &[Message]) {
         self.expect_next(order.serial);
         // The content counts too, since the id of a retired order may come again on another form.
-        self.forms.push((order.keys.form.with(order.keys.content), order.serial));
+        // A refused form may come again too, once its refusal has left memory.
+        if order.status != Status::Refused {
+            self.forms.push((order.keys.form.with(order.keys.content), order.serial));
+        }
         self.report.orders += 1;
         self.report.live_tickets += order.live_tickets().count() as u64;
         self.report.entries += entries.len() as u64;

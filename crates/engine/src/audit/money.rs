@@ -29,6 +29,7 @@ pub(super) fn check(order: &Order, entries: &[Entry], outbox: &[Message]) -> Vec
 
     let queued = outbox.iter().map(|message| match message.effect {
         Effect::Refund { amount, .. } => amount,
+        Effect::CheckIdentity => Amount::ZERO,
     });
     expect("the sum of refunds in the outbox", queued.sum(), owed);
 

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::Report;
 use crate::catalog::{Catalog, Legs};
-use crate::records::{Archived, Order, TicketState};
+use crate::records::{Archived, Order, Status, TicketState};
 use crate::state::Spot;
 use crate::stock::PoolKey;
 use crate::values::{Id, KeyedHash, OrderNumber, Serial, Time};
@@ -51,7 +51,7 @@ impl StockAudit {
             findings.push(format!("it is {}, but its tickets are not", order.status.name()));
         }
         for ticket in order.tickets.iter().filter(|ticket| ticket.state == TicketState::Released) {
-            if retired && ticket.journey.is_none() {
+            if retired && ticket.journey.is_none() && order.status != Status::Refused {
                 let key = PoolKey { offer: ticket.offer.clone(), pool: Archived::RELEASED.into() };
                 self.pools.entry(key).or_default().retired += ticket.claims.len() as u32;
             }
@@ -70,7 +70,7 @@ impl StockAudit {
                 let pool = self.pools.entry(key).or_default();
                 pool.retired += u32::from(retired && ticket.journey.is_none());
                 match offer.and_then(|offer| Spot::of(claim, &offer)) {
-                    Some(Spot { capacity, seat, legs }) => {
+                    Some(Spot { capacity, seat, legs, .. }) => {
                         (pool.capacity, pool.is_open) = (capacity.size(), is_open);
                         pool.claims.push((seat, legs, order.serial));
                     }

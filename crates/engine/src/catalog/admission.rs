@@ -29,6 +29,12 @@ pub struct Admission {
     pub identify_by: Vec<IdentifyBy>,
 }
 
+impl Admission {
+    pub fn takes_documents(&self) -> bool {
+        self.identify_by.contains(&IdentifyBy::Document)
+    }
+}
+
 impl Default for Admission {
     fn default() -> Admission {
         Admission {

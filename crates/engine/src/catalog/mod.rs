@@ -46,7 +46,8 @@ struct Stored<E, T> {
     timetables: Vec<T>,
 }
 
-fn listing_of(offer: &str) -> &str {
+/// The id of the event or timetable that `offer` belongs to.
+pub fn listing_of(offer: &str) -> &str {
     offer.split_once('~').map_or(offer, |(timetable, _)| timetable)
 }
 
@@ -81,6 +82,13 @@ impl Catalog {
     pub fn lists(&self, offer: &str) -> bool {
         let listing = listing_of(offer);
         self.event(listing).is_some() || self.timetable(listing).is_some()
+    }
+
+    /// The terms of the event or timetable that `offer` names.
+    pub fn terms_of(&self, offer: &str) -> Option<&Terms> {
+        let listing = listing_of(offer);
+        let of_event = self.event(listing).map(|event| &event.terms);
+        of_event.or_else(|| self.timetable(listing).map(|timetable| &timetable.terms))
     }
 
     /// Whether both catalogs have the very same event or timetable for `offer`.

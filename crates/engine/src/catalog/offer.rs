@@ -3,7 +3,7 @@
 use compact_str::{CompactString, ToCompactString};
 use jiff::civil::Date;
 
-use super::{Call, Class, Event, Stop, Terms, Timetable, Train, Trip};
+use super::{Call, Class, Door, Event, Moment, Stop, Terms, Timetable, Train, Trip};
 use crate::command::{Refusal, Route};
 use crate::records::CallRef;
 use crate::values::{Day, Id, Time, Zone};
@@ -130,8 +130,29 @@ impl<'a> Offer<'a> {
         }
     }
 
-    pub fn is_on_sale(&self, legs: Legs, now: Time) -> bool {
-        now < self.closes(legs) && self.opens().is_none_or(|opens| opens <= now)
+    /// When it opens to the public or, if `early`, to those with a presale code or an allotment.
+    pub fn opens_to(&self, early: bool) -> Option<Time> {
+        let presale = self.terms().admission.presale.as_ref().filter(|_| early);
+        let ahead = presale.and_then(|presale| presale.opens).map(|opens| self.time_of(opens));
+        self.opens().map(|opens| ahead.map_or(opens, |ahead| ahead.min(opens)))
+    }
+
+    pub fn is_on_sale(&self, legs: Legs, early: bool, now: Time) -> bool {
+        now < self.closes(legs) && self.opens_to(early).is_none_or(|opens| opens <= now)
+    }
+
+    pub fn time_of(&self, moment: Moment) -> Time {
+        match moment {
+            Moment::At(time) => time,
+            Moment::FromOpening(seconds) => self.opens().map_or(Time::NEVER, |at| at.plus(seconds)),
+        }
+    }
+
+    pub fn draw_closes(&self) -> Option<Time> {
+        match self.terms().admission.door {
+            Door::Draw { closes, .. } => Some(self.time_of(closes)),
+            Door::Open | Door::Room { .. } => None,
+        }
     }
 
     /// From then on nothing of it is sold, and its tickets bind nobody.
@@ -243,9 +264,12 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// When it goes on sale.
-    pub fn opens(&self) -> Time {
-        self.opens
+    /// When searches start to show it: with its presale, and an hour sooner if people can wait for it.
+    pub fn shown_from(&self) -> Time {
+        let has_room = matches!(self.timetable.terms.admission.door, Door::Room { .. });
+        Offer::Run(*self)
+            .opens_to(true)
+            .map_or(Time::NEVER, |at| at.plus(if has_room { -3600 } else { 0 }))
     }
 
     pub fn departs(&self, legs: Legs) -> Time {

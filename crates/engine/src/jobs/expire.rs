@@ -1,15 +1,39 @@
-//! Ends the holds whose time is up.
+//! Ends the holds, stored forms and passes whose time is up.
 
 use crate::Engine;
+use crate::records::{FactKey, FactKind, PassState};
+use crate::values::KeyedHash;
 
 const SLICE: usize = 2000;
 
 impl Engine {
     pub(crate) fn expire_slice(&mut self) {
         for _ in 0..SLICE {
-            let Some(serial) = self.state.deadlines.pop_due(self.state.now) else { return };
+            let Some(serial) = self.state.deadlines.pop_due(self.state.now) else { break };
             if let Some(mut order) = self.state.order(serial) {
                 self.expire_if_due(&mut order);
+            }
+        }
+        for _ in 0..SLICE {
+            let Some(key) = self.state.pop_due_fact() else { break };
+            self.expire_fact(key);
+        }
+    }
+
+    fn expire_fact(&mut self, key: FactKey) {
+        let (now, visitor) = (self.state.now, KeyedHash(key.number));
+        if key.kind == FactKind::Draw {
+            if self.inventory().catalog().has_retired(&key.name, now) {
+                self.forget(key);
+            } else {
+                self.state.review_fact(now.next_midnight(), key);
+            }
+        } else if let Some(pass) = self.facts().pass(&key.name, visitor)
+            && pass.deadline() <= now
+        {
+            match pass.state {
+                PassState::Valid => self.end_pass(&key.name, visitor, PassState::Expired),
+                PassState::Used | PassState::Expired => self.forget(key),
             }
         }
     }

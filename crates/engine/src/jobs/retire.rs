@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use crate::catalog::retirement_after;
 use crate::command::StoredOrder;
-use crate::records::{Archived, Order, Record, Status, TicketState};
+use crate::records::{Archived, Check, Order, Record, Status, TicketState};
 use crate::stock::PoolKey;
 use crate::values::{Amount, Serial, Time};
 use crate::{Engine, FORM_LIFE_SECONDS};
 
 const PAGES_PER_SLICE: usize = 8;
+/// How long a stored form that was refused still answers its resends.
+const REFUSAL_SECONDS: u32 = 86_400;
 
 /// A walk through all orders, once a day.
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,8 +55,10 @@ impl Engine {
     fn is_finished(&self, order: &Order) -> bool {
         let (now, catalog) = (self.state.now, self.state.claims.inventory.catalog());
         let mut journeys = order.tickets.iter().flat_map(|ticket| &ticket.journey);
-        order.status != Status::Held
-            && order.refunds_owed() == Amount::ZERO
+        if order.status == Status::Refused {
+            return order.pay_by.plus(REFUSAL_SECONDS) <= now;
+        }
+        !order.status.is_pending() && order.extra().check != Some(Check::Pending) && order.refunds_owed() == Amount::ZERO
             // A time mark may be ahead by as much as it may be behind.
             && order.placed_at.plus(2 * FORM_LIFE_SECONDS) < now
             && order.tickets.iter().all(|ticket| catalog.has_retired(&ticket.offer, now))
@@ -63,7 +67,7 @@ impl Engine {
     }
 
     /// Brings a retired order back from the tables, within a step, so that a command can change it.
-    pub fn recall(&mut self, StoredOrder { order, sealed }: &StoredOrder) {
+    pub fn recall(&mut self, StoredOrder { order, sealed, .. }: &StoredOrder) {
         if !self.holds(order.serial) {
             self.count_archived(std::slice::from_ref(order), -1);
             self.put_order(order);
@@ -75,11 +79,12 @@ impl Engine {
     /// count too: were the event sold again, resending their forms would make second orders.
     fn count_archived(&mut self, orders: &[Order], change: i32) {
         let mut changes = BTreeMap::<PoolKey, i32>::new();
-        for ticket in orders.iter().flat_map(|o| &o.tickets).filter(|t| t.journey.is_none()) {
+        let taken = orders.iter().filter(|order| order.status != Status::Refused);
+        for ticket in taken.flat_map(|o| &o.tickets).filter(|t| t.journey.is_none()) {
             for claim in &ticket.claims {
                 let pool = match ticket.state {
                     TicketState::Held | TicketState::Valid => claim.pool.clone(),
-                    TicketState::Released => Archived::RELEASED.into(),
+                    TicketState::Released | TicketState::Wanted => Archived::RELEASED.into(),
                 };
                 let key = PoolKey { offer: ticket.offer.clone(), pool };
                 *changes.entry(key).or_default() += change;

@@ -1,7 +1,9 @@
 //! The life of an order. Each step first checks without changing anything, then puts.
 
 mod cancel;
+mod end;
 mod find;
+mod identity;
 mod pay;
 mod place;
 mod seat;
@@ -26,24 +28,13 @@ impl Engine {
         self.expire_if_due(&mut order);
         match action {
             Action::Look => {}
-            Action::Confirm(method) => self.confirm(&mut order, method)?,
+            Action::Confirm(method) => self.confirm(&mut order, method, actor)?,
             Action::Cancel => self.cancel(&mut order, actor)?,
             Action::Receive { attempt, amount } => self.receive(&mut order, attempt, amount)?,
             Action::RefundReturned { attempt } => self.refund_returned(&mut order, attempt)?,
+            Action::IdentityChecked { passed } => self.identity_checked(&mut order, passed),
         }
         Ok(Outcome::Order(self.state.with_personal(order)))
-    }
-
-    pub(crate) fn expire_if_due(&mut self, order: &mut Order) {
-        if order.status == Status::Held && order.pay_by <= self.state.now {
-            self.release(order, Status::Expired);
-        }
-    }
-
-    /// Ends an order and frees its stock. Every release of stock passes through here.
-    fn release(&mut self, order: &mut Order, status: Status) {
-        set_status(order, status);
-        self.put_order(order);
     }
 }
 

@@ -2,24 +2,41 @@
 
 use super::set_status;
 use crate::Engine;
-use crate::command::Refusal;
-use crate::records::{Account, Method, Order, Payment, RefundReason, Status, Ticket};
+use crate::command::{Actor, Refusal};
+use crate::records::{Account, Method, Order, Payment, RefundReason, Status};
 use crate::values::Amount;
 
 /// Bounds the size of an order's record.
 const MOST_PAYMENTS: usize = 50;
 
 impl Engine {
-    pub(super) fn confirm(&mut self, order: &mut Order, method: Method) -> Result<(), Refusal> {
-        if order.status != Status::Held {
+    pub(super) fn confirm(
+        &mut self,
+        order: &mut Order,
+        method: Method,
+        actor: Actor,
+    ) -> Result<(), Refusal> {
+        if method == Method::Cash && !matches!(actor, Actor::Clerk) {
+            return Err(Refusal::CashIsForClerks);
+        }
+        let has_left = method == Method::Cash && self.has_left(order);
+        if order.status != Status::Held || has_left {
             return Err(Refusal::NotPayable);
         }
         if order.payments.len() >= MOST_PAYMENTS {
             return Err(Refusal::TooManyPayments);
         }
         order.payments.push(Payment { method, received: None, refund: None });
+        if method == Method::Cash {
+            return self.receive(order, order.payments.len() as u8 - 1, None);
+        }
         self.put_order(order);
         Ok(())
+    }
+
+    /// A train can be brought forward, so that it leaves before the hold ends.
+    fn has_left(&self, order: &Order) -> bool {
+        order.tickets.iter().any(|ticket| ticket.journey.is_some() && self.has_started(ticket))
     }
 
     /// Money is never refused: it becomes tickets or a refund.
@@ -33,19 +50,19 @@ impl Engine {
         if order.payments.get(index).ok_or(Refusal::UnknownPayment)?.received.is_some() {
             return Ok(());
         }
-        // A train can be brought forward, so that it leaves before the hold ends.
-        let has_left = |ticket: &Ticket| ticket.journey.is_some() && self.has_started(ticket);
-        if order.status == Status::Held && order.tickets.iter().any(has_left) {
+        if order.status == Status::Held && self.has_left(order) {
             self.release(order, Status::Expired);
         }
         let amount = *order.payments[index].received.insert(amount.unwrap_or(total));
         let unwanted = match order.status {
             Status::Paid => Some(RefundReason::SecondPayment),
-            Status::Cancelled => Some(RefundReason::LatePayment),
+            // Only a hold can start a payment, so the others here have none.
+            Status::Cancelled | Status::Refused | Status::Queued | Status::Waiting => {
+                Some(RefundReason::LatePayment)
+            }
             Status::Held | Status::Expired if amount != total => Some(RefundReason::WrongAmount),
             Status::Held => None,
-            Status::Expired if self.seat_again(&mut order.tickets) => None,
-            Status::Expired => Some(RefundReason::LatePayment),
+            Status::Expired => (!self.seat_again(order)).then_some(RefundReason::LatePayment),
         };
         match unwanted {
             Some(reason) => self.owe_refund(order, attempt, Account::Provider, reason),

@@ -1,13 +1,19 @@
-//! Decides a form.
+//! Takes a form: decides it, or stores it for later.
 
-use super::set_status;
+use crate::catalog::IdentifyBy;
 use crate::command::{Form, Outcome, Refusal};
-use crate::people::check_unpaid;
-use crate::records::{FormKeys, Order, Record, Status, Ticket, TicketState};
-use crate::values::{Amount, Serial, Time};
+use crate::doors::Proof;
+use crate::people::{check_people, check_strikes};
+use crate::records::{
+    Channel, Check, Effect, Extra, FormKeys, Message, Method, Order, PassState, Payment, Record,
+    Status, Ticket, TicketState,
+};
+use crate::stock::{Selection, Way};
+use crate::values::{Serial, Time};
 use crate::{Engine, pricing};
 
-/// How far a form's time mark may be behind the server's clock, or ahead of it.
+/// How far a form's time mark may be behind the server's clock, or ahead of it. A queued form
+/// lapses after as long.
 pub const FORM_LIFE_SECONDS: u32 = 3600;
 
 pub fn check_form_age(issued_at: Time, now: Time) -> Result<(), Refusal> {
@@ -29,25 +35,63 @@ impl Engine {
             self.expire_if_due(&mut order);
             return Ok(Outcome::Order(self.state.with_personal(order)));
         }
-        let order = self.plan(form)?;
+        let mut order = self.plan(form)?;
+        let pay = form.pay.filter(|_| order.status == Status::Held);
+        order.payments.extend(pay.map(|method| Payment { method, received: None, refund: None }));
+
+        if order.extra().entry.is_some() {
+            self.open_draw(&form.wish.offer);
+        }
+        if let Proof::Signed(pass) = form.applicant.pass
+            && order.counted_uses().any(|used| used.key == pass.key(&form.wish.offer))
+        {
+            self.end_pass(&form.wish.offer, pass.visitor, PassState::Used);
+        }
         self.put_order(&order);
         self.put(&Record::Personal(order.serial, &form.sealed));
-        Ok(Outcome::Placed(order))
+        if order.extra().check.is_some() {
+            let message = Message { order: order.serial, effect: Effect::CheckIdentity };
+            self.put(&Record::Outgoing(message));
+        }
+        if pay == Some(Method::Cash) {
+            self.receive(&mut order, 0, None)?;
+        }
+        let place = self.state.lines.place(&order);
+        Ok(Outcome::Placed { order, place })
     }
 
     fn plan(&self, form: &Form) -> Result<Order, Refusal> {
         let (now, wish) = (self.state.now, &form.wish);
         check_form_age(form.issued_at, now)?;
-        let selection = self.state.claims.inventory.select(wish, now)?;
-        if form.resend_only {
-            return Err(Refusal::Throttled);
+        if form.pay == Some(Method::Cash) && form.applicant.channel != Channel::Clerk {
+            return Err(Refusal::CashIsForClerks);
         }
-        let (offer, terms) = (selection.offer, selection.offer.terms());
+        let mut selection = self.inventory().select(wish, &form.applicant, now)?;
+        if selection.way == Way::Decide {
+            self.check_line(&wish.offer, &selection, wish.fares.len())?;
+            // Those who came before are still being served.
+            if self.state.lines.due.contains(&wish.offer) {
+                selection.way = Way::Queue;
+            }
+        }
+        let mut order = self.draft(form, &selection)?;
+        if selection.way == Way::Decide {
+            self.grant(&mut order, &selection)?;
+        } else {
+            check_people(&self.state, &order, &selection)?;
+            self.store_for_later(&mut order, form, &selection)?;
+        }
+        Ok(order)
+    }
+
+    /// The order that `form` asks for, as yet without places.
+    fn draft(&self, form: &Form, selection: &Selection) -> Result<Order, Refusal> {
+        let (Form { wish, applicant, .. }, terms) = (form, selection.offer.terms());
         let tickets = form.people.iter().zip(&wish.fares).map(|(&person, &fare)| Ticket {
             offer: wish.offer.clone(),
             class: wish.class.clone(),
-            state: TicketState::Held,
-            price: pricing::price(&offer, selection.class, selection.legs, fare),
+            state: TicketState::Wanted,
+            price: pricing::price(&selection.offer, selection.class, selection.legs, fare),
             fare,
             person,
             allowance: 0,
@@ -55,25 +99,52 @@ impl Engine {
             claims: Vec::new(),
             journey: None,
         });
-        // Nobody should be asked to pay for a train that has left.
-        let departs = offer.run().map_or(Time::NEVER, |run| run.departs(selection.legs));
+        let is_checked = terms.admission.checks_identity
+            && applicant.identities.contains(IdentifyBy::Document)
+            && !applicant.documents_verified;
+        let extra = Extra {
+            uses: self.uses_of(form, selection)?,
+            phone_verified: applicant.phone_verified,
+            check: is_checked.then_some(Check::Pending),
+            key_holder: applicant.key_holder.clone(),
+            ..Extra::default()
+        };
         let mut order = Order {
             serial: Serial(self.state.last_serial.0 + 1),
-            status: Status::Held,
+            status: Status::Queued,
             keys: form.keys,
-            placed_at: now,
-            pay_by: now.plus(terms.hold_seconds).min(departs),
+            placed_at: self.state.now,
+            pay_by: self.state.now,
             currency: terms.currency,
             tickets: tickets.collect(),
             payments: Vec::new(),
             entries: 0,
+            channel: applicant.channel,
+            extra: (extra != Extra::default()).then(|| Box::new(extra)),
         };
-        self.seat(&mut order.tickets, &selection)?;
-        if order.total() == Amount::ZERO {
-            set_status(&mut order, Status::Paid);
-        } else {
-            check_unpaid(&self.state, &self.limits, form.keys.contact)?;
+        match check_strikes(&self.state, &order, selection)? {
+            0 => {}
+            strikes => order.extra_mut().strikes = strikes,
         }
         Ok(order)
+    }
+
+    fn store_for_later(
+        &self,
+        order: &mut Order,
+        form: &Form,
+        selection: &Selection,
+    ) -> Result<(), Refusal> {
+        if self.state.lines.queued >= self.limits.queued_forms {
+            return Err(Refusal::TryAgain);
+        }
+        super::seat::describe(&mut order.tickets, selection, |_| None);
+        order.pay_by = self.state.now.plus(FORM_LIFE_SECONDS);
+        if selection.way == Way::Enter {
+            // The sender works the code out only for a draw, and the door may have just changed.
+            order.extra_mut().entry = Some(form.entry.ok_or(Refusal::TryAgain)?);
+            order.pay_by = selection.offer.closes(selection.legs);
+        }
+        Ok(())
     }
 }

@@ -25,11 +25,12 @@ pub fn check_name(name: &str) -> Result<&str, &'static str> {
 
 /// Whether two names differ only in case, width, spacing or punctuation.
 pub fn names_match(a: &str, b: &str) -> bool {
-    let letters = |name: &str| -> String {
-        let plain = plain_width(name);
-        plain.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-    };
-    letters(a) == letters(b)
+    fold_name(a) == fold_name(b)
+}
+
+/// Stored hashes depend on this spelling.
+pub fn fold_name(name: &str) -> String {
+    plain_width(name).chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// A phone number as E.164 digits. One without a country code is taken to have `home_code`.

@@ -20,15 +20,19 @@ pub enum DocumentKind {
     HkMacaoPermit = 3,
     #[n(4)]
     TaiwanPermit = 4,
+    /// A number that staff gave to someone without documents.
+    #[n(5)]
+    Registration = 5,
 }
 
 impl DocumentKind {
-    pub const ALL: [DocumentKind; 5] = [
+    pub const ALL: [DocumentKind; 6] = [
         DocumentKind::ResidentId,
         DocumentKind::Passport,
         DocumentKind::MilitaryId,
         DocumentKind::HkMacaoPermit,
         DocumentKind::TaiwanPermit,
+        DocumentKind::Registration,
     ];
 
     pub fn name(self) -> &'static str {
@@ -38,6 +42,7 @@ impl DocumentKind {
             DocumentKind::MilitaryId => "military_id",
             DocumentKind::HkMacaoPermit => "hk_macao_permit",
             DocumentKind::TaiwanPermit => "taiwan_permit",
+            DocumentKind::Registration => "registration",
         }
     }
 
@@ -70,6 +75,7 @@ pub fn canonical_document(
         DocumentKind::MilitaryId => military_id(&number),
         DocumentKind::HkMacaoPermit => hk_macao_permit(&number),
         DocumentKind::TaiwanPermit => taiwan_permit(&number),
+        DocumentKind::Registration => registration(number),
     };
     Ok((kind, canonical?))
 }
@@ -118,6 +124,11 @@ fn resident_id(number: &str) -> Checked {
 fn passport(number: CompactString) -> Checked {
     let valid = (5..=24).contains(&number.len()) && is_alphanumeric(&number);
     valid.then_some(number).ok_or("a passport number has 5 to 24 letters and digits")
+}
+
+fn registration(number: CompactString) -> Checked {
+    let valid = number.len() == 13 && number.strip_prefix('R').is_some_and(is_digits);
+    valid.then_some(number).ok_or("a registration number has an R and 12 digits")
 }
 
 /// Printed like `军字第1234567号`, and often typed without some or all of the words.

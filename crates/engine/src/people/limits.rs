@@ -1,40 +1,54 @@
-//! What one document and one contact may have at a time.
+//! What one document, one contact and one network may have at a time.
 
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Terms};
 use crate::command::Refusal;
-use crate::records::Ticket;
+use crate::records::{Channel, Order, Status, Ticket};
 use crate::state::State;
 use crate::stock::Selection;
 use crate::values::{KeyedHash, Time};
+
+/// An unpaid hold is forgiven after this long without another.
+pub const STRIKE_SECONDS: u32 = 86_400;
 
 /// Limits that hold across a seller's offers.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub unpaid_orders_per_phone: u32,
+    /// Forms that are stored and not decided. It bounds the memory that they take.
+    pub queued_forms: u32,
 }
 
 impl Default for Limits {
     fn default() -> Limits {
-        Limits { unpaid_orders_per_phone: 20 }
+        Limits { unpaid_orders_per_phone: 20, queued_forms: 10_000_000 }
     }
 }
 
-/// Whether each of `people` may have one more ticket for `selection`.
+/// Whether each attendee of `order` may have one more ticket for `selection`. Against a new
+/// form, the person's queued ones count too.
 pub(crate) fn check_people(
     state: &State,
-    offer_id: &str,
+    order: &Order,
     selection: &Selection,
-    people: &[KeyedHash],
 ) -> Result<(), Refusal> {
-    let Selection { offer, legs, .. } = *selection;
+    let Selection { offer, legs, way, .. } = *selection;
+    let (offer_id, is_new) = (&order.tickets[0].offer, order.serial > state.last_serial);
     let travels = offer.run().map(|run| (run.departs(legs), run.arrives(legs)));
     let catalog = state.claims.inventory.catalog();
     let mut conflict = false;
-    for &person in people {
-        let mut tickets = people.iter().filter(|&&other| other == person).count();
-        for order in state.orders_of(person) {
-            for ticket in order.live_tickets().filter(|ticket| ticket.person == person) {
-                if ticket.offer.as_str() == offer_id {
+    for Ticket { person, .. } in &order.tickets {
+        let is_theirs = |ticket: &&Ticket| ticket.person == *person;
+        let mut tickets = order.tickets.iter().filter(is_theirs).count();
+        for other in state.orders_of(*person, order.serial) {
+            if is_new && other.status == Status::Queued && other.tickets[0].offer == *offer_id {
+                let queued = other.tickets.iter().filter(is_theirs).count();
+                if queued > 0 && way.is_entry() {
+                    return Err(Refusal::PersonLimit);
+                }
+                tickets += queued;
+            }
+            for ticket in other.live_tickets().filter(is_theirs) {
+                if ticket.offer == *offer_id {
                     tickets += 1;
                 } else if let Some((departs, arrives)) = travels {
                     conflict |= travel_times(ticket, catalog)
@@ -58,14 +72,56 @@ fn travel_times(ticket: &Ticket, catalog: &Catalog) -> impl Iterator<Item = (Tim
     sold.into_iter().chain(today)
 }
 
+/// The unpaid tickets of a class that one network or institution may hold. One whole order
+/// always fits.
+pub fn most_unpaid(terms: &Terms, class_size: u32, channel: Channel) -> u32 {
+    let share = |percent: u8| (u64::from(class_size) * u64::from(percent) / 100) as u32;
+    let (caps, wholesale) = (&terms.caps, &terms.wholesale);
+    match channel {
+        Channel::Institution => share(wholesale.unpaid_percent).max(wholesale.max_attendees.into()),
+        _ => share(caps.unpaid_percent).max(caps.unpaid_tickets).max(terms.max_attendees.into()),
+    }
+}
+
+/// Whether the contact and the network of `order` may hold it unpaid too.
 pub(crate) fn check_unpaid(
     state: &State,
     limits: &Limits,
-    contact: KeyedHash,
+    order: &Order,
+    Selection { offer, class, allotment, .. }: &Selection,
 ) -> Result<(), Refusal> {
     let most = limits.unpaid_orders_per_phone;
-    if state.has_unpaid_orders(contact, most as usize) {
+    if !order.channel.has_key() && state.has_unpaid_orders(order.keys.contact, most as usize) {
         return Err(Refusal::UnpaidLimit { most });
     }
+    if let Some(key) = order.hoard_key_unless(allotment.is_some()) {
+        let most = most_unpaid(offer.terms(), class.capacity.size(), order.channel);
+        if state.tallies.get(key) + order.tickets.len() as u32 > most {
+            return Err(Refusal::NetworkLimit { most });
+        }
+    }
     Ok(())
+}
+
+/// How many holds in a row the buyer of `order` has left unpaid, unless they have to wait for it.
+/// Holds that ran at the same time count as one.
+pub(crate) fn check_strikes(
+    state: &State,
+    order: &Order,
+    selection: &Selection,
+) -> Result<u8, Refusal> {
+    let last = order.strike_key().and_then(|key| last_strike(state, key));
+    let recent = last.filter(|&(_, at)| state.now < at.plus(STRIKE_SECONDS));
+    let Some((strikes, at)) = recent else { return Ok(0) };
+    let caps = &selection.offer.terms().caps;
+    let until = at.plus(caps.cool_down_seconds);
+    if caps.strikes > 0 && strikes >= caps.strikes && state.now < until {
+        return Err(Refusal::CoolingDown { seconds: (until.0 - state.now.0) as u32 });
+    }
+    Ok(strikes)
+}
+
+fn last_strike(state: &State, key: KeyedHash) -> Option<(u8, Time)> {
+    let order = state.last_struck(key)?;
+    Some((order.extra().strikes.saturating_add(1), order.extra().struck_at?))
 }

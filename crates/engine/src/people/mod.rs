@@ -6,10 +6,11 @@ mod limits;
 mod text;
 
 pub use contact::{
-    canonical_account, canonical_email, canonical_phone, canonical_qq, check_name, names_match,
+    canonical_account, canonical_email, canonical_phone, canonical_qq, check_name, fold_name,
+    names_match,
 };
 pub use document::{DocumentKind, canonical_document};
-pub use limits::Limits;
+pub use limits::{Limits, STRIKE_SECONDS, most_unpaid};
 pub use text::fold_typed;
 
-pub(crate) use limits::{check_people, check_unpaid};
+pub(crate) use limits::{check_people, check_strikes, check_unpaid};

@@ -42,7 +42,13 @@ pub(super) fn squeeze(text: &str) -> CompactString {
 /// A code or an answer without its case, width, spaces and dashes.
 pub fn fold_typed(text: &str) -> String {
     let is_spacing = |c: char| c == '-' || c.is_whitespace() || is_invisible(c);
-    plain_width(text).chars().filter(|&c| !is_spacing(c)).flat_map(char::to_lowercase).collect()
+    let plain = plain_width(text);
+    // A dash in front is a minus sign.
+    let sign = plain.trim_start().starts_with('-').then_some('-');
+    sign.into_iter()
+        .chain(plain.chars().filter(|&c| !is_spacing(c)))
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 pub(super) fn is_digits(text: &str) -> bool {

@@ -3,7 +3,7 @@
 use minicbor::{Decode, Decoder, Encode};
 
 use super::format::{FormatError, check_version, write, write_versioned};
-use super::{Entry, Message};
+use super::{Entry, Fact, FactKey, Message};
 use crate::values::{Id, Serial, Time};
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -12,7 +12,7 @@ pub enum Record<'a> {
     /// An encoded [`super::Order`]. Memory, the journal and the tables keep the same bytes.
     #[n(0)]
     Order(#[cbor(b(0), with = "minicbor::bytes")] &'a [u8]),
-    /// An order's personal data, sealed before it reached the engine.
+    /// An order's personal data, sealed before it reached the engine. A refused form's is empty.
     #[n(1)]
     Personal(#[n(0)] Serial, #[cbor(b(1), with = "minicbor::bytes")] &'a [u8]),
     #[n(2)]
@@ -28,6 +28,11 @@ pub enum Record<'a> {
     Retired(#[n(0)] Serial),
     #[n(7)]
     Archived(#[n(0)] Archived),
+    #[n(8)]
+    Fact(#[n(0)] Fact),
+    /// The fact leaves memory and, unless it is history, the tables.
+    #[n(9)]
+    Forget(#[n(0)] FactKey),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
@@ -41,6 +46,9 @@ pub struct Activation {
     pub version: u64,
     #[n(1)]
     pub blob: BlobHash,
+    /// The last order that was taken under an earlier catalog.
+    #[n(2)]
+    pub after: Option<Serial>,
 }
 
 /// How many tickets of a finished event have left memory: valid ones by pool, and released ones.

@@ -1,4 +1,4 @@
-//! The ledger, and the outbox through which money goes back.
+//! The ledger, and the outbox.
 
 use minicbor::{Decode, Encode};
 
@@ -70,6 +70,15 @@ pub enum Effect {
         #[n(2)]
         amount: Amount,
     },
+    #[n(1)]
+    CheckIdentity,
+}
+
+/// Each has its own lane in the outbox, so that a dead one delays no other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Destination {
+    Refunds(Method),
+    IdentityService,
 }
 
 impl Message {
@@ -77,6 +86,14 @@ impl Message {
     pub fn name(&self) -> String {
         match self.effect {
             Effect::Refund { attempt, .. } => format!("refund_{}", u16::from(attempt) + 1),
+            Effect::CheckIdentity => "identity".to_owned(),
+        }
+    }
+
+    pub fn destination(&self) -> Destination {
+        match self.effect {
+            Effect::Refund { method, .. } => Destination::Refunds(method),
+            Effect::CheckIdentity => Destination::IdentityService,
         }
     }
 }

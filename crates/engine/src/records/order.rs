@@ -3,7 +3,7 @@
 use minicbor::{Decode, Encode};
 
 use super::format::{FormatError, check_version};
-use super::{Effect, Message};
+use super::{Channel, Effect, Extra, Message};
 use crate::catalog::Fare;
 use crate::values::{Amount, Currency, Id, KeyedHash, Serial, Time};
 
@@ -17,6 +17,7 @@ pub struct Order {
     pub keys: FormKeys,
     #[n(3)]
     pub placed_at: Time,
+    /// For a stored form, when it lapses or was refused.
     #[n(4)]
     pub pay_by: Time,
     #[n(5)]
@@ -29,6 +30,10 @@ pub struct Order {
     /// How many ledger entries it has.
     #[n(8)]
     pub entries: u16,
+    #[cbor(n(9), default)]
+    pub channel: Channel,
+    #[n(10)]
+    pub extra: Option<Box<Extra>>,
 }
 
 /// What the engine knows of a form and its sender.
@@ -44,6 +49,7 @@ pub struct FormKeys {
     /// Of the contact's phone or, without one, e-mail address or QQ number.
     #[n(3)]
     pub contact: KeyedHash,
+    /// Of the network or, for an institution or clerk, of the name of the key.
     #[n(4)]
     pub network: KeyedHash,
     #[n(5)]
@@ -61,6 +67,15 @@ pub enum Status {
     Expired,
     #[n(3)]
     Cancelled,
+    /// Stored, and not yet decided.
+    #[n(4)]
+    Queued,
+    /// In line for freed stock.
+    #[n(5)]
+    Waiting,
+    /// It was stored, and never got places.
+    #[n(6)]
+    Refused,
 }
 
 impl Status {
@@ -70,7 +85,19 @@ impl Status {
             Status::Paid => "paid",
             Status::Expired => "expired",
             Status::Cancelled => "cancelled",
+            Status::Queued => "queued",
+            Status::Waiting => "waiting",
+            Status::Refused => "refused",
         }
+    }
+
+    pub fn is_undecided(self) -> bool {
+        matches!(self, Status::Queued | Status::Waiting)
+    }
+
+    /// Whether it changes by itself at `pay_by`.
+    pub fn is_pending(self) -> bool {
+        self == Status::Held || self.is_undecided()
     }
 
     /// The state that an order in this status gives its tickets.
@@ -78,7 +105,8 @@ impl Status {
         match self {
             Status::Held => TicketState::Held,
             Status::Paid => TicketState::Valid,
-            Status::Expired | Status::Cancelled => TicketState::Released,
+            Status::Expired | Status::Cancelled | Status::Refused => TicketState::Released,
+            Status::Queued | Status::Waiting => TicketState::Wanted,
         }
     }
 }
@@ -104,7 +132,7 @@ pub struct Ticket {
     /// Rises each time the ticket is issued, so that earlier codes stop working.
     #[n(7)]
     pub code_version: u16,
-    /// They take up stock unless the ticket is released.
+    /// They take up stock while the ticket is held or valid.
     #[n(8)]
     pub claims: Vec<Claim>,
     #[n(9)]
@@ -120,6 +148,9 @@ pub enum TicketState {
     Valid,
     #[n(2)]
     Released,
+    /// Its claims have no seats yet.
+    #[n(3)]
+    Wanted,
 }
 
 impl TicketState {
@@ -128,6 +159,7 @@ impl TicketState {
             TicketState::Held => "held",
             TicketState::Valid => "valid",
             TicketState::Released => "released",
+            TicketState::Wanted => "wanted",
         }
     }
 }
@@ -143,10 +175,13 @@ pub struct Claim {
     /// Where it starts and ends on a run.
     #[n(2)]
     pub calls: Option<(CallRef, CallRef)>,
+    /// The institution whose allotment it counts against.
+    #[n(3)]
+    pub allotment: Option<Id>,
 }
 
 /// A call, named so that it survives a change of timetable.
-#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
 pub struct CallRef {
     #[n(0)]
     pub stop: Id,
@@ -182,12 +217,15 @@ pub struct Payment {
 pub enum Method {
     #[n(0)]
     Test,
+    #[n(1)]
+    Cash,
 }
 
 impl Method {
     pub fn name(self) -> &'static str {
         match self {
             Method::Test => "test",
+            Method::Cash => "cash",
         }
     }
 }
@@ -271,7 +309,9 @@ impl Order {
 
     /// The tickets that take up stock and count against limits.
     pub fn live_tickets(&self) -> impl Iterator<Item = &Ticket> {
-        self.tickets.iter().filter(|ticket| ticket.state != TicketState::Released)
+        self.tickets
+            .iter()
+            .filter(|ticket| matches!(ticket.state, TicketState::Held | TicketState::Valid))
     }
 
     /// What finds it without its number: its form id, and each document with its secret.
@@ -281,7 +321,8 @@ impl Order {
 
     /// The documents of the attendees and of the contact.
     pub fn documents(&self) -> impl Iterator<Item = KeyedHash> {
-        self.tickets.iter().map(|ticket| ticket.person).chain(self.keys.contact_document)
+        let tickets = self.tickets.iter().filter(|_| self.status != Status::Refused);
+        tickets.map(|ticket| ticket.person).chain(self.keys.contact_document)
     }
 }
 

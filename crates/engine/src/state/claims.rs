@@ -6,9 +6,9 @@ use hashbrown::{HashMap, HashSet};
 
 use super::StateError;
 use crate::catalog::{Capacity, Catalog, Legs, Offer};
-use crate::records::{Archived, Claim, Order, TicketState};
-use crate::stock::{Inventory, InventoryUpdate, PoolKey, Tenure, reshape};
-use crate::values::Time;
+use crate::records::{Archived, Claim, Fact, FactKey, Order, TicketState};
+use crate::stock::{Crowd, Inventory, InventoryUpdate, PoolKey, Tenure, reshape};
+use crate::values::{Id, Time};
 
 #[derive(Default)]
 pub(crate) struct Claims {
@@ -17,6 +17,7 @@ pub(crate) struct Claims {
     /// and those are never sold again.
     pub orphans: HashMap<PoolKey, u32>,
     unpublished: HashSet<PoolKey>,
+    unpublished_facts: Vec<(FactKey, Option<Fact>)>,
 }
 
 /// Where a claim lies in today's catalog.
@@ -24,17 +25,23 @@ pub(crate) struct Spot<'a> {
     pub capacity: &'a Capacity,
     pub seat: Option<u32>,
     pub legs: Legs,
+    pub allotment: Option<&'a Id>,
 }
 
 impl<'a> Spot<'a> {
-    pub fn of(claim: &Claim, offer: &Offer<'a>) -> Option<Spot<'a>> {
+    pub fn of(claim: &'a Claim, offer: &Offer<'a>) -> Option<Spot<'a>> {
         let capacity = &offer.class(&claim.pool)?.capacity;
         let seat = match (capacity.seating(), &claim.seat) {
             (Some(seating), Some(label)) => Some(seating.seat(label)?),
             (None, None) => None,
             (Some(_), None) | (None, Some(_)) => return None,
         };
-        Some(Spot { capacity, seat, legs: offer.legs(claim.calls())? })
+        Some(Spot {
+            capacity,
+            seat,
+            legs: offer.legs(claim.calls())?,
+            allotment: claim.allotment.as_ref(),
+        })
     }
 }
 
@@ -49,7 +56,7 @@ fn live_claims<'a>(
         let (tickets, tenure) = match first.state {
             TicketState::Held => (tickets, Tenure::HeldUntil(order.pay_by)),
             TicketState::Valid => (tickets, Tenure::Sold),
-            TicketState::Released => (&[][..], Tenure::Sold),
+            TicketState::Released | TicketState::Wanted => (&[][..], Tenure::Sold),
         };
         let offer = tickets.first().and_then(|ticket| catalog.offer(&ticket.offer));
         tickets.iter().flat_map(|ticket| &ticket.claims).map(move |claim| {
@@ -61,11 +68,15 @@ fn live_claims<'a>(
 
 impl Claims {
     pub fn take(&mut self, order: &Order, now: Time) -> Result<(), StateError> {
-        let Inventory { catalog, pools } = &mut self.inventory;
+        let Inventory { catalog, pools, .. } = &mut self.inventory;
         for (key, offer, spot, tenure) in live_claims(order, catalog) {
-            let taken = offer.zip(spot).is_some_and(|(offer, Spot { capacity, seat, legs })| {
-                pools.get_mut(&key, offer.all_legs()).take(capacity, seat, legs, tenure)
-            });
+            let taken =
+                offer.zip(spot).is_some_and(|(offer, Spot { capacity, seat, legs, allotment })| {
+                    let pool = pools.get_mut(&key, offer.all_legs());
+                    let taken = pool.take(capacity, seat, legs, tenure);
+                    allotment.filter(|_| taken).inspect(|name| pool.allot(name, legs, 1));
+                    taken
+                });
             if taken {
                 self.unpublished.insert(key);
             } else if offer.is_some_and(|offer| now < offer.ends()) {
@@ -78,11 +89,14 @@ impl Claims {
     }
 
     pub fn release(&mut self, order: &Order) {
-        let Inventory { catalog, pools } = &mut self.inventory;
+        let Inventory { catalog, pools, .. } = &mut self.inventory;
         for (key, offer, spot, tenure) in live_claims(order, catalog) {
-            let released = offer.zip(spot).is_some_and(|(offer, Spot { seat, legs, .. })| {
-                pools.get_mut(&key, offer.all_legs()).release(seat, legs, tenure)
-            });
+            let released =
+                offer.zip(spot).is_some_and(|(offer, Spot { seat, legs, allotment, .. })| {
+                    let pool = pools.get_mut(&key, offer.all_legs());
+                    allotment.inspect(|name| pool.allot(name, legs, -1));
+                    pool.release(seat, legs, tenure)
+                });
             if !released && let Some(orphans) = self.orphans.get_mut(&key) {
                 *orphans -= 1;
                 if *orphans == 0 {
@@ -97,6 +111,11 @@ impl Claims {
         let key = PoolKey { offer: offer.clone(), pool: pool.clone() };
         self.inventory.pools.get_mut(&key, Legs::ONLY).archived = *sold;
         self.unpublished.insert(key);
+    }
+
+    pub fn set_fact(&mut self, key: &FactKey, fact: Option<&Fact>) {
+        self.inventory.facts.set(key, fact);
+        self.unpublished_facts.push((key.clone(), fact.cloned()));
     }
 
     pub fn activate(&mut self, new: Arc<Catalog>) {
@@ -119,7 +138,7 @@ impl Claims {
     }
 
     /// What has changed since the last call.
-    pub fn publish(&mut self) -> InventoryUpdate {
+    pub fn publish(&mut self, crowds: Vec<(Id, Option<Crowd>)>) -> InventoryUpdate {
         let pools = &mut self.inventory.pools;
         let changed = self.unpublished.drain().map(|key| {
             let pool = pools.share(&key);
@@ -128,6 +147,7 @@ impl Claims {
         let pools = changed.collect();
         // Clearing a set takes as long as it was ever large.
         self.unpublished.shrink_to(1024);
-        InventoryUpdate { catalog: self.inventory.catalog.clone(), pools }
+        let facts = std::mem::take(&mut self.unpublished_facts);
+        InventoryUpdate { catalog: self.inventory.catalog.clone(), pools, facts, crowds }
     }
 }

@@ -1,12 +1,15 @@
 //! What is live, and its indexes. [`State::put`] is the only mutation: the writer, recovery and
 //! loading all use it, so a change of rules can never change what was sold.
 
+mod agenda;
 mod claims;
 mod deadlines;
 mod index;
+mod lines;
 mod shelf;
+mod tallies;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use index::KnownForms;
@@ -16,11 +19,16 @@ pub(crate) use claims::Spot;
 use self::claims::Claims;
 use self::deadlines::Deadlines;
 use self::index::Index;
+use self::lines::Lines;
 use self::shelf::Shelf;
+use self::tallies::Tallies;
 use crate::MOST_FOUND;
 use crate::catalog::Catalog;
 use crate::command::{Form, StoredOrder, Target};
-use crate::records::{FormatError, Message, Order, Record, Status, TicketState, decode_versioned};
+use crate::records::{
+    Destination, Fact, FactKey, FactKind, FormatError, Message, Order, Record, Status, TicketState,
+    decode_versioned,
+};
 use crate::values::{Id, KeyedHash, Serial, Time};
 
 /// Stored records that cannot all be true. Nothing may be sold from them.
@@ -50,14 +58,20 @@ pub(crate) struct State {
     pub retired_in: u64,
     pub shelf: Shelf,
     pub claims: Claims,
-    pub outbox: BTreeSet<Message>,
+    pub outbox: BTreeMap<Destination, BTreeSet<Message>>,
+    pub lines: Lines,
+    pub tallies: Tallies,
+    /// When to look at a fact again. Some are outdated.
+    fact_deadlines: BTreeSet<(Time, FactKey)>,
     pub deadlines: Deadlines,
     forms: Index,
-    /// Live tickets by document. The order's other documents are entered together with its
+    /// Live and wanted tickets by document. The order's other documents are entered together with its
     /// secret, so that ended orders do not lengthen the search for live ones.
     people: Index,
     /// Held orders by contact.
     unpaid: Index,
+    /// For each buyer, the last order whose hold ended unpaid.
+    struck: Index,
 }
 
 impl State {
@@ -76,12 +90,17 @@ impl State {
             }
             // An order carries its own sums, so only the tables need the ledger.
             Record::Entry(_) => {}
-            Record::Outgoing(message) => drop(self.outbox.insert(*message)),
-            Record::Sent(message) => drop(self.outbox.remove(message)),
+            Record::Outgoing(message) => {
+                self.outbox.entry(message.destination()).or_default().insert(*message);
+            }
+            Record::Sent(message) => {
+                self.outbox.entry(message.destination()).or_default().remove(message);
+            }
             Record::Catalog(activation) => {
                 let missing = StateError::MissingCatalog(activation.version);
                 self.claims.activate(catalog.ok_or(missing)?);
                 self.catalog_version = activation.version;
+                self.review_all();
             }
             Record::Retired(serial) => {
                 let order = self.order(*serial).ok_or(StateError::MissingOrder(*serial))?;
@@ -91,8 +110,52 @@ impl State {
                 self.retired_in = self.sequence;
             }
             Record::Archived(archived) => self.claims.archive(archived),
+            Record::Fact(fact) => self.set_fact(&fact.key(), Some(fact)),
+            Record::Forget(key) => self.set_fact(key, None),
         }
         Ok(())
+    }
+
+    fn set_fact(&mut self, key: &FactKey, fact: Option<&Fact>) {
+        match fact {
+            Some(Fact::DrawPage(page)) => {
+                return self.lines.set_page(&key.name, page.first, Some(page));
+            }
+            None if key.kind == FactKind::DrawPage => {
+                return self.lines.set_page(&key.name, key.number as u32, None);
+            }
+            // Only the tables need them.
+            _ if key.kind == FactKind::DrawResults => return,
+            Some(Fact::Control(_)) => self.review_all(),
+            Some(Fact::Pass(pass)) => self.review_fact(pass.deadline(), key.clone()),
+            Some(Fact::Draw(draw)) if draw.is_decided() => {
+                self.review_fact(self.now.next_midnight(), key.clone())
+            }
+            Some(Fact::Draw(draw)) => self.lines.draws_due.set(&draw.offer, true),
+            _ => {}
+        }
+        self.claims.set_fact(key, fact);
+    }
+
+    fn review_all(&mut self) {
+        self.lines.review_all();
+        for draw in self.claims.inventory.facts.draws().filter(|draw| !draw.is_decided()) {
+            self.lines.draws_due.set(&draw.offer, true);
+        }
+    }
+
+    pub fn review_fact(&mut self, at: Time, key: FactKey) {
+        self.fact_deadlines.insert((at, key));
+    }
+
+    pub fn pop_due_fact(&mut self) -> Option<FactKey> {
+        self.fact_deadlines.first().filter(|(at, _)| *at <= self.now)?;
+        self.fact_deadlines.pop_first().map(|(_, key)| key)
+    }
+
+    pub fn next_deadline(&self) -> Time {
+        let fact = self.fact_deadlines.first().map_or(Time::NEVER, |(at, _)| *at);
+        self.deadlines.next().min(self.lines.next_deadline()).min(fact)
     }
 
     /// The part of [`State::put`] for an order, for callers that have it decoded already.
@@ -105,11 +168,19 @@ impl State {
         }
         if order.status == Status::Held {
             self.unpaid.insert(order.keys.contact, serial);
-            if earlier.is_none_or(|was| (was.status, was.pay_by) != (Status::Held, order.pay_by)) {
-                self.deadlines.add(order.pay_by, serial);
-            }
+        } else if order.status.is_undecided() {
+            self.lines.add(order);
         }
-        order.live_tickets().for_each(|ticket| self.people.insert(ticket.person, serial));
+        let is_noted = |was: &Order| was.status.is_pending() && was.pay_by == order.pay_by;
+        if order.status.is_pending() && !earlier.as_ref().is_some_and(is_noted) {
+            self.deadlines.add(order.pay_by, serial);
+        }
+        if earlier.is_some_and(|was| was.live_tickets().count() > order.live_tickets().count()) {
+            self.lines.freed(&order.tickets[0].offer);
+        }
+        struck_key(order).inspect(|&key| self.struck.insert_latest(key, serial, 1));
+        self.tallies.count(order, 1);
+        named_people(order).for_each(|person| self.people.insert(person, serial));
         other_documents(order).for_each(|key| self.people.insert_latest(key, serial, MOST_FOUND));
         self.shelf.set_order(serial, bytes, self.sequence);
         self.last_serial = self.last_serial.max(serial);
@@ -119,8 +190,12 @@ impl State {
     fn unindex(&mut self, order: &Order) {
         if order.status == Status::Held {
             self.unpaid.remove(order.keys.contact, order.serial);
+        } else if order.status.is_undecided() {
+            self.lines.remove(order);
         }
-        let keys = order.live_tickets().map(|ticket| ticket.person).chain(other_documents(order));
+        struck_key(order).inspect(|&key| self.struck.remove(key, order.serial));
+        self.tallies.count(order, -1);
+        let keys = named_people(order).chain(other_documents(order));
         keys.for_each(|key| self.people.remove(key, order.serial));
         self.claims.release(order);
     }
@@ -131,7 +206,11 @@ impl State {
     }
 
     pub fn with_personal(&self, order: Order) -> StoredOrder {
-        StoredOrder { sealed: self.shelf.sealed(order.serial).to_vec(), order }
+        StoredOrder {
+            sealed: self.shelf.sealed(order.serial).to_vec(),
+            place: self.lines.place(&order),
+            order,
+        }
     }
 
     pub fn find(&self, target: Target) -> Option<Order> {
@@ -144,9 +223,14 @@ impl State {
         }
     }
 
-    /// The orders in which `person` has a live ticket, and rarely some others.
-    pub fn orders_of(&self, person: KeyedHash) -> impl Iterator<Item = Order> {
-        self.under(&self.people, person)
+    /// The orders but `except` in which `person` has a live or wanted ticket, and rarely some others.
+    pub fn orders_of(&self, person: KeyedHash, except: Serial) -> impl Iterator<Item = Order> {
+        let serials = self.people.get(person).into_iter().filter(move |&serial| serial != except);
+        serials.filter_map(|serial| self.order(serial))
+    }
+
+    pub fn last_struck(&self, key: KeyedHash) -> Option<Order> {
+        self.under(&self.struck, key).filter(|order| struck_key(order) == Some(key)).last()
     }
 
     /// The latest orders that name `document` and have `secret`, and perhaps some others.
@@ -183,9 +267,20 @@ impl State {
     }
 }
 
-/// The documents of an order that have no live ticket, each together with its secret.
+fn struck_key(order: &Order) -> Option<KeyedHash> {
+    order.extra().struck_at.and_then(|_| order.strike_key())
+}
+
+fn named_people(order: &Order) -> impl Iterator<Item = KeyedHash> {
+    order.tickets.iter().filter(|t| t.state != TicketState::Released).map(|ticket| ticket.person)
+}
+
+/// An order's other documents, each together with its secret.
 fn other_documents(order: &Order) -> impl Iterator<Item = KeyedHash> {
-    let released = order.tickets.iter().filter(|ticket| ticket.state == TicketState::Released);
+    let released = order
+        .tickets
+        .iter()
+        .filter(|ticket| ticket.state == TicketState::Released && order.status != Status::Refused);
     let documents = released.map(|ticket| ticket.person).chain(order.keys.contact_document);
     documents.map(|document| document.with(order.keys.secret))
 }

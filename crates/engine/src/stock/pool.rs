@@ -1,12 +1,12 @@
 //! The claims on one pool of one offer.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use smallvec::SmallVec;
 
 use super::seat_map::SeatMap;
 use crate::catalog::{Capacity, Legs};
-use crate::values::Time;
+use crate::values::{Id, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Tenure {
@@ -23,6 +23,8 @@ pub(crate) struct Pool {
     pub(super) groups: VecDeque<Group>,
     /// Sold tickets that have left memory.
     pub archived: u32,
+    /// How many claims count against each institution's allotment.
+    pub(super) allotted: BTreeMap<Id, BTreeMap<Legs, u32>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -97,6 +99,25 @@ impl Pool {
     /// When the first hold on some of `legs` runs out.
     pub fn may_return_at(&self, legs: Legs) -> Option<Time> {
         self.groups_on(legs).map(|group| group.until).next().filter(|&until| until != Time::NEVER)
+    }
+
+    /// For each of `legs`, how much of an allotment is used.
+    pub(super) fn used_by(&self, institution: &str, legs: Legs) -> impl Iterator<Item = u32> {
+        let claims = self.allotted.get(institution);
+        (legs.from..legs.to).map(move |from| {
+            let on_leg = claims
+                .into_iter()
+                .flatten()
+                .filter(|(legs, _)| legs.overlaps(Legs { from, to: from + 1 }));
+            on_leg.map(|(_, count)| count).sum()
+        })
+    }
+
+    pub fn allot(&mut self, institution: &Id, legs: Legs, change: i32) {
+        let claims = self.allotted.entry(institution.clone()).or_default();
+        let count = claims.entry(legs).or_default();
+        *count = count.saturating_add_signed(change);
+        claims.retain(|_, count| *count > 0);
     }
 
     /// Adds a claim, unless there is no room for it.

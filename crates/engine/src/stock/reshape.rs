@@ -61,6 +61,11 @@ pub(crate) fn reshape(
         for group in &pool.groups {
             calls.legs(group.legs).inspect(|&legs| reshaped.add(Group { legs, ..*group }));
         }
+        for (institution, claims) in &pool.allotted {
+            for (&legs, &count) in claims {
+                calls.legs(legs).inspect(|&legs| reshaped.allot(institution, legs, count as i32));
+            }
+        }
         reshaped
     });
     let peak = reshaped.as_ref().unwrap_or(pool).peak_load(after.all_legs());

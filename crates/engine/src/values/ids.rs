@@ -75,6 +75,14 @@ impl KeyedHash {
     pub fn with(self, other: KeyedHash) -> KeyedHash {
         KeyedHash(self.0 ^ other.0.rotate_left(17))
     }
+
+    /// One key for this within an offer or class. Orders store such keys, so it never changes.
+    pub fn within(self, name: &str) -> KeyedHash {
+        let mix = |sum: u64, byte| {
+            (sum ^ u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
+        };
+        KeyedHash(name.bytes().chain([0xff]).fold(self.0, mix))
+    }
 }
 
 /// An order's place among its seller's orders, from 1.

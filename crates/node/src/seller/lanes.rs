@@ -1,17 +1,22 @@
-//! Bounded queues that the writer drains in order of priority.
+//! Bounded queues that the writer drains in order of priority, and then of arrival.
 
 use std::collections::VecDeque;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use onsale_engine::{Command, Outcome};
+use onsale_engine::records::Channel;
+use onsale_engine::{Action, Command, Outcome};
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::oneshot;
 
 use crate::NodeError;
 
-/// Each lane holds a fraction of a second of work.
+/// In forms or calls. Each lane holds a fraction of a second of work.
 const LANE_LENGTH: usize = 32_768;
 const BATCH_LENGTH: usize = 2048;
+/// However many people poll, a batch has room for forms.
+const MOST_LOOKS: usize = BATCH_LENGTH / 4 * 3;
+/// A lane of new forms that has not been empty for this long is full, whatever its length.
+const LONGEST_BACKLOG: Duration = Duration::from_secs(1);
 /// Gathering ends with this many jobs, after a lull with no new one, or after so many waits.
 pub(super) const GATHERED: usize = 96;
 const LULL: Duration = Duration::from_micros(700);
@@ -19,38 +24,90 @@ const MOST_WAITS: usize = 3;
 
 pub(super) type Reply = Result<Outcome, NodeError>;
 
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(crate) enum Lane {
+    /// Also cancellations, and staff.
+    Payments,
+    /// People who have an order and want to see it.
+    Looks,
+    Clerks,
+    Institutions,
+    /// Also networks that have been guessing secrets.
+    Public,
+}
+
+impl Lane {
+    pub const ALL: [Lane; 5] =
+        [Lane::Payments, Lane::Looks, Lane::Clerks, Lane::Institutions, Lane::Public];
+
+    pub fn name(self) -> &'static str {
+        ["payments", "looks", "clerks", "institutions", "public"][self as usize]
+    }
+
+    pub fn of_channel(channel: Channel) -> Lane {
+        match channel {
+            Channel::Clerk => Lane::Clerks,
+            Channel::Institution => Lane::Institutions,
+            Channel::Public | Channel::Exempt => Lane::Public,
+        }
+    }
+
+    pub fn of(command: &Command) -> Lane {
+        match command {
+            Command::Place(form) => Lane::of_channel(form.applicant.channel),
+            Command::PlaceMany(forms) => {
+                forms.first().map_or(Lane::Public, |form| Lane::of_channel(form.applicant.channel))
+            }
+            Command::Admit { .. } | Command::Displace { .. } => Lane::Public,
+            Command::OnOrder { actor, .. } if actor.is_confined() => Lane::Public,
+            Command::Find { buyer, .. } if buyer.confined_to.is_some() => Lane::Public,
+            Command::OnOrder { action: Action::Look, .. } | Command::Find { .. } => Lane::Looks,
+            _ => Lane::Payments,
+        }
+    }
+}
+
 pub(super) struct Job {
     pub command: Command,
     pub reply: oneshot::Sender<Reply>,
 }
 
+fn weight(command: &Command) -> usize {
+    if let Command::PlaceMany(forms) = command { forms.len().max(1) } else { 1 }
+}
+
 #[derive(Default)]
-pub(super) struct Lanes {
+pub(crate) struct Lanes {
     queues: Mutex<Queues>,
     filled: Condvar,
 }
 
 #[derive(Default)]
 struct Queues {
-    /// Payments, people who have an order, and staff.
-    holders: VecDeque<Job>,
-    /// New forms, and networks that have been guessing secrets.
-    public: VecDeque<Job>,
+    lanes: [Queue; Lane::ALL.len()],
     closed: bool,
     /// How many jobs the sleeping writer wants to be woken for.
     wanted: usize,
 }
 
+#[derive(Default)]
+struct Queue {
+    jobs: VecDeque<Job>,
+    weight: usize,
+    /// When it was last empty.
+    since: Option<Instant>,
+}
+
 impl Queues {
     fn len(&self) -> usize {
-        self.holders.len() + self.public.len()
+        self.lanes.iter().map(|lane| lane.weight).sum()
     }
 }
 
 impl Lanes {
     /// Lets the next batch grow for as long as jobs keep coming, up to a point. A commit costs
     /// about the same for ten orders as for a hundred.
-    pub fn gather(&self) {
+    pub(super) fn gather(&self) {
         let mut queues = self.queues.lock();
         queues.wanted = GATHERED;
         for _ in 0..MOST_WAITS {
@@ -66,22 +123,24 @@ impl Lanes {
         queues.wanted = 0;
     }
 
-    pub fn push(&self, command: Command) -> Result<oneshot::Receiver<Reply>, NodeError> {
-        let (reply, receiver) = oneshot::channel();
-        let mut guard = self.queues.lock();
-        let Queues { holders, public, closed, .. } = &mut *guard;
-        let lane = match &command {
-            Command::Place(_) => public,
-            Command::OnOrder { actor, .. } if actor.is_confined() => public,
-            Command::Find { buyer, .. } if buyer.confined_to.is_some() => public,
-            _ => holders,
-        };
-        if *closed || lane.len() >= LANE_LENGTH {
+    pub(super) fn push(
+        &self,
+        lane: Lane,
+        command: Command,
+    ) -> Result<oneshot::Receiver<Reply>, NodeError> {
+        let ((reply, receiver), now) = (oneshot::channel(), Instant::now());
+        let mut queues = self.queues.lock();
+        let (closed, queue) = (queues.closed, &mut queues.lanes[lane as usize]);
+        let is_stuck =
+            lane >= Lane::Clerks && queue.since.is_some_and(|since| now - since > LONGEST_BACKLOG);
+        if closed || is_stuck || queue.weight >= LANE_LENGTH {
             return Err(NodeError::Busy);
         }
-        lane.push_back(Job { command, reply });
-        let is_enough = guard.len() >= guard.wanted;
-        drop(guard);
+        queue.since.get_or_insert(now);
+        queue.weight += weight(&command);
+        queue.jobs.push_back(Job { command, reply });
+        let is_enough = queues.len() >= queues.wanted;
+        drop(queues);
         if is_enough {
             self.filled.notify_one();
         }
@@ -90,7 +149,7 @@ impl Lanes {
 
     /// The next batch, which is empty if nothing came within `patience`. None once the lanes are
     /// closed and drained.
-    pub fn take(&self, patience: Duration) -> Option<Vec<Job>> {
+    pub(super) fn take(&self, patience: Duration) -> Option<Vec<Job>> {
         let mut queues = self.queues.lock();
         if queues.len() == 0 && !queues.closed && !patience.is_zero() {
             self.filled.wait_for(&mut queues, patience);
@@ -98,15 +157,32 @@ impl Lanes {
         if queues.len() == 0 && queues.closed {
             return None;
         }
-        let Queues { holders, public, .. } = &mut *queues;
-        let mut jobs = Vec::with_capacity(BATCH_LENGTH.min(holders.len() + public.len()));
-        for lane in [holders, public] {
-            jobs.extend(lane.drain(..lane.len().min(BATCH_LENGTH - jobs.len())));
+        let (mut jobs, mut room) =
+            (Vec::with_capacity(BATCH_LENGTH.min(queues.len())), BATCH_LENGTH);
+        for (queue, lane) in queues.lanes.iter_mut().zip(Lane::ALL) {
+            let left_over = if lane == Lane::Looks { BATCH_LENGTH - MOST_LOOKS } else { 0 };
+            while room > left_over
+                && let Some(job) = queue.jobs.pop_front()
+            {
+                queue.weight -= weight(&job.command);
+                room = room.saturating_sub(weight(&job.command));
+                jobs.push(job);
+            }
+            queue.since.take_if(|_| queue.jobs.is_empty());
         }
         Some(jobs)
     }
 
-    pub fn close(&self) {
+    /// For each lane, what waits in it and for how long it has not been empty.
+    pub fn backlog(&self) -> [(usize, Duration); Lane::ALL.len()] {
+        let queues = self.queues.lock();
+        queues
+            .lanes
+            .each_ref()
+            .map(|lane| (lane.weight, lane.since.map_or(Duration::ZERO, |at| at.elapsed())))
+    }
+
+    pub(super) fn close(&self) {
         self.queues.lock().closed = true;
         self.filled.notify_one();
     }
@@ -114,14 +190,64 @@ impl Lanes {
 
 #[cfg(test)]
 mod tests {
+    use onsale_engine::records::Destination;
+    use onsale_engine::values::Serial;
+
     use super::*;
 
+    fn numbered(number: u64) -> Command {
+        Command::ReadOutbox { destination: Destination::IdentityService, after: Serial(number) }
+    }
+
+    fn next_batch(lanes: &Lanes) -> Vec<u64> {
+        let number = |job: Job| match job.command {
+            Command::ReadOutbox { after, .. } => after.0,
+            other => panic!("{other:?} was never queued"),
+        };
+        lanes.take(Duration::ZERO).unwrap().into_iter().map(number).collect()
+    }
+
     #[test]
-    fn a_full_lane_refuses_until_the_writer_has_taken_a_batch() {
+    fn lanes_drain_by_priority_and_then_by_arrival() {
         let lanes = Lanes::default();
-        assert!((0..LANE_LENGTH).all(|_| lanes.push(Command::KeepTime).is_ok()));
-        assert!(matches!(lanes.push(Command::KeepTime), Err(NodeError::Busy)));
-        assert_eq!(lanes.take(Duration::ZERO).unwrap().len(), BATCH_LENGTH);
-        assert!(lanes.push(Command::KeepTime).is_ok());
+        let arrivals = [
+            (Lane::Public, 5),
+            (Lane::Institutions, 4),
+            (Lane::Public, 6),
+            (Lane::Looks, 2),
+            (Lane::Clerks, 3),
+            (Lane::Payments, 1),
+        ];
+        arrivals
+            .into_iter()
+            .for_each(|(lane, number)| drop(lanes.push(lane, numbered(number)).unwrap()));
+        assert_eq!(next_batch(&lanes), [1, 2, 3, 4, 5, 6]);
+    }
+
+    #[test]
+    fn a_flood_of_polls_keeps_out_neither_payments_nor_forms() {
+        let lanes = Lanes::default();
+        assert!((0..LANE_LENGTH).all(|_| lanes.push(Lane::Looks, numbered(2)).is_ok()));
+        assert!(matches!(lanes.push(Lane::Looks, numbered(2)), Err(NodeError::Busy)));
+        lanes.push(Lane::Public, numbered(3)).unwrap();
+        lanes.push(Lane::Payments, numbered(1)).unwrap();
+
+        let batch = next_batch(&lanes);
+        assert_eq!((batch.first(), batch.last()), (Some(&1), Some(&3)));
+        assert!(lanes.push(Lane::Looks, numbered(2)).is_ok());
+    }
+
+    #[test]
+    fn a_stuck_writer_refuses_new_forms_but_not_payments() {
+        let lanes = Lanes::default();
+        for lane in [Lane::Payments, Lane::Public] {
+            lanes.push(lane, numbered(0)).unwrap();
+            lanes.queues.lock().lanes[lane as usize].since =
+                Some(Instant::now() - 2 * LONGEST_BACKLOG);
+        }
+        assert!(matches!(lanes.push(Lane::Public, numbered(0)), Err(NodeError::Busy)));
+        assert!(lanes.push(Lane::Payments, numbered(0)).is_ok());
+        next_batch(&lanes);
+        assert!(lanes.push(Lane::Public, numbered(0)).is_ok());
     }
 }

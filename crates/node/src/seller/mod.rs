@@ -2,19 +2,25 @@
 
 mod lanes;
 mod thread;
+mod watchers;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
 
 use onsale_catalog::Directory;
+use onsale_engine::records::Destination;
 use onsale_engine::stock::Inventory;
 use onsale_engine::{Command, KnownForms, Outcome};
 use onsale_store::{Seller, StoreError};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 
+pub use watchers::Watch;
+
+pub(crate) use lanes::Lane;
 pub(crate) use thread::WriterThread;
 
 use self::lanes::Lanes;
+use self::watchers::Watchers;
 use crate::NodeError;
 
 /// What was true at the last commit.
@@ -36,7 +42,8 @@ impl Default for View {
 pub struct SellerHandle {
     pub seller: Seller,
     view: RwLock<View>,
-    lanes: Lanes,
+    pub(crate) lanes: Lanes,
+    watchers: Watchers,
     /// The search index for a catalog version that is about to be activated. Building it ahead
     /// keeps that work off the writer.
     pub(crate) staged: Mutex<Option<(u64, Arc<Directory>)>>,
@@ -58,10 +65,14 @@ pub(crate) struct Progress {
     /// Below zero for a moment if a batch is folded before the writer has counted it.
     pub unfolded_bytes: AtomicI64,
     pub orders_in_memory: AtomicU64,
-    pub outbox: AtomicU64,
+    pub outbox: Mutex<Vec<(Destination, usize)>>,
 }
 
 impl Progress {
+    pub fn outbox_len(&self, destination: Destination) -> usize {
+        self.outbox.lock().iter().find(|lane| lane.0 == destination).map_or(0, |lane| lane.1)
+    }
+
     pub fn unfolded_bytes(&self) -> u64 {
         self.unfolded_bytes.load(Relaxed).max(0) as u64
     }
@@ -69,8 +80,8 @@ impl Progress {
 
 impl SellerHandle {
     pub(crate) fn new(seller: Seller) -> SellerHandle {
-        let (view, lanes, staged, failure, journal_tail, progress) = Default::default();
-        SellerHandle { seller, view, lanes, staged, failure, journal_tail, progress }
+        let (view, lanes, watchers, staged, failure, journal_tail, progress) = Default::default();
+        SellerHandle { seller, view, lanes, watchers, staged, failure, journal_tail, progress }
     }
 
     /// The writer waits for this guard, so keep it briefly and never across an `await`.
@@ -80,18 +91,19 @@ impl SellerHandle {
 
     /// Answers once everything that the outcome shows is durable.
     pub(crate) async fn call(&self, command: Command) -> Result<Outcome, NodeError> {
-        self.send(command)?.await
+        self.send(Lane::of(&command), command)?.await
     }
 
     /// Queues `command` now. The future is small, since it does not hold the command.
     pub(crate) fn send(
         &self,
+        lane: Lane,
         command: Command,
     ) -> Result<impl Future<Output = Result<Outcome, NodeError>> + use<>, NodeError> {
         if let Some(cause) = &*self.failure.read() {
             return Err(NodeError::Store(cause.clone()));
         }
-        let reply = self.lanes.push(command)?;
+        let reply = self.lanes.push(lane, command)?;
         Ok(async { reply.await.unwrap_or(Err(NodeError::Busy)) })
     }
 

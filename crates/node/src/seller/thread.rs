@@ -39,7 +39,12 @@ impl WriterThread {
     fn load(&self) -> Result<Writer, StoreError> {
         let (handle, progress) = (&self.handle, &self.handle.progress);
         let _no_trimming = handle.journal_tail.lock();
-        let mut writer = Writer::recover(&handle.seller, &self.shared.store, self.shared.limits)?;
+        let mut writer = Writer::recover(
+            &handle.seller,
+            &self.shared.store,
+            self.shared.limits,
+            self.shared.draw_key,
+        )?;
         // A crash can leave a batch that is readable but not yet on disk. A real commit syncs it,
         // and proves that the disk works, before anything from it is shown.
         let time = writer.engine.position().time;
@@ -85,6 +90,7 @@ impl WriterThread {
                 }
             };
             self.publish(&mut writer);
+            self.handle.watchers.wake(writer.engine.changed());
             if !jobs.is_empty() {
                 self.shared.batch_seconds.observe(started.elapsed().as_secs_f64());
                 self.reply(jobs, outcomes.into_iter().map(|outcome| Ok(outcome?)));
@@ -115,7 +121,7 @@ impl WriterThread {
         progress.head.store(position.sequence, Relaxed);
         progress.last_retirement.store(writer.engine.last_retirement(), Relaxed);
         progress.orders_in_memory.store(writer.engine.orders_in_memory(), Relaxed);
-        progress.outbox.store(writer.engine.outbox_len() as u64, Relaxed);
+        *progress.outbox.lock() = writer.engine.outbox_lengths().collect();
         self.shared.clock.never_before(position.time);
     }
 
@@ -147,6 +153,7 @@ impl WriterThread {
             match self.load() {
                 Ok(writer) => {
                     *self.handle.failure.write() = None;
+                    self.handle.watchers.wake_all();
                     tracing::info!(seller = %self.handle.seller.id, "sales go on");
                     return Some(writer);
                 }

@@ -7,11 +7,11 @@ use rusqlite::types::ToSqlOutput;
 use rusqlite::{CachedStatement, Connection, params, params_from_iter};
 
 use super::database::Failure;
-use super::row_id;
 use super::rows::{
     ENTRY_COLUMNS, GENERATION, ORDER_COLUMNS, TICKET_COLUMNS, entry_values, order_checksum,
     order_values, read_order, ticket_values,
 };
+use super::{facts, row_id};
 use crate::{Changes, Seller, StoreError};
 
 pub(super) fn fold(db: &Connection, seller: &Seller, changes: &Changes) -> Result<(), Failure> {
@@ -53,10 +53,19 @@ pub(super) fn fold(db: &Connection, seller: &Seller, changes: &Changes) -> Resul
             sold
         ])?;
     }
+    for (key, change) in &changes.facts {
+        facts::fold(db, seller, key, change)?;
+    }
     if let Some(activation) = &changes.activation {
         db.execute(
-            "UPDATE sellers SET catalog_version = ?, catalog_blob = ? WHERE seller = ?",
-            params![activation.version, activation.blob.0, id],
+            "UPDATE sellers SET catalog_version = ?, catalog_blob = ?, catalog_after = ?
+             WHERE seller = ?",
+            params![
+                activation.version,
+                activation.blob.0,
+                activation.after.map(|serial| serial.0),
+                id
+            ],
         )?;
         let outdated = "DELETE FROM blobs WHERE seller = ? AND catalog_version < ?";
         db.execute(outdated, params![id, activation.version])?;

@@ -2,6 +2,7 @@
 //! folding must not hold up the journal.
 
 mod database;
+mod facts;
 mod fold;
 mod journal;
 mod rows;

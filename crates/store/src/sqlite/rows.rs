@@ -114,7 +114,7 @@ pub(super) fn order_bytes<'a>(
 
 pub(super) fn stored_order(seller: &Seller, row: &Row) -> Result<StoredOrder, Failure> {
     let (_, record, sealed) = order_bytes(seller, row)?;
-    Ok(StoredOrder { order: decode_versioned(record)?, sealed: sealed.to_vec() })
+    Ok(StoredOrder { order: decode_versioned(record)?, sealed: sealed.to_vec(), place: None })
 }
 
 pub(super) fn read_order(

@@ -1,7 +1,7 @@
 //! Reads one seller's tables as they are at one moment.
 
 use onsale_engine::records::{
-    Activation, Archived, BlobHash, Entry, Message, Order, Record, decode_versioned,
+    Activation, Archived, BlobHash, Entry, Fact, FactKind, Message, Order, Record, decode_versioned,
 };
 use onsale_engine::values::{Id, KeyedHash, Serial, Time};
 use onsale_engine::{MOST_FOUND, Position, StoredOrder};
@@ -13,7 +13,7 @@ use super::rows::{
     ENTRY_COLUMNS, GENERATION, ORDER_COLUMNS, STORED_COLUMNS, TICKET_COLUMNS, entry_values,
     order_bytes, order_values, read_order, stored_order, ticket_id, ticket_values,
 };
-use super::{row_id, row_ids};
+use super::{facts, row_id, row_ids};
 use crate::{Details, Result, Seller, Snapshot};
 
 pub(super) struct SqliteSnapshot<'a> {
@@ -27,13 +27,15 @@ impl<'a> SqliteSnapshot<'a> {
     pub fn new(reader: Reader<'a>, seller: Seller) -> Result<SqliteSnapshot<'a>> {
         let (position, activation) = reader.run(|db| {
             let mut query = db.prepare_cached(
-                "SELECT sequence, time, last_serial, catalog_version, catalog_blob
+                "SELECT sequence, time, last_serial, catalog_version, catalog_blob, catalog_after
                  FROM sellers WHERE seller = ?",
             )?;
             Ok(query.query_row([seller.id.as_str()], |row| {
                 let (time, last_serial) = (Time(row.get(1)?), Serial(row.get(2)?));
                 let (version, blob) = (row.get(3)?, row.get::<_, Option<_>>(4)?);
-                let activation = blob.map(|blob| Activation { version, blob: BlobHash(blob) });
+                let after = row.get::<_, Option<_>>(5)?.map(Serial);
+                let activation =
+                    blob.map(|blob| Activation { version, blob: BlobHash(blob), after });
                 Ok((Position { sequence: row.get(0)?, time, last_serial }, activation))
             })?)
         })?;
@@ -91,6 +93,19 @@ impl Snapshot for SqliteSnapshot<'_> {
     fn outbox(&self) -> Result<Vec<Message>> {
         let query = "SELECT record FROM outbox WHERE order_id BETWEEN ? AND ?";
         self.collect(query, self.all_ids(), |row| Ok(decode_versioned(&row.get::<_, Vec<u8>>(0)?)?))
+    }
+
+    fn live_facts(&self) -> Result<Vec<Fact>> {
+        let query = format!("SELECT {} FROM facts WHERE seller = ? AND live", facts::COLUMNS);
+        self.collect(&query, [self.seller.id.as_str()], facts::read)
+    }
+
+    fn facts_of(&self, kind: FactKind, name: &str) -> Result<Vec<Fact>> {
+        let query = format!(
+            "SELECT {} FROM facts WHERE seller = ? AND kind = ? AND name = ? ORDER BY number",
+            facts::COLUMNS
+        );
+        self.collect(&query, [self.seller.id.as_str(), kind.name(), name], facts::read)
     }
 
     fn each_live_record(&self, visit: &mut dyn FnMut(&Record) -> Result<()>) -> Result<()> {

@@ -11,7 +11,7 @@ use crate::app::App;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Client {
-    /// Of an IPv4 address, or of the /64 that one IPv6 subscriber gets.
+    /// Of an IPv4 address, or of the prefix that one IPv6 subscriber gets.
     pub network: KeyedHash,
     is_exempt: bool,
 }
@@ -21,7 +21,10 @@ impl Client {
     pub fn at(app: &App, address: IpAddr) -> Client {
         let network = match address {
             IpAddr::V4(address) => app.node.keys.network(&address.octets()),
-            IpAddr::V6(address) => app.node.keys.network(&address.octets()[..8]),
+            IpAddr::V6(address) => {
+                let prefix = address.to_bits() & !(u128::MAX >> app.config.limits.ipv6_prefix);
+                app.node.keys.network(&prefix.to_be_bytes()[..8])
+            }
         };
         Client { network, is_exempt: contains(&app.config.limits.exempt_networks, address) }
     }
@@ -32,7 +35,15 @@ impl Client {
         if !headers.keys().any(|name| forwards(name.as_str())) {
             return self;
         }
-        match forwarded_for(&app.config.limits, address, headers) {
+        // A rehearsal plays people from many networks, and proves itself by the administrator's token.
+        let rehearsal = headers.get("onsale-rehearsal").filter(|_| app.node.is_test());
+        let forwarded = match rehearsal.filter(|token| app.is_admin_token(token.as_bytes())) {
+            Some(_) => headers
+                .get("x-forwarded-for")
+                .and_then(|hop| hop.to_str().ok()?.split(',').next()?.trim().parse().ok()),
+            None => forwarded_for(&app.config.limits, address, headers),
+        };
+        match forwarded {
             Some(address) => Client::at(app, address),
             // A proxy's own address never exempts those behind it.
             None => Client { is_exempt: false, ..self },

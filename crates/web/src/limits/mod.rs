@@ -1,41 +1,95 @@
-//! Limits per network address.
+//! Limits on how often a network, a document or a phone may ask.
 
 mod budget;
 mod client;
+mod connections;
+mod names;
+mod pace;
 mod throttle;
+mod verification;
 
 use std::time::Duration;
 
 use onsale_engine::values::KeyedHash;
 use onsale_engine::{Buyer, Refusal};
-use onsale_node::NodeError;
+use onsale_node::{Clock, NodeError};
 
 pub(crate) use client::Client;
+pub(crate) use connections::Connection;
+pub(crate) use names::Limit;
+pub(crate) use pace::check_pace;
+pub(crate) use verification::{QUIZ_TRIES, check_identity_call, check_sending, check_try};
 
-use self::budget::Budget;
+use self::budget::{Budget, Rate};
+use self::connections::Connections;
 use self::throttle::Throttle;
 use crate::LimitsConfig;
 use crate::app::App;
+use crate::load::Traffic;
 use crate::problem::Problem;
 
 /// A network that has been guessing may try one order this often, and wait this long for its turn.
-const GUESS_INTERVAL: Duration = Duration::from_millis(125);
+const GUESSES: Rate = Rate::of(1, Duration::from_millis(125));
 const LONGEST_TURN: Duration = Duration::from_secs(2);
+
+const MINUTE: Duration = Duration::from_secs(60);
+/// This many seconds' worth of requests may come at once.
+const BURST_SECONDS: u32 = 10;
 
 pub(crate) struct Throttles {
     /// Refusals that say something about a person, which a stranger could use to probe.
     pub personal_refusals: Throttle,
     wrong_secrets: Throttle,
     turns: Budget,
+    requests: Budget,
+    request_rate: Rate,
+    paces: Budget,
+    verifications: Budget,
+    /// At one question or one-time code.
+    pub tries: Budget,
+    pub connections: Connections,
 }
 
 impl Throttles {
     pub fn new(limits: &LimitsConfig) -> Throttles {
+        let burst = limits.requests_per_second.get().saturating_mul(BURST_SECONDS);
+        let (turns, requests, paces, verifications, tries, connections) = Default::default();
         Throttles {
             personal_refusals: Throttle::per_minute(limits.personal_refusals_per_minute),
             wrong_secrets: Throttle::per_minute(limits.wrong_secrets_per_minute),
-            turns: Budget::new(GUESS_INTERVAL, 1),
+            request_rate: Rate::of(burst, Duration::from_secs(BURST_SECONDS.into())),
+            turns,
+            requests,
+            paces,
+            verifications,
+            tries,
+            connections,
         }
+    }
+
+    /// Each kind of traffic has its own count, so a neighbour's refreshing keeps nobody from paying.
+    fn request_key(client: Client, traffic: Traffic) -> Option<KeyedHash> {
+        let network = client.limited().filter(|_| traffic != Traffic::Vital)?;
+        Some(network.with(KeyedHash(traffic as u64)))
+    }
+
+    pub fn count_request(
+        &self,
+        client: Client,
+        traffic: Traffic,
+        clock: &Clock,
+    ) -> Result<(), Problem> {
+        let Some(key) = Throttles::request_key(client, traffic) else { return Ok(()) };
+        self.requests
+            .take(key, self.request_rate, clock.now_ms())
+            .map_err(|wait| Problem::rate_limited(Limit::Requests, wait))
+    }
+
+    /// Whether the network has used up nearly all of its burst.
+    pub fn is_over_rate(&self, client: Client, traffic: Traffic, clock: &Clock) -> bool {
+        let a_second_ago = clock.now_ms() - 1000;
+        Throttles::request_key(client, traffic)
+            .is_some_and(|key| self.requests.wait(key, self.request_rate, a_second_ago).is_some())
     }
 }
 
@@ -55,7 +109,7 @@ pub(crate) async fn as_buyer<T, F: Future<Output = Result<T, NodeError>>>(
 ) -> Result<T, Problem> {
     let Throttles { wrong_secrets, turns, .. } = &app.throttles;
     let secret = app.node.keys.secret(&secret.ok_or(Refusal::UnknownOrder)?);
-    let attempt = wrong_secrets.attempt(client, app.node.clock()).await?;
+    let attempt = wrong_secrets.attempt(client.limited(), app.node.clock()).await?;
     let Some(wait) = attempt.wait() else {
         let answer = open(Buyer { secret, confined_to: None }).await;
         // A wrong secret goes on to the tables, so `Busy` gives it away too.
@@ -66,14 +120,16 @@ pub(crate) async fn as_buyer<T, F: Future<Output = Result<T, NodeError>>>(
     };
 
     let (turn, now_ms) = (client.network.with(target), app.node.clock().now_ms());
-    let until_turn = turns.wait(turn, now_ms).unwrap_or_default();
+    let until_turn = turns.wait(turn, GUESSES, now_ms).unwrap_or_default();
     if until_turn > LONGEST_TURN {
-        return Err(Problem::rate_limited(wait));
+        return Err(Problem::rate_limited(Limit::Secrets, wait));
     }
-    turns.spend(turn, now_ms);
+    turns.spend(turn, GUESSES, now_ms);
     tokio::time::sleep(until_turn).await;
     match open(Buyer { secret, confined_to: Some(client.network) }).await {
-        Err(NodeError::Refused(Refusal::UnknownOrder)) => Err(Problem::rate_limited(wait)),
+        Err(NodeError::Refused(Refusal::UnknownOrder)) => {
+            Err(Problem::rate_limited(Limit::Secrets, wait))
+        }
         answer => Ok(answer?),
     }
 }

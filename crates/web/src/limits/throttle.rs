@@ -7,8 +7,8 @@ use onsale_engine::values::KeyedHash;
 use onsale_node::{Clock, NodeError};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::Client;
-use super::budget::Budget;
+use super::MINUTE;
+use super::budget::{Budget, Rate};
 
 /// Networks that share a queue only wait for each other; their budgets stay apart.
 const QUEUES: usize = 4096;
@@ -16,6 +16,7 @@ const LONGEST_QUEUE: Duration = Duration::from_secs(2);
 
 pub(crate) struct Throttle {
     budget: Budget,
+    rate: Rate,
     /// Bounds the attempts that a network has under way, since those are not yet counted.
     queues: Box<[Semaphore]>,
 }
@@ -33,18 +34,15 @@ pub(crate) struct Attempt<'a> {
 impl Throttle {
     pub fn per_minute(failures: NonZeroU32) -> Throttle {
         let queues = (0..QUEUES).map(|_| Semaphore::new(failures.get() as usize)).collect();
-        Throttle {
-            budget: Budget::new(Duration::from_secs(60) / failures.get(), failures.get()),
-            queues,
-        }
+        Throttle { budget: Budget::default(), rate: Rate::of(failures.get(), MINUTE), queues }
     }
 
     pub async fn attempt<'a>(
         &'a self,
-        client: Client,
+        network: Option<KeyedHash>,
         clock: &'a Clock,
     ) -> Result<Attempt<'a>, NodeError> {
-        let (network, mut wait, mut under_way) = (client.limited(), None, None);
+        let (mut wait, mut under_way) = (None, None);
         if let Some(network) = network {
             let queue = &self.queues[network.0 as usize % QUEUES];
             let permit = match queue.try_acquire() {
@@ -54,7 +52,7 @@ impl Throttle {
                     turn.ok().and_then(Result::ok).ok_or(NodeError::Busy)?
                 }
             };
-            wait = self.budget.wait(network, clock.now_ms());
+            wait = self.budget.wait(network, self.rate, clock.now_ms());
             under_way = wait.is_none().then_some(permit);
         }
         Ok(Attempt { throttle: self, clock, network, wait, _under_way: under_way })
@@ -68,6 +66,8 @@ impl Attempt<'_> {
     }
 
     pub fn fail(&self) {
-        self.network.inspect(|&network| self.throttle.budget.spend(network, self.clock.now_ms()));
+        self.network.inspect(|&network| {
+            self.throttle.budget.spend(network, self.throttle.rate, self.clock.now_ms())
+        });
     }
 }

@@ -1,6 +1,11 @@
 //! Every route, with the OpenAPI document that is generated from them.
 
+mod bulk;
 mod catalog;
+mod controls;
+mod customers;
+mod doors;
+mod draws;
 mod export;
 mod offers;
 mod orders;
@@ -9,6 +14,8 @@ mod place;
 mod search;
 mod status;
 mod test_mode;
+mod verify;
+mod watch;
 
 use axum::Router;
 use axum::extract::rejection::PathRejection;
@@ -20,8 +27,13 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 pub use catalog::{CatalogReport, CatalogUpload};
+pub(crate) use draws::RecordCache;
+pub use draws::{DrawView, Entry, PublicRecord};
+pub use export::spreadsheet_text;
+pub(crate) use orders::show_order;
 pub(crate) use place::take_form;
 pub(crate) use search::find_journeys;
+pub(crate) use watch::Watcher;
 
 use crate::app::App;
 use crate::problem::{Problem, ProblemBody};
@@ -59,6 +71,24 @@ pub(crate) fn router(app: &'static App) -> Router {
         .routes(routes!(orders::find))
         .routes(routes!(orders::confirm))
         .routes(routes!(orders::cancel))
+        .routes(routes!(watch::watch))
+        .routes(routes!(bulk::bulk))
+        .routes(routes!(doors::join))
+        .routes(routes!(doors::turn))
+        .routes(routes!(doors::quiz))
+        .routes(routes!(draws::draw))
+        .routes(routes!(draws::record))
+        .routes(routes!(verify::send_code))
+        .routes(routes!(verify::verify_phone))
+        .routes(routes!(verify::verify_identity))
+        .routes(routes!(verify::displace))
+        .routes(routes!(controls::pause))
+        .routes(routes!(controls::resume))
+        .routes(routes!(controls::release))
+        .routes(routes!(customers::issue_key, customers::list_keys))
+        .routes(routes!(customers::revoke_key))
+        .routes(routes!(customers::register))
+        .routes(routes!(customers::remove))
         .routes(routes!(offers::listings))
         .routes(routes!(offers::offer))
         .routes(routes!(search::journeys))
@@ -76,7 +106,10 @@ pub(crate) fn router(app: &'static App) -> Router {
     let (router, mut description) = routes.split_for_parts();
     describe_problems(&mut description);
     let scheme = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
-    description.components.get_or_insert_default().add_security_scheme("administrator", scheme);
+    description
+        .components
+        .get_or_insert_default()
+        .add_security_schemes_from_iter([("administrator", scheme.clone()), ("key", scheme)]);
     let _ =
         app.description.set(description.to_json().expect("the description can be written").into());
 
@@ -101,11 +134,15 @@ impl FromRequestParts<&'static App> for Administrator {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &&'static App) -> Result<Self, Problem> {
-        let detail =
-            "This needs the administrator's token, which is the server's ONSALE_ADMIN_TOKEN.";
-        let refusal = || Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail);
-        app.is_administrator(&parts.headers).then_some(Administrator).ok_or_else(refusal)
+        app.is_administrator(&parts.headers)
+            .then_some(Administrator)
+            .ok_or_else(needs_administrator)
     }
+}
+
+fn needs_administrator() -> Problem {
+    let detail = "This needs the administrator's token, which is the server's ONSALE_ADMIN_TOKEN.";
+    Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail)
 }
 
 /// The one variable part of a path.

@@ -7,12 +7,14 @@ use axum::http::{StatusCode, Uri};
 use axum::response::Response;
 use onsale_engine::Refusal;
 use onsale_engine::catalog::{Event, Fare, Legs, Offer, Run, Timetable};
+use onsale_engine::doors::Needs;
 use onsale_engine::pricing::price;
+use onsale_engine::records::Channel;
 use onsale_engine::values::Time;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{AppState, PathId};
+use super::{AppState, DrawView, PathId};
 use crate::form::route;
 use crate::problem::Problem;
 use crate::wire::{LocalTime, Money, Text, json, parse_query};
@@ -46,6 +48,7 @@ struct ListedEvent<'a> {
     starts: LocalTime,
     sale_opens: Option<LocalTime>,
     on_sale: bool,
+    door: &'a str,
     currency: &'a str,
     price_from: Money,
 }
@@ -76,7 +79,8 @@ fn listed_event(event: &Event, now: Time) -> ListedEvent<'_> {
         name: &event.name,
         starts: LocalTime::at(event.starts, &event.zone),
         sale_opens: event.sale_opens.map(|opens| LocalTime::at(opens, &event.zone)),
-        on_sale: Offer::Event(event).is_on_sale(Legs::ONLY, now),
+        on_sale: Offer::Event(event).is_on_sale(Legs::ONLY, false, now),
+        door: event.terms.admission.door.name(),
         currency: event.terms.currency.code(),
         price_from: Money::of(event.terms.currency, cheapest),
     }
@@ -149,6 +153,17 @@ struct OfferView<'a> {
     currency: &'a str,
     max_attendees: u8,
     hold_seconds: u32,
+    /// `open`, `draw` or `room`.
+    door: &'a str,
+    /// Forms are then stored, and decided when the sale goes on.
+    paused: bool,
+    /// What a form from the public needs now: `pass`, `quiz`, `presale_code`, `phone_token` or `identity_token`.
+    needs: Vec<&'a str>,
+    /// What the limit per person can go by.
+    identify_by: Vec<&'a str>,
+    /// When it opens to holders of a presale code, if that is earlier.
+    presale_opens: Option<LocalTime>,
+    draw: Option<DrawView>,
     classes: Vec<ClassCounts<'a>>,
 }
 
@@ -162,6 +177,11 @@ struct ClassCounts<'a> {
     /// Unpaid tickets on any part of the way.
     held: u32,
     sold: u32,
+    /// Free, but in a coming wave, the reserve or an allotment.
+    held_back: u32,
+    next_wave_at: Option<LocalTime>,
+    /// Orders in line for freed places.
+    waiting: u32,
     /// The prices of the fares that are reduced.
     fares: BTreeMap<&'a str, Money>,
 }
@@ -190,7 +210,9 @@ pub(super) async fn offer(
     let (terms, zone) = (offer.terms(), offer.zone(legs));
     let classes = offer.classes().iter().map(|class| {
         let price = |fare| Money::of(terms.currency, price(&offer, class, legs, fare));
-        let counts = view.inventory.counts(&id, class, legs);
+        let counts = view.inventory.counts(&id, &offer, class, legs, now);
+        let waves = view.inventory.coming_waves(&id, &offer, class, now);
+        let mut lines = view.inventory.crowd(&id).into_iter().flat_map(|crowd| &crowd.waiting);
         ClassCounts {
             id: &class.id,
             name: &class.name,
@@ -198,18 +220,36 @@ pub(super) async fn offer(
             available: counts.available,
             held: counts.held,
             sold: counts.sold,
+            held_back: counts.held_back,
+            next_wave_at: waves.filter_map(|(_, at)| at).min().map(|at| LocalTime::at(at, zone)),
+            waiting: lines.find(|(id, _)| *id == class.id).map_or(0, |&(_, orders)| orders),
             fares: terms.fares.iter().map(|rate| (rate.fare.name(), price(rate.fare))).collect(),
         }
     });
+    let Needs { pass, quiz, code, phone, identity } = Needs::of(&offer, Channel::Public, now);
+    let needs = [
+        (pass, "pass"),
+        (quiz, "quiz"),
+        (code, "presale_code"),
+        (phone, "phone_token"),
+        (identity, "identity_token"),
+    ];
+    let presale_opens = offer.opens_to(true).filter(|&early| Some(early) != offer.opens());
     let shown = OfferView {
         offer: &id,
         name: offer.name(),
         starts: LocalTime::at(offer.starts(legs), zone),
-        on_sale: offer.is_on_sale(legs, now),
+        on_sale: offer.is_on_sale(legs, false, now),
         sale_opens: offer.opens().map(|opens| LocalTime::at(opens, zone)),
         currency: terms.currency.code(),
         max_attendees: terms.max_attendees,
         hold_seconds: terms.hold_seconds,
+        door: terms.admission.door.name(),
+        paused: view.inventory.is_paused(&id),
+        needs: needs.into_iter().filter_map(|(needed, name)| needed.then_some(name)).collect(),
+        identify_by: terms.admission.identify_by.iter().map(|kind| kind.name()).collect(),
+        presale_opens: presale_opens.map(|opens| LocalTime::at(opens, zone)),
+        draw: app.node.live_draw(&view, &id).map(|summary| DrawView::of(&summary, now)),
         classes: classes.collect(),
     };
     Ok(json(StatusCode::OK, &shown))

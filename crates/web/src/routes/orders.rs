@@ -12,33 +12,40 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{AppState, PathId};
-use crate::app::{App, secret};
+use crate::app::{App, Credential};
 use crate::form::DocumentBody;
 use crate::limits::{Client, as_buyer};
-use crate::order_view::OrderView;
+use crate::order_view::{OrderView, StartedPayment};
 use crate::problem::Problem;
 use crate::wire::{BodyLimit, Text, json, parse_json};
 
-async fn act(
+pub(super) async fn act(
     app: &App,
     client: Client,
-    headers: &HeaderMap,
+    credential: Credential,
     id: &str,
     action: Action,
 ) -> Result<OpenOrder, Problem> {
-    if app.is_administrator(headers) {
-        return app.node.act(id, Actor::Staff, action).await.map_err(Problem::for_staff);
-    }
+    let secret = match credential {
+        Credential::Administrator => {
+            return Box::pin(app.node.act(id, Actor::Staff, action))
+                .await
+                .map_err(Problem::for_staff);
+        }
+        Credential::Key(key) => return Ok(Box::pin(app.node.act_with(&key, id, action)).await?),
+        Credential::Secret(secret) => secret,
+    };
     // An order's number has several spellings, which must share one throttle.
     let number = OrderNumber::parse(id).map(OrderNumber::text);
     let target = app.node.keys.form(number.as_deref().unwrap_or(id));
     let open = |buyer| app.node.act(id, Actor::Buyer(buyer), action);
-    as_buyer(app, client, target, secret(headers), open).await
+    as_buyer(app, client, target, secret, open).await
 }
 
 /// Look up an order
 ///
-/// A wrong secret and an unknown order get the same 404.
+/// A wrong secret and an unknown order get the same 404. While the order can change by itself,
+/// `Retry-After` and `retry_after_ms` say when to ask again.
 #[utoipa::path(get, path = "/v1/orders/{id}", tag = "orders",
     params(("id" = String, Path, description = "The order's number or its `form_id`.")),
     responses((status = 200, description = "The order.", body = OrderView)))]
@@ -48,14 +55,23 @@ pub(super) async fn look(
     PathId(id): PathId,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    let order = act(app, client, &headers, &id, Action::Look).await?;
-    Ok(json(StatusCode::OK, &OrderView::of(&order)))
+    show_order(app, client, app.credential(&headers), &id).await
+}
+
+pub(crate) async fn show_order(
+    app: &App,
+    client: Client,
+    credential: Credential,
+    id: &str,
+) -> Result<Response, Problem> {
+    let open = act(app, client, credential, id, Action::Look).await?;
+    Ok(OrderView::of(&open).polled(StatusCode::OK, &open.order, app))
 }
 
 /// Cancel an order
 ///
-/// Gives up a hold, or refunds a paid order in full. Once the train has left or the event has
-/// started, only the administrator's token can do that.
+/// Gives up a hold or a place in line, or refunds a paid order in full. Once the train has left or
+/// the event has started, only the administrator or a clerk can do that.
 #[utoipa::path(post, path = "/v1/orders/{id}/cancel", tag = "orders",
     params(("id" = String, Path, description = "The order's number or its `form_id`.")),
     responses((status = 200, description = "The order, also if it had ended before.", body = OrderView)))]
@@ -65,23 +81,16 @@ pub(super) async fn cancel(
     PathId(id): PathId,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    let order = act(app, client, &headers, &id, Action::Cancel).await?;
+    let order = act(app, client, app.credential(&headers), &id, Action::Cancel).await?;
     Ok(json(StatusCode::OK, &OrderView::of(&order)))
 }
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct Confirmation {
-    /// One of the `methods` of `/v1/listings`.
+    /// One of the `methods` of `/v1/listings`, or `cash` with a clerk's key.
     #[schema(examples("test"))]
     method: String,
-}
-
-#[derive(Serialize, ToSchema)]
-struct StartedPayment {
-    payment: String,
-    /// Where the buyer pays. It may be relative to this server.
-    pay_url: String,
 }
 
 /// Agree to pay
@@ -98,16 +107,10 @@ pub(super) async fn confirm(
     body: Body,
 ) -> Result<Response, Problem> {
     let Confirmation { method } = parse_json(&BodyLimit::FORM.read(body).await?)?;
-    let method =
-        app.node.methods().iter().find(|offered| offered.name() == method).ok_or_else(|| {
-            let detail = "This server has no such payment method; /v1/listings names those it has.";
-            Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "unknown_method", detail).about("method")
-        })?;
-    let open = act(app, client, &headers, &id, Action::Confirm(*method)).await?;
+    let method = crate::form::method(app, &method, "method")?;
+    let open = act(app, client, app.credential(&headers), &id, Action::Confirm(method)).await?;
     let payment = PaymentId { order: open.number, attempt: open.order.payments.len() as u8 - 1 };
-    let started =
-        StartedPayment { payment: payment.to_string(), pay_url: format!("/#pay/{payment}") };
-    Ok(json(StatusCode::OK, &started))
+    Ok(json(StatusCode::OK, &StartedPayment::of(payment)))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -138,9 +141,11 @@ pub(super) async fn find(
     let body = BodyLimit::FORM.read(body).await?;
     let Person { name, document } = parse_json(&body)?;
     let name = check_name(&name).map_err(|cause| Problem::invalid("name", cause))?;
-    let (_, (kind, number)) = document.check().map_err(|fault| fault.within(""))?;
+    let (kind, number) = document.canonical()?;
     let document = app.node.keys.document(kind, &number);
     let open = |buyer| app.node.find(name, document, buyer);
-    let found = as_buyer(app, client, document, secret(&headers), open).await?;
+    let secret =
+        if let Credential::Secret(secret) = app.credential(&headers) { secret } else { None };
+    let found = as_buyer(app, client, document, secret, open).await?;
     Ok(json(StatusCode::OK, &FoundOrders { orders: found.iter().map(OrderView::of).collect() }))
 }

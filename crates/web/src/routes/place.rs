@@ -1,78 +1,141 @@
 //! The route that takes a form.
 
+use std::time::Duration;
+
 use axum::body::Body;
 use axum::extract::{Extension, State};
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-use compact_str::CompactString;
-use onsale_engine::Refusal;
-use onsale_node::{NodeError, Placed, Sender};
-use smallvec::SmallVec;
+use onsale_engine::records::{Channel, Status};
+use onsale_engine::{Denial, Refusal};
+use onsale_node::{Key, NodeError, Placed, Sender};
 
 use super::AppState;
 use crate::app::App;
-use crate::form::FormBody;
-use crate::limits::Client;
-use crate::order_view::OrderView;
+use crate::form::{Echo, FormBody};
+use crate::limits::{Client, Limit, QUIZ_TRIES, check_pace};
 use crate::problem::Problem;
 use crate::wire::{BodyLimit, RequestBody, json, parse_json};
 
 /// Place an order
 ///
 /// All attendees get places, or none does. Sending the same form again never makes a second order.
-/// A 409 has the code `not_on_sale`, `sold_out`, `person_limit`, `trip_conflict`, `unpaid_limit` or
-/// `form_reused`.
+/// A 409 has the code `not_on_sale`, `sold_out`, `person_limit`, `trip_conflict`, `phone_limit`,
+/// `unpaid_limit` or `form_reused`. A 403 names something that the offer `needs`. Institutions and
+/// clerks send their key as `Authorization: Bearer KEY`.
 #[utoipa::path(post, path = "/v1/orders", tag = "orders", request_body = FormBody, responses(
-    (status = 201, description = "The new order, which is on disk.", body = OrderView),
-    (status = 200, description = "The order that this form made earlier, as it now stands.", body = OrderView),
+    (status = 201, description = "The new order, which is on disk.", body = crate::order_view::OrderView),
+    (status = 202, description = "The form is on disk, and is decided later: `queued`.", body = crate::order_view::OrderView),
+    (status = 200, description = "The order that this form made earlier, as it now stands.", body = crate::order_view::OrderView),
 ))]
 pub(super) async fn place(
     State(app): AppState,
     Extension(client): Extension<Client>,
+    headers: HeaderMap,
     body: Body,
 ) -> Response {
-    take_form(app, client, body).await
+    take_form(app, client, app.key(&headers), false, body).await
 }
 
-pub(crate) async fn take_form(app: &App, client: Client, body: impl RequestBody) -> Response {
-    let answer = decide(app, client, body).await;
-    let outcome = match &answer {
-        Ok(response) if response.status() == StatusCode::CREATED => "placed",
-        Ok(_) => "resent",
-        Err(problem) => problem.code(),
+pub(crate) async fn take_form(
+    app: &App,
+    client: Client,
+    key: Result<Option<Key>, Problem>,
+    is_shed: bool,
+    body: impl RequestBody,
+) -> Response {
+    let sender = key.map(|key| {
+        let channel = if client.limited().is_some() { Channel::Public } else { Channel::Exempt };
+        let public =
+            Sender { network: client.network, channel, key: None, is_throttled: false, is_shed };
+        Sender { is_shed, ..key.map_or(public, Key::sender) }
+    });
+    let answer = match sender {
+        Ok(sender) => decide(app, client, sender, body).await,
+        Err(problem) => Err(problem),
     };
+    let outcome = answer.as_ref().map_or_else(Problem::code, |(outcome, _)| outcome);
     app.forms.get_or_create(&[("outcome", outcome)]).inc();
-    answer.into_response()
+    answer.map(|(_, response)| response).into_response()
 }
 
-async fn decide(app: &App, client: Client, body: impl RequestBody) -> Result<Response, Problem> {
+/// What to answer for an order, and what to count it as.
+pub(super) fn status_of(placed: &Placed) -> (StatusCode, &'static str) {
+    match (placed.order.status == Status::Queued, placed.is_new) {
+        (true, true) => (StatusCode::ACCEPTED, "queued"),
+        (true, false) => (StatusCode::ACCEPTED, "resent"),
+        (false, true) => (StatusCode::CREATED, "placed"),
+        (false, false) => (StatusCode::OK, "resent"),
+    }
+}
+
+/// Why a sender gets no new decision.
+enum Brake {
+    Limit(Limit, Duration),
+    QuestionSpent,
+}
+
+async fn decide(
+    app: &App,
+    client: Client,
+    mut sender: Sender,
+    body: impl RequestBody,
+) -> Result<(&'static str, Response), Problem> {
     let body = BodyLimit::FORM.read(body).await?;
+    let (throttles, clock) = (&app.throttles, app.node.clock());
     // A network that has probed too much gets no decisions at all. If only its refusals were
     // turned into 429s, those would tell it just as much.
-    let attempt = app.throttles.personal_refusals.attempt(client, app.node.clock()).await?;
-    let sender = Sender { network: client.network, is_throttled: attempt.wait().is_some() };
-    let refused = |error| match error {
-        NodeError::Refused(Refusal::Throttled) => {
-            Problem::rate_limited(attempt.wait().unwrap_or_default())
-        }
-        error => error.into(),
-    };
+    let probing = client.limited().filter(|_| sender.key.is_none());
+    let attempt = throttles.personal_refusals.attempt(probing, clock).await?;
+    let mut brake = attempt.wait().map(|wait| Brake::Limit(Limit::Refusals, wait));
 
-    let (placing, names) = {
+    let (placing, echo) = {
         let form: FormBody = parse_json(&body)?;
-        let form = form.check(app.config.calling_code)?;
-        let placing = app.node.place(&form, sender).map_err(refused)?;
-        let names =
-            form.personal.attendees.iter().map(|attendee| CompactString::from(&*attendee.name));
-        (placing, names.collect::<SmallVec<[_; 1]>>())
+        let form = form.check(app, sender.key.as_ref())?;
+        if sender.key.is_none() {
+            let too_soon = check_pace(app, client, &form).err();
+            brake = brake.or(too_soon.map(|(limit, wait)| Brake::Limit(limit, wait)));
+        }
+        let question = form.shown.quiz.map(|(token, _)| app.node.keys.secret(token));
+        if question
+            .is_some_and(|key| throttles.tries.wait(key, QUIZ_TRIES, clock.now_ms()).is_some())
+        {
+            brake = brake.or(Some(Brake::QuestionSpent));
+        }
+        sender.is_throttled = brake.is_some();
+        let placing = app.node.place(&form, &sender);
+        // A wrong answer is refused from the view, so it is counted before the next can come.
+        if let (Some(key), Err(NodeError::Refused(Refusal::Denied(Denial::QuizWrong)))) =
+            (question, &placing)
+        {
+            throttles.tries.spend(key, QUIZ_TRIES, clock.now_ms());
+        }
+        (placing, Echo::of(&form))
     };
     // It is part of the connection's buffer, which can then be used again.
     drop(body);
-    let placed = placing.await;
-    if matches!(&placed, Err(NodeError::Refused(refusal)) if refusal.is_personal()) {
-        attempt.fail();
-    }
-    let Placed { number, order, catalog, is_new } = placed.map_err(refused)?;
-    let view = OrderView::new(number, &order, names.iter().map(|name| name.as_str()), &catalog);
-    Ok(json(if is_new { StatusCode::CREATED } else { StatusCode::OK }, &view))
+    let placed = match placing {
+        Ok(placing) => placing.await,
+        Err(error) => Err(error),
+    };
+    let placed = placed.map_err(|error| match (error, brake) {
+        (NodeError::Refused(Refusal::Throttled), Some(Brake::Limit(limit, wait))) => {
+            Problem::rate_limited(limit, wait)
+        }
+        (NodeError::Refused(Refusal::Throttled), Some(Brake::QuestionSpent)) => {
+            Denial::QuizInvalid.into()
+        }
+        (error, _) => {
+            if matches!(&error, NodeError::Refused(refusal) if refusal.is_telling()) {
+                attempt.fail();
+            }
+            echo.problem(error)
+        }
+    })?;
+    let ((status, outcome), view) = (status_of(&placed), echo.view(&placed));
+    let response = match status {
+        StatusCode::CREATED => json(status, &view),
+        _ => view.polled(status, &placed.order, app),
+    };
+    Ok((outcome, response))
 }

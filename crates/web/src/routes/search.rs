@@ -16,8 +16,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::AppState;
 use crate::app::App;
-use crate::order_view::RideView;
 use crate::problem::Problem;
+use crate::trip_view::RideView;
 use crate::wire::{LocalTime, Money, Text, as_text, json, parse_query};
 
 const SUGGESTIONS: usize = 10;
@@ -53,7 +53,7 @@ struct Journey<'a> {
     offer: Id,
     #[serde(flatten)]
     ride: RideView<'a>,
-    /// False once it has left.
+    /// False once it has left, and while only its presale or waiting room is open.
     on_sale: bool,
     currency: &'a str,
     classes: Vec<ClassOnJourney<'a>>,
@@ -78,10 +78,10 @@ fn journey<'a>(
         id: &class.id,
         name: &class.name,
         price: Money::of(*currency, price(&offer, class, legs, Fare::Adult)),
-        available: inventory.available(&id, class, legs),
+        available: inventory.available(&id, &offer, class, legs, now),
     });
     let (classes, ride) = (classes.collect(), RideView::new(&run, &trip.name, legs));
-    let on_sale = offer.is_on_sale(legs, now);
+    let on_sale = offer.is_on_sale(legs, false, now);
     Journey { offer: id, ride, on_sale, currency: currency.code(), classes }
 }
 
@@ -113,7 +113,7 @@ pub(crate) fn find_journeys(app: &App, query: Option<&str>) -> Result<Response, 
             directory.journeys(&origin, &destination, date, &mut rides);
         }
         for ride in rides.drain(..) {
-            let (opens, zone) = (ride.run.opens(), ride.run.zone_at(ride.legs.from));
+            let (opens, zone) = (ride.run.shown_from(), ride.run.zone_at(ride.legs.from));
             if now < opens {
                 unopened.extend(Offer::Run(ride.run).opens().map(|opens| (opens, zone)));
             } else if now < ride.run.departs(ride.legs) || zone.day(now) <= date {

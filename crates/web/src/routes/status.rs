@@ -1,5 +1,8 @@
 //! The server's time, health, metrics and description.
 
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -25,7 +28,7 @@ pub(super) async fn time(State(app): AppState) -> Response {
 
 #[derive(Serialize, ToSchema)]
 struct Health {
-    /// `ok`, or `shedding` while new forms are refused and everything else goes on.
+    /// `ok`, or `shedding` while reads or new forms are refused and holders are still served.
     status: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     cause: Option<String>,
@@ -33,14 +36,18 @@ struct Health {
 
 /// Check the server's health
 ///
-/// Answers 503 while the store cannot be written.
+/// Answers 503 while the store cannot be written, and once the server has been told to stop.
 #[utoipa::path(get, path = "/healthz", tag = "status",
     responses((status = 200, description = "Orders can be seen and paid.", body = Health)))]
 pub(super) async fn health(State(app): AppState) -> Result<Response, Problem> {
+    if app.is_draining.load(Relaxed) {
+        return Err(Problem::overloaded("The server is stopping.", Duration::from_secs(1)));
+    }
     if let Some(failure) = app.node.failure() {
         return Err(NodeError::Store(failure).into());
     }
     let cause = app.node.shedding().map(|cause| cause.public_cause());
+    let cause = cause.or_else(|| app.load.is_overloaded().then(|| "too many requests".to_owned()));
     Ok(json(
         StatusCode::OK,
         &Health { status: if cause.is_some() { "shedding" } else { "ok" }, cause },

@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 use super::status::{ServerTime, time};
 use super::{Administrator, AppState, PathId};
 use crate::problem::Problem;
-use crate::wire::{BodyLimit, json, parse_json};
+use crate::wire::{BodyLimit, json, parse_json, parse_optional_json};
 
 /// The year 9000. Dates after it would soon not fit their four digits.
 const LATEST_SECOND: i64 = 221_845_392_000;
@@ -46,14 +46,13 @@ pub(super) async fn succeed(
     body: Body,
 ) -> Result<Response, Problem> {
     let body = BodyLimit::FORM.read(body).await?;
-    let notice: Option<Notice> =
-        if body.trim_ascii().is_empty() { None } else { parse_json(&body)? };
+    let notice: Notice = parse_optional_json(&body)?;
     let payment = PaymentId::parse(&id).ok_or(Refusal::UnknownPayment)?;
     let act = async |action| match app.node.act_on(payment.order, Actor::Provider, action).await {
         Err(NodeError::Refused(Refusal::UnknownOrder)) => Err(Refusal::UnknownPayment.into()),
         answer => answer,
     };
-    let amount = match notice.unwrap_or_default().amount {
+    let amount = match notice.amount {
         Some(text) => match act(Action::Look).await?.order.currency.parse(&text) {
             Ok(Amount::ZERO) => {
                 return Err(Problem::invalid("amount", "must be more than nothing"));

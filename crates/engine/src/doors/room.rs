@@ -1,0 +1,146 @@
+//! The waiting room's passes: how many there may be, and who gets one. Only those who are
+//! admitted have a record.
+
+use super::Needs;
+use super::proofs::check_code;
+use crate::Engine;
+use crate::catalog::{CodeHash, Door, Legs, Offer};
+use crate::command::{Denial, Outcome, Refusal};
+use crate::records::{Channel, Fact, Pass, PassState};
+use crate::stock::Inventory;
+use crate::values::{Id, KeyedHash, Time};
+
+pub const PASS_SECONDS: u32 = 15 * 60;
+/// A place is lost this long after it was last asked about. A pass is remembered for as long, so
+/// that the place which won it cannot win another.
+pub const PLACE_SECONDS: u32 = 3600;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Visitor {
+    /// Of a document or a verified phone.
+    pub person: KeyedHash,
+    /// The turn of the last pass that they had when they joined, or 0.
+    pub after_turn: u64,
+    pub has_code: bool,
+}
+
+/// What a visitor finds at one moment.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Standing {
+    pub size: u32,
+    /// When the sale opens to this visitor.
+    pub opens: Option<Time>,
+    /// How many passes could be given out now.
+    pub vacancies: u32,
+    /// The most places that are free, and that are held, on any one leg.
+    pub left: u32,
+    pub held: u32,
+    pub pass: Option<Pass>,
+}
+
+impl Inventory {
+    fn room(&self, id: &str, now: Time) -> Result<(Offer<'_>, u32), Refusal> {
+        let offer = self.catalog.offer(id).ok_or(Refusal::UnknownOffer)?;
+        let Door::Room { size } = offer.terms().admission.door else { return Err(Refusal::NoRoom) };
+        let last_leg = Legs { from: offer.all_legs().to - 1, ..offer.all_legs() };
+        if now >= offer.closes(last_leg) {
+            return Err(Refusal::NotOnSale { opens_at: None });
+        }
+        Ok((offer, size))
+    }
+
+    /// Whether `person` may wait, and as what. `is_phone` says that it is a verified phone.
+    pub fn join_room(
+        &self,
+        id: &str,
+        (person, is_phone): (KeyedHash, bool),
+        code: Option<CodeHash>,
+        now: Time,
+    ) -> Result<Visitor, Refusal> {
+        let (offer, _) = self.room(id, now)?;
+        let needs = Needs::of(&offer, Channel::Public, now);
+        if needs.phone && !is_phone {
+            return Err(Denial::PhoneUnverified.into());
+        }
+        // A document and a phone would be two chances.
+        if !needs.phone && is_phone && offer.terms().admission.takes_documents() {
+            return Err(Refusal::RoomTakesDocuments);
+        }
+        let presale = offer.terms().admission.presale.as_ref();
+        let has_code = needs.code && (code.is_some() || presale.is_some_and(|p| p.opens.is_none()));
+        if has_code {
+            check_code(&offer, code)?;
+        }
+        let ended = self.facts.pass(id, person).filter(|pass| !is_valid(pass, now));
+        Ok(Visitor { person, after_turn: ended.map_or(0, |pass| pass.turn), has_code })
+    }
+
+    /// `percent` is the share of the room that the server has capacity for.
+    pub fn standing(
+        &self,
+        id: &str,
+        visitor: Visitor,
+        percent: u8,
+        now: Time,
+    ) -> Result<Standing, Refusal> {
+        let (offer, size) = self.room(id, now)?;
+        let pass = match self.facts.pass(id, visitor.person) {
+            Some(pass) if is_valid(pass, now) => Some(pass.clone()),
+            Some(pass) if pass.turn <= visitor.after_turn => None,
+            Some(pass) if pass.state == PassState::Used => return Err(Denial::PassUsed.into()),
+            Some(_) => return Err(Denial::PassExpired.into()),
+            None => None,
+        };
+        let (mut left, mut held) = (0, 0);
+        for class in offer.classes() {
+            let legs = (0..offer.all_legs().to).map(|from| Legs { from, to: from + 1 });
+            left += legs.map(|leg| self.available(id, &offer, class, leg, now)).max().unwrap_or(0);
+            held += self.counts(id, &offer, class, offer.all_legs(), now).held;
+        }
+        let opens = offer.opens_to(visitor.has_code);
+        let is_open = opens.is_none_or(|opens| opens <= now) && !self.is_paused(id);
+        let room = if is_open { (size * u32::from(percent)).div_ceil(100).min(left) } else { 0 };
+        let vacancies = room.saturating_sub(self.facts.valid_passes(id));
+        Ok(Standing { size, opens, vacancies, left, held, pass })
+    }
+}
+
+fn is_valid(pass: &Pass, now: Time) -> bool {
+    pass.state == PassState::Valid && now < pass.expires_at
+}
+
+impl Pass {
+    /// When its record has to change next.
+    pub(crate) fn deadline(&self) -> Time {
+        let kept = if self.state == PassState::Valid { 0 } else { PLACE_SECONDS };
+        self.expires_at.plus(kept)
+    }
+}
+
+impl Engine {
+    /// The caller has found that it is this visitor's turn.
+    pub(crate) fn admit(
+        &mut self,
+        offer: &Id,
+        visitor: Visitor,
+        percent: u8,
+    ) -> Result<Outcome, Refusal> {
+        let (now, turn) = (self.state.now, self.state.sequence);
+        let mut standing = self.inventory().standing(offer, visitor, percent, now)?;
+        if standing.pass.is_none() && standing.vacancies > 0 {
+            let (expires_at, state) = (now.plus(PASS_SECONDS), PassState::Valid);
+            let pass =
+                Pass { offer: offer.clone(), visitor: visitor.person, turn, expires_at, state };
+            self.put_fact(Fact::Pass(standing.pass.insert(pass).clone()));
+        }
+        Ok(Outcome::Standing(standing))
+    }
+
+    pub(crate) fn end_pass(&mut self, offer: &str, visitor: KeyedHash, state: PassState) {
+        if let Some(pass) =
+            self.facts().pass(offer, visitor).filter(|p| p.state == PassState::Valid)
+        {
+            self.put_fact(Fact::Pass(Pass { state, ..pass.clone() }));
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! What becomes of one stored form when its turn comes.
+
+use crate::Engine;
+use crate::command::Refusal;
+use crate::records::{Cause, Order, Status};
+use crate::values::Serial;
+
+impl Engine {
+    /// The first of a paused sale's queue, under the rules for a newcomer.
+    pub(super) fn decide_queued(&mut self, serial: Serial) {
+        let Some(mut order) = self.undecided(serial) else { return };
+        let granted = self.reselect(&order).and_then(|selection| {
+            self.check_line(&order.tickets[0].offer, &selection, order.tickets.len())?;
+            self.grant(&mut order, &selection)
+        });
+        self.conclude(&mut order, granted);
+    }
+
+    /// One who waits, and for whom there is stock.
+    pub(super) fn decide_waiting(&mut self, serial: Serial) {
+        let Some(mut order) = self.undecided(serial) else { return };
+        let granted =
+            self.reselect(&order).and_then(|selection| self.grant(&mut order, &selection));
+        self.conclude(&mut order, granted);
+    }
+
+    /// Says whether the entry got places. One that was withdrawn after the close gets nothing.
+    pub(crate) fn decide_entry(&mut self, serial: Serial, rank: u32) -> bool {
+        let Some(mut order) = self.undecided(serial) else { return false };
+        order.extra_mut().rank = Some(rank);
+        match self.reselect(&order).and_then(|selection| self.grant(&mut order, &selection)) {
+            Err(Refusal::SoldOut { .. } | Refusal::NotOnSale { opens_at: Some(_) }) => {
+                order.status = Status::Waiting;
+                self.put_order(&order);
+            }
+            granted => self.conclude(&mut order, granted),
+        }
+        matches!(order.status, Status::Held | Status::Paid)
+    }
+
+    fn undecided(&mut self, serial: Serial) -> Option<Order> {
+        let mut order = self.state.order(serial)?;
+        self.expire_if_due(&mut order);
+        order.status.is_undecided().then_some(order)
+    }
+
+    fn conclude(&mut self, order: &mut Order, granted: Result<(), Refusal>) {
+        let cause = match granted {
+            Ok(()) => return self.put_order(order),
+            Err(Refusal::SoldOut { .. }) => Cause::SoldOut,
+            Err(Refusal::PersonLimit) => Cause::PersonLimit,
+            Err(Refusal::TripConflict) => Cause::TripConflict,
+            Err(Refusal::UnpaidLimit { .. } | Refusal::NetworkLimit { .. }) => Cause::UnpaidLimit,
+            Err(_) => Cause::NotOnSale,
+        };
+        self.refuse(order, cause);
+    }
+}

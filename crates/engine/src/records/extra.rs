@@ -1,0 +1,204 @@
+//! The parts of an order that a plain first-come purchase does without.
+
+use minicbor::{Decode, Encode};
+
+use super::{Order, Status, TicketState};
+use crate::values::{Id, KeyedHash, Time};
+
+/// How a form came.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
+#[cbor(index_only)]
+pub enum Channel {
+    /// From the public, on a network that no limit applies to.
+    #[default]
+    #[n(0)]
+    Exempt,
+    #[n(1)]
+    Public,
+    #[n(2)]
+    Institution,
+    #[n(3)]
+    Clerk,
+}
+
+impl Channel {
+    pub fn has_key(self) -> bool {
+        matches!(self, Channel::Institution | Channel::Clerk)
+    }
+
+    /// Lower goes first.
+    pub fn priority(self) -> u8 {
+        match self {
+            Channel::Clerk => 0,
+            Channel::Institution => 1,
+            Channel::Public | Channel::Exempt => 2,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
+pub struct Extra {
+    #[n(0)]
+    pub uses: Vec<Use>,
+    /// How many holds in a row its buyer had left unpaid before it.
+    #[n(1)]
+    pub strikes: u8,
+    #[n(2)]
+    pub phone_verified: bool,
+    /// Its name in a draw.
+    #[n(3)]
+    pub entry: Option<EntryCode>,
+    /// Its place in the draw's order, from 1.
+    #[n(4)]
+    pub rank: Option<u32>,
+    /// When its hold ended unpaid, if that counts against its buyer.
+    #[n(5)]
+    pub struck_at: Option<Time>,
+    #[n(6)]
+    pub cause: Option<Cause>,
+    #[n(7)]
+    pub check: Option<Check>,
+    /// The name of the key that it was ordered with.
+    #[n(8)]
+    pub key_holder: Option<Id>,
+    /// Whether it was cancelled before it ever had places.
+    #[n(9)]
+    pub withdrawn: bool,
+}
+
+impl Order {
+    pub fn extra(&self) -> &Extra {
+        static NONE: Extra = Extra {
+            uses: Vec::new(),
+            strikes: 0,
+            phone_verified: false,
+            entry: None,
+            rank: None,
+            struck_at: None,
+            cause: None,
+            check: None,
+            key_holder: None,
+            withdrawn: false,
+        };
+        self.extra.as_deref().unwrap_or(&NONE)
+    }
+
+    pub(crate) fn extra_mut(&mut self) -> &mut Extra {
+        self.extra.get_or_insert_default()
+    }
+
+    pub fn counted_uses(&self) -> impl Iterator<Item = &Use> {
+        let has_ended = self.status.ticket_state() == TicketState::Released;
+        self.extra().uses.iter().filter(move |used| used.lasting || !has_ended)
+    }
+
+    /// What its tickets count under while they are unpaid: their class, and its network or
+    /// institution. A draw's winners count under none, since their network gave them no edge.
+    pub fn hoard_key(&self) -> Option<KeyedHash> {
+        let mut claims = self.tickets.iter().flat_map(|ticket| &ticket.claims);
+        let is_held = self.status == Status::Held;
+        self.hoard_key_unless(!is_held || claims.any(|claim| claim.allotment.is_some()))
+    }
+
+    pub(crate) fn hoard_key_unless(&self, is_exempt: bool) -> Option<KeyedHash> {
+        let is_limited = matches!(self.channel, Channel::Public | Channel::Institution);
+        let first = self
+            .tickets
+            .first()
+            .filter(|_| is_limited && !is_exempt && self.extra().entry.is_none())?;
+        Some(self.keys.network.within(&first.offer).within(&first.class))
+    }
+
+    /// Who its unpaid hold counts against. Anybody can type a stranger's document or phone, so
+    /// only a verified phone stands alone.
+    pub fn strike_key(&self) -> Option<KeyedHash> {
+        match self.channel {
+            Channel::Institution | Channel::Clerk => None,
+            _ if self.extra().phone_verified => Some(self.keys.contact),
+            Channel::Public => Some(self.keys.contact.with(self.keys.network)),
+            Channel::Exempt => None,
+        }
+    }
+
+    pub(crate) fn strike(&mut self, at: Time) {
+        if self.strike_key().is_some() {
+            self.extra_mut().struck_at = Some(at);
+        }
+    }
+}
+
+/// One use of something limited: a pass, an answer, a presale code or a phone.
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+pub struct Use {
+    #[n(0)]
+    pub key: KeyedHash,
+    /// The limit that the order was taken under.
+    #[n(1)]
+    pub most: u32,
+    /// Whether it still counts once the order has ended.
+    #[n(2)]
+    pub lasting: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
+#[cbor(transparent)]
+pub struct EntryCode(#[cbor(n(0), with = "minicbor::bytes")] pub [u8; 16]);
+
+/// Why a stored form was refused, or an order was cancelled unasked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+#[cbor(index_only)]
+pub enum Cause {
+    #[n(0)]
+    NotOnSale,
+    #[n(1)]
+    SoldOut,
+    #[n(2)]
+    PersonLimit,
+    #[n(3)]
+    TripConflict,
+    #[n(4)]
+    UnpaidLimit,
+    #[n(5)]
+    Lapsed,
+    #[n(6)]
+    IdentityFailed,
+    #[n(7)]
+    Displaced,
+}
+
+impl Cause {
+    pub fn code(self) -> &'static str {
+        match self {
+            Cause::NotOnSale => "not_on_sale",
+            Cause::SoldOut => "sold_out",
+            Cause::PersonLimit => "person_limit",
+            Cause::TripConflict => "trip_conflict",
+            Cause::UnpaidLimit => "unpaid_limit",
+            Cause::Lapsed => "form_expired",
+            Cause::IdentityFailed => "identity_failed",
+            Cause::Displaced => "displaced",
+        }
+    }
+}
+
+/// The identity service's check behind the sale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+#[cbor(index_only)]
+pub enum Check {
+    #[n(0)]
+    Pending,
+    #[n(1)]
+    Passed,
+    #[n(2)]
+    Failed,
+}
+
+impl Check {
+    pub fn name(self) -> &'static str {
+        match self {
+            Check::Pending => "pending",
+            Check::Passed => "passed",
+            Check::Failed => "failed",
+        }
+    }
+}

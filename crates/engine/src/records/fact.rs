@@ -1,0 +1,150 @@
+//! What a seller keeps besides orders and the catalog: small records, each under its own key.
+
+use minicbor::{Decode, Encode};
+
+use super::{Draw, DrawPage, DrawResults};
+use crate::values::{Id, KeyedHash, Time};
+
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub enum Fact {
+    #[n(0)]
+    Control(#[n(0)] Control),
+    #[n(1)]
+    Key(#[n(0)] KeyHolder),
+    /// Of the number that staff gave to someone without documents, together with their name.
+    #[n(2)]
+    Registration(#[n(0)] KeyedHash),
+    #[n(3)]
+    Pass(#[n(0)] Pass),
+    #[n(4)]
+    Draw(#[n(0)] Draw),
+    #[n(5)]
+    DrawPage(#[n(0)] DrawPage),
+    #[n(6)]
+    DrawResults(#[n(0)] DrawResults),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+#[cbor(index_only)]
+pub enum FactKind {
+    #[n(0)]
+    Control,
+    #[n(1)]
+    Key,
+    #[n(2)]
+    Registration,
+    #[n(3)]
+    Pass,
+    #[n(4)]
+    Draw,
+    #[n(5)]
+    DrawPage,
+    #[n(6)]
+    DrawResults,
+}
+
+impl FactKind {
+    /// The tables store these.
+    pub fn name(self) -> &'static str {
+        match self {
+            FactKind::Control => "control",
+            FactKind::Key => "key",
+            FactKind::Registration => "registration",
+            FactKind::Pass => "pass",
+            FactKind::Draw => "draw",
+            FactKind::DrawPage => "draw_page",
+            FactKind::DrawResults => "draw_results",
+        }
+    }
+
+    /// Whether the tables keep it once memory has forgotten it.
+    pub fn is_history(self) -> bool {
+        matches!(self, FactKind::Draw | FactKind::DrawPage | FactKind::DrawResults)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+pub struct FactKey {
+    #[n(0)]
+    pub kind: FactKind,
+    #[n(1)]
+    pub name: Id,
+    #[n(2)]
+    pub number: u64,
+}
+
+impl Fact {
+    pub fn key(&self) -> FactKey {
+        let (kind, name, number) = match self {
+            Fact::Control(control) => (FactKind::Control, &control.target, 0),
+            Fact::Key(holder) => (FactKind::Key, &holder.name, 0),
+            Fact::Registration(person) => (FactKind::Registration, &Id::default(), person.0),
+            Fact::Pass(pass) => (FactKind::Pass, &pass.offer, pass.visitor.0),
+            Fact::Draw(draw) => (FactKind::Draw, &draw.offer, 0),
+            Fact::DrawPage(page) => (FactKind::DrawPage, &page.offer, page.first.into()),
+            Fact::DrawResults(page) => (FactKind::DrawResults, &page.offer, page.first.into()),
+        };
+        FactKey { kind, name: name.clone(), number }
+    }
+}
+
+/// What staff have done to the sale of an event, a timetable or a run.
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
+pub struct Control {
+    #[n(0)]
+    pub target: Id,
+    #[n(1)]
+    pub paused: bool,
+    #[n(2)]
+    pub released: Vec<Released>,
+}
+
+/// What staff have put on sale of one class. It only grows.
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
+pub struct Released {
+    #[n(0)]
+    pub class: Id,
+    #[n(1)]
+    pub waves: Vec<Id>,
+    #[n(2)]
+    pub reserve: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct KeyHolder {
+    #[n(0)]
+    pub name: Id,
+    #[n(1)]
+    pub is_clerk: bool,
+    /// Of the key, which is random.
+    #[cbor(n(2), with = "minicbor::bytes")]
+    pub digest: [u8; 32],
+}
+
+/// A visitor's latest admission to an offer's room.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Pass {
+    #[n(0)]
+    pub offer: Id,
+    /// Of a document or a verified phone.
+    #[n(1)]
+    pub visitor: KeyedHash,
+    /// The batch that gave it out, which tells it from the visitor's earlier ones.
+    #[n(2)]
+    pub turn: u64,
+    #[n(3)]
+    pub expires_at: Time,
+    #[n(4)]
+    pub state: PassState,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+#[cbor(index_only)]
+pub enum PassState {
+    #[n(0)]
+    Valid,
+    #[n(1)]
+    Used,
+    #[n(2)]
+    Expired,
+}

@@ -1,0 +1,102 @@
+//! What staff change without a new catalog: a sale's controls, keys, and registered people.
+
+use crate::Engine;
+use crate::catalog::Class;
+use crate::command::{Outcome, Refusal};
+use crate::records::{Control, Fact, FactKey, FactKind, KeyHolder, Released};
+use crate::values::{Id, KeyedHash};
+
+/// Each can be sent again without effect.
+#[derive(Clone, Debug)]
+pub enum StaffChange {
+    /// `target` is an event, a timetable or a run.
+    Pause {
+        target: Id,
+        paused: bool,
+    },
+    Release {
+        target: Id,
+        class: Id,
+        what: Release,
+    },
+    /// It replaces the key of that name.
+    IssueKey(KeyHolder),
+    RevokeKey(Id),
+    Register {
+        person: KeyedHash,
+        is_registered: bool,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Release {
+    Wave(Id),
+    /// So many of the reserve in all, counting those released before.
+    Reserve(u32),
+}
+
+impl Engine {
+    pub(crate) fn change(&mut self, change: &StaffChange) -> Result<Outcome, Refusal> {
+        match change {
+            StaffChange::Pause { target, paused } => {
+                self.classes_of(target)?;
+                self.put_fact(Fact::Control(Control { paused: *paused, ..self.control(target) }));
+            }
+            StaffChange::Release { target, class, what } => {
+                self.release_stock(target, class, what)?
+            }
+            StaffChange::IssueKey(holder) => self.put_fact(Fact::Key(holder.clone())),
+            StaffChange::RevokeKey(name) if self.facts().has_key(name) => {
+                self.forget(FactKey { kind: FactKind::Key, name: name.clone(), number: 0 });
+            }
+            StaffChange::RevokeKey(_) => return Err(Refusal::UnknownKey),
+            StaffChange::Register { person, is_registered: true } => {
+                self.put_fact(Fact::Registration(*person));
+            }
+            StaffChange::Register { person, .. } => self.forget(Fact::Registration(*person).key()),
+        }
+        Ok(Outcome::Done)
+    }
+
+    fn control(&self, target: &Id) -> Control {
+        let untouched = || Control { target: target.clone(), ..Control::default() };
+        self.facts().control(target).cloned().unwrap_or_else(untouched)
+    }
+
+    fn classes_of(&self, target: &str) -> Result<Vec<&Class>, Refusal> {
+        let catalog = self.inventory().catalog();
+        match (catalog.timetable(target), catalog.offer(target)) {
+            (Some(timetable), _) => Ok(timetable.makeups.iter().flatten().collect()),
+            (None, Some(offer)) => Ok(offer.classes().iter().collect()),
+            (None, None) => Err(Refusal::UnknownOffer),
+        }
+    }
+
+    fn release_stock(&mut self, target: &Id, class: &Id, what: &Release) -> Result<(), Refusal> {
+        let mut classes = self.classes_of(target)?;
+        classes.retain(|listed| listed.id == *class);
+        let reserve = classes.iter().map(|class| class.held_back.reserve).max();
+        let reserve = reserve.ok_or(Refusal::UnknownClass)?;
+        let mut waves = classes.iter().flat_map(|class| &class.held_back.waves);
+
+        let mut control = self.control(target);
+        let earlier = control.released.iter().position(|released| released.class == *class);
+        let mut released = earlier.map(|at| control.released.remove(at)).unwrap_or_default();
+        match what {
+            Release::Wave(id) if !waves.any(|wave| wave.id == *id) => {
+                return Err(Refusal::UnknownWave);
+            }
+            Release::Wave(id) if released.waves.contains(id) => {}
+            Release::Wave(id) => released.waves.push(id.clone()),
+            Release::Reserve(count) if (released.reserve..=reserve).contains(count) => {
+                released.reserve = *count;
+            }
+            Release::Reserve(_) => {
+                return Err(Refusal::BeyondReserve { reserve, released: released.reserve });
+            }
+        }
+        control.released.push(Released { class: class.clone(), ..released });
+        self.put_fact(Fact::Control(control));
+        Ok(())
+    }
+}

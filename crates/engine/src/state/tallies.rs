@@ -1,0 +1,42 @@
+//! Counts under keyed hashes: the uses of limited things, and each network's unpaid tickets.
+
+use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
+
+use crate::records::Order;
+use crate::values::KeyedHash;
+
+/// Each grows alone, which keeps every resize short.
+const SHARDS: usize = 256;
+
+pub(crate) struct Tallies(Box<[HashMap<KeyedHash, u32>]>);
+
+impl Default for Tallies {
+    fn default() -> Tallies {
+        Tallies((0..SHARDS).map(|_| HashMap::new()).collect())
+    }
+}
+
+impl Tallies {
+    pub fn get(&self, key: KeyedHash) -> u32 {
+        self.0[key.0 as usize % SHARDS].get(&key).copied().unwrap_or(0)
+    }
+
+    /// Adds what `order` counts for, or takes it away if `sign` is -1.
+    pub fn count(&mut self, order: &Order, sign: i32) {
+        order.counted_uses().for_each(|used| self.add(used.key, sign));
+        if let Some(key) = order.hoard_key() {
+            self.add(key, sign * order.tickets.len() as i32);
+        }
+    }
+
+    fn add(&mut self, key: KeyedHash, change: i32) {
+        match self.0[key.0 as usize % SHARDS].entry(key) {
+            Entry::Occupied(mut count) => match count.get().saturating_add_signed(change) {
+                0 => drop(count.remove()),
+                sum => *count.get_mut() = sum,
+            },
+            Entry::Vacant(none) => drop(none.insert(change.max(0) as u32)),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The facts that request threads need too. The engine and each published copy keep their own,
+//! from the same changes.
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::records::{Control, Draw, Fact, FactKey, FactKind, KeyHolder, Pass, PassState};
+use crate::values::{Id, KeyedHash};
+
+#[derive(Clone, Default)]
+pub struct Facts {
+    controls: HashMap<Id, Control>,
+    draws: HashMap<Id, Draw>,
+    keys: HashMap<[u8; 32], KeyHolder>,
+    key_by_name: HashMap<Id, [u8; 32]>,
+    registered: HashSet<KeyedHash>,
+    rooms: HashMap<Id, Room>,
+}
+
+#[derive(Clone, Default)]
+struct Room {
+    passes: HashMap<KeyedHash, Pass>,
+    valid: u32,
+}
+
+/// How many of an offer's forms are not decided.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Crowd {
+    pub queued: u32,
+    pub entries: u32,
+    /// By class.
+    pub waiting: Vec<(Id, u32)>,
+}
+
+impl Facts {
+    /// Replaces or, with none, forgets what is under `key`.
+    pub(crate) fn set(&mut self, FactKey { kind, name, number }: &FactKey, fact: Option<&Fact>) {
+        match kind {
+            FactKind::Control => drop(self.controls.remove(name)),
+            FactKind::Draw => drop(self.draws.remove(name)),
+            FactKind::Key => drop(self.key_by_name.remove(name).map(|key| self.keys.remove(&key))),
+            FactKind::Registration => drop(self.registered.remove(&KeyedHash(*number))),
+            FactKind::Pass => self.remove_pass(name, KeyedHash(*number)),
+            FactKind::DrawPage | FactKind::DrawResults => {}
+        }
+        match fact {
+            Some(Fact::Control(control)) => {
+                drop(self.controls.insert(name.clone(), control.clone()))
+            }
+            Some(Fact::Draw(draw)) => drop(self.draws.insert(name.clone(), draw.clone())),
+            Some(Fact::Key(holder)) => {
+                self.key_by_name.insert(name.clone(), holder.digest);
+                self.keys.insert(holder.digest, holder.clone());
+            }
+            Some(Fact::Registration(person)) => drop(self.registered.insert(*person)),
+            Some(Fact::Pass(pass)) => {
+                let room = self.rooms.entry_ref(name).or_default();
+                room.valid += u32::from(pass.state == PassState::Valid);
+                room.passes.insert(pass.visitor, pass.clone());
+            }
+            Some(Fact::DrawPage(_) | Fact::DrawResults(_)) | None => {}
+        }
+    }
+
+    fn remove_pass(&mut self, offer: &Id, visitor: KeyedHash) {
+        let Some(room) = self.rooms.get_mut(offer) else { return };
+        let pass = room.passes.remove(&visitor);
+        room.valid -= u32::from(pass.is_some_and(|pass| pass.state == PassState::Valid));
+        if room.passes.is_empty() {
+            self.rooms.remove(offer);
+        }
+    }
+
+    pub fn control(&self, target: &str) -> Option<&Control> {
+        self.controls.get(target)
+    }
+
+    pub fn draw(&self, offer: &str) -> Option<&Draw> {
+        self.draws.get(offer)
+    }
+
+    /// In no order.
+    pub fn draws(&self) -> impl Iterator<Item = &Draw> {
+        self.draws.values()
+    }
+
+    pub fn key_holder(&self, digest: &[u8; 32]) -> Option<&KeyHolder> {
+        self.keys.get(digest)
+    }
+
+    pub fn has_key(&self, name: &str) -> bool {
+        self.key_by_name.contains_key(name)
+    }
+
+    /// In no order.
+    pub fn key_holders(&self) -> impl Iterator<Item = &KeyHolder> {
+        self.keys.values()
+    }
+
+    pub fn is_registered(&self, person: KeyedHash) -> bool {
+        self.registered.contains(&person)
+    }
+
+    pub fn pass(&self, offer: &str, visitor: KeyedHash) -> Option<&Pass> {
+        self.rooms.get(offer)?.passes.get(&visitor)
+    }
+
+    pub fn valid_passes(&self, offer: &str) -> u32 {
+        self.rooms.get(offer).map_or(0, |room| room.valid)
+    }
+}

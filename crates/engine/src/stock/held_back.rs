@@ -1,0 +1,96 @@
+//! How much of a class is kept from the public at one moment: waves, the reserve and allotments.
+
+use super::Inventory;
+use crate::catalog::{Allotment, Class, Legs, Offer, Wave, listing_of};
+use crate::records::Released;
+use crate::values::Time;
+
+impl Inventory {
+    /// Staff can pause an event, a run or a whole timetable.
+    pub fn is_paused(&self, offer: &str) -> bool {
+        let targets = [offer, listing_of(offer)].into_iter();
+        targets.filter_map(|target| self.facts.control(target)).any(|control| control.paused)
+    }
+
+    fn released(&self, offer: &str, class: &Class) -> impl Iterator<Item = &Released> {
+        let controls = [offer, listing_of(offer)].map(|target| self.facts.control(target));
+        let released = controls.into_iter().flatten().flat_map(|control| &control.released);
+        released.filter(|released| released.class == class.id)
+    }
+
+    /// The waves that are still to come, each with its time if it has one.
+    pub fn coming_waves<'a>(
+        &'a self,
+        id: &'a str,
+        offer: &'a Offer,
+        class: &'a Class,
+        now: Time,
+    ) -> impl Iterator<Item = (&'a Wave, Option<Time>)> {
+        let waves = class.held_back.waves.iter();
+        waves.map(|wave| (wave, wave.at.map(|at| offer.time_of(at)))).filter(move |(wave, at)| {
+            at.is_none_or(|at| now < at)
+                && self.released(id, class).all(|released| !released.waves.contains(&wave.id))
+        })
+    }
+
+    pub fn reserve_left(&self, offer: &str, class: &Class) -> u32 {
+        let released = self.released(offer, class).map(|released| released.reserve).max();
+        class.held_back.reserve.saturating_sub(released.unwrap_or(0))
+    }
+
+    pub(super) fn held_back(
+        &self,
+        id: &str,
+        offer: &Offer,
+        class: &Class,
+        legs: Legs,
+        now: Time,
+    ) -> u32 {
+        if class.held_back.is_empty() {
+            return 0;
+        }
+        let waves: u32 = self.coming_waves(id, offer, class, now).map(|(wave, _)| wave.size).sum();
+        let pool = self.pools.get(id, &class.id);
+        let unused = |allotment: &Allotment| {
+            let least_used = pool.and_then(|pool| pool.used_by(&allotment.institution, legs).min());
+            allotment.size.saturating_sub(least_used.unwrap_or(0))
+        };
+        waves
+            + self.reserve_left(id, class)
+            + allotments(offer, class, now).map(unused).sum::<u32>()
+    }
+
+    /// The allotment of `institution`, if it has room for `people` on all of `legs`.
+    pub(super) fn allotment_for<'a>(
+        &self,
+        id: &str,
+        (offer, class, legs): (&Offer, &'a Class, Legs),
+        (institution, people): (&str, u32),
+        now: Time,
+    ) -> Option<&'a Allotment> {
+        let allotment =
+            allotments(offer, class, now).find(|a| a.institution.as_str() == institution)?;
+        let pool = self.pools.get(id, &class.id);
+        let used = pool.and_then(|pool| pool.used_by(institution, legs).max()).unwrap_or(0);
+        (used + people <= allotment.size && people <= self.free(id, class, legs))
+            .then_some(allotment)
+    }
+
+    /// When more of a class next goes on sale by itself.
+    pub(crate) fn next_change(&self, id: &str, class: &str, now: Time) -> Option<Time> {
+        let offer = self.catalog.offer(id)?;
+        let class = offer.class(class)?;
+        let waves = self.coming_waves(id, &offer, class, now).filter_map(|(_, at)| at);
+        let ends = allotments(&offer, class, now).filter_map(|a| Some(offer.time_of(a.until?)));
+        waves.chain(ends).chain(offer.opens_to(true).filter(|&opens| now < opens)).min()
+    }
+}
+
+fn allotments<'a>(
+    offer: &Offer,
+    class: &'a Class,
+    now: Time,
+) -> impl Iterator<Item = &'a Allotment> {
+    let lasts = move |a: &&Allotment| a.until.is_none_or(|until| now < offer.time_of(until));
+    class.held_back.allotments.iter().filter(lasts)
+}

@@ -1,0 +1,120 @@
+//! The file that `--config` names.
+
+use std::net::IpAddr;
+use std::num::NonZeroU32;
+
+use ipnet::IpNet;
+use onsale_engine::people::Limits;
+use onsale_node::Services;
+use onsale_providers::{
+    AlertConfig, Drand, DrandConfig, IdentityConfig, IdentityService, SmsConfig, SmsGateway,
+};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// The country code of phone numbers that are written without one.
+    pub calling_code: u16,
+    /// For how long after SIGTERM the server goes on while its health check says that it will stop.
+    pub drain_seconds: u16,
+    pub limits: LimitsConfig,
+    pub identity: Option<IdentityConfig>,
+    pub sms: Option<SmsConfig>,
+    pub drand: DrandConfig,
+    pub alerts: Option<AlertConfig>,
+}
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LimitsConfig {
+    #[serde(deserialize_with = "networks")]
+    pub exempt_networks: Vec<IpNet>,
+    #[serde(deserialize_with = "networks")]
+    pub trusted_proxies: Vec<IpNet>,
+    pub ipv6_prefix: u8,
+    pub requests_per_second: NonZeroU32,
+    pub connections_per_network: NonZeroU32,
+    /// Beyond this many in all, a connection serves one request and is closed.
+    pub connections: NonZeroU32,
+    pub queued_forms: NonZeroU32,
+    pub unpaid_orders_per_phone: NonZeroU32,
+    pub personal_refusals_per_minute: NonZeroU32,
+    pub wrong_secrets_per_minute: NonZeroU32,
+    pub verifications_per_hour: NonZeroU32,
+}
+
+/// A single address is a network too.
+fn networks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<IpNet>, D::Error> {
+    let parse = |text: &String| {
+        let network = text.parse().ok().or_else(|| text.parse::<IpAddr>().ok().map(IpNet::from));
+        network
+            .ok_or_else(|| D::Error::custom(format!("`{text}` is not like 10.0.0.1 or 10.0.0.0/8")))
+    };
+    Vec::<String>::deserialize(deserializer)?.iter().map(parse).collect()
+}
+
+impl Default for Config {
+    fn default() -> Config {
+        let (drain_seconds, limits, identity, sms, drand, alerts) = Default::default();
+        Config { calling_code: 86, drain_seconds, limits, identity, sms, drand, alerts }
+    }
+}
+
+impl Default for LimitsConfig {
+    fn default() -> LimitsConfig {
+        let positive = |n| NonZeroU32::new(n).expect("no default is zero");
+        LimitsConfig {
+            exempt_networks: Vec::new(),
+            trusted_proxies: Vec::new(),
+            ipv6_prefix: 64,
+            requests_per_second: positive(1000),
+            connections_per_network: positive(10_000),
+            connections: positive(100_000),
+            queued_forms: positive(Limits::default().queued_forms),
+            unpaid_orders_per_phone: positive(Limits::default().unpaid_orders_per_phone),
+            personal_refusals_per_minute: positive(30),
+            wrong_secrets_per_minute: positive(15),
+            verifications_per_hour: positive(300),
+        }
+    }
+}
+
+impl Config {
+    pub fn check(&self) -> Result<(), &'static str> {
+        if !(1..1000).contains(&self.calling_code) {
+            Err("calling_code is a country's, like 86")
+        } else if !(32..=64).contains(&self.limits.ipv6_prefix) {
+            Err("ipv6_prefix is from 32 to 64")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Test mode has fakes in place of the services that would send a message or cost money.
+    pub fn services(&self, is_test: bool) -> Result<Services, onsale_providers::ProviderError> {
+        let identity =
+            self.identity.as_ref().map(|c| Ok((IdentityService::new(c)?, c.use_in_test_mode)));
+        let sms = self.sms.as_ref().map(|c| Ok((SmsGateway::new(c)?, c.use_in_test_mode)));
+        fn choose<S>(real: Option<(S, bool)>, is_test: bool, fake: fn() -> S) -> Option<S> {
+            let real = real.filter(|(_, also_in_tests)| *also_in_tests || !is_test);
+            real.map(|(real, _)| real).or_else(|| is_test.then(fake))
+        }
+        Ok(Services {
+            identity: choose(identity.transpose()?, is_test, IdentityService::fake),
+            sms: choose(sms.transpose()?, is_test, SmsGateway::fake),
+            drand: Drand::new(&self.drand)?,
+        })
+    }
+}
+
+impl LimitsConfig {
+    /// The part that the engine enforces.
+    pub fn for_engine(&self) -> Limits {
+        Limits {
+            unpaid_orders_per_phone: self.unpaid_orders_per_phone.get(),
+            queued_forms: self.queued_forms.get(),
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! The requests of one connection: limits and shedding first, and then the route.
+
+use std::convert::Infallible;
+use std::net::IpAddr;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use axum::Router;
+use axum::http::{HeaderMap, Method, Request, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use hyper::body::Incoming;
+use onsale_engine::values::KeyedHash;
+use parking_lot::Mutex;
+use tower_service::Service;
+
+use crate::app::{App, Credential};
+use crate::limits::Client;
+use crate::load::Traffic;
+use crate::problem::Problem;
+use crate::routes::{self, Watcher};
+
+/// Below the time that clients commonly wait for an answer.
+const LONGEST_REST_SECONDS: u64 = 16;
+
+pub(crate) struct Link {
+    pub app: &'static App,
+    router: &'static Router,
+    peer: IpAddr,
+    direct: Client,
+    /// A proxy's connection carries many people's requests.
+    is_proxy: bool,
+    /// Set by a refusal. Refusing an impatient client again and again would take all the time
+    /// that the refusals are meant to free, so its next read or form waits until then.
+    rests_until_ms: AtomicU64,
+    watcher: Mutex<Option<Watcher>>,
+}
+
+fn traffic_of(method: &Method, path: &str) -> Traffic {
+    match path.strip_prefix("/v1/orders") {
+        Some("" | "/bulk") => Traffic::Form,
+        Some(_) => Traffic::Holder,
+        None if path == "/healthz" || path.starts_with("/v1/test/payments/") => Traffic::Vital,
+        None if path == "/" || path == "/v1/time" => Traffic::Holder,
+        None if method == Method::POST => Traffic::Form,
+        None => Traffic::Read,
+    }
+}
+
+/// An order's number or form id, with nothing in it to decode.
+fn plain_id(id: &str) -> Option<&str> {
+    (id.len() >= 12 && id.bytes().all(crate::form::is_id_byte)).then_some(id)
+}
+
+impl Link {
+    pub fn new(app: &'static App, router: &'static Router, peer: IpAddr) -> Link {
+        let is_proxy = app.config.limits.trusted_proxies.iter().any(|proxy| proxy.contains(&peer));
+        let (rests_until_ms, watcher) = Default::default();
+        Link { app, router, peer, direct: Client::at(app, peer), is_proxy, rests_until_ms, watcher }
+    }
+
+    /// The network that this connection counts against, if any.
+    pub fn own_network(&self) -> Option<KeyedHash> {
+        self.direct.limited().filter(|_| !self.is_proxy)
+    }
+
+    pub fn into_watcher(self) -> Option<Watcher> {
+        self.watcher.into_inner()
+    }
+
+    pub async fn respond(
+        &self,
+        mut request: Request<Incoming>,
+        may_stay: bool,
+    ) -> Result<Response, Infallible> {
+        let (app, traffic) = (self.app, traffic_of(request.method(), request.uri().path()));
+        if traffic <= Traffic::Form && self.rests_until_ms.load(Relaxed) > 0 {
+            let rest_ms = self.rests_until_ms.swap(0, Relaxed).saturating_sub(app.load.now_ms());
+            // Its reason may have passed, as when the test clock was moved.
+            if rest_ms > 0 && (app.load.is_overloaded() || self.is_over_rate(traffic)) {
+                Box::pin(tokio::time::sleep(Duration::from_millis(rest_ms))).await;
+            }
+        }
+        let client = self.direct.behind(app, self.peer, request.headers());
+        let (too_many, shed) = self.judge(client, traffic, request.headers());
+
+        // The routes that carry a rush skip the router. It has them too, for their description.
+        let (method, path) = (request.method(), request.uri().path());
+        let order = path.strip_prefix("/v1/orders/").filter(|_| method == Method::GET);
+        let mut response = if let Some(problem) = too_many {
+            problem.into_response()
+        } else if method == Method::POST && path == "/v1/orders" {
+            // Even so it is read, since it may be the resend of a holder.
+            let key = app.key(request.headers());
+            routes::take_form(app, client, key, shed.is_some(), request.into_body()).await
+        } else if shed.is_some() {
+            Problem::from(onsale_node::NodeError::Busy).into_response()
+        } else if method == Method::GET && path == "/v1/journeys" {
+            routes::find_journeys(app, request.uri().query()).into_response()
+        } else if let Some(id) = order.and_then(plain_id) {
+            Box::pin(routes::show_order(app, client, app.credential(request.headers()), id))
+                .await
+                .into_response()
+        } else if let Some(id) = order.and_then(|rest| plain_id(rest.strip_suffix("/watch")?)) {
+            let accepted = Watcher::accept(app, client, id, &request, may_stay);
+            accepted
+                .map(|(watcher, response)| {
+                    *self.watcher.lock() = Some(watcher);
+                    response
+                })
+                .into_response()
+        } else {
+            request.extensions_mut().insert(client);
+            Box::pin(self.router.clone().call(request)).await?
+        };
+        if response.status() >= StatusCode::BAD_REQUEST {
+            self.note_refusal(traffic, shed, &mut response);
+        }
+        Ok(response)
+    }
+
+    fn is_over_rate(&self, traffic: Traffic) -> bool {
+        self.app.throttles.is_over_rate(self.direct, traffic, self.app.node.clock())
+    }
+
+    /// Whether the network has sent too much, and whether the server has.
+    fn judge(
+        &self,
+        client: Client,
+        traffic: Traffic,
+        headers: &HeaderMap,
+    ) -> (Option<Problem>, Option<Duration>) {
+        let app = self.app;
+        let too_many = app.throttles.count_request(client, traffic, app.node.clock()).err();
+        let shed = too_many.is_none().then(|| app.load.sheds(traffic)).flatten();
+        if too_many.is_none() && shed.is_none() {
+            return (None, None);
+        }
+        match app.credential(headers) {
+            Credential::Administrator => (None, None),
+            Credential::Key(key) => (None, shed.filter(|_| !key.is_clerk)),
+            Credential::Secret(_) => (too_many, shed),
+        }
+    }
+
+    fn note_refusal(&self, traffic: Traffic, shed: Option<Duration>, response: &mut Response) {
+        let status = match response.status() {
+            StatusCode::TOO_MANY_REQUESTS => "429",
+            StatusCode::SERVICE_UNAVAILABLE => "503",
+            _ => "",
+        };
+        if !status.is_empty() {
+            self.app
+                .turned_away
+                .get_or_create(&[("traffic", traffic.name()), ("status", status)])
+                .inc();
+        }
+        let rest = shed.map(|wait| wait.as_secs().min(LONGEST_REST_SECONDS));
+        if let Some(seconds) = rest.filter(|_| status != "429") {
+            response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
+        }
+        if let Some(seconds) = rest.or((status == "429").then_some(1)).filter(|_| !self.is_proxy) {
+            self.rests_until_ms.store(self.app.load.now_ms() + seconds * 1000, Relaxed);
+        }
+    }
+}

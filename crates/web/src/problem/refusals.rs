@@ -1,0 +1,233 @@
+//! The engine's refusals, in the buyer's words.
+
+use std::time::Duration;
+
+use axum::http::StatusCode;
+use onsale_engine::stock::Stranded;
+use onsale_engine::{Denial, Refusal};
+
+use super::Problem;
+use crate::limits::Limit;
+use crate::wire::LocalTime;
+
+const STRANDED_TOLD: usize = 10;
+
+impl From<Refusal> for Problem {
+    fn from(refusal: Refusal) -> Problem {
+        let conflict =
+            |code, detail: &'static str| Problem::new(StatusCode::CONFLICT, code, detail);
+        let unknown =
+            |code, detail: &'static str| Problem::new(StatusCode::NOT_FOUND, code, detail);
+        let local = |told: Option<_>| told.map(|(time, zone)| LocalTime::at(time, &zone));
+        match refusal {
+            Refusal::FormExpired { now } => {
+                let detail = format!("issued_at is over an hour from the server's time, {now}.");
+                Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "form_expired", detail)
+                    .about("issued_at")
+                    .with(|problem| problem.now = Some(LocalTime::utc(now)))
+            }
+            Refusal::FormReused => {
+                conflict("form_reused", "This form_id was used for another form. Make a new one.")
+            }
+            Refusal::Throttled => Problem::rate_limited(Limit::Refusals, Duration::from_secs(1)),
+            Refusal::NetworkLimit { .. } => {
+                Problem::rate_limited(Limit::UnpaidPerNetwork, Duration::from_secs(10))
+            }
+            Refusal::CoolingDown { seconds } => {
+                Problem::rate_limited(Limit::CoolingDown, Duration::from_secs(seconds.into()))
+            }
+            Refusal::TryAgain => Problem::overloaded(
+                "The form cannot be stored now. Send it again.",
+                Duration::from_secs(5),
+            ),
+            Refusal::Denied(denial) => denial.into(),
+            Refusal::DrawClosed => conflict(
+                "not_on_sale",
+                "The draw has closed. What it leaves goes on sale once it is decided.",
+            ),
+            Refusal::NotIdentified { by, takes } => {
+                let names: Vec<_> = takes.iter().map(|kind| kind.name()).collect();
+                Problem::invalid(
+                    "attendees",
+                    format_args!(
+                        "this offer identifies people by {}, not by {}",
+                        names.join(" or "),
+                        by.name()
+                    ),
+                )
+            }
+            Refusal::PhoneLimit { most } => Problem::new(
+                StatusCode::CONFLICT,
+                "phone_limit",
+                format!("This contact has as many orders for this offer as one may: {most}."),
+            ),
+            Refusal::CashIsForClerks => Problem::new(
+                StatusCode::FORBIDDEN,
+                "clerks_only",
+                "Only a clerk's key can take cash.",
+            ),
+            Refusal::NoRoom => {
+                conflict("no_room", "This offer has no waiting room. Send the form.")
+            }
+            Refusal::NoQuiz => conflict("no_quiz", "This offer has no quiz. Send the form."),
+            Refusal::NoDraw => unknown("no_draw", "This offer has no draw."),
+            Refusal::RoomTakesDocuments => {
+                Problem::invalid("document", "this room is joined with a document, not a phone")
+            }
+            Refusal::UnknownKey => unknown("unknown_key", "The seller has no key of this name."),
+            Refusal::UnknownWave => Problem::invalid("wave", "this class has no such wave"),
+            Refusal::BeyondReserve { reserve, released } => Problem::invalid(
+                "reserve",
+                format_args!(
+                    "the reserve is {reserve}, and {released} of it are on sale; give the number to be on sale in all, from {released} to {reserve}"
+                ),
+            ),
+            Refusal::DrawHeld(offer) => Problem::new(
+                StatusCode::CONFLICT,
+                "draw_held",
+                format!(
+                    "The draw of `{offer}` has closed, and cannot be opened again. For another round, add an event. Nothing was changed."
+                ),
+            ),
+            Refusal::UnknownOffer => unknown("unknown_offer", "There is no such offer."),
+            Refusal::UnknownClass => Problem::invalid("class", "this offer has no such class"),
+            Refusal::RouteMissing => Problem::invalid("from", "a train needs `from` and `to`"),
+            Refusal::RouteOnEvent => Problem::invalid("from", "only a train takes `from` and `to`"),
+            Refusal::RouteNotServed => Problem::invalid(
+                "to",
+                "this train does not carry passengers from `from` to `to`; give both, and any \
+                 `train`, as a journey gave them",
+            ),
+            Refusal::TooManyAttendees { most } => {
+                Problem::invalid("attendees", format_args!("one order takes at most {most}"))
+            }
+            Refusal::AmountLimit { most, currency } => {
+                let (most, code) = (currency.format(most), currency.code());
+                let detail = format!("One order may cost at most {most} {code}.");
+                Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "amount_limit", detail)
+                    .about("attendees")
+            }
+            Refusal::NotOnSale { opens_at } => {
+                let detail = if opens_at.is_some() {
+                    "The sale has not opened."
+                } else {
+                    "The sale has closed."
+                };
+                conflict("not_on_sale", detail).with(|problem| problem.opens_at = local(opens_at))
+            }
+            Refusal::SoldOut { may_return_at, next_wave_at } => {
+                conflict("sold_out", "Too few places are left.").with(|problem| {
+                    (problem.may_return_at, problem.next_wave_at) =
+                        (local(may_return_at), local(next_wave_at))
+                })
+            }
+            Refusal::PersonLimit => {
+                conflict("person_limit", "An attendee would have more tickets than one person may.")
+            }
+            Refusal::TripConflict => {
+                conflict("trip_conflict", "An attendee cannot take this journey.")
+            }
+            Refusal::UnpaidLimit { most } => {
+                let detail =
+                    format!("This contact has {most} unpaid orders. Pay or cancel one first.");
+                Problem::new(StatusCode::CONFLICT, "unpaid_limit", detail)
+            }
+            Refusal::UnknownOrder => unknown(
+                "unknown_order",
+                "No order has these details and this secret (Authorization: Bearer SECRET).",
+            ),
+            Refusal::UnknownPayment => unknown("unknown_payment", "There is no such payment."),
+            Refusal::NotPayable => conflict("not_payable", "Only a held order can be paid."),
+            Refusal::TooManyPayments => {
+                conflict("too_many_payments", "Too many payments were started. Finish one of them.")
+            }
+            Refusal::TooLate => {
+                conflict("too_late", "It has started, so only the seller can refund this order.")
+            }
+            Refusal::CatalogMoved => {
+                conflict("catalog_moved", "The catalog changed meanwhile. Apply the file again.")
+            }
+            Refusal::Strands(stranded) => strands_tickets(&stranded),
+        }
+    }
+}
+
+fn strands_tickets(stranded: &[Stranded]) -> Problem {
+    let tickets: u64 = stranded.iter().map(|lost| u64::from(lost.tickets)).sum();
+    let noun = if tickets == 1 { "ticket" } else { "tickets" };
+    let mut detail = format!("This change would strand {tickets} {noun}:");
+    for Stranded { pool, tickets, cause } in stranded.iter().take(STRANDED_TOLD) {
+        detail += &format!("\n  {tickets} of {}, class {}: {cause}", pool.offer, pool.pool);
+    }
+    if stranded.len() > STRANDED_TOLD {
+        detail += &format!("\n  and more in {} other classes", stranded.len() - STRANDED_TOLD);
+    }
+    detail += "\nNothing was changed.";
+    Problem::new(StatusCode::CONFLICT, "strands_tickets", detail)
+        .with(|problem| problem.tickets = Some(tickets))
+}
+
+impl From<Denial> for Problem {
+    fn from(denial: Denial) -> Problem {
+        let (code, detail) = match denial {
+            Denial::PassRequired => (
+                "pass_required",
+                "Join this offer's waiting room, and send the pass that it gives.",
+            ),
+            Denial::PassInvalid => {
+                ("pass_invalid", "This pass is not from this offer's waiting room.")
+            }
+            Denial::PassOfAnother => (
+                "pass_invalid",
+                "This pass is for a document or verified phone that is not on the form.",
+            ),
+            Denial::PassUsed => {
+                ("pass_used", "This turn has made its order. Join the room again for another.")
+            }
+            Denial::PassExpired => ("pass_expired", "This turn has run out. Join the room again."),
+            Denial::TicketInvalid => (
+                "ticket_invalid",
+                "This place is not in this room, or was left for an hour. Join again.",
+            ),
+            Denial::QuizRequired => (
+                "quiz_required",
+                "Get a question for this offer, and send its token and your answer.",
+            ),
+            Denial::QuizInvalid => {
+                ("quiz_invalid", "This question can no longer be answered. Get a new one.")
+            }
+            Denial::QuizWrong => ("quiz_wrong", "That is not the answer."),
+            Denial::QuizUsed => {
+                ("quiz_used", "This answer has made its order. Get a new question.")
+            }
+            Denial::CodeRequired => ("code_required", "This sale needs a presale code."),
+            Denial::CodeInvalid => ("code_invalid", "This is not one of the sale's presale codes."),
+            Denial::CodeUsed => ("code_used", "This presale code has been used up."),
+            Denial::PhoneUnverified => (
+                "phone_unverified",
+                "Verify the contact's phone by a one-time code, and send the token.",
+            ),
+            Denial::ChallengeInvalid => (
+                "challenge_invalid",
+                "This code has expired, or was tried too often. Ask for a new one.",
+            ),
+            Denial::SmsCodeWrong => ("sms_code_wrong", "That is not the code that was sent."),
+            Denial::IdentityUnverified => (
+                "identity_unverified",
+                "Verify each person's name and document, and send their tokens.",
+            ),
+            Denial::IdentityMismatch => (
+                "identity_mismatch",
+                "The identity service does not know this name with this document.",
+            ),
+            Denial::NotOwner => (
+                "not_owner",
+                "The identity service has not found you to be the owner. Ask the seller's staff.",
+            ),
+            Denial::NotRegistered => {
+                ("not_registered", "Nobody with these details is registered with this seller.")
+            }
+        };
+        Problem::new(StatusCode::FORBIDDEN, code, detail)
+    }
+}

@@ -1,0 +1,210 @@
+//! Reads forms from a spreadsheet: a row for each person, and an order for each row or group.
+
+use std::collections::{BTreeMap, HashMap};
+
+use axum::http::HeaderValue;
+use onsale_catalog::{Sheet, SheetRow};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::{MOST_ROWS, Options, Read, invalid_file};
+use crate::form::{AttendeeBody, ContactBody, DocumentBody, FormBody};
+use crate::problem::Problem;
+use crate::wire::Text;
+
+/// Each column's headings. The first is its name.
+const COLUMNS: [&str; 20] = [
+    "name|attendee|attendee name|full name|姓名",
+    "document_type|id type|证件类型",
+    "document_number|document|id number|证件号码|证件号|身份证号|身份证号码",
+    "fare|票种",
+    "group|分组",
+    "offer|event|场次",
+    "class|票档|席别",
+    "from|出发站",
+    "to|到达站",
+    "train|车次",
+    "contact_name|contact|联系人",
+    "phone|contact phone|mobile|手机|手机号|手机号码|电话",
+    "email|contact email|邮箱",
+    "qq|contact qq",
+    "customer_id",
+    "reference|备注",
+    "presale_code",
+    "form_id",
+    "secret",
+    "pay",
+];
+
+/// What people write for a document type or a fare, besides its name.
+const WORDS: [(&str, &str); 13] = [
+    ("身份证", "resident_id"),
+    ("居民身份证", "resident_id"),
+    ("id_card", "resident_id"),
+    ("护照", "passport"),
+    ("军官证", "military_id"),
+    ("港澳居民来往内地通行证", "hk_macao_permit"),
+    ("回乡证", "hk_macao_permit"),
+    ("台胞证", "taiwan_permit"),
+    ("台湾居民来往大陆通行证", "taiwan_permit"),
+    ("成人", "adult"),
+    ("儿童", "child"),
+    ("学生", "student"),
+    ("残军", "disability"),
+];
+
+pub(super) struct FormSheet {
+    sheet: Sheet,
+    options: Options,
+    /// By name, where the file has them.
+    columns: HashMap<&'static str, usize>,
+    metadata: Vec<(String, usize)>,
+}
+
+fn name_of(headings: &str) -> &str {
+    headings.split('|').next().unwrap_or(headings)
+}
+
+fn word(text: Text) -> Text {
+    let plain = text.to_lowercase().replace([' ', '-'], "_");
+    let known = WORDS.iter().find(|(written, _)| *written == plain.trim_end_matches('票'));
+    Text(known.map_or(plain.into(), |(_, name)| (*name).into()))
+}
+
+impl FormSheet {
+    pub fn read(bytes: &[u8], options: Options) -> Result<FormSheet, Problem> {
+        let sheet =
+            Sheet::read("the file", bytes, options.encoding.as_deref(), &COLUMNS[..1], MOST_ROWS);
+        let how = "name its encoding, like --encoding GB18030 or ?encoding=GB18030";
+        let sheet = sheet.map_err(|error| invalid_file(error.or_name_encoding(how)))?;
+        let columns: HashMap<_, _> = COLUMNS
+            .iter()
+            .filter_map(|names| Some((name_of(names), sheet.column(names)?)))
+            .collect();
+        for (name, default) in [("offer", &options.offer), ("class", &options.class)] {
+            if default.is_none() && !columns.contains_key(name) {
+                let remedy = format!("add one, or name it for all rows with --{name} or ?{name}=");
+                return Err(invalid_file(format_args!(
+                    "the file has no column `{name}`; {remedy}"
+                )));
+            }
+        }
+        if sheet.rows().is_empty() {
+            return Err(invalid_file("the file has no rows below its header"));
+        }
+        let metadata = sheet.headings().iter().zip(0..).filter_map(|(heading, column)| {
+            let (prefix, name) = heading.trim().split_once('.')?;
+            prefix.eq_ignore_ascii_case("metadata").then(|| (name.to_owned(), column))
+        });
+        Ok(FormSheet { metadata: metadata.collect(), sheet, options, columns })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.sheet.rows().len()
+    }
+
+    /// Percent-encoded and joined by commas, so that a mistyped heading can be noticed.
+    pub fn ignored_columns(&self) -> Option<HeaderValue> {
+        let is_read =
+            |at| self.columns.values().chain(self.metadata.iter().map(|m| &m.1)).any(|&c| c == at);
+        let headings = self.sheet.headings().iter().enumerate();
+        let ignored =
+            headings.filter(|(at, heading)| !heading.is_empty() && !is_read(*at)).take(20);
+        let short = ignored.map(|(_, heading)| heading.chars().take(30).collect::<String>());
+        let names: Vec<_> =
+            short.map(|name| utf8_percent_encode(&name, NON_ALPHANUMERIC).to_string()).collect();
+        HeaderValue::try_from(names.join(",")).ok().filter(|names| !names.is_empty())
+    }
+
+    /// In the order of their first rows.
+    pub fn forms(&self) -> impl Iterator<Item = Read<'_>> {
+        let (mut groups, mut by_name) = (Vec::<Vec<&SheetRow>>::new(), HashMap::new());
+        for row in self.sheet.rows() {
+            let group = self.cell(row, "group").ok().flatten().map(|group| group.0);
+            match group.map(|group| *by_name.entry(group).or_insert(groups.len())) {
+                Some(earlier) if earlier < groups.len() => groups[earlier].push(row),
+                _ => groups.push(vec![row]),
+            }
+        }
+        groups.into_iter().map(|rows| (rows.iter().map(|row| row.line).collect(), self.form(&rows)))
+    }
+
+    fn cell<'a>(&self, row: &'a SheetRow, name: &str) -> Result<Option<Text<'a>>, Problem> {
+        let cell = self.columns.get(name).map_or(Ok(""), |&column| row.cell(column));
+        let cell = cell.map_err(|cause| Problem::invalid(name, cause))?;
+        Ok((!cell.is_empty()).then_some(Text(cell.into())))
+    }
+
+    /// What the rows of a group say of their order. They may leave it blank, but not disagree.
+    fn shared<'a>(&self, rows: &[&'a SheetRow], name: &str) -> Result<Option<Text<'a>>, Problem> {
+        let mut first: Option<Text> = None;
+        for row in rows {
+            match (self.cell(row, name)?, &first) {
+                (Some(cell), Some(first)) if *cell != **first => {
+                    return Err(Problem::invalid(
+                        name,
+                        format_args!("line {} differs from the rest of its group", row.line),
+                    ));
+                }
+                (cell, _) => first = first.or(cell),
+            }
+        }
+        Ok(first)
+    }
+
+    fn attendee<'a>(&self, row: &'a SheetRow) -> Result<AttendeeBody<'a>, Problem> {
+        if let Some(fault) = row.fault() {
+            return Err(Problem::invalid(format!("line {}", row.line), fault));
+        }
+        let r#type = self.cell(row, "document_type")?.map_or(Text("resident_id".into()), word);
+        Ok(AttendeeBody {
+            name: self.cell(row, "name")?.unwrap_or(Text("".into())),
+            document: self
+                .cell(row, "document_number")?
+                .map(|number| DocumentBody { r#type, number }),
+            fare: self.cell(row, "fare")?.map(word),
+            identity_token: None,
+        })
+    }
+
+    fn form<'a>(&'a self, rows: &[&'a SheetRow]) -> Result<FormBody<'a>, Problem> {
+        let attendees = rows.iter().map(|row| self.attendee(row)).collect::<Result<Vec<_>, _>>()?;
+        let shared = |name| self.shared(rows, name);
+        let or_default = |name, default: &'a Option<String>| {
+            let text = shared(name)?.or(default.as_deref().map(|text| Text(text.into())));
+            text.ok_or_else(|| Problem::invalid(name, "is required"))
+        };
+        // Each person may have their own phone; the group's contact is its first.
+        let first = |name| self.cell(rows[0], name);
+        let name = first("contact_name")?.unwrap_or_else(|| Text(attendees[0].name.0.clone()));
+        let (sex, document, bank, account) = Default::default();
+        let (phone, email, qq) = (first("phone")?, first("email")?, first("qq")?);
+        let mut metadata = BTreeMap::new();
+        for (name, column) in &self.metadata {
+            let text = rows[0]
+                .cell(*column)
+                .map_err(|cause| Problem::invalid(format!("metadata.{name}"), cause))?;
+            metadata.extend((!text.is_empty()).then(|| (name.clone(), text.to_owned())));
+        }
+        let (issued_at, pass, quiz, phone_token) = Default::default();
+        Ok(FormBody {
+            contact: ContactBody { name, phone, email, qq, sex, document, bank, account },
+            offer: or_default("offer", &self.options.offer)?,
+            class: or_default("class", &self.options.class)?,
+            from: shared("from")?,
+            to: shared("to")?,
+            train: shared("train")?,
+            form_id: shared("form_id")?,
+            secret: shared("secret")?,
+            pay: shared("pay")?,
+            presale_code: shared("presale_code")?,
+            customer_id: shared("customer_id")?,
+            reference: first("reference")?,
+            metadata: Some(metadata),
+            attendees,
+            issued_at,
+            pass,
+            quiz,
+            phone_token,
+        })
+    }
+}

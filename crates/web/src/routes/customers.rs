@@ -1,0 +1,170 @@
+//! The keys of institutions and clerks, and people who have no documents.
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::Response;
+use onsale_catalog::parse_date;
+use onsale_engine::people::check_name;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Administrator, AppState, needs_administrator};
+use crate::app::{App, Credential};
+use crate::problem::Problem;
+use crate::wire::{BodyLimit, json, parse_json};
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum Role {
+    #[default]
+    Institution,
+    Clerk,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct KeyRequest {
+    /// 1 to 64 of `A-Za-z0-9_.-`. Allotments name it.
+    name: String,
+    #[serde(default)]
+    role: Role,
+    /// Needed where there are several.
+    seller: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct IssuedKey {
+    /// It is shown only now.
+    key: String,
+}
+
+/// Issue a key
+///
+/// An earlier key of that name stops working, and the new one opens its orders.
+#[utoipa::path(post, path = "/v1/keys", tag = "staff", security(("administrator" = [])), request_body = KeyRequest,
+    responses((status = 201, description = "The key.", body = IssuedKey)))]
+pub(super) async fn issue_key(
+    _: Administrator,
+    State(app): AppState,
+    body: Body,
+) -> Result<Response, Problem> {
+    let KeyRequest { name, role, seller } = parse_json(&BodyLimit::FORM.read(body).await?)?;
+    if !(1..=64).contains(&name.len())
+        || !name.bytes().all(|b| b == b'.' || crate::form::is_id_byte(b))
+    {
+        return Err(Problem::invalid("name", "must be 1 to 64 of A-Z, a-z, 0-9, _, . and -"));
+    }
+    let key = app.node.issue_key(seller.as_deref(), name.into(), role == Role::Clerk).await;
+    Ok(json(StatusCode::CREATED, &IssuedKey { key: key.map_err(Problem::for_staff)? }))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Keys {
+    keys: Vec<ListedKey>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ListedKey {
+    seller: String,
+    name: String,
+    role: Role,
+}
+
+/// List the keys
+#[utoipa::path(get, path = "/v1/keys", tag = "staff", security(("administrator" = [])),
+    responses((status = 200, description = "Without the keys themselves.", body = Keys)))]
+pub(super) async fn list_keys(_: Administrator, State(app): AppState) -> Response {
+    let keys = app.node.list_keys().into_iter().map(|key| ListedKey {
+        seller: key.seller.id.to_string(),
+        name: key.name.to_string(),
+        role: if key.is_clerk { Role::Clerk } else { Role::Institution },
+    });
+    json(StatusCode::OK, &Keys { keys: keys.collect() })
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Revocation {
+    name: String,
+    seller: Option<String>,
+}
+
+/// Revoke a key
+#[utoipa::path(post, path = "/v1/keys/revoke", tag = "staff", security(("administrator" = [])), request_body = Revocation,
+    responses((status = 200, description = "The keys that are left. Its orders stay.", body = Keys)))]
+pub(super) async fn revoke_key(
+    admin: Administrator,
+    State(app): AppState,
+    body: Body,
+) -> Result<Response, Problem> {
+    let Revocation { name, seller } = parse_json(&BodyLimit::FORM.read(body).await?)?;
+    app.node.revoke_key(seller.as_deref(), name.into()).await.map_err(Problem::for_staff)?;
+    Ok(list_keys(admin, State(app)).await)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Registrant {
+    name: String,
+    #[schema(format = Date)]
+    born: String,
+    /// Tells apart two people with one name and birth date, like a home village.
+    #[serde(default)]
+    mark: String,
+    seller: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Registered {
+    /// Goes into forms as a document of type `registration`, with the same name.
+    number: String,
+    registered: bool,
+}
+
+async fn set_registered(
+    app: &App,
+    headers: &HeaderMap,
+    body: Body,
+    registered: bool,
+) -> Result<Response, Problem> {
+    let clerks_seller = match app.credential(headers) {
+        Credential::Administrator => None,
+        Credential::Key(key) if key.is_clerk => Some(key.seller.id.to_string()),
+        _ => return Err(needs_administrator()),
+    };
+    let Registrant { name, born, mark, seller } = parse_json(&BodyLimit::FORM.read(body).await?)?;
+    let name = check_name(&name).map_err(|cause| Problem::invalid("name", cause))?;
+    let born =
+        parse_date(&born).ok_or_else(|| Problem::invalid("born", "write it like 1950-01-31"))?;
+    let seller = clerks_seller.or(seller);
+    let number = app.node.register(seller.as_deref(), (name, born.date(), &mark), registered).await;
+    Ok(json(
+        StatusCode::OK,
+        &Registered { number: number.map_err(Problem::for_staff)?, registered },
+    ))
+}
+
+/// Register a person who has no documents
+///
+/// The same details always give the same number, so this also finds one that was lost.
+#[utoipa::path(post, path = "/v1/people", tag = "staff", security(("administrator" = []), ("key" = [])),
+    request_body = Registrant, responses((status = 200, description = "Their number.", body = Registered)))]
+pub(super) async fn register(
+    State(app): AppState,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Response, Problem> {
+    set_registered(app, &headers, body, true).await
+}
+
+/// Strike a registered person off
+#[utoipa::path(post, path = "/v1/people/remove", tag = "staff", security(("administrator" = []), ("key" = [])),
+    request_body = Registrant, responses((status = 200, description = "Their orders stay.", body = Registered)))]
+pub(super) async fn remove(
+    State(app): AppState,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Response, Problem> {
+    set_registered(app, &headers, body, false).await
+}
