@@ -55,6 +55,13 @@ pub enum Command {
     Submit(Submit),
     /// Recompute a draw from its public record
     VerifyDraw(VerifyDraw),
+    /// Play a crowd against a server in test mode, and write a report
+    Rehearse {
+        #[command(flatten)]
+        server: Server,
+        #[command(flatten)]
+        options: onsale_rehearse::Options,
+    },
     /// Write data from a running server to standard output
     #[command(subcommand)]
     Export(Export),

@@ -32,6 +32,8 @@ fn main() -> ExitCode {
         Command::Displace(options) => staff::displace(options),
         Command::Submit(options) => submit::run(options),
         Command::VerifyDraw(options) => verify_draw::run(options),
+        Command::Rehearse { server, options } => remote::admin_token()
+            .and_then(|token| onsale_rehearse::run(options, &server.url, &token)),
         Command::Audit { data } => audit::run(&data),
     };
     match done {

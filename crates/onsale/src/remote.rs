@@ -16,10 +16,13 @@ use crate::cli::{ADMIN_TOKEN, Server};
 /// The longest silence; a large upload or a backlog of folding can take minutes.
 const PATIENCE: Duration = Duration::from_secs(900);
 
-pub fn request(server: &Server, method: Method, path: &str) -> Result<RequestBuilder> {
+pub fn admin_token() -> Result<String> {
     let token = std::env::var(ADMIN_TOKEN).ok().filter(|token| !token.is_empty());
-    let token =
-        token.with_context(|| format!("set {ADMIN_TOKEN} to the token that the server has"))?;
+    token.with_context(|| format!("set {ADMIN_TOKEN} to the token that the server has"))
+}
+
+pub fn request(server: &Server, method: Method, path: &str) -> Result<RequestBuilder> {
+    let token = admin_token()?;
     Ok(public_request(server, method, path)?.bearer_auth(token))
 }
 

@@ -122,6 +122,7 @@ pub struct Class {
     pub sold: u64,
     #[serde(default)]
     pub held_back: u64,
+    pub next_wave_at: Option<Time>,
 }
 
 #[derive(Deserialize)]
@@ -167,7 +168,7 @@ pub struct Receipt {
 #[derive(Deserialize)]
 #[serde(tag = "status", rename_all = "snake_case")]
 pub enum Turn {
-    Waiting { ticket: String, ahead: Option<u64>, left: u64, held: u64, retry_after_ms: u64 },
+    Waiting { ticket: String, ahead: Option<u32>, left: u64, held: u64, retry_after_ms: u64 },
     Admitted { pass: String },
 }
 

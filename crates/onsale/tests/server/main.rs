@@ -12,6 +12,7 @@ mod payments;
 mod people;
 mod process;
 mod real_feeds;
+mod rehearse;
 mod retirement;
 mod throttles;
 mod timetable_changes;

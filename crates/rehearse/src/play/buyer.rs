@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until};
 
 use super::Stage;
-use crate::crowd::Person;
+use crate::api::{Offer, Time};
+use crate::crowd::{Kind, Person};
 use crate::server::{Answer, Call, Group};
 use crate::survey::Sale;
 use crate::tally::Step;
@@ -73,6 +74,21 @@ impl Buyer {
     /// It has no calling code, so it gets the server's. No Chinese mobile starts with 11.
     pub fn phone(&self) -> String {
         format!("11{:03}{:06}", self.stage.survey.began.0.rem_euclid(1000), self.phone_serial())
+    }
+
+    pub fn never_pays(&self) -> bool {
+        let kind = self.person().kind;
+        kind == Kind::NonPayer || (kind == Kind::Forger && self.stage.options.hoard)
+    }
+
+    pub async fn view_offer(&self, at: Instant) -> Answer<Offer> {
+        self.ask(Step::Browse, &Call::get(&self.sale().path), at).await
+    }
+
+    pub async fn next_wave(&self) -> Option<Time> {
+        let class = self.person().class;
+        self.sale().offer.classes[class].next_wave_at?;
+        self.view_offer(Instant::now()).await.ok()?.classes.get(class)?.next_wave_at
     }
 
     /// When this buyer acts on something that happened at `instant`.

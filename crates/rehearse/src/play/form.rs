@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::buyer::Buyer;
-use crate::api::{Challenge, Order, Proof, Quiz};
+use crate::api::{Challenge, Door, Order, Proof, Quiz};
 use crate::crowd::Kind;
 use crate::server::{Answer, Call};
 use crate::tally::Step;
@@ -90,6 +90,9 @@ impl Buyer {
         put(&mut form, "to", sale.stretch.as_ref().map(|stops| &*stops.to));
         put(&mut form, "phone_token", self.phone_token.as_deref());
         put(&mut form, "presale_code", person.code.as_deref());
+        // The winners of a draw start their payment when they hear of it.
+        let pays_now = sale.offer.door != Door::Draw && !self.never_pays();
+        put(&mut form, "pay", pays_now.then_some("test"));
         form
     }
 }

@@ -38,10 +38,11 @@ impl Buyer {
                     Some(draw) => clock.sleep(Alarm::at(draw.closes, "the close of a draw")).await,
                     None => soon,
                 },
-                Status::Waiting => match clock.watch(None).await {
-                    Some(woken) => woken,
-                    None => return,
-                },
+                Status::Waiting => {
+                    let wave = self.next_wave().await.map(|wave| Alarm::at(wave, "a wave"));
+                    let Some(woken) = clock.watch(wave).await else { return };
+                    woken
+                }
                 Status::Held if !has_acted => {
                     has_acted = true;
                     self.act_on_hold(&order).await;
@@ -71,7 +72,7 @@ impl Buyer {
         let (kind, clock) = (self.person().kind, &self.stage.clock);
         let pay_by = order.pay_by.unwrap_or_else(|| clock.now());
         let lapse = Alarm::after(pay_by, "the end of holds");
-        if kind == Kind::NonPayer || (kind == Kind::Forger && self.stage.options.hoard) {
+        if self.never_pays() {
             clock.sleep(lapse).await;
             return;
         }

@@ -17,6 +17,7 @@ const POLLS_UNTIL_STILL: u32 = 2;
 const STILL_SECONDS: i64 = 300;
 /// Enough steps of [`STILL_SECONDS`] for unused passes and the usual holds to lapse.
 const MOST_STILL_POLLS: u32 = 14;
+const RETURN_GAP: Duration = Duration::from_millis(2);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
 impl Buyer {
@@ -45,13 +46,20 @@ impl Buyer {
             still_polls = if last_seen.replace(seen) == Some(seen) { still_polls + 1 } else { 0 };
             let is_hopeless = matches!(seen, (_, 0, 0)) || still_polls > MOST_STILL_POLLS;
             if is_hopeless || self.repeat > 0 {
-                return Err(Refusal::own("left_the_room", "the buyer stopped waiting"));
+                let mut leaving = Refusal::own("left_the_room", "the buyer stopped waiting");
+                if self.repeat == 0 {
+                    leaving.next_wave_at = self.next_wave().await;
+                }
+                return Err(leaving);
             }
             at = Instant::now() + pause.min(LONGEST_PAUSE);
             if still_polls >= POLLS_UNTIL_STILL {
                 let alarm =
                     Alarm::after(clock.now().plus(STILL_SECONDS), "later in a waiting room");
-                at = self.reacting_to(clock.watch(Some(alarm)).await.unwrap_or(at));
+                // The room forgets whoever is silent while the clock moves. Real visitors would
+                // have kept asking, so these come back in the order in which they stood.
+                let ahead = seen.0.unwrap_or(0);
+                at = clock.watch(Some(alarm)).await.unwrap_or(at) + RETURN_GAP * ahead;
             }
         }
     }

@@ -3,15 +3,13 @@
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
-use serde::de::IgnoredAny;
 use tokio::time::Instant;
 
 use super::buyer::Buyer;
 use crate::api::{Door, Order, Time};
 use crate::clock::Alarm;
 use crate::crowd::Kind;
-use crate::server::{Answer, Call};
-use crate::tally::Step;
+use crate::server::Answer;
 
 const EARLY_SECONDS: i64 = 300;
 /// How often someone comes back for a later wave, or for holds that may lapse.
@@ -60,7 +58,7 @@ impl Buyer {
             _ => {}
         }
         if !self.person().kind.is_machine() {
-            let _: Answer<IgnoredAny> = self.ask(Step::Browse, &self.page(), start).await;
+            let _ = self.view_offer(start).await;
             // The form is on its way whether or not the page came quickly.
             start = self.reacting_to(start);
         }
@@ -88,10 +86,6 @@ impl Buyer {
         self.person().arrives + options.window() / 10 * self.identity / options.forger_identities
     }
 
-    fn page(&self) -> Call {
-        Call::get(&self.sale().path)
-    }
-
     async fn try_to_buy(&self, round: u32, ticket: Option<String>, at: Instant) -> Answer<Order> {
         if self.sale().offer.door != Door::Room {
             return self.send_form(round, None, at).await;
@@ -103,7 +97,7 @@ impl Buyer {
     async fn reload(self, start: Instant) {
         for count in 1..=RELOADS {
             let planned = start + self.person().reaction / 2 * count;
-            let _: Answer<IgnoredAny> = self.ask(Step::Browse, &self.page(), planned).await;
+            let _ = self.view_offer(planned).await;
         }
     }
 
