@@ -29,7 +29,7 @@ fn memory_has_what_is_live(server: &Server, model: &Model, journal: &History) {
     assert_eq!(engine.position().time, model.now, "the engine's time");
     assert_eq!(engine.position().sequence, journal.sequence, "the last batch");
     assert_eq!(engine.catalog_version(), model.catalog_version, "the catalog's version");
-    assert_eq!(engine.outbox_len(), model.outbox().len(), "refunds in the outbox");
+    assert_eq!(engine.outbox_lengths().map(|(_, n)| n).sum::<usize>(), model.outbox().len());
     for known in &model.orders {
         let (serial, form) = (known.order.serial, known.order.keys.form);
         assert_eq!(engine.holds(serial), known.in_memory, "whether {serial:?} is in memory");
@@ -55,6 +55,7 @@ fn money_balances(model: &Model, journal: &History) {
     let tickets: i64 = paid.map(total).sum();
     let owed = model.outbox().into_iter().map(|message| match message.effect {
         Effect::Refund { amount, .. } => amount.0,
+        Effect::CheckIdentity => 0,
     });
     let owed: i64 = owed.sum();
     assert_eq!(model.received, tickets + model.returned + owed, "money went astray");
@@ -77,7 +78,8 @@ fn stock_is_sound_and_published(server: &Server, model: &Model, dice: &mut Dice)
         let part = from..dice.within(from..whole.end) + 1;
         for span in [whole, part] {
             let legs = Legs { from: span.start as u16, to: span.end as u16 };
-            let published = server.published.counts(offer, class, legs);
+            let listed = model.catalog.offer(offer).unwrap();
+            let published = server.published.counts(offer, &listed, class, legs, model.now);
             assert_eq!(published, stock.counts(&span), "{offer} {} on {span:?}", class.id);
         }
     }

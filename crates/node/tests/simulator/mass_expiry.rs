@@ -1,6 +1,6 @@
 //! More holds end at once than one step releases.
 
-use onsale_engine::catalog::{Capacity, Catalog, Event, Fare, Legs, Terms};
+use onsale_engine::catalog::{Capacity, Catalog, Event, Fare, Legs, Offer, Terms};
 use onsale_engine::people::Limits;
 use onsale_engine::records::{FormKeys, Method, Order, RefundReason, Status};
 use onsale_engine::values::{KeyedHash, Serial};
@@ -24,7 +24,9 @@ fn form(dice: &mut Dice, event: &Event) -> Command {
         wish: Wish { offer, class, route: None, fares: [Fare::Adult].into_iter().collect() },
         people: [person].into_iter().collect(),
         sealed: vec![1],
-        resend_only: false,
+        applicant: Default::default(),
+        entry: None,
+        pay: None,
     }))
 }
 
@@ -45,8 +47,12 @@ fn a_mass_expiry_takes_several_steps_but_no_order_looks_held_meanwhile() {
         classes: vec![world::class("standing", 100, 0, Capacity::Counted(HOLDS))],
         ..world::event(&mut dice, 0, START)
     };
-    let held =
-        |server: &Server| server.published.counts(&event.id, &event.classes[0], Legs::ONLY).held;
+    let held = |server: &Server| {
+        server
+            .published
+            .counts(&event.id, &Offer::Event(&event), &event.classes[0], Legs::ONLY, START)
+            .held
+    };
     // Whichever end a slice starts from, it leaves the middle.
     let middle = u64::from(HOLDS / 2);
     let mut rush = vec![server.stage(Catalog::new(vec![event.clone().into()], Vec::new()))];

@@ -34,7 +34,8 @@ impl Server {
         let (store, seller) = (Store { journal: journal.clone(), tables }, Seller::new("default"));
         store.tables.add_seller(&seller).unwrap();
         let folded = store.tables.snapshot(&seller).unwrap().position().sequence;
-        let mut writer = Writer::recover(&seller, &store, limits).expect("the store recovers");
+        let mut writer = Writer::recover(&seller, &store, limits, Default::default())
+            .expect("the store recovers");
         let mut published = Inventory::default();
         published.update(writer.engine.publish());
         let forms = writer.engine.known_forms();
@@ -51,7 +52,7 @@ impl Server {
     pub fn stage(&self, catalog: Catalog) -> Command {
         let (content, replaces_version) = (catalog.encode(), self.writer.engine.catalog_version());
         let blob = BlobHash(blake3::hash(&content).into());
-        let activation = Activation { version: replaces_version + 1, blob };
+        let activation = Activation { version: replaces_version + 1, blob, after: None };
         self.store.tables.put_blob(&self.seller, &activation, &content).unwrap();
         Command::ChangeCatalog { catalog: Arc::new(catalog), replaces_version, blob: Some(blob) }
     }

@@ -44,7 +44,8 @@ impl Drop for Progress {
 impl Simulation {
     pub fn new(seed: u64) -> Simulation {
         let (mut dice, folder) = (Dice::new(seed), TempDir::new().unwrap());
-        let limits = Limits { unpaid_orders_per_phone: dice.pick(&[2, 5, 20]) };
+        let limits =
+            Limits { unpaid_orders_per_phone: dice.pick(&[2, 5, 20]), ..Limits::default() };
         Simulation {
             server: Server::start(folder.path(), limits),
             folder,
@@ -157,7 +158,14 @@ impl Simulation {
             action: Action::Look,
         };
         let looks = self.journal.orders.keys().map(look);
-        let commands: Vec<_> = looks.chain([Command::ReadOutbox]).collect();
+        let commands: Vec<_> = looks
+            .chain([Command::ReadOutbox {
+                destination: onsale_engine::records::Destination::Refunds(
+                    onsale_engine::records::Method::Test,
+                ),
+                after: Default::default(),
+            }])
+            .collect();
         self.step(&commands, None)
     }
 
@@ -170,7 +178,7 @@ impl Simulation {
     fn wind_down(mut self) -> Coverage {
         self.audit();
         let confirmations = self.model.outbox().into_iter().map(|message| {
-            let Effect::Refund { attempt, .. } = message.effect;
+            let Effect::Refund { attempt, .. } = message.effect else { unreachable!() };
             let (target, action) =
                 (Target::Serial(message.order), Action::RefundReturned { attempt });
             Command::OnOrder { target, actor: Actor::Provider, action }

@@ -36,7 +36,12 @@ impl Workload {
                 let secret = dice.pick(&self.secrets);
                 Command::Find { document: dice.pick(&self.people), buyer: self.buyer(dice, secret) }
             }
-            98 => Command::ReadOutbox,
+            98 => Command::ReadOutbox {
+                destination: onsale_engine::records::Destination::Refunds(
+                    onsale_engine::records::Method::Test,
+                ),
+                after: Default::default(),
+            },
             _ => Command::KeepTime,
         }
     }
@@ -94,7 +99,12 @@ impl Workload {
             people: wish.fares.iter().map(|_| dice.pick(&self.people)).collect(),
             wish,
             sealed: dice.hash().to_le_bytes().repeat(dice.within(1..5)),
-            resend_only: dice.percent(2),
+            applicant: onsale_engine::doors::Applicant {
+                is_throttled: dice.percent(2),
+                ..Default::default()
+            },
+            entry: None,
+            pay: None,
         }
     }
 
@@ -111,7 +121,7 @@ impl Workload {
         if dice.percent(60) {
             form.issued_at = now;
         }
-        form.resend_only = dice.percent(10);
+        form.applicant.is_throttled = dice.percent(10);
         Command::Place(Box::new(form))
     }
 

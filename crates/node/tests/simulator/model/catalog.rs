@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use onsale_engine::catalog::Catalog;
 use onsale_engine::records::{Activation, Archived, BlobHash};
-use onsale_engine::values::Id;
+use onsale_engine::values::{Id, Serial};
 use onsale_engine::{Outcome, Refusal};
 
 use super::stock::{Stock, Taken, seat_of, seats_of};
@@ -29,7 +29,8 @@ impl Model {
             return self.coverage.note("CatalogMoved");
         }
         let expected = self.stranded_by(new);
-        let activation = blob.map(|blob| Activation { version: replaces_version + 1, blob });
+        let after = Some(Serial(self.orders.len() as u64));
+        let activation = blob.map(|blob| Activation { version: replaces_version + 1, blob, after });
         let is_activated = activation.is_some() && activation == journal.activation;
         assert!(!is_activated || expected.is_empty(), "the new catalog strands {expected:?}");
         if let Some(told) = told {

@@ -41,7 +41,7 @@ impl Model {
 
         let mut order = self.orders[index].order.clone();
         match action {
-            Action::Look => {}
+            Action::Look | Action::IdentityChecked { .. } => {}
             Action::Confirm(method) => confirm(&mut order, method)?,
             Action::Cancel => self.cancel(&mut order, actor)?,
             Action::Receive { attempt, amount } => {
@@ -55,7 +55,11 @@ impl Model {
 
     fn cancel(&mut self, order: &mut Order, actor: Actor) -> Result<(), Refusal> {
         match order.status {
-            Status::Expired | Status::Cancelled => return Ok(()),
+            Status::Expired
+            | Status::Cancelled
+            | Status::Refused
+            | Status::Queued
+            | Status::Waiting => return Ok(()),
             Status::Held => self.coverage.note("hold cancelled"),
             Status::Paid => {
                 let ticket = &order.tickets[0];

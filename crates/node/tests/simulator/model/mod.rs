@@ -51,7 +51,7 @@ pub struct Model {
 
 impl Known {
     pub fn stored(&self) -> StoredOrder {
-        StoredOrder { order: self.order.clone(), sealed: self.sealed.clone() }
+        StoredOrder { order: self.order.clone(), sealed: self.sealed.clone(), place: None }
     }
 
     pub fn is_live(&self) -> bool {
@@ -95,11 +95,12 @@ impl Model {
                 self.act(*target, *actor, *action, journal)
             }
             Command::Find { document, buyer } => Ok(self.find(*document, *buyer)),
-            Command::ReadOutbox => Ok(Outcome::Outbox(self.outbox())),
+            Command::ReadOutbox { .. } => Ok(Outcome::Outbox(self.outbox())),
             Command::ChangeCatalog { catalog, replaces_version, blob } => {
                 return self.change_catalog(catalog, *replaces_version, *blob, journal, told);
             }
             Command::KeepTime => return assert_eq!(journal.time, self.now, "time was not kept"),
+            _ => unreachable!(),
         };
         if let Err(refusal) = &expected {
             self.coverage.note_refusal(refusal);
@@ -166,7 +167,7 @@ fn set_status(order: &mut Order, status: Status) {
         (ticket.state, ticket.code_version) = match status {
             Status::Held => (TicketState::Held, 0),
             Status::Paid => (TicketState::Valid, 1),
-            Status::Expired | Status::Cancelled => (TicketState::Released, ticket.code_version),
+            _ => (TicketState::Released, ticket.code_version),
         };
     }
 }

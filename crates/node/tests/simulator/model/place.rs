@@ -38,7 +38,7 @@ impl Model {
         self.coverage.note_if(form.wish.fares.contains(&Fare::Student), "placed at a reduced fare");
         let sealed = form.sealed.clone();
         self.orders.push(Known { order: order.clone(), sealed, in_memory: true });
-        Ok(Outcome::Placed(order))
+        Ok(Outcome::Placed { order, place: None })
     }
 
     fn new_order(&mut self, form: &Form, journal: &History) -> Result<Order, Refusal> {
@@ -72,6 +72,8 @@ impl Model {
             tickets: form.people.iter().zip(&wish.fares).map(ticket).collect(),
             payments: Vec::new(),
             entries: 0,
+            channel: form.applicant.channel,
+            extra: None,
         };
         if listing.run.is_some() {
             order.pay_by = order.pay_by.min(listing.starts(&span));
@@ -84,7 +86,7 @@ impl Model {
         }
         let choice = Choice { offer: &wish.offer, listing, class, span, train };
         let stock = self.check_stock(&choice, form.people.len())?;
-        if form.resend_only {
+        if form.applicant.is_throttled {
             return Err(Refusal::Throttled);
         }
         self.check_people(&choice, &order)?;
@@ -107,7 +109,10 @@ impl Model {
         let stock = self.stock(offer, listing, class);
         if stock.available(span) < people {
             let first_expiry = stock.on(span).filter_map(|taken| taken.held_until).min();
-            return Err(Refusal::SoldOut { may_return_at: first_expiry.map(told) });
+            return Err(Refusal::SoldOut {
+                may_return_at: first_expiry.map(told),
+                next_wave_at: None,
+            });
         }
         Ok(stock)
     }
@@ -161,7 +166,8 @@ impl Model {
         self.coverage.note_if(revisits, "seated at a second visit");
         for (index, ticket) in order.tickets.iter_mut().enumerate() {
             let seat = stock.seats.as_ref().map(|_| labels[index].clone());
-            ticket.claims = vec![Claim { pool: class.id.clone(), seat, calls: calls.clone() }];
+            ticket.claims =
+                vec![Claim { pool: class.id.clone(), seat, calls: calls.clone(), allotment: None }];
             ticket.allowance = listing.terms.per_person;
             ticket.journey = run.zip(train.clone()).map(|(run, train)| {
                 let (departs, arrives) = run.times(span);

@@ -105,7 +105,7 @@ impl Stock {
     pub fn counts(&self, span: &Span) -> Counts {
         let held = self.on(span).filter(|taken| taken.held_until.is_some()).count() as u32;
         let sold = self.on(span).count() as u32 - held;
-        Counts { available: self.available(span) as u32, held, sold }
+        Counts { available: self.available(span) as u32, held, sold, held_back: 0 }
     }
 }
 
