@@ -36,7 +36,7 @@ pub(crate) struct OrderView<'a> {
     /// When it is refused if it is still queued or waiting.
     #[serde(skip_serializing_if = "Option::is_none")]
     lapses_at: Option<LocalTime>,
-    /// When to poll again.
+    /// While it is queued or waiting: when to poll again, more exactly than `Retry-After`.
     #[serde(skip_serializing_if = "Option::is_none")]
     retry_after_ms: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -190,6 +190,7 @@ impl<'a> OrderView<'a> {
 
     /// The answer to someone who may poll. It asks them back sooner the nearer a change is.
     pub fn polled(mut self, status: StatusCode, order: &Order, app: &App) -> Response {
+        let mut retry = None;
         if order.status.is_pending() || order.extra().check == Some(Check::Pending) {
             let now = app.node.clock().now();
             let closes = self.draw.as_ref().and_then(|draw| draw.closing_time);
@@ -202,8 +203,9 @@ impl<'a> OrderView<'a> {
                 (None, _) => 5000,
             };
             let pause_ms = if app.load.is_overloaded() { pause_ms * 4 } else { pause_ms };
-            self.retry_after_ms = Some(pause_ms.clamp(*POLL_MS.start(), *POLL_MS.end()) as u32);
+            retry = Some(pause_ms.clamp(*POLL_MS.start(), *POLL_MS.end()) as u32);
         }
-        with_retry(json(status, &self), self.retry_after_ms)
+        self.retry_after_ms = retry.filter(|_| order.status.is_undecided());
+        with_retry(json(status, &self), retry)
     }
 }

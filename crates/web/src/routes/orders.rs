@@ -45,7 +45,7 @@ pub(super) async fn act(
 /// Look up an order
 ///
 /// A wrong secret and an unknown order get the same 404. While the order can change by itself,
-/// `Retry-After` and `retry_after_ms` say when to ask again.
+/// `Retry-After` says when to ask again.
 #[utoipa::path(get, path = "/v1/orders/{id}", tag = "orders",
     params(("id" = String, Path, description = "The order's number or its `form_id`.")),
     responses((status = 200, description = "The order.", body = OrderView)))]
