@@ -3,6 +3,7 @@
 
 mod apply;
 mod audit;
+mod auditing;
 mod catalogs;
 mod clock;
 mod draws;

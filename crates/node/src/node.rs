@@ -16,6 +16,7 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use smallvec::SmallVec;
 use tokio::sync::Semaphore;
 
+use crate::auditing::Auditing;
 use crate::folding::{self, Folding};
 use crate::room::Rooms;
 use crate::seller::WriterThread;
@@ -50,6 +51,7 @@ pub struct Node {
     pub(crate) shared: Arc<Shared>,
     /// Catalog changes go one at a time, since offer ids are unique across sellers.
     pub(crate) applying: tokio::sync::Mutex<()>,
+    pub(crate) auditing: Auditing,
     table_reads: Arc<Semaphore>,
     writers: Mutex<Vec<JoinHandle<()>>>,
     folder: Mutex<Option<JoinHandle<()>>>,
@@ -120,6 +122,7 @@ impl Node {
             mode: settings.mode,
             shared,
             applying: tokio::sync::Mutex::default(),
+            auditing: Auditing::default(),
             table_reads: Arc::new(Semaphore::new(TABLE_READS)),
             writers: Mutex::default(),
             folder: Mutex::new(Some(spawn("folder", move || folding::run(&for_folder)))),
@@ -275,7 +278,7 @@ fn open_keys(
     Keys::unwrap(master_key, &wrapped)
 }
 
-fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> JoinHandle<()> {
+pub(crate) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> JoinHandle<()> {
     std::thread::Builder::new().name(name.to_owned()).spawn(work).expect("a thread can be started")
 }
 

@@ -1,5 +1,6 @@
 //! Every route, with the OpenAPI document that is generated from them.
 
+mod audit;
 mod bulk;
 mod catalog;
 mod controls;
@@ -95,6 +96,7 @@ pub(crate) fn router(app: &'static App) -> Router {
         .routes(routes!(search::stops))
         .routes(routes!(catalog::apply))
         .routes(routes!(export::tickets))
+        .routes(routes!(audit::audit))
         .routes(routes!(status::time))
         .routes(routes!(status::health))
         .routes(routes!(status::metrics))
