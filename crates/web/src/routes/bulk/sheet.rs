@@ -28,7 +28,7 @@ const COLUMNS: [&str; 20] = [
     "email|contact email|邮箱",
     "qq|contact qq",
     "customer_id",
-    "reference|备注",
+    "reference",
     "presale_code",
     "form_id",
     "secret",
