@@ -1,11 +1,16 @@
 //! Measures the speed goals, each beside its baseline, and prints the ratios. See ../README.md.
 
+mod fairness;
 mod feed;
+mod forms;
 mod load;
 mod orders;
+mod overload;
 mod process;
+mod push;
 mod rail;
 mod report;
+mod rush;
 mod server;
 mod storage;
 
@@ -13,7 +18,7 @@ use anyhow::{Result, bail};
 
 type Goal = (&'static str, fn() -> Result<()>);
 
-const GOALS: [Goal; 8] = [
+const GOALS: [Goal; 15] = [
     ("hot", orders::hot),
     ("soldout", orders::soldout),
     ("trains", rail::trains),
@@ -22,6 +27,13 @@ const GOALS: [Goal; 8] = [
     ("million", storage::million),
     ("sustained", storage::sustained),
     ("folding", storage::folding),
+    ("bulk", rush::bulk),
+    ("polling", rush::polling),
+    ("draw", rush::draw),
+    ("push", push::push),
+    ("overload", overload::overload),
+    ("scripts", fairness::scripts),
+    ("forgers", fairness::forgers),
 ];
 
 fn main() -> Result<()> {

@@ -6,6 +6,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tempfile::TempDir;
 
 pub fn bench_folder() -> &'static Path {
@@ -15,6 +16,13 @@ pub fn bench_folder() -> &'static Path {
 /// On a disk, like the folders of `run`.
 pub fn scratch() -> Result<TempDir> {
     Ok(TempDir::new_in(std::env::var_os("TMPDIR").map_or("/var/tmp".into(), PathBuf::from))?)
+}
+
+/// One thread, with as many open files as the system allows.
+pub fn runtime() -> Result<tokio::runtime::Runtime> {
+    let most = getrlimit(Resource::Nofile).maximum;
+    setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most })?;
+    Ok(tokio::runtime::Builder::new_current_thread().enable_all().build()?)
 }
 
 /// Standard output of a command that must succeed.
@@ -55,6 +63,10 @@ impl Process {
         let line =
             status.lines().find(|line| line.starts_with(figure)).context("no such figure")?;
         Ok(line.split_whitespace().nth(1).context("no value")?.parse::<f64>()? * 1024.0)
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
     }
 
     pub fn kill(&mut self) {

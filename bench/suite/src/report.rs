@@ -50,6 +50,13 @@ pub fn ratio(what: &str, unit: &str, pairs: impl IntoIterator<Item = (f64, f64)>
     );
 }
 
+/// `value` and its goal run from 0 to 1.
+pub fn share(what: &str, value: f64, goal: Goal) {
+    let percent = |share: f64| (share * 1000.0).round() / 10.0;
+    let goal = if let Goal::AtMost(most) = goal { Goal::AtMost(percent(most)) } else { goal };
+    println!("{what}: {:.1}%{}", percent(value), verdict(percent(value), &goal));
+}
+
 pub fn figure(what: &str, unit: &str, value: f64, goal: Goal) {
     println!("{what}: {value:.0} {unit}{}", verdict(value, &goal));
 }

@@ -42,10 +42,14 @@ fn serve(folder: &TempDir) -> Result<(Process, String)> {
 
 impl Server {
     pub fn start() -> Result<Server> {
+        Server::with_config("")
+    }
+
+    pub fn with_config(more: &str) -> Result<Server> {
         let folder = scratch()?;
         std::fs::write(
             folder.path().join("config.toml"),
-            "limits.exempt_networks = ['127.0.0.0/8']",
+            format!("limits.exempt_networks = ['127.0.0.0/8']\n{more}"),
         )?;
         let (process, url) = serve(&folder)?;
         let client = ureq::Agent::config_builder().proxy(None).build().into();
@@ -54,9 +58,20 @@ impl Server {
 
     /// With the one offer of the `hot` workload.
     pub fn with_event() -> Result<Server> {
-        let server = Server::start()?;
-        server.apply(EVENT)?;
-        Ok(server)
+        Server::start()?.selling()
+    }
+
+    pub fn selling(self) -> Result<Server> {
+        self.apply(EVENT)?;
+        Ok(self)
+    }
+
+    pub fn address(&self) -> &str {
+        self.url.trim_start_matches("http://")
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Result<String> {
+        output(onsale(&self.folder)?.args(arguments))
     }
 
     /// Returns how long the command took.
@@ -64,7 +79,7 @@ impl Server {
         let catalog = format!("currency = 'CNY'\ntime_zone = 'Asia/Shanghai'\n{listings}");
         std::fs::write(self.folder.path().join("catalog.toml"), catalog)?;
         let started = Instant::now();
-        output(onsale(&self.folder)?.args(["apply", "catalog.toml", "--url", &self.url]))?;
+        self.run(&["apply", "catalog.toml", "--url", &self.url])?;
         Ok(started.elapsed())
     }
 
@@ -76,7 +91,7 @@ impl Server {
     }
 
     pub fn audit(&self) -> Result<()> {
-        output(onsale(&self.folder)?.args(["audit", "--data", "store"])).map(drop)
+        self.run(&["audit", "--data", "store"]).map(drop)
     }
 
     pub fn get(&self, path: &str) -> Result<String> {
@@ -88,8 +103,30 @@ impl Server {
             .read_to_string()?)
     }
 
+    pub fn post_as(&self, token: &str, path: &str, body: &str) -> Result<String> {
+        let request = self.client.post(format!("{}{path}", self.url));
+        let mut reply = request.header("authorization", format!("Bearer {token}")).send(body)?;
+        Ok(reply.body_mut().with_config().read_to_string()?)
+    }
+
+    pub fn post(&self, path: &str, body: &Value) -> Result<String> {
+        self.post_as(TOKEN, path, &body.to_string())
+    }
+
+    pub fn issue_key(&self) -> Result<String> {
+        let issued: Value =
+            serde_json::from_str(&self.post("/v1/keys", &serde_json::json!({"name": "bench"}))?)?;
+        Ok(issued["key"].as_str().context("no key")?.to_owned())
+    }
+
     pub fn get_json(&self, path: &str) -> Result<Value> {
         Ok(serde_json::from_str(&self.get(path)?)?)
+    }
+
+    /// What order numbers start with, once `order.lua` has run with the prefix A.
+    pub fn seller_code(&self) -> Result<String> {
+        let first = self.get_json("/v1/orders/form-A00-3800000002")?;
+        Ok(first["order"].as_str().context("no order")?[..3].to_owned())
     }
 
     pub fn metric(&self, name: &str) -> Result<f64> {

@@ -3,7 +3,7 @@
 use std::net::TcpListener;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use crate::load::{Load, SECONDS, exactly, run};
 use crate::process::{Process, output, scratch};
@@ -50,8 +50,7 @@ pub fn million() -> Result<()> {
     exactly(&server.url, MILLION, &["order", "bench", "A"])?;
     figure("resident growth per held order", "bytes", growth(&server)?, Goal::AtMost(330.0));
 
-    let first = server.get_json("/v1/orders/form-A00-3800000002")?;
-    let seller_code = &first["order"].as_str().context("no order")?[..3];
+    let seller_code = &server.seller_code()?;
     exactly(&server.url, MILLION, &["confirm", seller_code])?;
     exactly(&server.url, MILLION, &["pay", seller_code])?;
     ensure!(

@@ -1,0 +1,104 @@
+//! Bulk submission, polling, and a large draw.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+use crate::forms::lines;
+use crate::load::{Load, SECONDS, exactly, run};
+use crate::report::{Goal, figure, ratio, rounds};
+use crate::server::Server;
+
+/// The most that one call takes.
+const CALL: u64 = 100_000;
+
+/// Sends `calls` full calls, one after the other. Returns the seconds that they took.
+fn submit(server: &Server, offer: &str, calls: u64, status: u16) -> Result<f64> {
+    let (key, mut seconds) = (server.issue_key()?, 0.0);
+    for call in 0..calls {
+        let body = lines(offer, call * CALL..(call + 1) * CALL);
+        let started = Instant::now();
+        let results = server.post_as(&key, "/v1/orders/bulk", &body)?;
+        seconds += started.elapsed().as_secs_f64();
+        let taken = results.matches(&format!(r#""status":{status},"#)).count();
+        ensure!(taken as u64 == CALL, "only {taken} forms were taken: {:.300}", results);
+    }
+    Ok(seconds)
+}
+
+pub fn bulk() -> Result<()> {
+    let pairs = rounds(|| {
+        let (mut server, calls) = (Server::with_event()?, 10);
+        let seconds = submit(&server, "bench", calls, 201)?;
+        server.crash()?;
+        let held = &server.get_json("/v1/offers/bench")?["classes"][0]["held"];
+        ensure!(*held == calls * CALL, "{held} orders survived a kill");
+        drop(server);
+        Ok(((calls * CALL) as f64 / seconds, run("redis", "hot", SECONDS)?.per_second))
+    })?;
+    ratio("bulk, beside redis", "orders/s", pairs, Goal::AtLeast(5.0));
+    Ok(())
+}
+
+pub fn polling() -> Result<()> {
+    const ORDERS: u32 = 200_000;
+    let server = Server::with_event()?;
+    exactly(&server.url, ORDERS, &["order", "bench", "A"])?;
+    server.wait_for_tables()?;
+    let (count, code) = (ORDERS.to_string(), server.seller_code()?);
+    let pairs = rounds(|| {
+        let (_, ours) = Load::new(&server.url, "load/poll.lua", &[&count, &code]).measure()?;
+        Ok((ours.per_second, run("noop", "hot", SECONDS)?.per_second))
+    })?;
+    ratio("polling, beside noop", "requests/s", pairs, Goal::AtLeast(0.7));
+    Ok(())
+}
+
+/// Entries decided a second, and the rate and p99 of the sale beside it.
+fn draw_a_million() -> Result<(f64, f64, f64)> {
+    let server = Server::with_event()?;
+    let closes = jiff::Timestamp::now() + jiff::SignedDuration::from_mins(20);
+    server.apply(&format!(
+        "[[event]]\nid = 'draw'\nname = 'Draw'\nstarts = '2035-01-01T19:30'\ndoor = 'draw'\n\
+         draw_closes = '{closes:.0}'\nclass = [{{ id = 'standard', price = '553.00', capacity = 50000 }}]"
+    ))?;
+    submit(&server, "draw", 10, 202)?;
+    server.wait_for_tables()?;
+
+    let (seconds, (_, beside)) = std::thread::scope(|scope| {
+        let selling = Load {
+            connections: 32,
+            seconds: 4,
+            ..Load::new(&server.url, "order.lua", &["bench", "A"])
+        };
+        let selling = scope.spawn(move || selling.measure());
+        let started = Instant::now();
+        server.post("/v1/test/clock", &json!({"advance_seconds": 1200}))?;
+        anyhow::Ok((started.elapsed().as_secs_f64(), selling.join().ok().context("wrk failed")??))
+    })?;
+    let class = &server.get_json("/v1/offers/draw")?["classes"][0];
+    ensure!(class["held"] == 50_000 && class["waiting"] == 950_000, "the draw left {class}");
+    server.run(&["verify-draw", "--offer", "draw", "--url", &server.url])?;
+    Ok((1e6 / seconds, beside.per_second, beside.p99_ms))
+}
+
+pub fn draw() -> Result<()> {
+    let runs = (0..3).map(|_| Ok((draw_a_million()?, run("redis", "hot", SECONDS)?.per_second)));
+    let runs = runs.collect::<Result<Vec<_>>>()?;
+    ratio(
+        "draw, beside redis",
+        "entries/s",
+        runs.iter().map(|(ours, redis)| (ours.0, *redis)),
+        Goal::AtLeast(5.0),
+    );
+    let beside = runs.iter().map(|(ours, _)| ours);
+    figure(
+        "another offer meanwhile, at least",
+        "orders/s",
+        beside.clone().map(|run| run.1).fold(f64::MAX, f64::min),
+        Goal::None,
+    );
+    figure("its p99, at most", "ms", beside.map(|run| run.2).fold(0.0, f64::max), Goal::None);
+    Ok(())
+}
