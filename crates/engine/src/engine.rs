@@ -13,7 +13,7 @@ use crate::records::{
     Activation, Batch, BatchReader, BatchWriter, Destination, Effect, Fact, FactKey, FormatError,
     Message, Method, Order, Record, write_versioned,
 };
-use crate::state::{KnownForms, State, StateError};
+use crate::state::{KnownForms, News, State, StateError};
 use crate::stock::{Facts, Inventory, InventoryUpdate};
 use crate::values::{Amount, Serial, Time};
 
@@ -89,6 +89,7 @@ impl Engine {
         self.state.sequence += 1;
         self.state.now = self.state.now.max(now);
         self.changed.clear();
+        self.state.news = News::default();
         self.line_work = STEP_WORK;
         self.expire_slice();
         self.state.lines.ring_alarms(self.state.now);
@@ -177,6 +178,21 @@ impl Engine {
     /// The orders from earlier steps or commands that the last step changed. Some come twice.
     pub fn changed(&self) -> &[Serial] {
         &self.changed
+    }
+
+    /// Of the last step.
+    pub fn news(&self) -> &News {
+        &self.state.news
+    }
+
+    /// The stored forms that count against [`Limits::queued_forms`].
+    pub fn queued_forms(&self) -> u32 {
+        self.state.lines.queued
+    }
+
+    /// The message that is next for each destination.
+    pub fn first_messages(&self) -> impl Iterator<Item = Message> {
+        self.state.outbox.values().filter_map(|lane| lane.first().copied())
     }
 
     pub fn known_forms(&self) -> KnownForms {

@@ -27,4 +27,4 @@ pub use command::{
 pub use engine::{Engine, Position};
 pub use orders::{FORM_LIFE_SECONDS, MOST_FOUND, check_form_age, opened_by, resend};
 pub use staff::{Release, StaffChange};
-pub use state::{KnownForms, StateError};
+pub use state::{KnownForms, News, StateError};

@@ -10,7 +10,7 @@ use onsale_engine::values::Id;
 use onsale_store::Seller;
 
 use crate::node::blocking;
-use crate::{Node, NodeError, catalogs};
+use crate::{ACTED, Node, NodeError, catalogs};
 
 pub struct Applied {
     pub seller: Id,
@@ -69,6 +69,9 @@ impl Node {
             let activated = handle.call(change(Some(activation.blob))).await;
             handle.staged.lock().take();
             activated?;
+            let (seller, version, listings) =
+                (handle.seller.id.as_str(), version + 1, changes.len());
+            tracing::info!(action = "apply", seller, version, listings, "{ACTED}");
         } else if let Some(handle) = self.seller(seller.code) {
             handle.call(change(None)).await?;
         }

@@ -1,28 +1,124 @@
-//! Audits that the server runs on its own store.
+//! Audits that a server runs on its own store, and the result of the last one, whoever ran it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use onsale_engine::audit::Report;
-use onsale_store::Seller;
-use tokio::sync::{Mutex, oneshot};
+use onsale_engine::values::Time;
+use onsale_store::{AuditResult, Seller, Store, StoreError};
+use parking_lot::Mutex;
+use tokio::sync::oneshot;
 
-use crate::{Node, NodeError, audit};
+use crate::node::{Shared, blocking, spawn};
+use crate::{Alert, Node, NodeError, audit};
+
+const PAUSE: Duration = Duration::from_secs(1);
+/// Folding falls this far behind only when it leaves the processors to a rush.
+const BUSY_LAG: Duration = Duration::from_secs(5);
+
+/// What to keep of an audit. A store that could not be read has failed it.
+pub fn audit_result(audited: &Result<Vec<(Seller, Report)>, StoreError>, at: Time) -> AuditResult {
+    let failure = match audited {
+        Ok(reports) => {
+            let faults: u64 = reports.iter().map(|(_, report)| report.faults).sum();
+            let first = reports.iter().find_map(|(_, report)| report.findings.first());
+            first.map(|first| format!("{first} (faults in all: {faults})"))
+        }
+        Err(error) => Some(error.to_string()),
+    };
+    AuditResult { at, failure }
+}
 
 #[derive(Default)]
 pub(crate) struct Auditing {
-    turn: Arc<Mutex<()>>,
+    turn: Arc<tokio::sync::Mutex<()>>,
+    /// What the store had when it was last asked. It is locked while the store is asked.
+    stored: Mutex<Option<AuditResult>>,
+    /// Newer than that if this node's own result could not be stored.
+    last: Mutex<Option<AuditResult>>,
+}
+
+impl Auditing {
+    pub fn last(&self) -> Option<AuditResult> {
+        self.last.lock().clone()
+    }
+
+    /// Learns of a result that another process has stored, and then takes this node's `own`.
+    pub fn refresh(&self, store: &Store, own: Option<AuditResult>) {
+        let mut known = self.stored.lock();
+        let stored = store.tables.last_audit().unwrap_or_else(|error| {
+            let failure = Some(format!("its result cannot be read: {error}"));
+            Some(AuditResult { at: Time(0), failure })
+        });
+        let is_new = std::mem::replace(&mut *known, stored.clone()) != stored;
+        if own.is_some() || is_new {
+            *self.last.lock() = own.or(stored);
+        }
+    }
+}
+
+fn audit_and_keep(shared: &Shared) -> Result<Vec<(Seller, Report)>, StoreError> {
+    let audited = audit(&shared.store);
+    let result = audit_result(&audited, shared.clock.now());
+    tracing::info!(passed = result.failure.is_none(), "an audit has ended");
+    if let Err(error) = shared.store.tables.put_last_audit(&result) {
+        tracing::warn!(error = error.to_string(), "the audit's result could not be stored");
+    }
+    shared.auditing.refresh(&shared.store, Some(result));
+    audited
 }
 
 impl Node {
     /// Waits for an audit that is under way, and then runs another.
     pub async fn audit(&self) -> Result<Vec<(Seller, Report)>, NodeError> {
-        let turn = self.auditing.turn.clone().lock_owned().await;
-        let (store, (sender, reports)) = (self.shared.store.clone(), oneshot::channel());
+        let turn = self.shared.auditing.turn.clone().lock_owned().await;
+        let (shared, (sender, reports)) = (self.shared.clone(), oneshot::channel());
         // Not one of the runtime's threads, which a server that is stopping would wait for.
-        crate::node::spawn("auditor", move || {
+        spawn("auditor", move || {
             let _turn = turn;
-            drop(sender.send(audit(&store)));
+            drop(sender.send(audit_and_keep(&shared)));
         });
         Ok(reports.await.map_err(|_| NodeError::Busy)??)
+    }
+
+    pub fn last_audit(&self) -> Option<AuditResult> {
+        self.shared.auditing.last()
+    }
+
+    /// Never returns.
+    pub(crate) async fn follow_audits(&self) {
+        loop {
+            tokio::time::sleep(PAUSE).await;
+            let shared = self.shared.clone();
+            let refresh = move || {
+                shared.auditing.refresh(&shared.store, None);
+                Ok(())
+            };
+            drop(blocking(refresh).await);
+        }
+    }
+
+    /// Audits whenever nobody has for so many hours. Never returns.
+    pub(crate) async fn audit_every(&self, hours: u16) {
+        let (mut last, now) = (self.last_audit(), self.clock().now());
+        // A test clock has nothing to do with the time at which `onsale audit` ran.
+        let mut since =
+            last.as_ref().filter(|_| !self.is_test()).map_or(now, |last| last.at.min(now));
+        loop {
+            tokio::time::sleep(PAUSE).await;
+            let (latest, now) = (self.last_audit(), self.clock().now());
+            if latest != last {
+                (last, since) = (latest, now);
+            }
+            if hours > 0 && since.plus(i64::from(hours) * 3600) <= now && !self.is_busy() {
+                drop(self.audit().await);
+                (last, since) = (self.last_audit(), now);
+            }
+        }
+    }
+
+    fn is_busy(&self) -> bool {
+        self.alerts().iter().any(|firing| firing.alert == Alert::Saturation)
+            || self.sellers().iter().any(|handle| handle.progress.lag.lock().age() > BUSY_LAG)
     }
 }

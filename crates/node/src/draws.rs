@@ -123,7 +123,7 @@ pub(crate) async fn run(node: Weak<Node>) {
         if let (false, Err(error)) =
             (std::mem::replace(&mut was_failing, fetched.is_err()), fetched)
         {
-            tracing::warn!(%error, "a draw is waiting for drand");
+            tracing::warn!(error = error.to_string(), "a draw is waiting for drand");
         }
         drop(node);
         tokio::time::sleep(if was_failing { 6 * PAUSE } else { PAUSE }).await;

@@ -1,10 +1,10 @@
 //! Folds the journal into the tables behind the sale, and trims it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use onsale_store::{Changes, Seller, Store, StoreError};
+use onsale_store::{Changes, Disk, Seller, Store, StoreError};
 use parking_lot::{Condvar, Mutex, RwLock};
 use tokio::sync::watch;
 
@@ -45,6 +45,9 @@ pub fn fold_once(
 pub(crate) struct Folding {
     /// Why new forms are being shed, if they are.
     pub shedding: RwLock<Option<Arc<StoreError>>>,
+    pub disk: Mutex<Option<Disk>>,
+    /// The thread also goes round while it has nothing to fold.
+    pub rounds: AtomicU64,
     /// Changes after every attempt, and holds its error.
     attempts: watch::Sender<Option<Arc<StoreError>>>,
     /// How many callers need the tables to catch up.
@@ -80,6 +83,11 @@ impl Folding {
         Ok(())
     }
 
+    /// Why the last attempt failed, if it did.
+    pub fn failure(&self) -> Option<Arc<StoreError>> {
+        self.attempts.borrow().clone()
+    }
+
     /// Makes the thread fold what is left, and end.
     pub fn stop(&self) {
         self.stopping.store(true, Relaxed);
@@ -101,10 +109,11 @@ pub(crate) fn run(shared: &Shared) {
         if folds {
             let before = folding.attempts.send_replace(attempt.clone().err());
             if let (None, Err(cause)) = (before, &attempt) {
-                tracing::error!("folding has stopped: {cause}");
+                tracing::error!(error = cause.to_string(), "folding has stopped");
             }
         }
         check_room(shared);
+        folding.rounds.fetch_add(1, Relaxed);
 
         let has_backlog = matches!(attempt, Ok(bytes) if bytes >= STEP_BYTES as u64);
         if stopping && !has_backlog {
@@ -135,11 +144,13 @@ fn unfolded_bytes(shared: &Shared) -> u64 {
 }
 
 pub(crate) fn check_room(shared: &Shared) {
+    let disk = shared.store.journal.disk().ok().flatten();
+    *shared.folding.disk.lock() = disk;
     let lagging = (unfolded_bytes(shared) > SHED_BYTES).then_some(StoreError::Lagging);
     let cause = shared.store.journal.check_room().err().or(lagging).map(Arc::new);
     let before = std::mem::replace(&mut *shared.folding.shedding.write(), cause.clone());
     match (before, cause) {
-        (None, Some(cause)) => tracing::error!("new orders are refused: {cause}"),
+        (None, Some(cause)) => tracing::error!(error = cause.to_string(), "new orders are refused"),
         (Some(_), None) => tracing::info!("new orders are taken again"),
         (None, None) | (Some(_), Some(_)) => {}
     }

@@ -1,10 +1,12 @@
 //! One running node: a writer for each seller, folding and the outbox behind them, and the keys.
 //! It knows neither HTTP nor which database it is on.
 
+mod alerts;
 mod apply;
 mod audit;
 mod auditing;
 mod catalogs;
+mod census;
 mod clock;
 mod draws;
 mod error;
@@ -26,14 +28,18 @@ mod tokens;
 mod verify;
 mod writer;
 
+pub use alerts::{ALERT_LOG, Alert, Firing};
 pub use apply::Applied;
 pub use audit::audit;
+pub use auditing::audit_result;
+pub use census::{Census, ClassStock, shown_runs};
 pub use clock::Clock;
 pub use draws::{DrawRecord, DrawSummary};
 pub use error::{NodeError, StartError};
 pub use folding::fold_once;
 pub use form::{CheckedForm, Shown};
 pub use keys::{Keys, MasterKey};
+pub use metrics::AtScrape;
 pub use node::{Mode, Node, Settings};
 pub use orders::OpenOrder;
 pub use personal::{Attendee, Contact, Document, Personal, Sex};
@@ -41,7 +47,7 @@ pub use place::{Placed, Prepared, Sender};
 pub use quiz::Asked;
 pub use room::{Joiner, Turn, TurnState};
 pub use seller::{SellerHandle, View, Watch};
-pub use services::Services;
-pub use staff::{KEY_PREFIX, Key};
+pub use services::{Services, needs_sms};
+pub use staff::{ACTED, KEY_PREFIX, Key};
 pub use verify::{Claimant, Issued};
 pub use writer::Writer;

@@ -12,12 +12,13 @@ use onsale_engine::values::{SellerCode, Time};
 use onsale_engine::{Command, Outcome, Refusal};
 use onsale_store::{Seller, Snapshot, Store, StoreError};
 use parking_lot::{Mutex, RwLock};
-use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use smallvec::SmallVec;
 use tokio::sync::Semaphore;
 
+use crate::alerts::Alerts;
 use crate::auditing::Auditing;
 use crate::folding::{self, Folding};
+use crate::metrics::Meters;
 use crate::room::Rooms;
 use crate::seller::WriterThread;
 use crate::{Clock, Keys, MasterKey, NodeError, SellerHandle, Services, StartError, Writer};
@@ -51,7 +52,6 @@ pub struct Node {
     pub(crate) shared: Arc<Shared>,
     /// Catalog changes go one at a time, since offer ids are unique across sellers.
     pub(crate) applying: tokio::sync::Mutex<()>,
-    pub(crate) auditing: Auditing,
     table_reads: Arc<Semaphore>,
     writers: Mutex<Vec<JoinHandle<()>>>,
     folder: Mutex<Option<JoinHandle<()>>>,
@@ -65,7 +65,9 @@ pub(crate) struct Shared {
     pub clock: Clock,
     pub runtime: tokio::runtime::Handle,
     pub folding: Folding,
-    pub batch_seconds: Histogram,
+    pub meters: Meters,
+    pub alerts: Alerts,
+    pub auditing: Auditing,
     sellers: RwLock<Vec<Arc<SellerHandle>>>,
 }
 
@@ -86,7 +88,9 @@ impl Node {
             clock: Clock::default(),
             runtime: tokio::runtime::Handle::current(),
             folding: Folding::default(),
-            batch_seconds: Histogram::new(exponential_buckets(0.000_25, 2.0, 13)),
+            meters: Meters::default(),
+            alerts: Alerts::default(),
+            auditing: Auditing::default(),
             sellers: RwLock::default(),
         });
         let sellers = shared.store.tables.sellers()?.into_iter();
@@ -96,10 +100,8 @@ impl Node {
         if let Mode::Test { starts_at } = settings.mode {
             shared.clock.start_at(starts_at.unwrap_or(shared.clock.now()));
             if starts_at.is_some_and(|asked| asked.plus(1) < shared.clock.now()) {
-                tracing::warn!(
-                    "this store has seen {}, so the clock starts there",
-                    shared.clock.now()
-                );
+                let time = shared.clock.now();
+                tracing::warn!(%time, "the clock starts at the last time that this store has seen");
             }
         }
         folding::check_room(&shared);
@@ -122,7 +124,6 @@ impl Node {
             mode: settings.mode,
             shared,
             applying: tokio::sync::Mutex::default(),
-            auditing: Auditing::default(),
             table_reads: Arc::new(Semaphore::new(TABLE_READS)),
             writers: Mutex::default(),
             folder: Mutex::new(Some(spawn("folder", move || folding::run(&for_folder)))),
@@ -146,13 +147,15 @@ impl Node {
 
     /// Decides what is queued, folds the journal, and ends the node's threads.
     pub fn stop(&self) {
+        self.shared.alerts.stop();
         self.sellers().iter().for_each(|handle| handle.stop());
         self.writers.lock().drain(..).for_each(|writer| drop(writer.join()));
         self.shared.folding.stop();
         self.folder.lock().take().map(JoinHandle::join);
         let Store { journal, tables } = &self.shared.store;
         if let Err(error) = journal.settle().and(tables.settle()) {
-            tracing::warn!("the store is whole, but its logs could not be emptied: {error}");
+            let error = error.to_string();
+            tracing::warn!(error, "the store is whole, but its logs could not be emptied");
         }
     }
 

@@ -1,20 +1,25 @@
 //! The outside services that a node has, and the offers that need them.
 
-use onsale_engine::catalog::{Door, Terms};
-use onsale_providers::{Drand, IdentityService, SmsGateway};
+use onsale_engine::catalog::{Admission, Door, Terms};
+use onsale_providers::{AlertHook, Drand, IdentityService, SmsGateway};
 
 pub struct Services {
     pub identity: Option<IdentityService>,
     pub sms: Option<SmsGateway>,
     pub drand: Drand,
+    pub alerts: Option<AlertHook>,
+}
+
+pub fn needs_sms(admission: &Admission) -> bool {
+    let joins_by_phone =
+        matches!(admission.door, Door::Room { .. }) && !admission.takes_documents();
+    admission.verified_phone || joins_by_phone
 }
 
 impl Services {
     /// The configuration table that an offer with `terms` could not be sold without.
     pub fn missing_for(&self, Terms { admission, .. }: &Terms) -> Option<&'static str> {
-        let joins_by_phone =
-            matches!(admission.door, Door::Room { .. }) && !admission.takes_documents();
-        if (admission.verified_phone || joins_by_phone) && self.sms.is_none() {
+        if needs_sms(admission) && self.sms.is_none() {
             Some("[sms]")
         } else if (admission.verified_identity || admission.checks_identity)
             && self.identity.is_none()

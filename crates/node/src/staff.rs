@@ -12,6 +12,9 @@ use onsale_store::Seller;
 use crate::keys::random;
 use crate::{Node, NodeError, SellerHandle, Sender};
 
+/// The message of each of the log's lines on what staff have done.
+pub const ACTED: &str = "staff have acted";
+
 /// Every key starts with it.
 pub const KEY_PREFIX: &str = "osk_";
 
@@ -37,7 +40,37 @@ impl Key {
 }
 
 async fn change(seller: &SellerHandle, change: StaffChange) -> Result<(), NodeError> {
-    seller.call(Command::Change(change)).await.map(drop)
+    seller.call(Command::Change(change.clone())).await?;
+    log(&seller.seller.id, &change);
+    Ok(())
+}
+
+fn log(seller: &str, change: &StaffChange) {
+    match change {
+        StaffChange::Pause { target, paused } => {
+            let action = if *paused { "pause" } else { "resume" };
+            tracing::info!(action, seller, offer = target.as_str(), "{ACTED}");
+        }
+        StaffChange::Release { target, class, what } => {
+            let (offer, class) = (target.as_str(), class.as_str());
+            let (wave, reserve) = match what {
+                Release::Wave(wave) => (Some(wave.as_str()), None),
+                Release::Reserve(count) => (None, Some(count)),
+            };
+            tracing::info!(action = "release", seller, offer, class, wave, reserve, "{ACTED}");
+        }
+        StaffChange::IssueKey(KeyHolder { name, is_clerk, .. }) => {
+            let role = if *is_clerk { "clerk" } else { "institution" };
+            tracing::info!(action = "issue_key", seller, holder = name.as_str(), role, "{ACTED}");
+        }
+        StaffChange::RevokeKey(name) => {
+            tracing::info!(action = "revoke_key", seller, holder = name.as_str(), "{ACTED}");
+        }
+        StaffChange::Register { is_registered, .. } => {
+            let action = if *is_registered { "register" } else { "unregister" };
+            tracing::info!(action, seller, "{ACTED}");
+        }
+    }
 }
 
 impl Node {

@@ -1,5 +1,7 @@
 //! One seller's engine with its journal: recovery, and the step that decides and commits.
-//! It has no thread or clock, so the simulator can drive it.
+//! It has no thread, and is told the time, so the simulator can drive it.
+
+use std::time::{Duration, Instant};
 
 use onsale_engine::doors::lottery::DrawKey;
 use onsale_engine::people::Limits;
@@ -21,6 +23,8 @@ pub struct Writer {
     pub(crate) loaded_through: u64,
     /// The size of every batch after that one.
     pub(crate) journalled_bytes: u64,
+    /// What the last commit took, until somebody takes it.
+    pub(crate) commit_time: Option<Duration>,
 }
 
 impl Writer {
@@ -52,7 +56,14 @@ impl Writer {
             let batches = store.journal.read(seller, next, REPLAY_BYTES)?;
             if batches.is_empty() {
                 let (seller, store) = (seller.clone(), store.clone());
-                return Ok(Writer { seller, store, engine, loaded_through, journalled_bytes });
+                return Ok(Writer {
+                    seller,
+                    store,
+                    engine,
+                    loaded_through,
+                    journalled_bytes,
+                    commit_time: None,
+                });
             }
             for batch in &batches {
                 engine.replay(batch, read_catalog)?;
@@ -80,7 +91,9 @@ impl Writer {
             outcomes.push(self.engine.apply(command));
         }
         if let Some(batch) = self.engine.finish() {
+            let started = Instant::now();
             self.store.journal.append(&self.seller, &batch)?;
+            self.commit_time = Some(started.elapsed());
             self.journalled_bytes += batch.bytes.len() as u64;
         }
         Ok(outcomes)

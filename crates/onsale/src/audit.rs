@@ -3,11 +3,19 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use jiff::Timestamp;
+use onsale_node::{audit, audit_result};
 use onsale_store::Store;
 
 pub fn run(data: &Path) -> Result<()> {
+    let store = Store::open_to_read(data)?;
+    let audited = audit(&store);
+    let result = audit_result(&audited, Timestamp::now().into());
+    if let Err(error) = store.tables.put_last_audit(&result) {
+        eprintln!("warning: a server on this store will not learn of this audit: {error}");
+    }
     let mut faults = 0;
-    for (seller, report) in onsale_node::audit(&Store::open_to_read(data)?)? {
+    for (seller, report) in audited? {
         println!(
             "seller {}: orders {}, held or valid tickets {}, ledger entries {}, faults {}",
             seller.id, report.orders, report.live_tickets, report.entries, report.faults

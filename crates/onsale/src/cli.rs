@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use jiff::Timestamp;
 
+use crate::log::LogFormat;
+
 pub const ADMIN_TOKEN: &str = "ONSALE_ADMIN_TOKEN";
 pub const ORDER_KEY: &str = "ONSALE_API_KEY";
 pub const MASTER_KEY: &str = "ONSALE_KEY";
@@ -38,6 +40,8 @@ pub enum Command {
         #[command(flatten)]
         server: Server,
     },
+    /// Show what is live for a sale, and fail if something would stop it
+    Check(Target),
     /// Pause a sale: forms are stored, and holders can still pay
     Pause(Target),
     /// Go on with a paused sale, and decide its stored forms first
@@ -245,6 +249,9 @@ pub struct Serve {
     /// A TOML file with limits and other settings
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
+    /// How the log on stderr is written
+    #[arg(long, value_name = "FORMAT", value_enum, default_value_t)]
+    pub log_format: LogFormat,
     /// Add the test payment method and a movable clock; a store keeps the mode that made it
     #[arg(long)]
     pub test_mode: bool,

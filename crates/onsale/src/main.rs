@@ -1,8 +1,10 @@
 //! The `onsale` command: arguments, configuration and wiring. There are no rules here.
 
 mod audit;
+mod check;
 mod cli;
 mod demo;
+mod log;
 mod remote;
 mod serve;
 mod staff;
@@ -24,6 +26,7 @@ fn main() -> ExitCode {
         Command::Serve(options) => serve::run(options),
         Command::Apply { catalog, dry_run, server } => remote::apply(&server, &catalog, dry_run),
         Command::Export(Export::Tickets { bom, server }) => remote::export_tickets(&server, bom),
+        Command::Check(target) => check::run(target),
         Command::Pause(target) => staff::pause(&target.server, &target.id, true),
         Command::Resume(target) => staff::pause(&target.server, &target.id, false),
         Command::Release(options) => staff::release(options),

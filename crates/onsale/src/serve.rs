@@ -14,6 +14,7 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::cli::{ADMIN_TOKEN, MASTER_KEY, Serve};
+use crate::log::{Log, LogFormat};
 
 const KEY_FILE: &str = "onsale.key";
 #[cfg(target_os = "linux")]
@@ -24,7 +25,7 @@ pub fn run(options: Serve) -> Result<()> {
     let config = options.config.as_deref().map(read_config).transpose()?.unwrap_or_default();
     let starts_at = options.now.map(Into::into);
     let mode = if options.test_mode { Mode::Test { starts_at } } else { Mode::Live };
-    serve(&options.data, &options.listen.listen, mode, config, None)
+    serve(&options.data, &options.listen.listen, mode, config, None, options.log_format)
 }
 
 fn read_config(path: &Path) -> Result<Config> {
@@ -43,10 +44,9 @@ pub fn serve(
     mode: Mode,
     mut config: Config,
     catalog: Option<Bundle>,
+    log_format: LogFormat,
 ) -> Result<()> {
-    // Reporting that the log cannot be written, as on a full disk, would panic for the same reason.
-    let log = tracing_subscriber::fmt().log_internal_errors(false);
-    log.with_writer(std::io::stderr).with_target(false).init();
+    let (_log, lost_lines) = Log::start(log_format);
     // Every buyer is an open connection. If this fails, the lower limit still works.
     let most_files = getrlimit(Resource::Nofile).maximum;
     let _ = setrlimit(Resource::Nofile, Rlimit { current: most_files, maximum: most_files });
@@ -86,7 +86,8 @@ pub fn serve(
         // Connections are refused until now, rather than left waiting through a long recovery.
         let listener: TcpListener = socket.listen(BACKLOG)?;
         println!("listening on http://{}", listener.local_addr()?);
-        onsale_web::serve(listener, node.clone(), config, admin_token.as_deref(), stop).await;
+        onsale_web::serve(listener, node.clone(), config, admin_token.as_deref(), lost_lines, stop)
+            .await;
         Ok(tokio::task::spawn_blocking(move || node.stop()).await?)
     })
 }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use onsale_engine::records::{
     Activation, Archived, Batch, BlobHash, Entry, Fact, FactKind, Message, Order, Record,
 };
-use onsale_engine::values::{Id, KeyedHash, SellerCode, Serial};
+use onsale_engine::values::{Id, KeyedHash, SellerCode, Serial, Time};
 use onsale_engine::{Position, StoredOrder};
 
 pub use changes::{Changes, FactChange, OrderChange};
@@ -55,6 +55,11 @@ pub trait Journal: Send + Sync {
     /// Fails if there is too little room left for new orders.
     fn check_room(&self) -> Result<()>;
 
+    /// None if it cannot see its disk.
+    fn disk(&self) -> Result<Option<Disk>> {
+        Ok(None)
+    }
+
     /// Tidies up before a stop. Nothing is lost without it.
     fn settle(&self) -> Result<()>;
 }
@@ -64,6 +69,11 @@ pub trait Tables: Send + Sync {
 
     /// Stores all of them or none.
     fn put_settings(&self, settings: &[(&str, &[u8])]) -> Result<()>;
+
+    fn last_audit(&self) -> Result<Option<AuditResult>>;
+
+    /// Also works on a store that was opened to read, if its place can be written.
+    fn put_last_audit(&self, result: &AuditResult) -> Result<()>;
 
     fn sellers(&self) -> Result<Vec<Seller>>;
 
@@ -96,6 +106,9 @@ pub trait Snapshot {
     /// The facts that belong in memory.
     fn live_facts(&self) -> Result<Vec<Fact>>;
 
+    /// Live or not, for the audit.
+    fn all_facts(&self) -> Result<Vec<Fact>>;
+
     /// Live or not, by rising number.
     fn facts_of(&self, kind: FactKind, name: &str) -> Result<Vec<Fact>>;
 
@@ -115,6 +128,21 @@ pub trait Snapshot {
 
     /// Damage that no single order accounts for.
     fn damage(&self) -> Result<Vec<String>>;
+}
+
+#[derive(Clone, Copy)]
+pub struct Disk {
+    pub size_bytes: u64,
+    pub free_bytes: u64,
+    /// New orders stop when less than this is free.
+    pub spare_bytes: u64,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct AuditResult {
+    pub at: Time,
+    /// Why it failed, if it did.
+    pub failure: Option<String>,
 }
 
 #[derive(Default)]

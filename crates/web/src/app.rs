@@ -19,6 +19,7 @@ use crate::limits::Throttles;
 use crate::load::Load;
 use crate::problem::Problem;
 use crate::routes::RecordCache;
+use crate::watching::LoadGauges;
 
 /// Each keeps a whole upload in memory.
 const BULK_CALLS: usize = 4;
@@ -37,6 +38,7 @@ pub(crate) struct App {
     pub forms: Counters<1>,
     pub turned_away: Counters<2>,
     pub watchers: Gauge,
+    pub load_gauges: LoadGauges,
     /// The OpenAPI document, which is known once the routes are.
     pub description: OnceLock<Bytes>,
     admin_token: Option<blake3::Hash>,
@@ -63,6 +65,7 @@ impl App {
             admin_token: admin_token.map(|token| blake3::hash(token.as_bytes())),
             throttles: Throttles::new(&config.limits),
             load: Load::default(),
+            load_gauges: LoadGauges::register(&mut metrics),
             is_draining: AtomicBool::new(false),
             bulk_calls: Semaphore::new(BULK_CALLS),
             draw_records: RecordCache::default(),

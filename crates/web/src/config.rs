@@ -7,7 +7,8 @@ use ipnet::IpNet;
 use onsale_engine::people::Limits;
 use onsale_node::Services;
 use onsale_providers::{
-    AlertConfig, Drand, DrandConfig, IdentityConfig, IdentityService, SmsConfig, SmsGateway,
+    AlertConfig, AlertHook, Drand, DrandConfig, IdentityConfig, IdentityService, SmsConfig,
+    SmsGateway,
 };
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -19,6 +20,8 @@ pub struct Config {
     pub calling_code: u16,
     /// For how long after SIGTERM the server goes on while its health check says that it will stop.
     pub drain_seconds: u16,
+    /// The server audits its store when nobody has for so long. 0 means never.
+    pub audit_hours: u16,
     pub limits: LimitsConfig,
     pub identity: Option<IdentityConfig>,
     pub sms: Option<SmsConfig>,
@@ -58,7 +61,16 @@ fn networks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<IpNet>, D:
 impl Default for Config {
     fn default() -> Config {
         let (drain_seconds, limits, identity, sms, drand, alerts) = Default::default();
-        Config { calling_code: 86, drain_seconds, limits, identity, sms, drand, alerts }
+        Config {
+            calling_code: 86,
+            audit_hours: 24,
+            drain_seconds,
+            limits,
+            identity,
+            sms,
+            drand,
+            alerts,
+        }
     }
 }
 
@@ -105,6 +117,7 @@ impl Config {
             identity: choose(identity.transpose()?, is_test, IdentityService::fake),
             sms: choose(sms.transpose()?, is_test, SmsGateway::fake),
             drand: Drand::new(&self.drand)?,
+            alerts: self.alerts.as_ref().map(AlertHook::new).transpose()?,
         })
     }
 }

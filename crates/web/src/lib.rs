@@ -12,8 +12,12 @@ mod routes;
 mod server;
 mod stream;
 mod trip_view;
+mod watching;
 mod wire;
 
 pub use config::{Config, LimitsConfig};
-pub use routes::{CatalogReport, CatalogUpload, DrawView, Entry, PublicRecord, spreadsheet_text};
+pub use routes::{
+    CatalogReport, CatalogUpload, DrawView, Entry, PublicRecord, SaleCheck, spreadsheet_text,
+};
 pub use server::serve;
+pub use watching::LostLines;

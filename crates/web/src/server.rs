@@ -17,7 +17,7 @@ use tokio::sync::watch;
 use crate::app::App;
 use crate::limits::Connection;
 use crate::link::Link;
-use crate::{Config, routes};
+use crate::{Config, LostLines, routes, watching};
 
 /// For a request's head, and so also for a connection that is idle.
 const HEAD_TIME: Duration = Duration::from_secs(20);
@@ -34,12 +34,16 @@ pub async fn serve(
     node: Arc<Node>,
     config: Config,
     admin_token: Option<&str>,
+    lost_lines: impl LostLines,
     stop: impl Future<Output = ()>,
 ) {
+    let mut app = App::new(node, config, admin_token);
+    watching::register_log(&mut app.metrics, lost_lines);
     // Both last as long as the process, so requests need not count references to them.
-    let app: &'static App = Box::leak(Box::new(App::new(node, config, admin_token)));
+    let app: &'static App = Box::leak(Box::new(app));
     let router: &'static Router = Box::leak(Box::new(routes::router(app)));
     tokio::spawn(app.load.measure(&app.node));
+    app.node.keep_watch(app.config.audit_hours, || app.saturation());
     let stopping = watch::Sender::new(());
     let accept = async {
         loop {
@@ -48,7 +52,7 @@ pub async fn serve(
                     take(app, router, stream, peer.ip().to_canonical(), &stopping)
                 }
                 Err(error) => {
-                    tracing::warn!(%error, "cannot accept a connection");
+                    tracing::warn!(error = error.to_string(), "cannot accept a connection");
                     tokio::time::sleep(Duration::from_millis(100)).await;
                 }
             }

@@ -39,7 +39,7 @@ pub(crate) fn streamed(
     let pipe = Pipe(sender, tokio::runtime::Handle::current());
     tokio::task::spawn_blocking(move || {
         if let Err(error) = write(&pipe) {
-            tracing::warn!(%error, "a long reply was cut off");
+            tracing::warn!(error = error.to_string(), "a long reply was cut off");
             let _ = pipe.1.block_on(pipe.0.send_timeout(Err(error), STALL));
         }
     });

@@ -81,6 +81,14 @@ pub enum Destination {
     IdentityService,
 }
 
+impl Destination {
+    pub const ALL: [Destination; 3] = [
+        Destination::Refunds(Method::Test),
+        Destination::Refunds(Method::Cash),
+        Destination::IdentityService,
+    ];
+}
+
 impl Message {
     /// With the order's number, this is the idempotency key.
     pub fn name(&self) -> String {

@@ -6,6 +6,7 @@ mod claims;
 mod deadlines;
 mod index;
 mod lines;
+mod news;
 mod shelf;
 mod tallies;
 
@@ -13,8 +14,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use index::KnownForms;
+pub use news::News;
 
 pub(crate) use claims::Spot;
+pub(crate) use lines::Need;
 
 use self::claims::Claims;
 use self::deadlines::Deadlines;
@@ -23,7 +26,7 @@ use self::lines::Lines;
 use self::shelf::Shelf;
 use self::tallies::Tallies;
 use crate::MOST_FOUND;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Run};
 use crate::command::{Form, StoredOrder, Target};
 use crate::records::{
     Destination, Fact, FactKey, FactKind, FormatError, Message, Order, Record, Status, TicketState,
@@ -61,6 +64,7 @@ pub(crate) struct State {
     pub outbox: BTreeMap<Destination, BTreeSet<Message>>,
     pub lines: Lines,
     pub tallies: Tallies,
+    pub news: News,
     /// When to look at a fact again. Some are outdated.
     fact_deadlines: BTreeSet<(Time, FactKey)>,
     pub deadlines: Deadlines,
@@ -68,9 +72,9 @@ pub(crate) struct State {
     /// Live and wanted tickets by document. The order's other documents are entered together with its
     /// secret, so that ended orders do not lengthen the search for live ones.
     people: Index,
-    /// Held orders by contact.
+    /// The public's held orders by contact.
     unpaid: Index,
-    /// For each buyer, the last order whose hold ended unpaid.
+    /// For each buyer, the last order whose hold ended unpaid, or that ended a row of those.
     struck: Index,
 }
 
@@ -117,6 +121,9 @@ impl State {
     }
 
     fn set_fact(&mut self, key: &FactKey, fact: Option<&Fact>) {
+        if let Some(Fact::Draw(draw)) = fact {
+            self.news.note_draw(self.claims.inventory.facts.draw(&draw.offer), draw);
+        }
         match fact {
             Some(Fact::DrawPage(page)) => {
                 return self.lines.set_page(&key.name, page.first, Some(page));
@@ -128,10 +135,16 @@ impl State {
             _ if key.kind == FactKind::DrawResults => return,
             Some(Fact::Control(_)) => self.review_all(),
             Some(Fact::Pass(pass)) => self.review_fact(pass.deadline(), key.clone()),
-            Some(Fact::Draw(draw)) if draw.is_decided() => {
-                self.review_fact(self.now.next_midnight(), key.clone())
+            Some(Fact::Draw(draw)) if !draw.is_decided() => {
+                self.lines.draws_due.set(&draw.offer, true)
             }
-            Some(Fact::Draw(draw)) => self.lines.draws_due.set(&draw.offer, true),
+            // A draw's seed is public now, so it is remembered for as long as its offer could come
+            // back into the catalog. An event always can.
+            Some(Fact::Draw(draw)) => {
+                if let Some(at) = Run::earliest_retirement(&draw.offer) {
+                    self.review_fact(at.max(self.now.next_midnight()), key.clone());
+                }
+            }
             _ => {}
         }
         self.claims.set_fact(key, fact);
@@ -163,10 +176,13 @@ impl State {
         let serial = order.serial;
         let earlier = self.order(serial);
         match &earlier {
-            Some(earlier) => self.unindex(earlier),
+            Some(earlier) => {
+                self.news.note_order(earlier, order);
+                self.unindex(earlier);
+            }
             None => self.forms.insert(order.keys.form, serial),
         }
-        if order.status == Status::Held {
+        if counts_as_unpaid(order) {
             self.unpaid.insert(order.keys.contact, serial);
         } else if order.status.is_undecided() {
             self.lines.add(order);
@@ -188,7 +204,7 @@ impl State {
     }
 
     fn unindex(&mut self, order: &Order) {
-        if order.status == Status::Held {
+        if counts_as_unpaid(order) {
             self.unpaid.remove(order.keys.contact, order.serial);
         } else if order.status.is_undecided() {
             self.lines.remove(order);
@@ -267,8 +283,15 @@ impl State {
     }
 }
 
+/// A key's orders have no such limit, and thousands under one contact would slow the index.
+fn counts_as_unpaid(order: &Order) -> bool {
+    order.status == Status::Held && !order.channel.has_key()
+}
+
 fn struck_key(order: &Order) -> Option<KeyedHash> {
-    order.extra().struck_at.and_then(|_| order.strike_key())
+    let extra = order.extra.as_ref()?;
+    let is_noted = extra.struck_at.is_some() || extra.strikes > 0 && order.clears_strikes();
+    order.strike_key().filter(|_| is_noted)
 }
 
 fn named_people(order: &Order) -> impl Iterator<Item = KeyedHash> {

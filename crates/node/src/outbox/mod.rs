@@ -84,7 +84,8 @@ impl Node {
             for group in messages.chunks(at_once) {
                 let sent = join_all(group.iter().map(|&message| self.send(seller, message))).await;
                 if let (false, Some(Err(error))) = (sent.iter().any(Result::is_ok), sent.first()) {
-                    tracing::warn!(?destination, %error, "the outbox is held up");
+                    let destination = crate::metrics::destination_name(destination);
+                    tracing::warn!(destination, error = error.to_string(), "the outbox is held up");
                     tokio::time::sleep(BACK_OFF).await;
                 }
             }

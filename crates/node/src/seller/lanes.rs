@@ -88,6 +88,7 @@ struct Queues {
     closed: bool,
     /// How many jobs the sleeping writer wants to be woken for.
     wanted: usize,
+    refusals: u64,
 }
 
 #[derive(Default)]
@@ -134,6 +135,7 @@ impl Lanes {
         let is_stuck =
             lane >= Lane::Clerks && queue.since.is_some_and(|since| now - since > LONGEST_BACKLOG);
         if closed || is_stuck || queue.weight >= LANE_LENGTH {
+            queues.refusals += 1;
             return Err(NodeError::Busy);
         }
         queue.since.get_or_insert(now);
@@ -180,6 +182,11 @@ impl Lanes {
             .lanes
             .each_ref()
             .map(|lane| (lane.weight, lane.since.map_or(Duration::ZERO, |at| at.elapsed())))
+    }
+
+    /// How often a lane has been full.
+    pub fn refusals(&self) -> u64 {
+        self.queues.lock().refusals
     }
 
     pub(super) fn close(&self) {
@@ -247,6 +254,7 @@ mod tests {
         }
         assert!(matches!(lanes.push(Lane::Public, numbered(0)), Err(NodeError::Busy)));
         assert!(lanes.push(Lane::Payments, numbered(0)).is_ok());
+        assert_eq!(lanes.refusals(), 1);
         next_batch(&lanes);
         assert!(lanes.push(Lane::Public, numbered(0)).is_ok());
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
 
 use onsale_catalog::Directory;
-use onsale_engine::records::Destination;
+use onsale_engine::records::{Destination, Message};
 use onsale_engine::stock::Inventory;
 use onsale_engine::{Command, KnownForms, Outcome};
 use onsale_store::{Seller, StoreError};
@@ -22,12 +22,13 @@ pub(crate) use thread::WriterThread;
 use self::lanes::Lanes;
 use self::watchers::Watchers;
 use crate::NodeError;
+use crate::metrics::Lag;
 
 /// What was true at the last commit.
 pub struct View {
     pub inventory: Inventory,
     pub directory: Arc<Directory>,
-    pub(crate) catalog_version: u64,
+    pub catalog_version: u64,
     pub(crate) forms: KnownForms,
 }
 
@@ -66,6 +67,12 @@ pub(crate) struct Progress {
     pub unfolded_bytes: AtomicI64,
     pub orders_in_memory: AtomicU64,
     pub outbox: Mutex<Vec<(Destination, usize)>>,
+    pub first_messages: Mutex<Vec<Message>>,
+    pub queued_forms: AtomicU64,
+    pub late_payments: AtomicU64,
+    /// An idle writer takes steps too.
+    pub steps: AtomicU64,
+    pub lag: Mutex<Lag>,
 }
 
 impl Progress {

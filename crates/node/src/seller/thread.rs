@@ -92,7 +92,7 @@ impl WriterThread {
             self.publish(&mut writer);
             self.handle.watchers.wake(writer.engine.changed());
             if !jobs.is_empty() {
-                self.shared.batch_seconds.observe(started.elapsed().as_secs_f64());
+                self.shared.meters.batch_seconds.observe(started.elapsed().as_secs_f64());
                 self.reply(jobs, outcomes.into_iter().map(|outcome| Ok(outcome?)));
             }
             if rush > 0 {
@@ -122,6 +122,13 @@ impl WriterThread {
         progress.last_retirement.store(writer.engine.last_retirement(), Relaxed);
         progress.orders_in_memory.store(writer.engine.orders_in_memory(), Relaxed);
         *progress.outbox.lock() = writer.engine.outbox_lengths().collect();
+        *progress.first_messages.lock() = writer.engine.first_messages().collect();
+        progress.queued_forms.store(writer.engine.queued_forms().into(), Relaxed);
+        progress.steps.fetch_add(1, Relaxed);
+        self.shared.meters.tell(&self.handle, writer.engine.news());
+        if let Some(time) = writer.commit_time.take() {
+            self.shared.meters.commit_seconds.observe(time.as_secs_f64());
+        }
         self.shared.clock.never_before(position.time);
     }
 
@@ -138,7 +145,8 @@ impl WriterThread {
     fn fail(&self, jobs: Vec<Job>, error: &Arc<StoreError>) {
         let known = self.handle.failure.write().replace(error.clone());
         if known.is_none_or(|known| known.to_string() != error.to_string()) {
-            tracing::error!(seller = %self.handle.seller.id, "sales are stopped: {error}");
+            let (seller, error) = (self.handle.seller.id.as_str(), error.to_string());
+            tracing::error!(seller, error, "sales are stopped");
         }
         self.reply(jobs, std::iter::repeat(Err(NodeError::Store(error.clone()))));
     }
@@ -154,7 +162,7 @@ impl WriterThread {
                 Ok(writer) => {
                     *self.handle.failure.write() = None;
                     self.handle.watchers.wake_all();
-                    tracing::info!(seller = %self.handle.seller.id, "sales go on");
+                    tracing::info!(seller = self.handle.seller.id.as_str(), "sales go on");
                     return Some(writer);
                 }
                 Err(again) => error = Arc::new(again),

@@ -6,7 +6,7 @@ use rusqlite::params;
 use super::database::Database;
 use super::{number_in, row_id, row_ids};
 use crate::error::At;
-use crate::{Journal, Result, Seller, StoreError};
+use crate::{Disk, Journal, Result, Seller, StoreError};
 
 const BATCHES_PER_TRIM: u32 = 64;
 /// New orders stop this short of a full disk, so that payments and folding can go on.
@@ -69,10 +69,14 @@ impl Journal for SqliteJournal {
         self.0.empty_log()
     }
 
-    fn check_room(&self) -> Result<()> {
+    fn disk(&self) -> Result<Option<Disk>> {
         let disk = rustix::fs::statvfs(&self.0.path).at(&self.0.path)?;
-        let (free, size) = (disk.f_bavail * disk.f_frsize, disk.f_blocks * disk.f_frsize);
-        if free < SPARE_BYTES.min(size / 10) {
+        let [free_bytes, size_bytes] = [disk.f_bavail, disk.f_blocks].map(|n| n * disk.f_frsize);
+        Ok(Some(Disk { size_bytes, free_bytes, spare_bytes: SPARE_BYTES.min(size_bytes / 10) }))
+    }
+
+    fn check_room(&self) -> Result<()> {
+        if self.disk()?.is_some_and(|disk| disk.free_bytes < disk.spare_bytes) {
             return Err("the disk is nearly full").at(&self.0.path);
         }
         Ok(())

@@ -5,6 +5,7 @@ mod database;
 mod facts;
 mod fold;
 mod journal;
+mod last_audit;
 mod rows;
 mod snapshot;
 mod tables;

@@ -5,8 +5,9 @@ use rusqlite::{OptionalExtension, params};
 
 use super::database::Database;
 use super::fold::fold;
+use super::last_audit;
 use super::snapshot::SqliteSnapshot;
-use crate::{Changes, Result, Seller, Snapshot, Tables};
+use crate::{AuditResult, Changes, Result, Seller, Snapshot, Tables};
 
 pub(super) struct SqliteTables(pub Database);
 
@@ -23,6 +24,14 @@ impl Tables for SqliteTables {
             }
             Ok(())
         })
+    }
+
+    fn last_audit(&self) -> Result<Option<AuditResult>> {
+        last_audit::read(&self.0.path)
+    }
+
+    fn put_last_audit(&self, result: &AuditResult) -> Result<()> {
+        last_audit::write(&self.0.path, result)
     }
 
     fn sellers(&self) -> Result<Vec<Seller>> {

@@ -17,6 +17,10 @@ pub(crate) struct Connection<'a> {
 }
 
 impl Connections {
+    pub fn total(&self) -> u32 {
+        self.0.lock().0
+    }
+
     /// None if `network` has `most` already.
     pub fn open(&self, network: Option<KeyedHash>, most: u32) -> Option<Connection<'_>> {
         let (total, by_network) = &mut *self.0.lock();

@@ -18,7 +18,9 @@ pub(crate) use client::Client;
 pub(crate) use connections::Connection;
 pub(crate) use names::Limit;
 pub(crate) use pace::check_pace;
-pub(crate) use verification::{QUIZ_TRIES, check_identity_call, check_sending, check_try};
+pub(crate) use verification::{
+    QUIZ_TRIES, check_identity_call, check_sending, check_try, codes_per_day,
+};
 
 use self::budget::{Budget, Rate};
 use self::connections::Connections;

@@ -23,6 +23,10 @@ fn per_network(app: &App, client: Client, what: &str) -> Option<(Limit, KeyedHas
     client.limited().map(|network| (Limit::Verifications, network.within(what), rate))
 }
 
+pub(crate) fn codes_per_day(app: &App) -> u32 {
+    app.config.sms.as_ref().map_or(CODES_PER_DAY, |sms| sms.per_day)
+}
+
 /// Counts a code to `phone`, which is canonical, unless it must not be sent.
 pub(crate) fn check_sending(app: &App, client: Client, phone: &str) -> Result<(), Problem> {
     let (sms, home) = (app.config.sms.as_ref(), [app.config.calling_code]);
@@ -32,8 +36,7 @@ pub(crate) fn check_sending(app: &App, client: Client, phone: &str) -> Result<()
     if !countries.iter().any(|code| phone.starts_with(&code.to_string())) {
         return Err(Problem::invalid("phone", "this seller sends no codes to that country"));
     }
-    let (phone, per_day) =
-        (app.node.keys.contact(phone), sms.map_or(CODES_PER_DAY, |sms| sms.per_day));
+    let (phone, per_day) = (app.node.keys.contact(phone), codes_per_day(app));
     let pair =
         client.limited().map(|network| (Limit::Codes, phone.with(network), PER_PHONE_AND_NETWORK));
     let for_all = (Limit::CodesPerDay, KeyedHash(0), Rate::of(per_day.max(1), 24 * HOUR));

@@ -159,7 +159,7 @@ impl From<NodeError> for Problem {
                 format!("This server has no {service}."),
             ),
             NodeError::Service(error) => {
-                tracing::warn!(%error, "an outside service failed");
+                tracing::warn!(error = error.to_string(), "an outside service failed");
                 Problem::overloaded(
                     "An outside service did not answer. Try again shortly.",
                     Duration::from_secs(10),

@@ -1,4 +1,4 @@
-//! The server's time, health, metrics and description.
+//! The server's time, health, metrics, alerts and description.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -6,7 +6,7 @@ use std::time::Duration;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use onsale_node::NodeError;
+use onsale_node::{Firing, NodeError};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -58,12 +58,36 @@ pub(super) async fn health(State(app): AppState) -> Result<Response, Problem> {
 #[utoipa::path(get, path = "/metrics", tag = "staff", security(("administrator" = [])),
     responses((status = 200, description = "For Prometheus.", body = String,
         content_type = "application/openmetrics-text")))]
-pub(super) async fn metrics(_: Administrator, State(app): AppState) -> Response {
-    let mut text = String::new();
-    prometheus_client::encoding::text::encode(&mut text, &app.metrics)
-        .expect("a string takes any text");
+pub(super) async fn metrics(_: Administrator, State(app): AppState) -> Result<Response, Problem> {
+    let text = tokio::task::spawn_blocking(|| app.scrape()).await.map_err(|_| NodeError::Busy)?;
     let content_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
-    ([(header::CONTENT_TYPE, content_type)], text).into_response()
+    Ok(([(header::CONTENT_TYPE, content_type)], text).into_response())
+}
+
+#[derive(Serialize, ToSchema)]
+struct Alerts {
+    alerts: Vec<FiringAlert>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct FiringAlert {
+    #[schema(examples("low_disk"))]
+    name: &'static str,
+    since: LocalTime,
+    /// The cause and the remedy.
+    detail: String,
+}
+
+/// List the alerts that are firing
+#[utoipa::path(get, path = "/v1/alerts", tag = "staff", security(("administrator" = [])),
+    responses((status = 200, description = "None if all is well.", body = Alerts)))]
+pub(super) async fn alerts(_: Administrator, State(app): AppState) -> Response {
+    let alerts = app.node.alerts().into_iter().map(|Firing { alert, since, detail }| FiringAlert {
+        name: alert.name(),
+        since: LocalTime::utc(since),
+        detail,
+    });
+    json(StatusCode::OK, &Alerts { alerts: alerts.collect() })
 }
 
 /// Describe the API

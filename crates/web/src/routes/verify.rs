@@ -173,8 +173,15 @@ pub(super) async fn displace(
         (None, Some(_), _) => return Err(needs_administrator()),
         _ => return Err(Problem::invalid("identity_token", "give either this or `document`")),
     };
+    let is_staff = matches!(credential, Credential::Administrator);
     let own_secret = if let Credential::Secret(secret) = credential { secret } else { None };
     let displaced =
         app.node.displace(person, given(&offer).map(Into::into), own_secret.as_deref()).await?;
+    let (action, offer) = ("displace", given(&offer));
+    if is_staff {
+        tracing::info!(action, offer, displaced, "{}", onsale_node::ACTED);
+    } else if displaced > 0 {
+        tracing::info!(displaced, "an owner has cleared their document");
+    }
     Ok(json(StatusCode::OK, &Displaced { displaced }))
 }

@@ -1,0 +1,169 @@
+//! Looks for the cause of each alert, once a tick. It reads only what other threads have left in
+//! memory, and waits for neither the writer nor the store.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
+
+use onsale_engine::doors::lottery::round_is_due;
+use onsale_engine::records::{Destination, Message, Method};
+use onsale_engine::values::{Id, Time};
+
+use super::{Alert, TICK};
+use crate::metrics::destination_name;
+use crate::{Node, SellerHandle};
+
+const WRITER_SECONDS: u32 = 5;
+const FOLDER_SECONDS: u32 = 30;
+const OUTBOX_SECONDS: u32 = 30;
+const DRAND_SECONDS: u32 = 30;
+/// Low is less than this, and less than a fifth of the disk.
+const LOW_BYTES: u64 = 4 << 30;
+
+/// Follows a counter from tick to tick.
+#[derive(Default)]
+struct Pulse {
+    count: u64,
+    still_ticks: u32,
+}
+
+impl Pulse {
+    /// By how much it has risen.
+    fn take(&mut self, count: u64) -> u64 {
+        let risen = count - std::mem::replace(&mut self.count, count);
+        self.still_ticks = if risen > 0 { 0 } else { self.still_ticks.saturating_add(1) };
+        risen
+    }
+
+    /// Going by ticks, a pause of the whole machine is not taken for that of one thread.
+    fn has_stopped(&mut self, count: u64, seconds: u32) -> bool {
+        self.take(count);
+        (TICK * self.still_ticks).as_secs() >= seconds.into()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Troubles {
+    sellers: BTreeMap<Id, SellerTroubles>,
+    folder: Pulse,
+}
+
+#[derive(Default)]
+struct SellerTroubles {
+    refusals: Pulse,
+    writer: Pulse,
+    late_payments: Pulse,
+    /// The first message for each destination, and since when it has been.
+    first_messages: Vec<(Message, Time)>,
+}
+
+impl Troubles {
+    pub fn find(&mut self, alert: Alert, node: &Node) -> Option<String> {
+        let now = node.clock().now();
+        let mut of_sellers =
+            |find: &dyn Fn(&mut SellerTroubles, &SellerHandle) -> Option<String>| {
+                // Each is asked, since each has its pulses to take.
+                let sellers = node.sellers().into_iter();
+                let found = sellers.filter_map(|handle| {
+                    let id = &handle.seller.id;
+                    let trouble = find(self.sellers.entry(id.clone()).or_default(), &handle)?;
+                    Some(format!("Seller {id}: {trouble}"))
+                });
+                found.reduce(|first, _| first)
+            };
+        match alert {
+            Alert::Saturation => of_sellers(&|seller, handle| seller.saturation(handle, node)),
+            Alert::StalledJournal => of_sellers(&SellerTroubles::journal),
+            Alert::LatePayments => of_sellers(&SellerTroubles::late_payments),
+            Alert::StalledOutbox => of_sellers(&|seller, handle| seller.outbox(handle, now)),
+            Alert::OverdueDraw => of_sellers(&|_, handle| overdue_draw(handle, now)),
+            Alert::StalledFolding => self.folding(node),
+            Alert::LowDisk => low_disk(node),
+            Alert::FailedAudit => node.last_audit()?.failure.map(|failure| {
+                format!("The last audit failed: {failure}. Run `onsale audit` for its findings.")
+            }),
+        }
+    }
+
+    fn folding(&mut self, node: &Node) -> Option<String> {
+        for handle in node.sellers() {
+            let progress = &handle.progress;
+            progress.lag.lock().note(progress.head.load(Relaxed), progress.folded.load(Relaxed));
+        }
+        let folding = &node.shared.folding;
+        let hangs = self.folder.has_stopped(folding.rounds.load(Relaxed), FOLDER_SECONDS);
+        let hang = hangs.then(|| format!("a step has taken over {FOLDER_SECONDS} s"));
+        let cause = folding.failure().map(|cause| cause.to_string()).or(hang)?;
+        Some(format!(
+            "Folding has stopped: {cause}. Check the disk, and who else has the tables open."
+        ))
+    }
+}
+
+impl SellerTroubles {
+    fn saturation(&mut self, handle: &SellerHandle, node: &Node) -> Option<String> {
+        let most = node.shared.limits.queued_forms;
+        if self.refusals.take(handle.lanes.refusals()) > 0 {
+            Some("the writer's lanes are full. Put a waiting room or a draw in front.".to_owned())
+        } else {
+            (handle.progress.queued_forms.load(Relaxed) >= most.into()).then(|| {
+                format!("{most} forms are stored, and more are refused. Raise `queued_forms`.")
+            })
+        }
+    }
+
+    fn journal(&mut self, handle: &SellerHandle) -> Option<String> {
+        let hangs = self.writer.has_stopped(handle.progress.steps.load(Relaxed), WRITER_SECONDS);
+        let hang = hangs.then(|| format!("a batch has taken over {WRITER_SECONDS} s"));
+        let cause = handle.failure.read().as_ref().map(|cause| cause.to_string()).or(hang)?;
+        Some(format!("nothing is sold, because {cause}. Check the disk."))
+    }
+
+    fn late_payments(&mut self, handle: &SellerHandle) -> Option<String> {
+        let count = handle.progress.late_payments.load(Relaxed);
+        (self.late_payments.take(count) > 0).then(|| {
+            format!(
+                "money came after its hold had ended ({count} in all since the start). \
+                 Check the payment provider's delay, or lengthen `hold`."
+            )
+        })
+    }
+
+    fn outbox(&mut self, handle: &SellerHandle, now: Time) -> Option<String> {
+        let earlier = std::mem::take(&mut self.first_messages);
+        let firsts = handle.progress.first_messages.lock().clone();
+        // Cash waits for its buyer to come to a clerk.
+        let sent = firsts.iter().filter(|m| m.destination() != Destination::Refunds(Method::Cash));
+        let dated = |first: &Message| earlier.iter().find(|(known, _)| known == first).copied();
+        self.first_messages = sent.map(|first| dated(first).unwrap_or((*first, now))).collect();
+        let mut firsts = self.first_messages.iter();
+        let (first, _) = firsts.find(|(_, since)| since.plus(OUTBOX_SECONDS) <= now)?;
+        Some(format!(
+            "a message for {} has waited over {OUTBOX_SECONDS} s, and {} wait in all. \
+             Check that service, and its table in the configuration.",
+            destination_name(first.destination()),
+            handle.progress.outbox_len(first.destination()),
+        ))
+    }
+}
+
+fn overdue_draw(handle: &SellerHandle, now: Time) -> Option<String> {
+    let view = handle.view();
+    let draws = view.inventory.facts.draws();
+    let (round, offer) =
+        draws.filter_map(|draw| Some((draw.awaited_round()?, &draw.offer))).min()?;
+    let due = round_is_due(round);
+    (due.plus(DRAND_SECONDS) <= now).then(|| {
+        format!(
+            "the draw of {offer} waits for drand's round {round}, which was due at {due}. \
+             Check that the server can reach the relays in [drand]."
+        )
+    })
+}
+
+fn low_disk(node: &Node) -> Option<String> {
+    let disk = (*node.shared.folding.disk.lock())?;
+    (disk.free_bytes < LOW_BYTES.min(disk.size_bytes / 5)).then(|| {
+        let [free, spare] = [disk.free_bytes, disk.spare_bytes].map(|bytes| bytes >> 20);
+        format!("The store's disk has {free} MiB free, and new orders stop at {spare}. Make room.")
+    })
+}
