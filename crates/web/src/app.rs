@@ -12,7 +12,6 @@ use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
-use tokio::sync::Semaphore;
 
 use crate::Config;
 use crate::limits::Throttles;
@@ -20,9 +19,6 @@ use crate::load::Load;
 use crate::problem::Problem;
 use crate::routes::RecordCache;
 use crate::watching::LoadGauges;
-
-/// Each keeps a whole upload in memory.
-const BULK_CALLS: usize = 4;
 
 type Counters<const LABELS: usize> = Family<[(&'static str, &'static str); LABELS], Counter>;
 
@@ -32,7 +28,7 @@ pub(crate) struct App {
     pub throttles: Throttles,
     pub load: Load,
     pub is_draining: AtomicBool,
-    pub bulk_calls: Semaphore,
+
     pub draw_records: RecordCache,
     pub metrics: Registry,
     pub forms: Counters<1>,
@@ -67,7 +63,7 @@ impl App {
             load: Load::default(),
             load_gauges: LoadGauges::register(&mut metrics),
             is_draining: AtomicBool::new(false),
-            bulk_calls: Semaphore::new(BULK_CALLS),
+
             draw_records: RecordCache::default(),
             description: OnceLock::new(),
             node,

@@ -38,7 +38,8 @@ pub(crate) fn streamed(
     let (sender, mut receiver) = mpsc::channel(4);
     let pipe = Pipe(sender, tokio::runtime::Handle::current());
     tokio::task::spawn_blocking(move || {
-        if let Err(error) = write(&pipe) {
+        // A client that has hung up is no fault of the server's.
+        if let Some(error) = write(&pipe).err().filter(|_| !pipe.0.is_closed()) {
             tracing::warn!(error = error.to_string(), "a long reply was cut off");
             let _ = pipe.1.block_on(pipe.0.send_timeout(Err(error), STALL));
         }

@@ -50,12 +50,14 @@ pub(crate) struct Throttles {
     /// At one question or one-time code.
     pub tries: Budget,
     pub connections: Connections,
+    pub bulk_calls: Connections,
 }
 
 impl Throttles {
     pub fn new(limits: &LimitsConfig) -> Throttles {
         let burst = limits.requests_per_second.get().saturating_mul(BURST_SECONDS);
-        let (turns, requests, paces, verifications, tries, connections) = Default::default();
+        let (turns, requests, paces, verifications, tries, connections, bulk_calls) =
+            Default::default();
         Throttles {
             personal_refusals: Throttle::per_minute(limits.personal_refusals_per_minute),
             wrong_secrets: Throttle::per_minute(limits.wrong_secrets_per_minute),
@@ -66,6 +68,7 @@ impl Throttles {
             verifications,
             tries,
             connections,
+            bulk_calls,
         }
     }
 

@@ -26,6 +26,9 @@ use crate::wire::{BodyLimit, parse_json, parse_query};
 
 const UPLOAD: BodyLimit = BodyLimit { bytes: Sheet::MAX_BYTES, time: Duration::from_secs(300) };
 const MOST_ROWS: usize = 100_000;
+/// Each keeps a whole upload in memory.
+const CALLS: u32 = 8;
+const CALLS_PER_KEY: u32 = 4;
 /// Half a batch, so that the public's forms get in between.
 const CHUNK_FORMS: usize = 1024;
 
@@ -64,7 +67,8 @@ pub(super) async fn bulk(
 ) -> Result<Response, Problem> {
     let sender = app.key(&headers)?.ok_or_else(needs_key)?.sender();
     let options: Options = parse_query(uri.query())?;
-    let permit = app.bulk_calls.try_acquire().map_err(|_| NodeError::Busy)?;
+    let call = app.throttles.bulk_calls.open(Some(sender.network), CALLS_PER_KEY);
+    let call = call.filter(|call| call.others < CALLS).ok_or(NodeError::Busy)?;
     let body = UPLOAD.read(body).await?;
     let upload = tokio::task::spawn_blocking(move || Upload::read(body, options)).await;
     let (upload, rows) = upload.map_err(|_| NodeError::Busy)??;
@@ -73,7 +77,7 @@ pub(super) async fn bulk(
         Upload::Lines(_) => None,
     };
     let mut response = streamed("application/x-ndjson", move |pipe| {
-        let _permit = permit;
+        let _call = call;
         match &upload {
             Upload::Lines(bytes) => submit(
                 app,
