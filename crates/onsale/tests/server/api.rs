@@ -44,7 +44,11 @@ fn exactly_the_routes_that_declare_security_answer_401_before_anything_else() {
         }
     }
     guarded.sort_unstable();
-    assert_eq!(guarded, ["/metrics", "/v1/catalog", "/v1/export/tickets", "/v1/test/clock"]);
+    guarded.dedup();
+    let expected = "/metrics /v1/alerts /v1/audit /v1/catalog /v1/export/tickets /v1/keys \
+        /v1/keys/revoke /v1/offers/{id}/check /v1/offers/{id}/pause /v1/offers/{id}/release /v1/offers/{id}/resume \
+        /v1/orders/bulk /v1/people /v1/people/remove /v1/test/clock";
+    assert_eq!(guarded, expected.split(' ').collect::<Vec<_>>());
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn the_export_has_a_row_for_each_ticket_up_to_the_moment_of_the_call() {
 
 #[test]
 fn a_long_export_misses_nothing() {
-    let server = gala(10_000);
+    let server = Site::new().exempt().selling_gala(10_000);
     at_once(8, |_| (0..130).for_each(|_| drop(server.hold(&Form::new(GALA)))));
     let tickets: std::collections::BTreeSet<_> =
         server.export().iter().map(|row| row["ticket"].clone()).collect();

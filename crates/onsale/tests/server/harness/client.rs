@@ -53,6 +53,11 @@ impl Client {
         client
     }
 
+    /// An institution or a clerk, who sends the key with forms too.
+    pub fn with_key(&self, key: &str) -> Client {
+        self.anonymous().with_header("authorization", &format!("Bearer {key}"))
+    }
+
     pub fn anonymous(&self) -> Client {
         Client { bearer: None, ..self.clone() }
     }
@@ -82,6 +87,10 @@ impl Client {
     }
 
     /// For a server that may die.
+    pub fn try_get(&self, path: &str) -> Option<Reply> {
+        self.request(Method::GET, path).send().and_then(Reply::read).ok()
+    }
+
     pub fn try_post(&self, path: &str, body: &Value) -> Option<Reply> {
         self.request(Method::POST, path).json(body).send().and_then(Reply::read).ok()
     }
@@ -90,10 +99,15 @@ impl Client {
         self.try_post(path, body).expect("the server answers")
     }
 
+    pub fn connect(&self) -> TcpStream {
+        let stream = TcpStream::connect(&self.address).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream
+    }
+
     /// Sends the head of a request by hand, and leaves its body to the caller.
     pub fn begin(&self, method_and_path: &str, headers: &str) -> TcpStream {
-        let mut stream = TcpStream::connect(&self.address).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        let mut stream = self.connect();
         let head = "HTTP/1.1\r\nHost: onsale\r\nConnection: close";
         write!(stream, "{method_and_path} {head}\r\n{headers}\r\n\r\n").unwrap();
         stream

@@ -14,9 +14,23 @@ pub fn event(id: &str, terms: &str, stock: &str) -> String {
     )
 }
 
+/// A whole catalog with that one event.
+pub fn gala_catalog(terms: &str, stock: &str) -> String {
+    format!("{HEADER}{}", event(GALA, terms, stock))
+}
+
+/// For a live server, which has the real time and no way to pay.
+pub fn free_gala_catalog(terms: &str) -> String {
+    gala_catalog(terms, "capacity = 5").replace("2030", "2999").replace("100.00", "0.00")
+}
+
+pub fn gala_with(terms: &str, stock: &str) -> Server {
+    Site::new().selling(&gala_catalog(terms, stock))
+}
+
 impl Site {
     pub fn selling_gala(&self, capacity: u32) -> Server {
-        self.selling(&format!("{HEADER}{}", event(GALA, "", &format!("capacity = {capacity}"))))
+        self.selling(&gala_catalog("", &format!("capacity = {capacity}")))
     }
 
     pub fn write_feed(&self, stop_times: &str) {

@@ -3,15 +3,19 @@
 mod client;
 mod fixtures;
 mod form;
+mod mock;
 mod reply;
 mod server;
 mod site;
+mod steps;
+mod watch;
 
 use std::time::{Duration, Instant};
 
 pub use client::{Client, Counts};
-pub use fixtures::{GALA, HEADER, RAIL, STOP_TIMES, TOMORROW, event, gala, railway, run};
+pub use fixtures::*;
 pub use form::{Form, SECRET};
+pub use mock::Mock;
 pub use reply::{Reply, text, time};
 pub use server::Server;
 pub use site::{ADMIN_TOKEN, Finished, Site};

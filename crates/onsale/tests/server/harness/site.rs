@@ -3,15 +3,18 @@
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use tempfile::TempDir;
 
-use super::{Server, assert_mentions, wait_until};
+use super::{Mock, Server, assert_mentions, wait_until};
 
 pub const ADMIN_TOKEN: &str = "the-administrators-token";
 /// The one place that chooses the store.
 const STORE: [&str; 2] = ["--data", "store"];
+
+/// Stands in for the default drand relay, so that no test can call the real one.
+static NO_RELAY: LazyLock<Mock> = LazyLock::new(|| Mock::answering(404, "no such round".into()));
 
 #[derive(Clone)]
 pub struct Site {
@@ -20,6 +23,8 @@ pub struct Site {
     pub now: Option<&'static str>,
     pub key: Option<String>,
     pub admin_token: Option<&'static str>,
+    /// An institution's or a clerk's, for `submit`.
+    pub api_key: Option<String>,
     /// A program with its arguments, which becomes the server.
     pub wrapper: Vec<String>,
 }
@@ -31,6 +36,7 @@ impl Site {
             now: Some("2030-03-01T06:00:00+08:00"),
             key: None,
             admin_token: Some(ADMIN_TOKEN),
+            api_key: None,
             wrapper: Vec::new(),
         };
         site.with_limits("")
@@ -42,7 +48,18 @@ impl Site {
     }
 
     pub fn with_limits(self, limits: &str) -> Site {
-        self.write("config.toml", format!("[limits]\n{limits}"));
+        self.with_config(&format!("[limits]\n{limits}"))
+    }
+
+    /// With no limits per network, for a crowd that comes from one address.
+    pub fn exempt(self) -> Site {
+        self.with_limits("exempt_networks = ['127.0.0.0/8']")
+    }
+
+    pub fn with_config(self, config: &str) -> Site {
+        let relay = format!("\n[drand]\nurl = '{}'\n", NO_RELAY.url);
+        let relay = if config.contains("[drand]") { "" } else { &relay };
+        self.write("config.toml", format!("{config}{relay}"));
         self
     }
 
@@ -72,8 +89,11 @@ impl Site {
         let mut command = Command::new(words.next().unwrap());
         command.args(words).args(arguments).current_dir(self.path(""));
         command.env("TMPDIR", self.path(""));
-        let secrets =
-            [("ONSALE_KEY", self.key.as_deref()), ("ONSALE_ADMIN_TOKEN", self.admin_token)];
+        let secrets = [
+            ("ONSALE_KEY", self.key.as_deref()),
+            ("ONSALE_ADMIN_TOKEN", self.admin_token),
+            ("ONSALE_API_KEY", self.api_key.as_deref()),
+        ];
         for (name, value) in secrets {
             command.env_remove(name).envs(value.map(|value| (name, value)));
         }
@@ -147,6 +167,11 @@ pub struct Finished {
 }
 
 impl Finished {
+    /// What it wrote to stdout, however it ended.
+    pub fn printed(&self) -> &str {
+        &self.stdout
+    }
+
     /// Gives what it printed.
     #[track_caller]
     pub fn succeeds(self) -> String {
