@@ -105,6 +105,12 @@ impl Problem {
         Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid_form", detail).about(field)
     }
 
+    /// What [`Problem::invalid`] was given, if it made this one.
+    pub fn field_and_cause(&self) -> Option<(&str, &str)> {
+        let field = self.0.field.as_deref()?;
+        Some((field, self.0.detail.strip_prefix(field)?.strip_prefix(": ")?))
+    }
+
     pub fn rate_limited(limit: Limit, wait: Duration) -> Problem {
         let (name, detail) = limit.in_words();
         Problem::new(StatusCode::TOO_MANY_REQUESTS, "rate_limited", detail)

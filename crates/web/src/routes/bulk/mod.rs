@@ -2,6 +2,7 @@
 
 mod results;
 mod sheet;
+mod wording;
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -15,7 +16,7 @@ use onsale_node::{NodeError, Prepared, Sender};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use self::results::{Pending, RowResult, write_results};
+use self::results::{Pending, Reword, RowResult, write_results};
 use self::sheet::FormSheet;
 use super::AppState;
 use crate::app::{App, needs_key};
@@ -83,9 +84,10 @@ pub(super) async fn bulk(
                 app,
                 &sender,
                 lines(bytes).map(|(line, text)| (vec![line], parse_line(text))),
+                |problem, _| problem,
                 pipe,
             ),
-            Upload::Sheet(sheet) => submit(app, &sender, sheet.forms(), pipe),
+            Upload::Sheet(sheet) => submit(app, &sender, sheet.forms(), wording::for_sheet, pipe),
         }
     });
     response.headers_mut().insert("onsale-rows", rows.into());
@@ -136,6 +138,7 @@ fn submit<'a>(
     app: &'static App,
     sender: &Sender,
     mut forms: impl Iterator<Item = Read<'a>>,
+    reword: Reword,
     pipe: &Pipe,
 ) -> Result<(), NodeError> {
     let runtime = tokio::runtime::Handle::current();
@@ -158,7 +161,7 @@ fn submit<'a>(
             deciding = Some((rows, runtime.spawn(app.node.place_many(chunk))));
         }
         if let Some((rows, placed)) = decided {
-            let results = write_results(app, rows, placed.unwrap_or(Err(NodeError::Busy)));
+            let results = write_results(app, rows, placed.unwrap_or(Err(NodeError::Busy)), reword);
             pipe.send(results.into()).map_err(|_| NodeError::Busy)?;
         }
         if deciding.is_none() {

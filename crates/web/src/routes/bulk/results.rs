@@ -19,6 +19,9 @@ pub(super) struct Pending {
     pub echo: Result<Echo, Problem>,
 }
 
+/// Suits a problem to the kind of upload, given the lines of its form.
+pub(super) type Reword = fn(Problem, &[usize]) -> Problem;
+
 #[derive(Serialize, ToSchema)]
 pub(super) struct RowResult<'a> {
     /// As an editor or a spreadsheet numbers it.
@@ -39,6 +42,7 @@ pub(super) fn write_results(
     app: &App,
     rows: Vec<Pending>,
     placed: Result<Vec<Result<Placed, NodeError>>, NodeError>,
+    reword: Reword,
 ) -> Vec<u8> {
     let (mut out, mut outcomes) = (Vec::with_capacity(rows.len() * 640), BTreeMap::<_, u64>::new());
     let mut placed = placed.map(Vec::into_iter);
@@ -50,6 +54,7 @@ pub(super) fn write_results(
                 Err(error) => Err(echo.problem(error)),
             }
         });
+        let decided = decided.map_err(|problem| reword(problem, &lines));
         let (status, outcome) = match &decided {
             Ok((_, placed)) => status_of(placed),
             Err(problem) => (problem.status(), problem.code()),

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use axum::http::HeaderValue;
 use onsale_catalog::{Sheet, SheetRow};
+use onsale_engine::people::check_name;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{MOST_ROWS, Options, Read, invalid_file};
@@ -155,9 +156,16 @@ impl FormSheet {
         if let Some(fault) = row.fault() {
             return Err(Problem::invalid(format!("line {}", row.line), fault));
         }
+        // Grouping passed over a cell that cannot be read.
+        self.cell(row, "group")?;
+        // It may stand in for the contact's name, which would then get the blame.
+        let name = self.cell(row, "name")?.unwrap_or(Text("".into()));
+        check_name(&name).map_err(|cause| {
+            Problem::invalid("name", format_args!("on line {}: {cause}", row.line))
+        })?;
         let r#type = self.cell(row, "document_type")?.map_or(Text("resident_id".into()), word);
         Ok(AttendeeBody {
-            name: self.cell(row, "name")?.unwrap_or(Text("".into())),
+            name,
             document: self
                 .cell(row, "document_number")?
                 .map(|number| DocumentBody { r#type, number }),
