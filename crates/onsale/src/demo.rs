@@ -5,16 +5,22 @@ use onsale_catalog::Bundle;
 use onsale_node::Mode;
 use onsale_web::Config;
 
+use crate::log::LogFormat;
+
 macro_rules! embedded {
     ($($path:literal),*) => {
         [$(($path.to_owned(), include_bytes!(concat!("../demo/", $path)).to_vec())),*].into()
     };
 }
 
+/// The catalog's draws and waves count from this time, for which the demo puts its own start.
+const OPENING: &str = "2025-01-01T10:00";
+
 pub fn run(listen: &str) -> Result<()> {
+    let now = format!("{:.0}", jiff::Timestamp::now());
     let catalog = Bundle {
         name: "the demo catalog".to_owned(),
-        text: include_str!("../demo/catalog.toml").to_owned(),
+        text: include_str!("../demo/catalog.toml").replace(OPENING, &now),
         files: embedded!(
             "stations.csv",
             "rail/agency.txt",
@@ -30,6 +36,14 @@ pub fn run(listen: &str) -> Result<()> {
     eprintln!(
         "This is a demo: open the address below in a browser. Ctrl-C ends it and its orders."
     );
+    eprintln!("Its first draw closes in three minutes. Start it again for another.");
     let mode = Mode::Test { starts_at: None };
-    crate::serve::serve(folder.path(), listen, mode, Config::default(), Some(catalog))
+    crate::serve::serve(
+        folder.path(),
+        listen,
+        mode,
+        Config::default(),
+        Some(catalog),
+        LogFormat::Text,
+    )
 }
