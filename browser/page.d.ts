@@ -1,4 +1,4 @@
-// The types of crates/web/page/page.js. They live here so that buyers do not download them.
+// The types of the scripts in crates/web/page. They live here so that buyers do not download them.
 
 type Content = Node | string | false | null | undefined | Content[];
 /** A function listens to the event of that name; a false or missing value sets nothing. */
@@ -20,6 +20,54 @@ interface Session {
   orders: Record<string, Access & { title: string }>;
   /** The order number of each payment. */
   payments: Words;
+  /** By offer. */
+  doors: Record<string, Door>;
+  /** The identity token of each name and document. */
+  identities: Words;
+  /** The one-time code that was last sent. */
+  challenge?: { phone: string; token: string; testCode?: string };
+}
+
+/** A filled-in form on its way through a waiting room or a quiz. */
+interface Door {
+  offer: Offer;
+  body: Form;
+  /** From, to and train. */
+  trip: string[];
+  /** The document or phone, and the presale code, that the room was joined with. */
+  joiner?: string;
+  code?: string;
+  turn?: Turn;
+  /** When to ask the room again, by the device's clock. */
+  askAt?: number;
+  question?: { question: string; choices: string[]; token: string };
+}
+
+/** It has `pass` and `expires_at` once admitted, and the rest before. */
+interface Turn {
+  left: number;
+  held: number;
+  pass?: string;
+  expires_at: string;
+  ticket: string;
+  ahead: number | null;
+  more_ahead: boolean;
+  opens_at: string;
+  retry_after_ms: number;
+}
+
+interface VerifiedPhone {
+  phone: string;
+  token: string;
+  expires_at: string;
+}
+
+interface Push {
+  socket: WebSocket;
+  /** The order's. */
+  number: string;
+  messages: number;
+  listener: () => void;
 }
 
 interface Access {
@@ -33,6 +81,8 @@ interface Call {
   secret?: string;
   /** In the background: never retried, and a failure is not shown. */
   quiet?: boolean;
+  /** Each try costs one of few, so only the buyer repeats it. */
+  once?: boolean;
   failed?: (problem: Problem) => void;
 }
 
@@ -43,16 +93,16 @@ interface Problem {
   now?: string;
   opens_at?: string;
   may_return_at?: string;
+  next_wave_at?: string;
+  limit?: string;
   /** Added by the page: the seconds of `Retry-After`, or 0. */
-  wait: number;
+  wait?: number;
   /** Added by the page: the reply does not say whether the request took effect. */
-  undecided: boolean;
+  undecided?: boolean;
 }
 
 interface Listings {
   now: string;
-  test_mode: boolean;
-  methods: string[];
   more_events: number;
   events: {
     id: string;
@@ -60,6 +110,7 @@ interface Listings {
     starts: string;
     sale_opens: string | null;
     on_sale: boolean;
+    door: string;
     currency: string;
     price_from: string;
   }[];
@@ -107,7 +158,38 @@ interface Offer {
   sale_opens: string | null;
   currency: string;
   max_attendees: number;
-  classes: (Class & { fares: Words })[];
+  hold_seconds: number;
+  door: string;
+  paused: boolean;
+  needs: string[];
+  identify_by: string[];
+  presale_opens: string | null;
+  draw: Draw | null;
+  classes: OfferClass[];
+}
+
+interface OfferClass extends Class {
+  fares: Words;
+  held: number;
+  held_back: number;
+  waiting: number;
+  next_wave_at: string | null;
+}
+
+interface Draw {
+  stage: string;
+  closes: string;
+  entries: number;
+  commitment: string | null;
+  announced_round: number | null;
+  round: number | null;
+  entries_hash: string | null;
+}
+
+interface Entry {
+  entry: string;
+  closes: string | null;
+  rank: number | null;
 }
 
 interface Person {
@@ -128,12 +210,18 @@ interface Form {
   to?: string;
   train?: string;
   attendees: Person[];
+  pay?: string;
+  pass?: string;
+  quiz?: { token: string; answer: string };
+  presale_code?: string;
+  phone_token?: string;
 }
 
 /** A train's ticket has the fields of a trip; any other has `starts`. */
 interface Ticket extends Trip {
   starts: string;
   name: string;
+  offer: string;
   offer_name: string;
   class_name: string;
   fare: string;
@@ -141,10 +229,16 @@ interface Ticket extends Trip {
   seat: string | null;
 }
 
-interface Order {
+interface Order extends Partial<Payment> {
   order: string;
   status: string;
-  pay_by: string;
+  code?: string;
+  pay_by: string | null;
+  place?: number;
+  lapses_at?: string;
+  retry_after_ms?: number;
+  draw?: Entry;
+  identity?: string;
   total: string;
   refunded: string;
   refund_due: string;

@@ -9,6 +9,11 @@ import { fileURLToPath } from 'node:url';
 
 const binary = process.env.ONSALE ?? fileURLToPath(new URL('../../target/debug/onsale', import.meta.url));
 
+const SHOW = 'currency = "CNY"\ntime_zone = "Asia/Shanghai"\n[[event]]\nid = "show"\nname = "The Show"\nstarts = "2036-01-01T19:00"\n';
+
+/** A time for a catalog. */
+export const inMinutes = (minutes) => `"${new Date(Date.now() + minutes * 60_000).toISOString().slice(0, 19)}Z"`;
+
 export async function startDemo() {
   const token = randomUUID();
   const child = spawn(binary, ['demo', '--listen', '127.0.0.1:0'], {
@@ -39,6 +44,10 @@ export async function startDemo() {
     url,
     advanceClock: (seconds) => asStaff('/v1/test/clock', { advance_seconds: seconds }),
     apply: (catalog) => asStaff('/v1/catalog', { catalog }),
+    /** Applies an event with the id `show` and one class. `keys` and `classKeys` are TOML. */
+    sell: (keys, classKeys = 'capacity = 1') =>
+      asStaff('/v1/catalog', { catalog: `${SHOW}${keys}\n[[event.class]]\nid = "seat"\nprice = "10.00"\n${classKeys}\n` }),
+    asStaff,
     async heldTickets(offer) {
       const { classes } = await call(`/v1/offers/${offer}`);
       return classes.reduce((sum, { held }) => sum + held, 0);

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TOM, assertTenMinutesLeft, fillConcertForm, fillPerson, group, placeOrder, press, seeTitle, valueOf } from '../support/buyer.js';
+import { refuseAsBusy } from '../support/network.js';
 import { story } from '../support/story.js';
 
 const DAY_MS = 24 * 3600 * 1000;
@@ -9,10 +10,6 @@ const FORMS = '**/v1/orders';
 async function loseReply(route) {
   await route.fetch();
   await route.abort();
-}
-
-function refuseAsBusy(seconds) {
-  return (route) => route.fulfill({ status: 503, headers: { 'retry-after': String(seconds) }, json: { code: 'overloaded' } });
 }
 
 async function assertOneHeldTicket(server) {
@@ -91,9 +88,9 @@ story('a short Retry-After is waited out', async ({ page }) => {
 
 story('a long Retry-After is told to the buyer', async ({ page }) => {
   await fillConcertForm(page);
-  await page.route(FORMS, refuseAsBusy(60), { times: 1 });
+  await page.route(FORMS, refuseAsBusy(600), { times: 1 });
   await press(page, 'Place order');
-  assert.equal(await page.getByRole('alert').locator('p').innerText(), 'Busy. Try again in 60 s.');
+  assert.equal(await page.getByRole('alert').locator('p').innerText(), 'It is very busy. Try again in 10 min.');
   await placeOrder(page);
 });
 

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
-import { AxeBuilder } from '@axe-core/playwright';
 import { MEI, fillForm, placeOrder, press, seeTitle } from '../support/buyer.js';
+import { checkLooks } from '../support/looks.js';
 import { story } from '../support/story.js';
 
-const MOST_BYTES = 13_000;
+const MOST_BYTES = 14_000;
+const MOST_BYTES_IN_ALL = 30_000;
 
 story('the page is one small request under a strict CSP', async ({ page }) => {
   const paths = [];
@@ -14,15 +15,17 @@ story('the page is one small request under a strict CSP', async ({ page }) => {
   const { responseBodySize } = await reply.request().sizes();
   assert.ok(responseBodySize > 0 && responseBodySize < MOST_BYTES, `${responseBodySize} bytes`);
   assert.deepEqual(paths, ['/', '/v1/listings']);
-  assert.match(reply.headers()['content-security-policy'], /script-src 'sha256-/);
+  assert.match(reply.headers()['content-security-policy'], /script-src( 'sha256-[^']+')+;.* connect-src 'self' ws:\/\/127\.0\.0\.1:\d+ wss:/);
+
+  const second = page.waitForResponse(/rush\.js/);
+  await page.getByRole('link', { name: 'Farewell Tour' }).click();
+  await seeTitle(page, 'Farewell Tour');
+  const inAll = responseBodySize + (await (await second).request().sizes()).responseBodySize;
+  assert.ok(inAll < MOST_BYTES_IN_ALL, `${inAll} bytes`);
 });
 
 story('every step passes axe and fits a small phone', async ({ page }) => {
-  async function check(step) {
-    const { violations } = await new AxeBuilder({ page }).analyze();
-    assert.deepEqual(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${step}: ${id}: ${html}`)), []);
-    assert.equal(await page.locator('html').evaluate((html) => html.scrollWidth - html.clientWidth), 0, step);
-  }
+  const check = (step) => checkLooks(page, step);
 
   await page.goto('/');
   await press(page, 'Search trains');

@@ -40,7 +40,7 @@ fn traffic_of(method: &Method, path: &str) -> Traffic {
         Some("" | "/bulk") => Traffic::Form,
         Some(_) => Traffic::Holder,
         None if path == "/healthz" || path.starts_with("/v1/test/payments/") => Traffic::Vital,
-        None if path == "/" || path == "/v1/time" => Traffic::Holder,
+        None if matches!(path, "/" | "/rush.js" | "/v1/time") => Traffic::Holder,
         None if method == Method::POST => Traffic::Form,
         None => Traffic::Read,
     }

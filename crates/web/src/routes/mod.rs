@@ -3,6 +3,7 @@
 mod audit;
 mod bulk;
 mod catalog;
+mod check;
 mod controls;
 mod customers;
 mod doors;
@@ -28,6 +29,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 pub use catalog::{CatalogReport, CatalogUpload};
+pub use check::SaleCheck;
 pub(crate) use draws::RecordCache;
 pub use draws::{DrawView, Entry, PublicRecord};
 pub use export::spreadsheet_text;
@@ -97,11 +99,13 @@ pub(crate) fn router(app: &'static App) -> Router {
         .routes(routes!(catalog::apply))
         .routes(routes!(export::tickets))
         .routes(routes!(audit::audit))
+        .routes(routes!(check::check))
+        .routes(routes!(status::alerts))
         .routes(routes!(status::time))
         .routes(routes!(status::health))
         .routes(routes!(status::metrics))
         .routes(routes!(status::openapi))
-        .routes(routes!(page::page));
+        .merge(page::routes(app));
     if app.node.is_test() {
         routes = routes.routes(routes!(test_mode::succeed)).routes(routes!(test_mode::clock));
     }

@@ -1,0 +1,33 @@
+// The refusals of doors and verification, in plain words.
+
+moreRefusals = function () {
+  var rejoin = t('Please join the waiting room again.', '请重新排队。');
+  return {
+    pass_required: t('This sale has a waiting room. Please join it.', '本场需排队入场，请先排队。'),
+    pass_invalid: t('Your turn was for another document or phone. ', '入场资格与所填证件或手机不符。') + rejoin,
+    pass_used: t('Your turn has already made an order. ', '本次入场已下过单。') + rejoin,
+    pass_expired: t('Your turn has run out. ', '入场时间已过。') + rejoin,
+    ticket_invalid: t('Your place was left for too long. ', '离开太久，排位已失效。') + rejoin,
+    no_room: t('The waiting room has been lifted. You can order now.', '已无需排队，可直接下单。'),
+    no_quiz: t('There is no question any more. You can order now.', '已无需答题，可直接下单。'),
+    quiz_required: t('This sale asks a question first.', '本场需先答题。'),
+    quiz_wrong: t('That is not the answer. Please try again.', '答案不对，请再试一次。'),
+    quiz_invalid: t('That question has run out. Here is a new one.', '该题已失效，请回答新题。'),
+    quiz_used: t('That answer has made an order. Here is a new question.', '该题已用于下单，请回答新题。'),
+    code_required: t('This sale needs a presale code.', '需要预售码。'),
+    code_invalid: t('This is not one of the presale codes.', '预售码不正确。'),
+    code_used: t('This presale code has been used up.', '此预售码已用完。'),
+    phone_unverified: t('Please verify this phone with a code first.', '请先用验证码验证此手机。'),
+    sms_code_wrong: t('That is not the code that was sent.', '验证码不正确。'),
+    challenge_invalid: t('This code has expired, or was tried too often. Ask for a new one.', '验证码已过期或错误次数过多，请重新获取。'),
+    identity_unverified: t('Each name and document has to be verified. Please send the form again.', '需核验每位的姓名和证件，请再次提交。'),
+    identity_mismatch: t('The identity service does not know this name with this document.', '姓名与证件不符，未通过核验。'),
+    identity_failed: t('A name and document failed the identity check.', '姓名与证件未通过核验。'),
+    displaced: t('The owner of a document on this order, or staff, ended it.', '证件本人或工作人员已撤销此订单。'),
+    not_owner: t('The identity service could not confirm that this document is yours. The seller’s staff can help.', '无法确认您是证件本人，请联系售票方工作人员。'),
+    no_service: t('This seller cannot verify that online. Please ask their staff.', '暂不支持在线验证，请联系售票方工作人员。'),
+    codes: t('This phone has been sent too many codes.', '此手机获取验证码过于频繁。'),
+    codes_per_day: t('The seller has sent all of today’s codes.', '今日验证码已发完。'),
+    verifications: t('Your network has asked for too many verifications.', '您的网络验证次数过多。')
+  };
+};

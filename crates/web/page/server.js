@@ -1,0 +1,108 @@
+// Calls to the server, which wait out a rush.
+
+var LONGEST_WAIT_SECONDS = 60;
+var posting = false;
+var rushLoaded = false;
+
+/** @param {boolean} busy */
+function setPosting(busy) {
+  posting = busy;
+  document.body.className = busy ? 'busy' : '';
+}
+
+/** At random, so that a crowd does not come back all at once. @param {number} seconds */
+function scatter(seconds) {
+  return (seconds + Math.random() * Math.max(1, seconds / 4)) * 1000;
+}
+
+/** A request with a body is a POST, and the buyer makes only one at a time.
+ * @param {string} path Below /v1/, unless it is absolute. @param {Call} options @param {(reply: any, wait: number) => void} done */
+function call(path, options, done) {
+  var began = visit;
+  var isApi = path.charAt(0) !== '/';
+  var isAction = options.body && !options.quiet;
+  var silences = 0;
+  var pause = 0;
+
+  function finish() {
+    clearTimeout(pause);
+    if (isAction) setPosting(false);
+    if (pause) notify();
+  }
+  /** @param {Problem} problem */
+  function fail(problem) {
+    finish();
+    if (options.failed) options.failed(problem);
+    else if (options.quiet) return;
+    else if (isAction || !problem.undecided) report(problem);
+    else notify([el('p', explain(problem)), button('link', t('Try again', '重试'), route)]);
+  }
+  /** @param {Problem} problem */
+  function sendLater(problem) {
+    notify([
+      el('p', problem.wait ? cause(problem) + t(' This page tries again by itself; no need to reload.', '页面会自动重试，无需刷新。') : t('Trying again…', '正在重试…')),
+      isAction && button('link', t('Stop trying', '停止重试'), fail.bind(null, problem))
+    ], true);
+    pause = setTimeout(function () {
+      if (began === visit) send();
+    }, scatter(problem.wait || 1));
+  }
+  function send() {
+    var request = new XMLHttpRequest();
+    if (pause) notify(el('p', t('Trying again…', '正在重试…')), true);
+    request.open(options.body ? 'POST' : 'GET', isApi ? '/v1/' + path : path);
+    request.timeout = 30000;
+    if (options.body) request.setRequestHeader('Content-Type', 'application/json');
+    if (options.secret) request.setRequestHeader('Authorization', 'Bearer ' + encodeURIComponent(options.secret));
+    request.onloadend = function () {
+      var reply;
+      var status = request.status;
+      var wait = Number(request.getResponseHeader('Retry-After'));
+      if (!isAction && began !== visit) return;
+      try {
+        reply = isApi || status !== 200 ? JSON.parse(request.responseText) : request.responseText;
+      } catch (_) {
+        status = 0;
+        reply = { code: 'no_reply' };
+      }
+      if (status && status < 300) {
+        finish();
+        return done(reply, wait);
+      }
+      reply.wait = wait;
+      reply.undecided = !status || status === 429 || status >= 500;
+      var mayResend = reply.undecided && !options.quiet && !options.once && began === visit;
+      if (mayResend && (wait ? wait <= LONGEST_WAIT_SECONDS : silences++ < 3)) sendLater(reply);
+      else fail(reply);
+    };
+    request.send(options.body && JSON.stringify(options.body));
+  }
+
+  if (isAction) {
+    if (posting) return;
+    setPosting(true);
+    notify();
+  }
+  send();
+}
+
+/** Runs `then` once the files in rush/ are there. They go inline, where the policy knows their hash.
+ * @param {() => void} then */
+function withRush(then) {
+  if (rushLoaded) return then();
+  call(document.body.getAttribute('data-rush') || '', {}, function (script) {
+    if (!rushLoaded) document.head.appendChild(el('script', script));
+    if (rushLoaded) then();
+    else notify(el('p', t('Please reload this page.', '请刷新页面。')));
+  });
+}
+
+/** @param {string} id @param {string[]} trip From and to, on a train. */
+function offerPath(id, trip) {
+  return 'offers/' + encodeURIComponent(id) + (trip[0] ? between(trip[0], trip[1]) : '');
+}
+
+/** @param {string} from @param {string} to */
+function between(from, to) {
+  return '?from=' + encodeURIComponent(from) + '&to=' + encodeURIComponent(to);
+}

@@ -1,0 +1,102 @@
+// Keeps an order up to date: by push where that works, and by polling where it does not.
+
+/** The order that was last heard of. @type {Order | undefined} */
+var latest;
+/** It stays open through the checkout. @type {Push | undefined} */
+var push;
+var pushRestsUntil = 0;
+var onWake = function () {};
+
+function stopPush() {
+  if (push) push.socket.close();
+  push = undefined;
+}
+
+/** @param {Order} order */
+function canChange(order) {
+  return has(['queued', 'waiting', 'held'], order.status) || order.identity === 'pending' || Number(order.refund_due) > 0;
+}
+
+/** @param {string} number */
+function startPush(number) {
+  var access = session.orders[number];
+  if (push || Date.now() < pushRestsUntil) return;
+  try {
+    var socket = new WebSocket(location.protocol.replace('http', 'ws') + '//' + location.host + '/v1/orders/' + encodeURIComponent(access.id) + '/watch');
+  } catch (_) {
+    return;
+  }
+  /** @type {Push} */
+  var own = push = { socket: socket, number: number, messages: 0, listener: function () {} };
+  socket.onopen = function () {
+    socket.send(JSON.stringify({ secret: access.secret }));
+  };
+  socket.onmessage = function (event) {
+    var order = JSON.parse(event.data);
+    // A problem is followed by the close.
+    if (push !== own || !order.order) return;
+    own.messages++;
+    latest = order;
+    own.listener();
+  };
+  socket.onclose = function () {
+    if (push !== own) return;
+    push = undefined;
+    pushRestsUntil = Date.now() + scatter(30);
+    own.listener();
+  };
+}
+
+/** @param {Order} order */
+function pollDelay(order) {
+  var due = order.pay_by || order.draw && order.draw.closes || order.lapses_at || '';
+  if (!push) return order.retry_after_ms || scatter(2);
+  if (!push.messages) return scatter(4);
+  // A socket can die without a word, so a change that is overdue is asked for.
+  return Math.min(Math.max(Date.parse(due) - now() || 0, 0), 36e5) + scatter(15);
+}
+
+/** Calls `render` with the order whenever it may have changed, until the view is left.
+ * @param {string} number @param {(order: Order) => void} render @returns {(order: Order) => void} Takes a newer one. */
+function follow(number, render) {
+  var access = session.orders[number];
+  var began = visit;
+  function update() {
+    if (began !== visit || !latest) return;
+    render(latest);
+    clearTimeout(timer);
+    if (!canChange(latest)) return stopPush();
+    startPush(number);
+    if (push) push.listener = update;
+    timer = setTimeout(poll, pollDelay(latest));
+  }
+  /** @param {Order} order */
+  function take(order) {
+    latest = order;
+    update();
+  }
+  function poll() {
+    var before = latest;
+    call('orders/' + encodeURIComponent(access.id), { secret: access.secret, quiet: !!latest, failed: latest && function (problem) {
+      clearTimeout(timer);
+      if (!problem.undecided) return report(problem);
+      timer = setTimeout(poll, scatter(problem.wait || 5));
+    } }, function (order, wait) {
+      order.retry_after_ms = order.retry_after_ms || wait * 1000;
+      // What came meanwhile is at least as new.
+      if (latest === before) take(order);
+    });
+  }
+
+  if (push && push.number !== number) stopPush();
+  if (latest && latest.order === number) update();
+  else {
+    latest = undefined;
+    poll();
+  }
+  // A phone that slept may have missed a push.
+  onWake = function () {
+    if (began === visit) poll();
+  };
+  return take;
+}
