@@ -10,7 +10,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
 use onsale_engine::Refusal;
-use onsale_engine::catalog::{Catalog, Class, Offer, Run};
+use onsale_engine::catalog::{Catalog, Class, Offer, Run, Timetable};
 use onsale_engine::values::Time;
 use onsale_node::{Census, NodeError, SellerHandle, shown_runs};
 use serde::{Deserialize, Serialize};
@@ -87,15 +87,19 @@ impl<'a> Subject<'a> {
     ) -> Option<Subject<'a>> {
         let (now, timetable) = (app.node.clock().now(), catalog.timetable(id));
         let (offer, classes, census) = if let Some(timetable) = timetable {
-            let day = timetable.network.zone.day(now).plus(timetable.presale_days.into());
-            let run = Run::new(timetable, timetable.network.trains.first()?, day);
+            let run = next_to_open(timetable, now)?;
             let mut classes = Vec::new();
             for class in timetable.makeups.iter().flatten() {
                 if !classes.contains(&class) {
                     classes.push(class);
                 }
             }
-            (Offer::Run(run), classes, Census::of(seller, shown_runs(timetable, now), now))
+            let mut census = Census::of(seller, shown_runs(timetable, now), now);
+            // Before the first date opens, it is that one that counts.
+            if census.offers == 0 && run.shown_from() != Time::NEVER {
+                census = Census::of(seller, shown_runs(timetable, run.shown_from()), now);
+            }
+            (Offer::Run(run), classes, census)
         } else {
             // A run's counts leave memory with its orders.
             let offer = catalog.offer(id).filter(|o| o.run().is_none() || now < o.retires())?;
@@ -129,6 +133,17 @@ impl<'a> Subject<'a> {
         let (id, name) = (self.id.to_owned(), self.offer.name().to_owned());
         SaleCheck { id, name, ready, sections, warnings }
     }
+}
+
+/// The first train on the next date to open on which any runs. Without such a date within a
+/// year, it is on the next date at all.
+fn next_to_open(timetable: &Timetable, now: Time) -> Option<Run<'_>> {
+    let (trains, today) = (&timetable.network.trains, timetable.network.zone.day(now));
+    let first = trains.first()?;
+    let on =
+        |later| Run::new(timetable, first, today.plus(i32::from(timetable.presale_days) + later));
+    let has_runs = |run: &Run| trains.iter().any(|t| run.with_train(t).trips().next().is_some());
+    Some((0..366).map(on).find(has_runs).unwrap_or(on(0)))
 }
 
 /// As a catalog would have it, like `1h 30m`.

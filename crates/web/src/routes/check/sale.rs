@@ -33,8 +33,8 @@ impl Subject<'_> {
         }
         let opens = offer.opens().or(offer.run().map(|_| Time::NEVER));
         section.add("opens", opens.map_or_else(|| "at once".to_owned(), |at| self.time(at)));
-        if !self.is_timetable {
-            section.add("closes", self.time(self.closes().max(Time(0))));
+        if !self.is_timetable && opens != Some(Time::NEVER) {
+            section.add("closes", self.time(self.closes()));
         }
         match door {
             Door::Open => {}

@@ -82,13 +82,13 @@ impl Subject<'_> {
         if run.is_some_and(|run| run.timetable.presale_days == 0) {
             warnings.stop("closed", "No date is on sale. Set `presale_days`.");
         } else if self.is_timetable && self.census.offers == 0 {
-            let detail = "No train runs on a date that is on sale. Check the feed's calendar.";
+            let detail = "No train runs within a year. Check the feed's calendar.";
             warnings.stop("closed", detail);
         } else if !self.is_timetable && self.closes() <= self.now {
             let remedy = if run.is_some() { "Check a later run" } else { "Move `sale_closes`" };
             let detail = format!("The sale closed at {}. {remedy}.", self.time(self.closes()));
             warnings.stop("closed", detail);
-        } else if self.places_left() == 0 && (run.is_none() || self.places_sold() == 0) {
+        } else if self.places_left() == 0 && run.is_none() {
             // A run with no place free all the way may still have some for a part of it.
             warnings.stop("sold_out", "No place is left. Add places to a class.");
         }
@@ -123,10 +123,6 @@ impl Subject<'_> {
             let detail = format!("The public has no way to pay for class {priced}. {remedy}.");
             warnings.add(!has_clerks, "no_way_to_pay", detail);
         }
-    }
-
-    fn places_sold(&self) -> u64 {
-        self.census.classes.iter().map(|class| class.sold).sum()
     }
 
     fn priced(&self) -> impl Iterator<Item = &Class> {

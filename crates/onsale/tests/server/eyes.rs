@@ -1,0 +1,62 @@
+//! What an operator can see: metrics, the log, alerts, and the check before a sale.
+
+mod alerts;
+mod audits;
+mod check;
+mod log;
+mod metrics;
+
+use rusqlite::Connection;
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+const DRAW: &str = "door = 'draw'\ndraw_closes = '2030-03-01T07:00'";
+
+/// Its detail, if it is firing.
+fn firing(server: &Server, name: &str) -> Option<String> {
+    let alerts = server.staff().get("/v1/alerts").is(200);
+    let alert = alerts.list("alerts").iter().find(|alert| alert["name"] == name)?;
+    Some(text(&alert["detail"]).to_owned())
+}
+
+fn alert_metric(server: &Server, name: &str) -> u64 {
+    server.metric(&format!("onsale_alert{{name=\"{name}\"}}"))
+}
+
+#[track_caller]
+fn fires(server: &Server, name: &str, words: &[&str]) {
+    wait_until(&format!("{name} fires"), || firing(server, name).is_some());
+    assert_mentions(&firing(server, name).unwrap(), words);
+    assert_eq!(alert_metric(server, name), 1);
+}
+
+/// Moves the clock, since an alert outlasts its cause.
+#[track_caller]
+fn clears(server: &Server, name: &str) {
+    wait_until(&format!("{name} clears"), || {
+        server.advance(10);
+        firing(server, name).is_none()
+    });
+    assert_eq!(alert_metric(server, name), 0);
+}
+
+#[track_caller]
+fn logs(server: &Server, words: &str) {
+    wait_until(&format!("the log has {words}"), || server.site.read("server.log").contains(words));
+}
+
+/// Changes the embedded store behind the server's back.
+fn tamper(site: &Site, file: &str, sql: &str) {
+    let connection = Connection::open(site.store_file(file)).unwrap();
+    connection.busy_timeout(PATIENCE).unwrap();
+    connection.execute_batch(sql).unwrap();
+}
+
+/// Runs the server by a shell script, in which `"$@"` is its command.
+fn in_shell(mut site: Site, script: &str) -> Server {
+    site.wrapper = ["sh", "-c", script, "sh"].map(String::from).into();
+    let mut server = site.start();
+    server.site.wrapper.clear();
+    server
+}

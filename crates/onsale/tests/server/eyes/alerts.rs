@@ -1,0 +1,205 @@
+//! Each alert fires for its real cause, and clears again.
+
+use super::*;
+
+fn hooked(hook: &Mock) -> Site {
+    Site::new().with_config(&format!("[alerts]\nurl = '{}'\n", hook.url))
+}
+
+/// Whether each call on an alert said that it was firing.
+fn told(hook: &Mock, name: &str) -> Vec<bool> {
+    let calls = hook.calls().into_iter().filter(|call| call.body["name"] == name);
+    calls.map(|call| call.body["firing"] == true).collect()
+}
+
+fn pay_late(server: &Server) {
+    let payment = server.confirm(&server.hold(&Form::new(GALA)));
+    server.advance(HOUR);
+    server.succeed(&payment);
+}
+
+#[test]
+fn a_late_payment_reaches_the_log_the_metrics_the_list_and_the_hook() {
+    let hook = Mock::answering(200, json!({}));
+    let server = hooked(&hook).selling_gala(5);
+    server.buy(&Form::new(GALA));
+    assert_eq!(firing(&server, "late_payments"), None);
+
+    pay_late(&server);
+    fires(&server, "late_payments", &["1 in all", "`hold`"]);
+    logs(&server, "an alert is firing alert=\"late_payments\"");
+    wait_until("the hook is told", || told(&hook, "late_payments") == [true]);
+
+    clears(&server, "late_payments");
+    logs(&server, "an alert has cleared alert=\"late_payments\"");
+    wait_until("the hook is told again", || told(&hook, "late_payments") == [true, false]);
+}
+
+#[test]
+fn a_hook_that_is_down_delays_nothing_and_learns_later_what_it_missed() {
+    let hook = Mock::stalling();
+    let server = hooked(&hook).selling_gala(5);
+    pay_late(&server);
+    wait_until("the hook is called", || !told(&hook, "late_payments").is_empty());
+    server.buy(&Form::new(GALA));
+    clears(&server, "late_payments");
+
+    hook.answer(500, json!({}));
+    logs(&server, "the alert hook has not been told yet alert=\"late_payments\"");
+    hook.answer(200, json!({}));
+    wait_until("it has caught up", || told(&hook, "late_payments").ends_with(&[true, true, false]));
+}
+
+#[test]
+fn a_hook_without_a_proper_address_stops_the_start() {
+    Site::new().with_config("[alerts]\nurl = 'pager'").refuses_to_start(&["[alerts]", "`url`"]);
+}
+
+#[test]
+fn a_full_queue_is_saturation() {
+    let server = Site::new().with_limits("queued_forms = 1").selling_gala(5);
+    server.run(&["pause", GALA]).succeeds();
+    server.queue(&Form::new(GALA));
+    let is_named = || firing(&server, "saturation").is_some_and(|d| d.contains("`queued_forms`"));
+    wait_until("the queue is named", is_named);
+    server.run(&["resume", GALA]).succeeds();
+    clears(&server, "saturation");
+}
+
+#[test]
+fn too_many_connections_are_saturation() {
+    let server = Site::new().with_limits("connections = 8").selling_gala(5);
+    let mut idle = Vec::new();
+    wait_until("the connections are named", || {
+        // The server closes those that stay silent.
+        idle = (0..10).map(|_| server.connect()).chain(idle.drain(..)).take(100).collect();
+        firing(&server, "saturation").is_some_and(|detail| detail.contains("`connections`"))
+    });
+    drop(idle);
+    clears(&server, "saturation");
+}
+
+#[test]
+fn a_commit_that_fails_is_a_stalled_journal() {
+    let server = gala(5);
+    let fault =
+        "CREATE TRIGGER fault BEFORE INSERT ON journal BEGIN SELECT RAISE(FAIL, 'worn'); END";
+    tamper(&server.site, "journal.db", fault);
+    server.order(&Form::new(GALA)).is(503);
+    fires(&server, "stalled_journal", &["Seller default", "journal.db", "worn"]);
+    server.run(&["check", GALA]).fails(&["stalled_journal"]);
+
+    tamper(&server.site, "journal.db", "DROP TRIGGER fault");
+    wait_until("the server is healthy", || server.get("/healthz").status == 200);
+    clears(&server, "stalled_journal");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_commit_that_hangs_is_a_stalled_journal() {
+    // The count is per thread, so start-up passes and the writer hangs in mid-sale.
+    let script = "exec strace -D -f -o trace -e trace=fsync,fdatasync -P \"$PWD/store/journal.db-wal\" \
+                  -e inject=fsync,fdatasync:delay_enter=600s:when=10 \"$@\"";
+    let server = in_shell(gala(15).stop(), script);
+    let (buyer, now) = (server.anonymous(), server.now());
+    std::thread::spawn(move || {
+        (0..15)
+            .try_for_each(|_| buyer.try_post("/v1/orders", &Form::new(GALA).dated(now)).map(drop))
+    });
+    fires(&server, "stalled_journal", &["a batch has taken over"]);
+    // A form that has to wait for it is a backlog.
+    let (buyer, form) = (server.anonymous(), Form::new(GALA).dated(now));
+    std::thread::spawn(move || buyer.try_post("/v1/orders", &form));
+    fires(&server, "saturation", &["Put a waiting room or a draw in front"]);
+
+    // Its tracer's end lets the sync go on.
+    let status = format!("/proc/{}/status", server.pid().as_raw_nonzero());
+    let status = std::fs::read_to_string(status).unwrap();
+    let tracer = status.lines().find_map(|line| line.strip_prefix("TracerPid:")).unwrap();
+    let tracer = rustix::process::Pid::from_raw(tracer.trim().parse().unwrap()).unwrap();
+    rustix::process::kill_process(tracer, rustix::process::Signal::KILL).unwrap();
+    clears(&server, "stalled_journal");
+    clears(&server, "saturation");
+}
+
+#[test]
+fn tables_that_cannot_be_written_are_stalled_folding_and_the_sale_goes_on() {
+    let server = gala(5);
+    let fault =
+        "CREATE TRIGGER fault BEFORE INSERT ON orders BEGIN SELECT RAISE(FAIL, 'worn'); END";
+    tamper(&server.site, "tables.db", fault);
+    server.buy(&Form::new(GALA));
+    fires(&server, "stalled_folding", &["tables.db", "worn"]);
+    let no_lag = "onsale_folding_lag_seconds{seller=\"default\"} 0.0\n";
+    let lags = || !server.staff().get("/metrics").body.contains(no_lag);
+    wait_until("the lag shows", lags);
+    server.buy(&Form::new(GALA));
+
+    tamper(&server.site, "tables.db", "DROP TRIGGER fault");
+    clears(&server, "stalled_folding");
+    wait_until("the lag has gone", || !lags());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn low_disk_fires_while_orders_are_still_taken() {
+    // A namespace of its own lets the server have a small disk without root.
+    let unshare = "unshare --map-root-user --mount";
+    let probe = std::process::Command::new("sh").args(["-c", &format!("{unshare} true")]).status();
+    if !probe.unwrap().success() {
+        return eprintln!("skipped: this system does not allow user namespaces");
+    }
+    let mount = "mkdir store && mount -t tmpfs -o size=40m none store && exec \"$@\"";
+    let server = in_shell(Site::new(), &format!("exec {unshare} sh -c '{mount}' sh \"$@\""));
+    server.apply(&gala_catalog("", "capacity = 5")).succeeds();
+    assert_eq!(firing(&server, "low_disk"), None);
+
+    let filler = format!("/proc/{}/cwd/store/filler", server.pid().as_raw_nonzero());
+    std::fs::write(&filler, vec![1; 33 << 20]).unwrap();
+    fires(&server, "low_disk", &["MiB free", "stop at 4"]);
+    assert!(server.metric("onsale_disk_free_bytes") < 8 << 20);
+    server.buy(&Form::new(GALA));
+    std::fs::remove_file(filler).unwrap();
+    clears(&server, "low_disk");
+}
+
+#[test]
+fn an_identity_service_that_is_down_is_a_stalled_outbox() {
+    let service = Mock::answering(500, json!({}));
+    let config = format!("[identity]\nurl = '{}'\nuse_in_test_mode = true", service.url);
+    let catalog = gala_catalog("check_identity = true", "capacity = 5");
+    let server = Site::new().with_config(&config).selling(&catalog);
+    server.buy(&Form::new(GALA));
+    wait_until("it has waited too long", || {
+        server.advance(10);
+        firing(&server, "stalled_outbox").is_some()
+    });
+    fires(&server, "stalled_outbox", &["identity", "1 wait"]);
+    let waiting = "onsale_outbox_messages{seller=\"default\",destination=\"identity\"}";
+    assert_eq!(server.metric(waiting), 1);
+
+    service.answer(200, json!({"result": "match"}));
+    clears(&server, "stalled_outbox");
+    assert_eq!(server.metric(waiting), 0);
+}
+
+#[test]
+fn a_draw_without_its_drand_round_is_overdue() {
+    let relay = Mock::answering(502, json!({}));
+    let mut site = Site::new().with_config(&format!("[drand]\nurl = '{}'", relay.url));
+    site.now = Some("2023-08-23T14:00:00Z");
+    let terms = "door = 'draw'\ndraw_randomness = 'drand'\ndraw_closes = '2023-08-23T15:14:33Z'";
+    let server = site.selling(&gala_catalog(terms, "capacity = 5"));
+    server.queue(&Form::new(GALA));
+    let closes = time(&server.get("/v1/draws/gala")["closes"]);
+    server.advance((closes.as_second() - server.now().as_second()) as u32);
+    assert_eq!(firing(&server, "overdue_draw"), None);
+    server.advance(90);
+    fires(&server, "overdue_draw", &[GALA, "round 123", "[drand]"]);
+
+    // As quicknet published it.
+    let signature = "b75c69d0b72a5d906e854e808ba7e2accb1542ac355ae486\
+                     d591aa9d43765482e26cd02df835d3546d23c4b13e0dfc92";
+    relay.answer(200, json!({"round": 123, "signature": signature}));
+    clears(&server, "overdue_draw");
+}
