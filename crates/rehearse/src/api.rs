@@ -109,6 +109,11 @@ impl Offer {
         self.needs.iter().any(|needed| needed == proof)
     }
 
+    /// A room that takes no documents ties each place to a phone.
+    pub fn needs_phone(&self) -> bool {
+        self.needs("phone_token") || (self.door == Door::Room && !self.identifies_by("document"))
+    }
+
     pub fn identifies_by(&self, way: &str) -> bool {
         self.identify_by.iter().any(|allowed| allowed == way)
     }
@@ -181,7 +186,8 @@ pub struct Quiz {
 #[derive(Deserialize)]
 pub struct Challenge {
     pub challenge: String,
-    pub test_code: String,
+    /// Absent if the message was really sent.
+    pub test_code: Option<String>,
 }
 
 #[derive(Deserialize)]

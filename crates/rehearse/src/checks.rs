@@ -5,6 +5,7 @@ use std::time::Duration;
 use futures_util::{StreamExt, stream};
 use serde::Serialize;
 use serde_json::json;
+use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 
 use crate::api::{Audit, Order, Status};
 use crate::play::Stage;
@@ -12,6 +13,7 @@ use crate::server::{Answer, Call, Refusal};
 use crate::tally::Step;
 
 const LOOKS_AT_ONCE: usize = 8;
+const LOSSES_NAMED: usize = 3;
 
 #[derive(Serialize)]
 pub struct Check {
@@ -30,16 +32,13 @@ pub async fn close(stage: &Stage, ending: Result<(), String>) -> Closing {
     let seconds = stage.tally.lock().second();
     // A server that has stopped answering must not keep the report from being written.
     let limit = Duration::from_secs(stage.options.time_limit.max(60));
-    let deadline = tokio::time::Instant::now() + limit;
-    let _ = tokio::time::timeout_at(deadline, stage.read_stock()).await;
+    let deadline = Instant::now() + limit;
+    let _ = timeout_at(deadline, stage.read_stock()).await;
     stage.bar.set_message("looking up every order");
-    let looks = stream::iter(stage.orders.lock().keys().cloned().collect::<Vec<_>>());
-    let looks = looks.map(|id| is_kept(stage, id)).buffer_unordered(LOOKS_AT_ONCE);
-    let looks = looks.take_until(tokio::time::sleep_until(deadline));
-    let kept = looks.fold(0, async |kept, is_kept| kept + usize::from(is_kept)).await;
+    let orders_check = orders_check(stage, deadline).await;
     stage.bar.set_message("auditing");
     let audit = stage.server.as_staff::<Audit>(Call::post("v1/audit", json!({})));
-    let audit = tokio::time::timeout(limit, audit).await;
+    let audit = timeout(limit, audit).await;
     let audit = audit.unwrap_or_else(|_| Err(Refusal::own("timed_out", "raise --time-limit")));
     stage.bar.finish_and_clear();
 
@@ -57,11 +56,7 @@ pub async fn close(stage: &Stage, ending: Result<(), String>) -> Closing {
             played.is_ok(),
             played.err().unwrap_or("The crowd played to the end.".into()),
         ),
-        check(
-            "orders",
-            kept == orders,
-            format!("Acknowledged orders found intact: {kept} of {orders}."),
-        ),
+        orders_check,
         check(
             "resends",
             doubled == 0,
@@ -81,15 +76,31 @@ fn check(name: &'static str, passed: bool, detail: String) -> Check {
     Check { name, passed, detail }
 }
 
+async fn orders_check(stage: &Stage, deadline: Instant) -> Check {
+    let ids: Vec<_> = stage.orders.lock().keys().cloned().collect();
+    let looks = stream::iter(&ids).map(|id| look_up(stage, id)).buffer_unordered(LOOKS_AT_ONCE);
+    let looks: Vec<_> = looks.take_until(sleep_until(deadline)).collect().await;
+    let kept = looks.iter().filter(|look| look.is_ok()).count();
+    let mut detail = format!("Acknowledged orders found intact: {kept} of {}.", ids.len());
+    if looks.len() < ids.len() {
+        detail += " There was no time to look for all; raise --time-limit.";
+    }
+    detail.extend(looks.into_iter().filter_map(Result::err).take(LOSSES_NAMED));
+    check("orders", kept == ids.len(), detail)
+}
+
 /// An order that was paid must still be, unless the server names its reason for cancelling it.
-async fn is_kept(stage: &Stage, id: String) -> bool {
-    let look = stage.server.as_staff::<Order>(Call::get(format!("v1/orders/{id}")));
-    let Ok(order) = look.await else { return false };
+async fn look_up(stage: &Stage, id: &str) -> Result<(), String> {
+    let order = stage.server.as_staff(Call::get(format!("v1/orders/{id}"))).await;
+    let order: Order = order.map_err(|refusal| format!(" {id}: {refusal}."))?;
     let mut orders = stage.orders.lock();
-    let Some(seen) = orders.get_mut(&id) else { return false };
+    let seen = orders.get_mut(id).expect("no order leaves the books");
     seen.update(&order);
     let is_released = order.status == Status::Cancelled && order.code.is_some();
-    !seen.was_paid || order.status == Status::Paid || is_released
+    if seen.was_paid && order.status != Status::Paid && !is_released {
+        return Err(format!(" {id} was paid, and no longer is."));
+    }
+    Ok(())
 }
 
 fn audit_check(audit: &Answer<Audit>) -> Check {

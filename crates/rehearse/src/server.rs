@@ -11,13 +11,16 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::Semaphore;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 
 use crate::api::Time;
 
 const BUYERS_PATIENCE: Duration = Duration::from_secs(10);
 /// An audit, or a move of the clock that decides a draw, can take minutes.
 const STAFFS_PATIENCE: Duration = Duration::from_secs(300);
+/// A request sent just as the server closes an idle connection would count as its failure.
+const LONGEST_IDLE: Duration = Duration::from_secs(5);
+const STAFFS_TRIES: u32 = 3;
 const STAFF_CONNECTIONS: u32 = 8;
 
 /// Real buyers do not share connections, so one group must not wait here behind another.
@@ -120,8 +123,19 @@ impl Server {
         format!("{path}?{}", url.query().unwrap_or_default())
     }
 
+    /// A read is made again, so that a dropped connection is not taken for a lost order.
     pub async fn as_staff<T: DeserializeOwned>(&self, call: Call) -> Answer<T> {
-        self.send(Group::Staff, None, &call.with_secret(self.token.clone())).await.1
+        let call = call.with_secret(self.token.clone());
+        let mut tries_left = if call.method == Method::GET { STAFFS_TRIES } else { 1 };
+        loop {
+            tries_left -= 1;
+            match self.send(Group::Staff, None, &call).await.1 {
+                Err(refusal) if refusal.is_passing() && tries_left > 0 => {
+                    sleep(refusal.retry_after.unwrap_or_default()).await;
+                }
+                answer => return answer,
+            }
+        }
     }
 
     /// Also gives the instant at which a connection was free. `address` is only named in a header.
@@ -150,6 +164,7 @@ impl Server {
 
     fn client(&self) -> reqwest::Result<Client> {
         let client = Client::builder().redirect(redirect::Policy::none()).pool_max_idle_per_host(1);
+        let client = client.pool_idle_timeout(LONGEST_IDLE);
         match self.root.scheme() {
             // The token must not pass a proxy in the clear.
             "http" => client.no_proxy().tls_certs_only([]).build(),

@@ -6,12 +6,14 @@ use jiff::civil::Date;
 use serde_json::json;
 
 use crate::Options;
-use crate::api::{Journey, Journeys, Listings, Now, Offer, Stretch, Time, Timetable};
+use crate::api::{Challenge, Journey, Journeys, Listings, Now, Offer, Stretch, Time, Timetable};
 use crate::hints::Hints;
 use crate::server::{Call, Server};
 
 const MOST_OFFERS: usize = 24;
 const MOST_TRAINS: usize = 4;
+/// No buyer has it.
+const SPARE_SERIAL: u32 = 999_999;
 const RUN_DATE: &str = "%Y%m%d";
 
 /// An offer as it stood before the crowd came.
@@ -29,6 +31,13 @@ pub struct Survey {
     pub sales: Vec<Sale>,
     /// What was left out, and why.
     pub notes: Vec<String>,
+}
+
+impl Survey {
+    /// It has no calling code, so it gets the server's. No Chinese mobile starts with 11.
+    pub fn phone(&self, serial: u32) -> String {
+        format!("11{:03}{serial:06}", self.began.0.rem_euclid(1000))
+    }
 }
 
 pub async fn survey(server: &Server, options: &Options, hints: &Hints) -> Result<Survey> {
@@ -72,6 +81,14 @@ pub async fn survey(server: &Server, options: &Options, hints: &Hints) -> Result
     if survey.sales.len() > MOST_OFFERS {
         survey.sales.truncate(MOST_OFFERS);
         survey.notes.push(format!("Only {MOST_OFFERS} offers were played; pick one with --offer."));
+    }
+    if survey.sales.iter().any(|sale| sale.offer.needs_phone()) {
+        let send = Call::post("v1/phones/send-code", json!({"phone": survey.phone(SPARE_SERIAL)}));
+        let sent: Challenge = server.as_staff(send).await.context("cannot get a one-time code")?;
+        ensure!(
+            sent.test_code.is_some(),
+            "this server sends real text messages; turn off `use_in_test_mode` under [sms]"
+        );
     }
     match (survey.sales.is_empty(), survey.notes.is_empty(), wanted) {
         (false, ..) => Ok(survey),

@@ -66,7 +66,9 @@ fn rehearse_within(seconds: &str, fault: Fault) -> Rehearsal {
                 let answer = fault(&request, seen.lock().len());
                 let (status, body) = answer.unwrap_or_else(|| (200, honest_answer(&request)));
                 seen.lock().push(request);
-                let _ = write!(stream, "HTTP/1.1 {status} X\r\nconnection: close\r\n\r\n{body}");
+                let retry = if status == 503 { "retry-after: 0\r\n" } else { "" };
+                let headers = format!("connection: close\r\n{retry}");
+                let _ = write!(stream, "HTTP/1.1 {status} X\r\n{headers}\r\n{body}");
             }
         }
     });
@@ -101,6 +103,24 @@ fn a_live_server_is_asked_one_question() {
         rehearse(|_, _| Some((200, json!({"test_mode": false, "events": [], "timetables": []}))));
     assert!(live.error.unwrap().contains("this server is live"));
     assert_eq!((live.requests.len(), live.report), (1, None));
+}
+
+#[test]
+fn a_real_sms_gateway_is_given_one_message_and_no_more() {
+    let texting = rehearse(|request, _| {
+        let mut answer = honest_answer(request);
+        answer["needs"] = json!(["phone_token"]);
+        answer["challenge"] = "sent".into();
+        Some((200, answer))
+    });
+    assert!(texting.error.unwrap().contains("real text messages"));
+    assert_eq!(texting.requests.iter().filter(|request| request.contains("send-code")).count(), 1);
+}
+
+#[test]
+fn a_read_that_fails_for_a_moment_is_made_again() {
+    let busy = rehearse(|_, count| (count < 2).then(|| (503, json!({"code": "overloaded"}))));
+    assert_eq!(busy.error, None);
 }
 
 #[test]

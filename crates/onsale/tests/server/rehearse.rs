@@ -55,6 +55,14 @@ fn a_small_room_with_a_quiz_lets_people_in_until_it_sells_out() {
 }
 
 #[test]
+fn a_room_that_goes_by_email_keeps_its_line_for_a_later_wave() {
+    let stock = "capacity = 10\n[[event.class.wave]]\nsize = 4\nat = '+2h'";
+    let terms = format!("{OPENS}\ndoor = 'room'\nidentify_by = ['email']");
+    let server = Site::new().selling(&format!("{HEADER}{}", event(GALA, &terms, stock)));
+    assert_eq!(rehearse(&server, ALL_PAY)["tickets"], 10);
+}
+
+#[test]
 fn codes_and_answers_come_from_the_catalog_and_its_files() {
     let site = Site::new();
     site.write("codes.csv", "FAN-0002\nFAN-0003\n");

@@ -65,15 +65,22 @@ impl Buyer {
     /// Where a phone must be verified, an invented one is no use, so a forger reuses its real ones.
     pub fn phone_serial(&self) -> u32 {
         let person = self.person();
-        match self.sale().offer.needs("phone_token") {
+        match self.sale().offer.needs_phone() {
             true => person.serial + self.identity % person.kind.real_phones(&self.stage.options),
             false => person.serial + self.identity,
         }
     }
 
-    /// It has no calling code, so it gets the server's. No Chinese mobile starts with 11.
     pub fn phone(&self) -> String {
-        format!("11{:03}{:06}", self.stage.survey.began.0.rem_euclid(1000), self.phone_serial())
+        self.stage.survey.phone(self.phone_serial())
+    }
+
+    /// Once the sale is open to all, a code that has been used up would only be in the way.
+    pub fn code(&self) -> Option<&str> {
+        let offer = &self.sale().offer;
+        let open_to_all = offer.presale_opens.and(offer.sale_opens);
+        let is_needed = open_to_all.is_none_or(|opens| self.stage.clock.now() < opens);
+        self.person().code.as_deref().filter(|_| is_needed)
     }
 
     pub fn never_pays(&self) -> bool {

@@ -16,7 +16,7 @@ const DOUBLE_CLICK: Duration = Duration::from_millis(5);
 impl Buyer {
     pub async fn gather_proofs(&mut self, at: Instant) -> Answer<()> {
         let mut at = at;
-        if self.sale().offer.needs("phone_token") {
+        if self.sale().offer.needs_phone() {
             let shared = &self.stage.phone_tokens[self.phone_serial() as usize];
             self.phone_token = Some(shared.get_or_init(|| self.verify_phone(at)).await.clone()?);
             at = at.max(Instant::now());
@@ -89,7 +89,7 @@ impl Buyer {
         put(&mut form, "from", sale.stretch.as_ref().map(|stops| &*stops.from));
         put(&mut form, "to", sale.stretch.as_ref().map(|stops| &*stops.to));
         put(&mut form, "phone_token", self.phone_token.as_deref());
-        put(&mut form, "presale_code", person.code.as_deref());
+        put(&mut form, "presale_code", self.code());
         // The winners of a draw start their payment when they hear of it.
         let pays_now = sale.offer.door != Door::Draw && !self.never_pays();
         put(&mut form, "pay", pays_now.then_some("test"));

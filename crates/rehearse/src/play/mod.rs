@@ -99,7 +99,7 @@ impl Stage {
         }
     }
 
-    /// A reading that the server sheds is a gap in the plot, and no more.
+    /// A reading that fails is a gap in the plot, and no more.
     pub async fn read_stock(&self) -> Option<()> {
         let mut stock = Stock::default();
         for sale in &self.survey.sales {

@@ -17,8 +17,10 @@ const POLLS_UNTIL_STILL: u32 = 2;
 const STILL_SECONDS: i64 = 300;
 /// Enough steps of [`STILL_SECONDS`] for unused passes and the usual holds to lapse.
 const MOST_STILL_POLLS: u32 = 14;
+/// A ticket keeps its place for an hour, so it is renewed a little sooner.
+const TICKET_SECONDS: i64 = 3300;
+const LATER: &str = "later in a waiting room";
 const RETURN_GAP: Duration = Duration::from_millis(2);
-const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
 impl Buyer {
     /// Gives the ticket, if the room took them.
@@ -44,18 +46,20 @@ impl Buyer {
                 }
             };
             still_polls = if last_seen.replace(seen) == Some(seen) { still_polls + 1 } else { 0 };
-            let is_hopeless = matches!(seen, (_, 0, 0)) || still_polls > MOST_STILL_POLLS;
-            if is_hopeless || self.repeat > 0 {
-                let mut leaving = Refusal::own("left_the_room", "the buyer stopped waiting");
-                if self.repeat == 0 {
-                    leaving.next_wave_at = self.next_wave().await;
-                }
-                return Err(leaving);
+            let is_empty = matches!(seen, (_, 0, 0));
+            let wave = if is_empty && self.repeat == 0 { self.next_wave().await } else { None };
+            if self.repeat > 0 || (wave.is_none() && (is_empty || still_polls > MOST_STILL_POLLS)) {
+                return Err(Refusal::own("left_the_room", "the buyer stopped waiting"));
             }
-            at = Instant::now() + pause.min(LONGEST_PAUSE);
-            if still_polls >= POLLS_UNTIL_STILL {
-                let alarm =
-                    Alarm::after(clock.now().plus(STILL_SECONDS), "later in a waiting room");
+            at = Instant::now() + pause.min(self.stage.options.window() / 5);
+            if wave.is_some() || still_polls >= POLLS_UNTIL_STILL {
+                let alarm = match wave {
+                    Some(wave) if wave <= clock.now().plus(TICKET_SECONDS) => {
+                        Alarm::at(wave, "a wave")
+                    }
+                    Some(_) => Alarm::after(clock.now().plus(TICKET_SECONDS), LATER),
+                    None => Alarm::after(clock.now().plus(STILL_SECONDS), LATER),
+                };
                 // The room forgets whoever is silent while the clock moves. Real visitors would
                 // have kept asking, so these come back in the order in which they stood.
                 let ahead = seen.0.unwrap_or(0);
@@ -70,7 +74,7 @@ impl Buyer {
             (None, Some(token)) => ("join", json!({"phone_token": token})),
             (None, None) => ("join", json!({"document": self.document()})),
         };
-        put(&mut body, "presale_code", self.person().code.as_deref().filter(|_| ticket.is_none()));
+        put(&mut body, "presale_code", self.code().filter(|_| ticket.is_none()));
         let call = Call::post(format!("v1/rooms/{}/{action}", self.sale().offer.offer), body);
         self.insist(Step::Room, &call, at).await
     }

@@ -37,7 +37,7 @@ impl Buyer {
 
         let has_room = offer.door == Door::Room;
         let mut ticket = None;
-        if has_room || offer.needs("phone_token") || offer.needs("identity_token") {
+        if has_room || offer.needs_phone() || offer.needs("identity_token") {
             let eve =
                 clock.sleep(Alarm::at(opens.plus(-EARLY_SECONDS), "just before a sale")).await;
             // A forger whose identity is refused here would be refused at the sale too.
