@@ -13,6 +13,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::{Fault, at, given, one_of};
+use crate::problem::Problem;
 use crate::wire::Text;
 
 /// It needs at least one of `phone`, `email` and `qq`, unless the form is sent with a key.
@@ -61,15 +62,15 @@ pub(crate) struct DocumentBody<'a> {
 /// The canonical ways to reach a contact, best first.
 pub(super) type Reach = smallvec::SmallVec<[(IdentifyBy, Id); 1]>;
 
-/// A document as it was typed, and its one spelling.
-type CheckedDocument<'a> = (Document<'a>, (DocumentKind, Id));
+/// A document's one spelling.
+type Canonical = (DocumentKind, Id);
 
 impl ContactBody<'_> {
     /// The contact, its canonical document, and how to reach it.
     pub(super) fn check(
         &self,
         calling_code: u16,
-    ) -> Result<(Contact<'_>, Option<(DocumentKind, Id)>, Reach), Fault> {
+    ) -> Result<(Contact<'_>, Option<Canonical>, Reach), Fault> {
         let name = check_name(&self.name).map_err(at("name"))?.into();
         let [phone, email, qq, bank, account] =
             [&self.phone, &self.email, &self.qq, &self.bank, &self.account].map(given);
@@ -105,7 +106,7 @@ impl ContactBody<'_> {
 }
 
 impl AttendeeBody<'_> {
-    pub(super) fn check(&self) -> Result<(Attendee<'_>, Option<(DocumentKind, Id)>, Fare), Fault> {
+    pub(super) fn check(&self) -> Result<(Attendee<'_>, Option<Canonical>, Fare), Fault> {
         let name = check_name(&self.name).map_err(at("name"))?.into();
         let (document, canonical) =
             self.document.as_ref().map(DocumentBody::check).transpose()?.unzip();
@@ -116,7 +117,7 @@ impl AttendeeBody<'_> {
 }
 
 impl DocumentBody<'_> {
-    pub fn check(&self) -> Result<CheckedDocument<'_>, Fault> {
+    pub fn check(&self) -> Result<(Document<'_>, Canonical), Fault> {
         let kind = DocumentKind::named(self.r#type.trim())
             .ok_or_else(|| one_of("document.type", &DocumentKind::ALL.map(DocumentKind::name)))?;
         let number = self.number.trim();
@@ -125,7 +126,7 @@ impl DocumentBody<'_> {
     }
 
     /// Its one spelling, for a request that has it as its `document`.
-    pub fn canonical(&self) -> Result<(DocumentKind, Id), crate::problem::Problem> {
+    pub fn canonical(&self) -> Result<Canonical, Problem> {
         self.check().map(|(_, canonical)| canonical).map_err(|fault| fault.within(""))
     }
 }
