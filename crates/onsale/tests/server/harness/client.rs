@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::{IpAddr, TcpStream};
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -18,6 +19,7 @@ pub struct Client {
     http: reqwest::blocking::Client,
     headers: HeaderMap,
     bearer: Option<String>,
+    is_patient: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -35,7 +37,7 @@ fn http(source: Option<IpAddr>) -> reqwest::blocking::Client {
 impl Client {
     pub(super) fn new(address: &str) -> Client {
         let (address, bearer) = (address.to_owned(), Some(SECRET.to_owned()));
-        Client { address, http: http(None), headers: HeaderMap::new(), bearer }
+        Client { address, http: http(None), headers: HeaderMap::new(), bearer, is_patient: true }
     }
 
     /// A caller at another loopback address.
@@ -58,6 +60,11 @@ impl Client {
         self.anonymous().with_header("authorization", &format!("Bearer {key}"))
     }
 
+    /// A caller who takes a busy server's first answer.
+    pub fn impatient(&self) -> Client {
+        Client { is_patient: false, ..self.clone() }
+    }
+
     pub fn anonymous(&self) -> Client {
         Client { bearer: None, ..self.clone() }
     }
@@ -78,8 +85,21 @@ impl Client {
         }
     }
 
+    /// On a loaded machine any server may shed a request, and a good client then sends it again.
+    fn exchange(&self, request: RequestBuilder) -> reqwest::Result<Reply> {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            let reply = request.try_clone().unwrap().send().and_then(Reply::read)?;
+            let is_shed = reply.status == 503 && reply.body.contains("The server is busy");
+            if !(is_shed && self.is_patient && Instant::now() < deadline) {
+                return Ok(reply);
+            }
+            std::thread::sleep(Duration::from_secs(reply.retry_seconds().into()));
+        }
+    }
+
     pub fn send(&self, method: Method, path: &str, body: impl Into<Vec<u8>>) -> Reply {
-        self.request(method, path).body(body.into()).send().and_then(Reply::read).unwrap()
+        self.exchange(self.request(method, path).body(body.into())).unwrap()
     }
 
     pub fn get(&self, path: &str) -> Reply {
@@ -88,11 +108,11 @@ impl Client {
 
     /// For a server that may die.
     pub fn try_get(&self, path: &str) -> Option<Reply> {
-        self.request(Method::GET, path).send().and_then(Reply::read).ok()
+        self.exchange(self.request(Method::GET, path)).ok()
     }
 
     pub fn try_post(&self, path: &str, body: &Value) -> Option<Reply> {
-        self.request(Method::POST, path).json(body).send().and_then(Reply::read).ok()
+        self.exchange(self.request(Method::POST, path).json(body)).ok()
     }
 
     pub fn post(&self, path: &str, body: &Value) -> Reply {

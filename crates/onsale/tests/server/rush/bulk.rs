@@ -1,5 +1,7 @@
 //! Many forms in one call, as NDJSON.
 
+use std::io::{BufRead, BufReader, Write};
+
 use reqwest::Method;
 use serde_json::Value;
 
@@ -91,4 +93,22 @@ fn a_call_without_a_key_or_past_the_limits_places_nothing() {
     let too_large = Client::finish(server.begin("POST /v1/orders/bulk", &headers), "");
     assert_mentions(&too_large, &["HTTP/1.1 413"]);
     assert_eq!(server.counts(GALA).available, 9);
+}
+
+#[test]
+fn a_call_that_is_cut_off_is_completed_by_sending_it_again() {
+    let (server, body) = (gala(10_000), forms(6000));
+    let key = server.issue_key(&["school"]);
+    let headers = format!("Authorization: Bearer {key}\r\nContent-Length: {}", body.len());
+    let mut stream = server.begin("POST /v1/orders/bulk", &headers);
+    stream.write_all(body.as_bytes()).unwrap();
+    let mut lines = BufReader::new(stream).lines().map(Result::unwrap);
+    let told: Value =
+        lines.find_map(|line| serde_json::from_str(&line).ok().filter(Value::is_object)).unwrap();
+
+    let server = server.crash_and_restart();
+    let again = results(&server.with_key(&key), &body);
+    assert_eq!((&again[0]["status"], &again[0]["order"]), (&200.into(), &told["order"]));
+    assert_eq!(server.counts(GALA).held, 6000);
+    server.passes_audit();
 }

@@ -13,11 +13,15 @@ const ROUND_123: &str = "b75c69d0b72a5d906e854e808ba7e2accb1542ac355ae486\
 const TERMS: &str =
     "door = 'draw'\ndraw_randomness = 'drand'\ndraw_closes = '2023-08-23T15:14:33Z'";
 
-/// Four have entered for two places, and the draw has just closed.
-fn closed(relay: &Mock) -> (Server, Vec<Reply>) {
+fn site_with(relay: &Mock) -> Site {
     let mut site = Site::new().with_config(&format!("[drand]\nurl = '{}'", relay.url));
     site.now = Some("2023-08-23T14:00:00Z");
-    let server = site.selling(&gala_catalog(TERMS, "capacity = 2"));
+    site
+}
+
+/// Four have entered for two places, and the draw has just closed.
+fn closed(relay: &Mock) -> (Server, Vec<Reply>) {
+    let server = site_with(relay).selling(&gala_catalog(TERMS, "capacity = 2"));
     let entries = enter(&server, 4);
     let draw = server.get("/v1/draws/gala").is(200);
     assert_eq!((text(&draw["source"]), &draw["announced_round"]), ("drand", &json!(123)));
@@ -63,4 +67,20 @@ fn a_relay_that_forges_a_round_only_delays_the_draw() {
     relay.answer(200, json!({"round": 123, "signature": ROUND_123}));
     ranked(&server, &entries);
     assert_eq!(server.get("/v1/draws/gala")["randomness"], ROUND_123);
+}
+
+#[test]
+fn after_an_outage_a_round_that_is_already_public_is_not_used() {
+    let relay = Mock::answering(200, json!({"round": 123, "signature": ROUND_123}));
+    let mut site = site_with(&relay);
+    let entries = enter(&site.selling(&gala_catalog(TERMS, "capacity = 2")), 2);
+    site.now = Some("2023-08-23T16:00:00Z");
+    let server = site.start();
+    wait_until("the list is sealed", || server.get("/v1/draws/gala")["stage"] == "sealed");
+    let round = server.get("/v1/draws/gala")["round"].as_u64().unwrap();
+    assert!(round > 1000, "{round}");
+    server.advance(120);
+    relay.await_call();
+    assert_mentions(&relay.calls()[0].head, &[&format!("/public/{round} ")]);
+    assert_eq!(server.status(&entries[0]), "queued");
 }

@@ -2,6 +2,7 @@
 
 use reqwest::Method;
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use super::draw::{DRAW, enter, ranked};
 use crate::harness::*;
@@ -105,4 +106,23 @@ fn the_record_outlives_the_event() {
     let server = server.crash_and_restart();
     assert_eq!(server.get(RECORD).is(200)["order"], record["order"]);
     server.run(&["verify-draw", "--offer", GALA]).succeeds();
+}
+
+#[test]
+fn the_record_can_be_checked_with_nothing_but_sha_256() {
+    let hash = |text: &str| hex::encode(Sha256::digest(text));
+    let (server, form) = (gala_with(DRAW, "capacity = 3"), Form::new(GALA));
+    server.queue(&form);
+    enter(&server, 9);
+    server.advance_to("08:00");
+    let record = server.get(RECORD).is(200);
+    let [mut entries, order] =
+        ["entries", "order"].map(|list| record.list(list).iter().map(text).collect::<Vec<_>>());
+    let [listed, seed] = ["entries_hash", "randomness"].map(|field| text(&record["draw"][field]));
+    assert_eq!(entries[0], &hash(form.id())[..32]);
+    assert_eq!(listed, hash(&format!("{GALA}\n{}\n", entries.join("\n"))));
+    assert_eq!(record["draw"]["commitment"], hash(seed));
+    let mix = hash(&format!("{listed}{seed}"));
+    entries.sort_by_key(|entry| hash(&format!("{mix}{entry}")));
+    assert_eq!(entries, order);
 }

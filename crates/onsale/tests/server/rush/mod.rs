@@ -3,6 +3,7 @@
 mod allotments;
 mod bulk;
 mod bulk_files;
+mod changes;
 mod customers;
 mod drand;
 mod draw;

@@ -14,9 +14,11 @@ use crate::harness::*;
 /// server ends.
 fn flood(server: &Server) -> Arc<AtomicU64> {
     let refused = Arc::new(AtomicU64::new(0));
+    // A connection that is refused has to rest, so the impatient open a new one each time.
+    let impatient = server.anonymous().impatient().with_header("connection", "close");
     for _ in 0..30 {
         for _ in 0..30 {
-            let (client, refused) = (server.anonymous(), refused.clone());
+            let (client, refused) = (impatient.clone(), refused.clone());
             std::thread::spawn(move || {
                 while let Some(reply) = client.try_get("/v1/listings?q=gala") {
                     if reply.status != 200 {
@@ -31,7 +33,6 @@ fn flood(server: &Server) -> Arc<AtomicU64> {
             break;
         }
     }
-    wait_until("refreshes are shed", || refused.load(Relaxed) > 0);
     refused
 }
 
@@ -71,10 +72,14 @@ fn in_a_flood_of_refreshes_100_holders_pay_and_no_health_probe_fails() {
 
     let refused = flood(&server);
     // Each has connections of its own, apart from those of the flood.
-    let (holder, balancer) = (server.at("127.0.0.1"), server.at("127.0.0.1"));
+    let [holder, balancer] = [(); 2].map(|()| server.at("127.0.0.1").impatient());
     std::thread::scope(|scope| {
         let holders = scope.spawn(|| {
-            at_once(100, |index| find_and_pay(&holder, &forms[index], index % 3 == 0));
+            for group in forms.chunks(20) {
+                let before = refused.load(Relaxed);
+                wait_until("more refreshes are shed", || refused.load(Relaxed) > before);
+                at_once(20, |index| find_and_pay(&holder, &group[index], index % 3 == 0));
+            }
         });
         while !holders.is_finished() {
             balancer.get("/healthz").is(200);
@@ -123,4 +128,13 @@ fn an_endless_head_is_refused() {
     let server = gala(5);
     let stream = server.begin("GET /v1/time", &format!("Cookie: {}", "c".repeat(40_000)));
     assert_mentions(&Client::finish(stream, ""), &["HTTP/1.1 431"]);
+}
+
+#[test]
+fn when_connections_run_out_holders_and_probes_are_still_answered() {
+    let server = Site::new().with_limits("connections = 5").selling_gala(5);
+    let (order, _idle) = (server.hold(&Form::new(GALA)), [(); 10].map(|()| server.connect()));
+    let newcomer = server.at("127.0.0.1");
+    assert_eq!(newcomer.get("/healthz").is(200).headers["connection"], "close");
+    assert_eq!(newcomer.pay(&order)["status"], "paid");
 }

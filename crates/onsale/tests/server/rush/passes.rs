@@ -93,3 +93,17 @@ fn where_phones_are_verified_the_place_is_the_phones() {
     server.order(&other.with_pass(&turn)).refused(403, "pass_invalid");
     server.hold(&own.for_mei().with_pass(&turn));
 }
+
+#[test]
+fn a_trains_room_gives_passes_for_that_run_alone() {
+    let site = Site::new();
+    site.write_feed(STOP_TIMES);
+    let rail = RAIL.replace("presale_days", "door = 'room'\npresale_days");
+    let server = site.selling(&format!("{HEADER}{rail}capacity = 5"));
+    let form = Form::ride(&run("G1"), "A", "D");
+    let joining = json!({"document": form.document()});
+    let form = form.with_pass(&server.post(&format!("/v1/rooms/{}/join", run("G1")), &joining));
+    server.order(&form.with("/offer", run("K3"))).refused(403, "pass_invalid");
+    server.hold(&form);
+    server.passes_audit();
+}

@@ -79,3 +79,17 @@ fn a_stopping_server_tells_watchers_to_come_back() {
     let server = site.start();
     server.watch(order.id(), Some(SECRET)).hears("held");
 }
+
+#[test]
+fn entrants_hear_of_the_draw_and_of_being_displaced() {
+    let server = gala_with(super::draw::DRAW, "capacity = 5");
+    let [mut lucky, mut borrower] = [Form::new(GALA), Form::new(GALA).for_mei()].map(|form| {
+        let mut watch = server.watch(server.queue(&form).id(), Some(SECRET));
+        watch.hears("queued");
+        watch
+    });
+    server.run(&["displace", "passport", "MEI12345"]).succeeds();
+    assert_eq!(borrower.hears("refused")["code"], "displaced");
+    server.advance_to("08:00");
+    assert_eq!(lucky.hears("held")["draw"]["rank"], 1);
+}

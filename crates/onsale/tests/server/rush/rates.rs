@@ -2,8 +2,6 @@
 //! address without set-up.
 #![cfg(target_os = "linux")]
 
-use serde_json::json;
-
 use crate::harness::*;
 
 const ONE_AN_HOUR: &str = "{ interval = '1h' }";
@@ -95,8 +93,9 @@ fn a_neighbours_refreshing_is_refused_and_counted_and_keeps_nobody_from_buying()
 fn a_network_has_only_so_many_connections() {
     let server = Site::new().with_limits("connections_per_network = 2").start();
     let open = [server.connect(), server.connect()];
-    server.get("/v1/time").limited("connections");
-    assert_eq!(server.at("127.0.0.2").get("/healthz").is(200)["status"], json!("ok"));
+    // The server hangs up on a refused client that is slow to ask.
+    (0..20).find_map(|_| server.try_get("/v1/time")).unwrap().limited("connections");
+    assert_eq!(server.at("127.0.0.2").get("/healthz").is(200)["status"], "ok");
     drop(open);
     wait_until("there is room again", || {
         server.try_get("/v1/time").is_some_and(|r| r.status == 200)
