@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use onsale_engine::StoredOrder;
-use onsale_engine::audit::{Auditor, Report};
-use onsale_engine::records::{Batch, Entry, Message, Order, Status, decode_versioned};
+use onsale_engine::audit::{Auditor, Report, Scene};
+use onsale_engine::records::{
+    Batch, Entry, Fact, FactKey, Message, Order, Status, decode_versioned,
+};
 use onsale_engine::stock::PoolKey;
 use onsale_engine::values::Serial;
 use onsale_store::{Changes, Details, Seller, Snapshot, Store, StoreError};
@@ -58,6 +60,19 @@ fn tables_and_tail<'a>(
     }
 }
 
+fn facts(tables: &dyn Snapshot, tail: &Changes) -> Result<BTreeMap<FactKey, Fact>, StoreError> {
+    let stored = tables.all_facts()?.into_iter().map(|fact| (fact.key(), fact));
+    let mut facts: BTreeMap<_, _> = stored.collect();
+    for (key, change) in &tail.facts {
+        if !change.is_live && !key.kind.is_history() {
+            facts.remove(key);
+        } else if let Some(fact) = &change.fact {
+            facts.insert(key.clone(), fact.clone());
+        }
+    }
+    Ok(facts)
+}
+
 fn audit_seller(
     seller: &Seller,
     tables: &dyn Snapshot,
@@ -65,7 +80,13 @@ fn audit_seller(
 ) -> Result<Report, StoreError> {
     let activation = tail.activation.or(tables.activation());
     let catalog = activation.map(|activation| catalogs::read(tables, &activation)).transpose()?;
-    let mut auditor = Auditor::new(seller.code, catalog.unwrap_or_default(), tail.until.time);
+    let scene = Scene {
+        catalog: catalog.unwrap_or_default(),
+        after: activation.and_then(|activation| activation.after),
+        now: tail.until.time,
+        facts: facts(tables, tail)?,
+    };
+    let mut auditor = Auditor::new(seller.code, scene);
 
     let mut later_entries = BTreeMap::<Serial, Vec<Entry>>::new();
     tail.entries

@@ -1,17 +1,28 @@
-//! Rechecks stock, people and money from stored records alone. It shares no index with the
+//! Rechecks stock, people, money, draws and lines from stored records alone. It shares no index with the
 //! state: it collects plain lists, sorts them, and looks at neighbours.
 
+mod deadlines;
+mod draws;
+mod held_back;
+mod limits;
+mod lines;
 mod money;
+mod order;
 mod stock;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use self::deadlines::DeadlineAudit;
+use self::draws::DrawAudit;
+use self::held_back::HeldBackAudit;
+use self::limits::LimitAudit;
+use self::lines::LineAudit;
 use self::stock::StockAudit;
-use crate::catalog::Catalog;
-use crate::records::{Entry, Message, Order, Status};
+use crate::catalog::{Catalog, Offer};
+use crate::records::{Entry, Fact, FactKey, FactKind, Message, Order, Status};
 use crate::stock::PoolKey;
-use crate::values::{KeyedHash, OrderNumber, SellerCode, Serial, Time};
+use crate::values::{Id, KeyedHash, OrderNumber, SellerCode, Serial, Time};
 
 /// The findings that are kept word for word. The rest are only counted.
 const MOST_TOLD: usize = 100;
@@ -35,8 +46,44 @@ impl Report {
     }
 }
 
+/// What the orders are judged against.
+pub struct Scene {
+    pub catalog: Arc<Catalog>,
+    /// The last order that was taken under an earlier catalog, if that is known.
+    pub after: Option<Serial>,
+    /// The time of the last batch.
+    pub now: Time,
+    /// With those that have left memory.
+    pub facts: BTreeMap<FactKey, Fact>,
+}
+
+impl Scene {
+    fn is_current(&self, order: &Order) -> bool {
+        self.after.is_some_and(|after| order.serial > after)
+    }
+
+    /// The offer of `order`, unless it is over.
+    fn open_offer(&self, order: &Order) -> Option<Offer<'_>> {
+        self.catalog.offer(&order.tickets[0].offer).filter(|offer| self.now < offer.ends())
+    }
+
+    /// By rising number.
+    fn facts_of(&self, kind: FactKind, name: &str) -> impl Iterator<Item = &Fact> + use<'_> {
+        let key = |number| FactKey { kind, name: Id::from(name), number };
+        self.facts.range(key(0)..=key(u64::MAX)).map(|(_, fact)| fact)
+    }
+}
+
+type Findings = Vec<(Serial, String)>;
+
 pub struct Auditor {
     seller: SellerCode,
+    scene: Scene,
+    deadlines: DeadlineAudit,
+    draws: DrawAudit,
+    held_back: HeldBackAudit,
+    limits: LimitAudit,
+    lines: LineAudit,
     stock: StockAudit,
     forms: Vec<(KeyedHash, Serial)>,
     previous: Serial,
@@ -44,10 +91,23 @@ pub struct Auditor {
 }
 
 impl Auditor {
-    /// `now` is the time of the last batch.
-    pub fn new(seller: SellerCode, catalog: Arc<Catalog>, now: Time) -> Auditor {
-        let (stock, report) = (StockAudit::new(catalog, now), Report::default());
-        Auditor { seller, stock, forms: Vec::new(), previous: Serial(0), report }
+    pub fn new(seller: SellerCode, scene: Scene) -> Auditor {
+        let stock = StockAudit::new(scene.catalog.clone(), scene.now);
+        let (deadlines, draws, held_back, limits, lines, forms, previous, report) =
+            Default::default();
+        Auditor {
+            seller,
+            scene,
+            deadlines,
+            draws,
+            held_back,
+            limits,
+            lines,
+            stock,
+            forms,
+            previous,
+            report,
+        }
     }
 
     pub fn fault(&mut self, order: Serial, finding: impl std::fmt::Display) {
@@ -58,6 +118,9 @@ impl Auditor {
     /// Takes every order, by rising serial, with its ledger entries and unsent messages.
     pub fn order(&mut self, order: &Order, retired: bool, entries: &[Entry], outbox: &[Message]) {
         self.expect_next(order.serial);
+        if order.tickets.is_empty() {
+            return self.fault(order.serial, "it has no tickets");
+        }
         // The content counts too, since the id of a retired order may come again on another form.
         // A refused form may come again too, once its refusal has left memory.
         if order.status != Status::Refused {
@@ -67,7 +130,15 @@ impl Auditor {
         self.report.live_tickets += order.live_tickets().count() as u64;
         self.report.entries += entries.len() as u64;
         let mut findings = money::check(order, entries, outbox);
+        findings.extend(order::check(order, retired, outbox));
         findings.extend(self.stock.add(order, retired));
+        self.deadlines.add(order, &self.scene);
+        self.draws.add(order);
+        self.lines.add(order);
+        if let Some(offer) = self.scene.open_offer(order) {
+            self.held_back.add(order, &offer, &self.scene);
+            self.limits.add(order, &offer, &self.scene);
+        }
         findings.into_iter().for_each(|finding| self.fault(order.serial, finding));
     }
 
@@ -89,6 +160,13 @@ impl Auditor {
         for pair in forms.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
             self.fault(pair[1].1, "its form made an earlier order too");
         }
+        let mut findings = self.draws.finish(&self.scene, &mut self.report);
+        findings.extend(self.deadlines.finish(self.report.orders));
+        findings.extend(self.limits.finish());
+        findings.extend(self.lines.finish());
+        findings.sort();
+        findings.into_iter().for_each(|(order, finding)| self.fault(order, finding));
+        self.held_back.finish(&self.scene, &mut self.report);
         let number = |serial| OrderNumber { seller: self.seller, serial };
         self.stock.finish(archived, number, &mut self.report);
         self.report

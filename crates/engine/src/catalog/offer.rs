@@ -214,6 +214,11 @@ impl<'a> Run<'a> {
         Some((timetable, key, Date::new(year as i16, month as i8, day as i8).ok()?.into()))
     }
 
+    /// By the date in `id` alone, whatever a catalog says. None for an event.
+    pub(crate) fn earliest_retirement(id: &str) -> Option<Time> {
+        Run::parse_id(id).map(|(_, _, day)| retirement_after(Time(i64::from(day.0) * 86_400)))
+    }
+
     /// The numbers that the train runs under on this date.
     pub fn trips(&self) -> impl Iterator<Item = &'a Trip> + use<'a> {
         let (services, day) = (&self.timetable.network.services, self.day);

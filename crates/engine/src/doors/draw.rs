@@ -8,7 +8,6 @@ use hashbrown::HashMap;
 
 use super::lottery::{ListHasher, Lots, planned_closing, sealed_round};
 use crate::Engine;
-
 use crate::command::Refusal;
 use crate::line::{Progress, STEP_WORK};
 use crate::records::{Closing, Draw, DrawPage, DrawResults, Fact, FactKey, FactKind, Seal};
@@ -58,13 +57,14 @@ impl Engine {
         let mut work = STEP_WORK;
         for _ in 0..self.state.lines.draws_due.len() {
             let Some(offer) = self.state.lines.draws_due.next_if(work > 0) else { return };
+            let mut job = self.draws.0.remove(&offer).unwrap_or_default();
             let Some(before) = self.facts().draw(&offer).filter(|d| !d.is_decided()).cloned()
             else {
                 continue;
             };
-            let mut job = self.draws.0.remove(&offer).unwrap_or_default();
             let mut draw = before.clone();
             let progress = self.advance(&mut draw, &mut job, &mut work);
+            work = work.saturating_sub(1);
             if draw.is_decided() {
                 self.forget_pages(&offer);
             } else if draw.closed.is_some() {

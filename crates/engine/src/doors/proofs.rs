@@ -23,13 +23,16 @@ impl Needs {
         let admission = &offer.terms().admission;
         // The seller knows who has a key, and a clerk sees the document.
         let is_public = !channel.has_key();
+        let has_room = matches!(admission.door, Door::Room { .. });
+        // Without documents, a pass can name only a phone.
+        let admits_phones = has_room && !admission.takes_documents();
         Needs {
-            pass: is_public && matches!(admission.door, Door::Room { .. }),
+            pass: is_public && has_room,
             quiz: is_public && !admission.quiz.is_empty(),
             code: admission.presale.as_ref().is_some_and(|presale| {
                 presale.opens.is_none() || offer.opens().is_some_and(|opens| now < opens)
             }),
-            phone: is_public && admission.verified_phone,
+            phone: is_public && (admission.verified_phone || admits_phones),
             identity: is_public && admission.verified_identity,
         }
     }

@@ -63,7 +63,7 @@ impl Inventory {
             return Err(Denial::PhoneUnverified.into());
         }
         // A document and a phone would be two chances.
-        if !needs.phone && is_phone && offer.terms().admission.takes_documents() {
+        if !needs.phone && is_phone {
             return Err(Refusal::RoomTakesDocuments);
         }
         let presale = offer.terms().admission.presale.as_ref();

@@ -4,17 +4,17 @@ use crate::Engine;
 use crate::records::{FactKey, FactKind, PassState};
 use crate::values::KeyedHash;
 
-const SLICE: usize = 2000;
+pub(crate) const EXPIRY_SLICE: usize = 2000;
 
 impl Engine {
     pub(crate) fn expire_slice(&mut self) {
-        for _ in 0..SLICE {
+        for _ in 0..EXPIRY_SLICE {
             let Some(serial) = self.state.deadlines.pop_due(self.state.now) else { break };
             if let Some(mut order) = self.state.order(serial) {
                 self.expire_if_due(&mut order);
             }
         }
-        for _ in 0..SLICE {
+        for _ in 0..EXPIRY_SLICE {
             let Some(key) = self.state.pop_due_fact() else { break };
             self.expire_fact(key);
         }

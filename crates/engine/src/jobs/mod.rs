@@ -4,4 +4,5 @@ mod change_catalog;
 mod expire;
 mod retire;
 
+pub(crate) use expire::EXPIRY_SLICE;
 pub(crate) use retire::Sweep;

@@ -58,7 +58,9 @@ impl Engine {
         if order.status == Status::Refused {
             return order.pay_by.plus(REFUSAL_SECONDS) <= now;
         }
-        !order.status.is_pending() && order.extra().check != Some(Check::Pending) && order.refunds_owed() == Amount::ZERO
+        !order.status.is_pending()
+            && order.extra().check != Some(Check::Pending)
+            && order.refunds_owed() == Amount::ZERO
             // A time mark may be ahead by as much as it may be behind.
             && order.placed_at.plus(2 * FORM_LIFE_SECONDS) < now
             && order.tickets.iter().all(|ticket| catalog.has_retired(&ticket.offer, now))

@@ -10,18 +10,24 @@ impl Engine {
     pub(super) fn decide_queued(&mut self, serial: Serial) {
         let Some(mut order) = self.undecided(serial) else { return };
         let granted = self.reselect(&order).and_then(|selection| {
-            self.check_line(&order.tickets[0].offer, &selection, order.tickets.len())?;
+            let offer = &order.tickets[0].offer;
+            // Its allotment may have run out, or the door have changed. Nobody skips a draw so.
+            if self.inventory().way(offer, &selection, self.state.now)?.is_entry() {
+                return Err(Refusal::DrawClosed);
+            }
+            self.check_line(offer, &selection, order.tickets.len())?;
             self.grant(&mut order, &selection)
         });
         self.conclude(&mut order, granted);
     }
 
-    /// One who waits, and for whom there is stock.
+    /// One who waits, and for whom there is stock or never will be.
     pub(super) fn decide_waiting(&mut self, serial: Serial) {
         let Some(mut order) = self.undecided(serial) else { return };
-        let granted =
-            self.reselect(&order).and_then(|selection| self.grant(&mut order, &selection));
-        self.conclude(&mut order, granted);
+        match self.reselect(&order).map(|selection| self.grant(&mut order, &selection)) {
+            Ok(granted) => self.conclude(&mut order, granted),
+            Err(_) => self.refuse(&mut order, Cause::SoldOut),
+        }
     }
 
     /// Says whether the entry got places. One that was withdrawn after the close gets nothing.

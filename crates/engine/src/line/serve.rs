@@ -4,14 +4,16 @@ use super::Progress;
 use crate::Engine;
 use crate::catalog::Legs;
 use crate::command::Refusal;
+use crate::state::Need;
 use crate::stock::Selection;
-use crate::values::{Id, Serial};
+use crate::values::{Id, Serial, Time};
 
 impl Engine {
     /// Serves the offers that have changed, as far as this step's work allows.
     pub(crate) fn serve_lines(&mut self) {
         while let Some(offer) = self.state.lines.due.next_if(self.line_work > 0) {
             let progress = self.serve(&offer);
+            self.spend_on(&offer);
             self.state.lines.due.set(&offer, progress == Progress::More);
         }
     }
@@ -21,14 +23,16 @@ impl Engine {
             return Progress::Done;
         }
         for class in self.state.lines.classes_awaited(offer) {
-            while let Some((serial, cost)) = self.first_that_fits(offer, &class) {
+            while let Some(serial) = self.next_in_line(offer, &class) {
                 if self.line_work == 0 {
                     return Progress::More;
                 }
-                self.line_work = self.line_work.saturating_sub(cost);
+                self.spend_on(offer);
                 self.decide_waiting(serial);
             }
-            if let Some(time) = self.inventory().next_change(offer, &class, self.state.now) {
+            let more_stock = self.inventory().next_change(offer, &class, self.state.now);
+            if let Some(time) = more_stock.into_iter().chain(self.next_closing(offer, &class)).min()
+            {
                 self.state.lines.wake_at(time, offer);
             }
         }
@@ -42,20 +46,32 @@ impl Engine {
         Progress::Done
     }
 
-    /// The first in line for whom there is stock, and what it cost to find them.
-    fn first_that_fits(&self, offer_id: &str, class: &str) -> Option<(Serial, usize)> {
+    /// The first in line for whom there is stock, or whose sale a new catalog has ended.
+    fn next_in_line(&self, offer_id: &str, class_id: &str) -> Option<Serial> {
         let (inventory, now) = (self.inventory(), self.state.now);
-        let offer = inventory.catalog().offer(offer_id)?;
-        let (class, mut looked_at) = (offer.class(class)?, 0);
-        let fitting = self.state.lines.heads(offer_id, &class.id).filter(|(need, _)| {
-            looked_at += 1;
-            offer.legs(need.calls()).is_some_and(|legs| {
+        let offer = inventory.catalog().offer(offer_id);
+        let listed = offer.and_then(|offer| Some((offer, offer.class(class_id)?)));
+        let is_next = |need: &Need| {
+            let Some((offer, class)) = listed else { return true };
+            offer.legs(need.calls()).filter(|&legs| now < offer.closes(legs)).is_none_or(|legs| {
                 offer.is_on_sale(legs, true, now)
                     && inventory.available(offer_id, &offer, class, legs, now) >= need.people
             })
-        });
-        let (_, serial) = fitting.map(|(_, head)| head).min()?;
-        Some((serial, 1 + looked_at / 8))
+        };
+        let heads = self.state.lines.heads(offer_id, class_id).filter(|(need, _)| is_next(need));
+        heads.map(|(_, head)| head).min().map(|(_, serial)| serial)
+    }
+
+    /// When the sale first closes for someone in line.
+    fn next_closing(&self, offer_id: &str, class: &str) -> Option<Time> {
+        let offer = self.inventory().catalog().offer(offer_id)?;
+        let heads = self.state.lines.heads(offer_id, class);
+        heads.filter_map(|(need, _)| offer.legs(need.calls())).map(|legs| offer.closes(legs)).min()
+    }
+
+    /// Counts one look along the lines of `offer` against this step's work.
+    fn spend_on(&mut self, offer: &str) {
+        self.line_work = self.line_work.saturating_sub(1 + self.state.lines.kinds(offer) / 8);
     }
 
     /// Refuses a newcomer who would take places that someone in line is short of.

@@ -3,7 +3,8 @@
 
 use super::set_status;
 use crate::Engine;
-use crate::command::Refusal;
+use crate::command::{Denial, Refusal};
+use crate::doors::Needs;
 use crate::people::{check_people, check_unpaid};
 use crate::records::{Channel, Claim, Journey, Order, Status, Ticket};
 use crate::stock::{Selection, Way, check_on_sale, pick_seats};
@@ -54,6 +55,12 @@ impl Engine {
         let selection =
             inventory.source(&first.offer, located, institution, order.tickets.len(), now);
         check_on_sale(&selection, true, now)?;
+        // It showed no code, since it came by an allotment, which now has no room for it.
+        let had_allotment = first.claims.iter().any(|claim| claim.allotment.is_some());
+        let lost_allotment = had_allotment && selection.allotment.is_none();
+        if lost_allotment && Needs::of(&selection.offer, order.channel, now).code {
+            return Err(Denial::CodeRequired.into());
+        }
         inventory.check_stock(&first.offer, &selection, order.tickets.len(), now)?;
         Ok(selection)
     }
@@ -63,7 +70,8 @@ impl Engine {
         let (offer, lines) = (&order.tickets[0].offer, &self.state.lines);
         let selection = self.reselect(order).ok().filter(|selection| {
             let way = self.inventory().way(offer, selection, self.state.now);
-            matches!(way, Ok(Way::Decide | Way::Queue))
+            // A pause keeps the line from stock that is theirs.
+            (way == Ok(Way::Decide) || way == Ok(Way::Queue) && lines.kinds(offer) == 0)
                 && lines.first_queued(offer).is_none()
                 && !lines.due.contains(offer)
                 && self.check_line(offer, selection, order.tickets.len()).is_ok()

@@ -122,6 +122,6 @@ pub(crate) fn check_strikes(
 }
 
 fn last_strike(state: &State, key: KeyedHash) -> Option<(u8, Time)> {
-    let order = state.last_struck(key)?;
+    let order = state.last_struck(key).filter(|order| !order.clears_strikes())?;
     Some((order.extra().strikes.saturating_add(1), order.extra().struck_at?))
 }

@@ -3,7 +3,7 @@
 use minicbor::{Decode, Encode};
 
 use super::{Order, Status, TicketState};
-use crate::values::{Id, KeyedHash, Time};
+use crate::values::{Amount, Id, KeyedHash, Time};
 
 /// How a form came.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
@@ -120,8 +120,14 @@ impl Order {
         }
     }
 
+    /// Whether its tickets were ever paid for, which ends its buyer's row of unpaid holds.
+    pub(crate) fn clears_strikes(&self) -> bool {
+        self.tickets.iter().any(|ticket| ticket.code_version > 0 && ticket.price > Amount::ZERO)
+    }
+
+    /// A draw's winner did not choose when the hold began, and has no place in a row of them.
     pub(crate) fn strike(&mut self, at: Time) {
-        if self.strike_key().is_some() {
+        if self.strike_key().is_some() && self.extra().entry.is_none() {
             self.extra_mut().struck_at = Some(at);
         }
     }

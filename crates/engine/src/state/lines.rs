@@ -149,6 +149,12 @@ impl Lines {
         self.offers.get(offer).iter().flat_map(|offer| offer.lines.keys().cloned()).collect()
     }
 
+    /// How many kinds of need its lines have.
+    pub fn kinds(&self, offer: &str) -> usize {
+        let lines = self.offers.get(offer).into_iter().flat_map(|offer| offer.lines.values());
+        lines.map(|line| line.by_need.len()).sum()
+    }
+
     /// The first in line of each kind, with their rank.
     pub fn heads(&self, offer: &str, class: &str) -> impl Iterator<Item = (&Need, (u32, Serial))> {
         let line = self.offers.get(offer).and_then(|offer| offer.lines.get(class));

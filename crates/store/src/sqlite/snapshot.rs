@@ -100,6 +100,11 @@ impl Snapshot for SqliteSnapshot<'_> {
         self.collect(&query, [self.seller.id.as_str()], facts::read)
     }
 
+    fn all_facts(&self) -> Result<Vec<Fact>> {
+        let query = format!("SELECT {} FROM facts WHERE seller = ?", facts::COLUMNS);
+        self.collect(&query, [self.seller.id.as_str()], facts::read)
+    }
+
     fn facts_of(&self, kind: FactKind, name: &str) -> Result<Vec<Fact>> {
         let query = format!(
             "SELECT {} FROM facts WHERE seller = ? AND kind = ? AND name = ? ORDER BY number",

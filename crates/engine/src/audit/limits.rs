@@ -1,0 +1,53 @@
+//! Nothing limited is used too often, and no network holds too much unpaid.
+
+use super::{Findings, Scene};
+use crate::catalog::Offer;
+use crate::people::most_unpaid;
+use crate::records::Order;
+use crate::values::{KeyedHash, Serial};
+
+#[derive(Default)]
+pub(super) struct LimitAudit {
+    uses: Vec<Share>,
+    unpaid: Vec<Share>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Share {
+    key: KeyedHash,
+    /// The limit that the order was taken under, if that is known.
+    most: Option<u32>,
+    order: Serial,
+    count: u32,
+}
+
+impl LimitAudit {
+    pub fn add(&mut self, order: &Order, offer: &Offer, scene: &Scene) {
+        let share = |key, most, count| Share { key, most, order: order.serial, count };
+        self.uses.extend(order.counted_uses().map(|used| share(used.key, Some(used.most), 1)));
+        if let Some(key) = order.hoard_key() {
+            let class = offer.class(&order.tickets[0].class).filter(|_| scene.is_current(order));
+            let most = class.map(|c| most_unpaid(offer.terms(), c.capacity.size(), order.channel));
+            self.unpaid.push(share(key, most, order.tickets.len() as u32));
+        }
+    }
+
+    pub fn finish(&mut self) -> Findings {
+        let uses = excesses(&mut self.uses).map(|(order, sum, most)| {
+            (order, format!("its pass, answer, code or phone has {sum} uses, but may have {most}"))
+        });
+        let unpaid = excesses(&mut self.unpaid).map(|(order, sum, most)| {
+            (order, format!("its network holds {sum} tickets unpaid, but may hold {most}"))
+        });
+        uses.chain(unpaid).collect()
+    }
+}
+
+/// Limits can change, so each key is held to the widest that any of its orders was taken under.
+fn excesses(shares: &mut [Share]) -> impl Iterator<Item = (Serial, u32, u32)> {
+    shares.sort_unstable();
+    shares.chunk_by(|a, b| a.key == b.key).filter_map(|shares| {
+        let (widest, sum) = (shares.last()?, shares.iter().map(|share| share.count).sum());
+        widest.most.filter(|&most| sum > most).map(|most| (widest.order, sum, most))
+    })
+}
