@@ -1,8 +1,11 @@
 //! The promises, checked against the journal, the published view and the tables.
 
+use std::collections::BTreeMap;
+
 use onsale_engine::catalog::Legs;
-use onsale_engine::records::{Account, Effect, Status};
-use onsale_engine::values::Time;
+use onsale_engine::records::{Account, Effect, PassState, Status};
+use onsale_engine::stock::Crowd;
+use onsale_engine::values::{Id, Time};
 
 use crate::dice::Dice;
 use crate::journal::History;
@@ -14,6 +17,8 @@ pub fn after_step(server: &Server, model: &Model, journal: &History, dice: &mut 
     memory_has_what_is_live(server, model, journal);
     holds_end_on_time(server, model);
     money_balances(model, journal);
+    facts_are_published(server, model, journal);
+    crowds_are_published(server, model);
     stock_is_sound_and_published(server, model, dice);
 }
 
@@ -41,9 +46,45 @@ fn memory_has_what_is_live(server: &Server, model: &Model, journal: &History) {
 
 /// The model has ended every hold that is due. The engine must also wake for the next one.
 fn holds_end_on_time(server: &Server, model: &Model) {
-    let held = model.orders.iter().filter(|known| known.order.status == Status::Held);
-    let next = held.map(|known| known.order.pay_by).min().unwrap_or(Time::NEVER);
+    let passes = model.passes.values().filter(|pass| pass.state == PassState::Valid);
+    let orders = model.pending().map(|order| order.pay_by);
+    let next = orders.chain(passes.map(|pass| pass.expires_at)).min().unwrap_or(Time::NEVER);
     assert!(server.writer.engine.next_deadline(server.folded) <= next, "it would sleep too long");
+}
+
+fn facts_are_published(server: &Server, model: &Model, journal: &History) {
+    let (facts, draws) = (&server.published.facts, model.draws.values().map(|(draw, _)| draw));
+    assert_eq!(Vec::from_iter(journal.draws.values()), Vec::from_iter(draws.clone()));
+    for draw in draws {
+        let may_be_forgotten = draw.is_decided() && model.catalog.event(&draw.offer).is_none();
+        assert!(
+            facts.draw(&draw.offer).map_or(may_be_forgotten, |known| known == draw),
+            "{draw:?}"
+        );
+    }
+    for ((offer, visitor), pass) in &model.passes {
+        assert_eq!(facts.pass(offer, *visitor), Some(pass));
+    }
+    let keys = facts.key_holders().map(|holder| (holder.name.clone(), holder.clone()));
+    assert_eq!(BTreeMap::from_iter(keys), model.keys);
+}
+
+fn crowds_are_published(server: &Server, model: &Model) {
+    let mut expected = BTreeMap::<&Id, Crowd>::new();
+    for order in model.all().filter(|order| order.status.is_undecided()) {
+        let first = &order.tickets[0];
+        let crowd = expected.entry(&first.offer).or_default();
+        match (order.status, order.extra().entry) {
+            (Status::Queued, None) => crowd.queued += 1,
+            (Status::Queued, Some(_)) => crowd.entries += 1,
+            _ => match crowd.waiting.binary_search_by_key(&&first.class, |(class, _)| class) {
+                Ok(at) => crowd.waiting[at].1 += 1,
+                Err(at) => crowd.waiting.insert(at, (first.class.clone(), 1)),
+            },
+        }
+    }
+    let published = server.published.crowds().map(|(offer, crowd)| (offer, crowd.clone()));
+    assert_eq!(BTreeMap::from_iter(published), expected);
 }
 
 fn money_balances(model: &Model, journal: &History) {
@@ -97,7 +138,7 @@ pub fn store_is_sound(server: &Server, model: &Model) {
     let tables = server.store.tables.snapshot(&server.seller).unwrap();
     let has_keys = server.folded >= server.writer.engine.last_retirement();
     for known in model.orders.iter().filter(|known| !known.in_memory) {
-        let (stored, form) = (known.stored(), known.order.keys.form);
+        let (stored, form) = (model.stored(known), known.order.keys.form);
         assert_eq!(tables.order(stored.order.serial).unwrap().as_ref(), Some(&stored));
         let is_found = || tables.retired_orders(form).unwrap().contains(&stored);
         assert!(!has_keys || is_found(), "its form id does not find {stored:?}");

@@ -3,10 +3,33 @@
 use std::collections::BTreeMap;
 
 use onsale_engine::Refusal;
+use onsale_engine::records::Order;
 
 const REFUSALS: &str = "FormExpired FormReused Throttled UnknownOffer UnknownClass RouteMissing \
     RouteOnEvent RouteNotServed TooManyAttendees AmountLimit NotOnSale SoldOut PersonLimit \
-    TripConflict UnpaidLimit UnknownOrder UnknownPayment NotPayable TooLate CatalogMoved Strands";
+    TripConflict UnpaidLimit UnknownOrder UnknownPayment NotPayable TooLate CatalogMoved Strands \
+    DrawClosed DrawHeld NotIdentified PhoneLimit NetworkLimit CoolingDown TryAgain CashIsForClerks \
+    NoRoom UnknownKey UnknownWave BeyondReserve PassRequired PassInvalid PassOfAnother PassUsed \
+    PassExpired QuizRequired QuizInvalid QuizWrong QuizUsed CodeRequired CodeInvalid CodeUsed \
+    PhoneUnverified IdentityUnverified NotRegistered";
+
+const CAUSES: &str =
+    "NotOnSale SoldOut PersonLimit TripConflict UnpaidLimit Lapsed IdentityFailed Displaced";
+
+/// Each must be reached on an event and on a run.
+const ON_BOTH: &[&str] = &[
+    "queued",
+    "entered",
+    "won a draw",
+    "served from the line",
+    "served from the queue",
+    "sold from an allotment",
+    "pass used",
+];
+
+/// Each must meet a crash and a new catalog.
+const STAGES: &[&str] =
+    &["an open draw", "a sealed draw", "a wait for drand", "a revealed draw", "a line", "a queue"];
 
 const CASES: &[&str] = &[
     "placed",
@@ -31,11 +54,37 @@ const CASES: &[&str] = &[
     "refund for SecondPayment",
     "refund for WrongAmount",
     "refund returned",
-    "hold cancelled",
+    "Held order cancelled",
+    "Paid order cancelled",
+    "Queued order cancelled",
+    "Waiting order cancelled",
+    "Held order cancelled for Displaced",
+    "Held order cancelled for IdentityFailed",
+    "Paid order cancelled for IdentityFailed",
+    "Expired order cancelled for IdentityFailed",
+    "identity confirmed",
+    "placed in bulk",
+    "sold for cash",
+    "hold paid in cash",
+    "cash handed back",
+    "key revoked",
+    "wave released",
+    "reserve released",
+    "room full",
+    "admitted again",
+    "strikes cleared by paying",
+    "drand revealed",
+    "draw closed by a new catalog",
+    "draw held up by a pause",
+    "dropped out after the seal",
+    "served past a larger group",
+    "kept for the line",
+    "late payer behind others",
+    "line ended by a new catalog",
+    "refusal retired",
     "found",
     "retired",
     "recalled",
-    "catalog changed",
     "dry run",
     "claims moved to other legs",
     "claims moved to other seats",
@@ -43,7 +92,6 @@ const CASES: &[&str] = &[
     "clock went back",
     "append lost",
     "append landed but failed",
-    "crash",
     "partial fold",
     "audit",
 ];
@@ -62,9 +110,14 @@ impl Coverage {
         }
     }
 
+    pub fn note_on(&mut self, order: &Order, case: &str) {
+        let kind = if order.tickets[0].journey.is_some() { "a run" } else { "an event" };
+        self.note(&format!("{case} on {kind}"));
+    }
+
     pub fn note_refusal(&mut self, refusal: &Refusal) {
-        let text = format!("{refusal:?}");
-        self.note(text.split([' ', '(']).next().unwrap());
+        let text = format!("{refusal:?}").replace("Denied(", "");
+        self.note(text.split([' ', '(', ')']).next().unwrap());
     }
 
     pub fn add(&mut self, other: Coverage) {
@@ -73,9 +126,16 @@ impl Coverage {
         }
     }
 
-    pub fn assert_complete(&self) {
-        let required = REFUSALS.split_whitespace().chain(CASES.iter().copied());
-        let missed: Vec<_> = required.filter(|&case| !self.0.contains_key(case)).collect();
-        assert!(missed.is_empty(), "the run never reached {missed:?}");
+    pub fn missed(&self) -> Vec<String> {
+        let plain = REFUSALS.split_whitespace().chain(CASES.iter().copied()).map(str::to_owned);
+        let causes = CAUSES.split(' ').map(|cause| format!("refused later for {cause}"));
+        let kinds = ON_BOTH
+            .iter()
+            .flat_map(|case| ["an event", "a run"].map(|kind| format!("{case} on {kind}")));
+        let stages = STAGES
+            .iter()
+            .flat_map(|stage| ["crash", "new catalog"].map(|event| format!("{event} in {stage}")));
+        let required = plain.chain(causes).chain(kinds).chain(stages);
+        required.filter(|case| !self.0.contains_key(case)).collect()
     }
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use onsale_engine::records::{
-    Activation, Batch, BatchReader, Entry, Order, Record, decode_versioned,
+    Activation, Batch, BatchReader, Draw, Entry, Fact, Order, Record, decode_versioned,
 };
-use onsale_engine::values::{Serial, Time};
+use onsale_engine::values::{Id, Serial, Time};
 use onsale_store::{Journal, Result, Seller, StoreError};
 use parking_lot::Mutex;
 
@@ -62,6 +62,9 @@ pub struct History {
     pub orders: BTreeMap<Serial, Order>,
     pub ledger: Vec<Entry>,
     pub activation: Option<Activation>,
+    pub draws: BTreeMap<Id, Draw>,
+    /// The draws that made decisions in the last batch, in order.
+    pub drawn: Vec<Id>,
 }
 
 impl History {
@@ -71,6 +74,7 @@ impl History {
         assert_eq!(batch.sequence, self.sequence + 1, "the journal has a gap");
         assert!(records.time >= self.time, "the journal's time went back");
         (self.sequence, self.time) = (batch.sequence, records.time);
+        self.drawn.clear();
         let mut retired = Vec::new();
         for record in records {
             match record.unwrap() {
@@ -81,6 +85,8 @@ impl History {
                 Record::Entry(entry) => self.ledger.push(entry),
                 Record::Retired(serial) => retired.push(serial),
                 Record::Catalog(activation) => self.activation = Some(activation),
+                Record::Fact(Fact::Draw(draw)) => drop(self.draws.insert(draw.offer.clone(), draw)),
+                Record::Fact(Fact::DrawResults(results)) => self.drawn.push(results.offer),
                 _ => {}
             }
         }

@@ -9,19 +9,27 @@
 mod checks;
 mod coverage;
 mod dice;
+mod fairness;
 mod journal;
 mod mass_expiry;
 mod model;
 mod revisions;
+mod rules;
+mod sale;
 mod server;
 mod simulation;
+mod slices;
+mod stories;
+mod tampering;
 mod workload;
 mod world;
 
 use coverage::Coverage;
 use simulation::Simulation;
 
-const SEEDS: u64 = 8;
+const SEEDS: u64 = 6;
+/// A run goes on until it has reached every case, but no further than this.
+const MOST_SEEDS: u64 = 40;
 const STEPS: u64 = 400;
 
 fn setting(name: &str) -> Option<u64> {
@@ -35,12 +43,14 @@ fn the_promises_hold_through_random_sales_and_faults() {
     let seeds = setting("ONSALE_SIM_SEEDS").unwrap_or(if first.is_some() { 1 } else { SEEDS });
     let steps = setting("ONSALE_SIM_STEPS").unwrap_or(STEPS);
     let mut coverage = Coverage::default();
-    for seed in (first.unwrap_or(0)..).take(seeds as usize) {
-        coverage.add(Simulation::new(seed).run(steps));
-    }
-    println!("{seeds} seeds of {steps} steps reached {coverage:#?}");
     // The replay of one failure is too short to reach everything.
-    if seeds >= SEEDS && steps >= STEPS {
-        coverage.assert_complete();
+    let must_reach_all = seeds >= SEEDS && steps >= STEPS;
+    let mut ran = 0;
+    while ran < seeds || must_reach_all && ran < MOST_SEEDS && !coverage.missed().is_empty() {
+        coverage.add(Simulation::new(first.unwrap_or(0) + ran).run(steps));
+        ran += 1;
     }
+    println!("{ran} seeds of {steps} steps reached {coverage:#?}");
+    let missed = coverage.missed();
+    assert!(!must_reach_all || missed.is_empty(), "the run never reached {missed:?}");
 }

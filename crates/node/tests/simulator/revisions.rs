@@ -6,6 +6,7 @@ use onsale_engine::catalog::{Access, Call, Capacity, Catalog, Class, Event, Netw
 use onsale_engine::values::{Amount, Time};
 
 use crate::dice::Dice;
+use crate::rules;
 use crate::world::{self, DAY, HOUR};
 
 /// What is left alone keeps its `Arc`, as it does when catalog files are merged.
@@ -20,10 +21,10 @@ pub fn revise(dice: &mut Dice, catalog: &Catalog, now: Time) -> Catalog {
     } else {
         let railway = Arc::make_mut(&mut timetables[0]);
         match dice.within(0..10) {
-            0 => railway.terms = world::terms(dice),
-            1..4 => {
+            0 | 1 => railway.terms = world::terms(dice, None),
+            2..5 => {
                 let (makeup, class) = (dice.within(0..2), dice.within(0..2));
-                revise_class(dice, &mut railway.makeups[makeup][class], true);
+                revise_class(dice, &mut railway.makeups[makeup][class], None);
             }
             _ => revise_network(dice, &mut railway.network, now),
         }
@@ -33,20 +34,29 @@ pub fn revise(dice: &mut Dice, catalog: &Catalog, now: Time) -> Catalog {
 
 fn revise_event(dice: &mut Dice, event: &mut Event, now: Time) {
     match dice.within(0..10) {
-        0 => event.terms = world::terms(dice),
-        1..5 => {
-            event.starts = now.plus(dice.within(-HOUR..2 * DAY));
+        0 => event.terms = world::terms(dice, Some(now)),
+        1 => event.terms.admission.door = rules::draw(dice, Some(now)),
+        2..7 => {
+            let put_off = event.starts.plus(dice.within(HOUR..DAY));
+            let moved = now.plus(dice.within(-HOUR..2 * DAY));
+            event.starts = if now < event.starts && dice.percent(50) {
+                put_off.min(now.plus(3 * DAY))
+            } else {
+                moved
+            };
             event.sale_closes = event.starts;
         }
         _ => {
             let class = dice.within(0..2);
-            revise_class(dice, &mut event.classes[class], false);
+            revise_class(dice, &mut event.classes[class], Some(now));
         }
     }
 }
 
-fn revise_class(dice: &mut Dice, class: &mut Class, in_coaches: bool) {
-    match (dice.within(0..12), &mut class.capacity) {
+/// `now` is given for an event.
+fn revise_class(dice: &mut Dice, class: &mut Class, now: Option<Time>) {
+    match (dice.within(0..15), &mut class.capacity) {
+        (12.., _) => class.held_back = rules::held_back(dice, now),
         (0 | 1, _) => class.base_price = Amount(dice.within(0..5_000)),
         (2, _) => class.id = format!("{}+", class.id).into(),
         (3, Capacity::Numbered(_)) | (4.., Capacity::Counted(_)) => {
@@ -58,7 +68,7 @@ fn revise_class(dice: &mut Dice, class: &mut Class, in_coaches: bool) {
             let aisles = seating.places[0].bench;
             seating.places.iter_mut().for_each(|place| place.bench = aisles - place.bench);
         }
-        _ => class.capacity = world::seats(dice, in_coaches),
+        _ => class.capacity = world::seats(dice, now.is_none()),
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use onsale_engine::catalog::Catalog;
+use onsale_engine::doors::lottery::DrawKey;
 use onsale_engine::people::Limits;
 use onsale_engine::records::{Activation, BlobHash};
 use onsale_engine::stock::Inventory;
@@ -15,6 +16,8 @@ use onsale_store::{Seller, Store, StoreError};
 use crate::journal::FaultyJournal;
 
 pub type Answer = Result<Outcome, Refusal>;
+
+pub const DRAW_KEY: DrawKey = DrawKey([7; 32]);
 
 pub struct Server {
     pub seller: Seller,
@@ -34,8 +37,8 @@ impl Server {
         let (store, seller) = (Store { journal: journal.clone(), tables }, Seller::new("default"));
         store.tables.add_seller(&seller).unwrap();
         let folded = store.tables.snapshot(&seller).unwrap().position().sequence;
-        let mut writer = Writer::recover(&seller, &store, limits, Default::default())
-            .expect("the store recovers");
+        let mut writer =
+            Writer::recover(&seller, &store, limits, DRAW_KEY).expect("the store recovers");
         let mut published = Inventory::default();
         published.update(writer.engine.publish());
         let forms = writer.engine.known_forms();

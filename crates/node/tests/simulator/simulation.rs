@@ -1,8 +1,8 @@
 //! One seed's run: move the clock, send a batch, maybe fail, and check.
 
 use onsale_engine::people::Limits;
-use onsale_engine::records::Effect;
-use onsale_engine::values::Time;
+use onsale_engine::records::{Draw, Effect, Status};
+use onsale_engine::values::{Serial, Time};
 use onsale_engine::{Action, Actor, Command, Target};
 use tempfile::TempDir;
 
@@ -11,7 +11,7 @@ use crate::dice::Dice;
 use crate::journal::{Fault, History};
 use crate::model::Model;
 use crate::server::Server;
-use crate::workload::Workload;
+use crate::workload::{DESTINATIONS, Workload};
 use crate::world::{self, DAY, HOUR};
 use crate::{checks, revisions};
 
@@ -44,8 +44,10 @@ impl Drop for Progress {
 impl Simulation {
     pub fn new(seed: u64) -> Simulation {
         let (mut dice, folder) = (Dice::new(seed), TempDir::new().unwrap());
-        let limits =
-            Limits { unpaid_orders_per_phone: dice.pick(&[2, 5, 20]), ..Limits::default() };
+        let limits = Limits {
+            unpaid_orders_per_phone: dice.pick(&[2, 5, 20]),
+            queued_forms: dice.pick(&[25, 1000, 1000]),
+        };
         Simulation {
             server: Server::start(folder.path(), limits),
             folder,
@@ -68,15 +70,21 @@ impl Simulation {
             let faults = [Fault::BeforeLanding, Fault::AfterLanding];
             let fault = self.dice.percent(3).then(|| self.dice.pick(&faults));
             self = self.step(&commands, fault);
+            // A draw is about to be decided for one step only.
+            let is_ready = |draw: &Draw| {
+                draw.seal.is_some() && draw.awaited_round().is_none() && !draw.is_decided()
+            };
             match self.dice.within(0..100) {
                 0..2 => self = self.crash(),
+                85.. if self.journal.draws.values().any(is_ready) => self = self.crash(),
                 2..12 => self.server.fold(usize::MAX),
                 12..22 => {
                     self.server.fold(self.dice.within(1..4000));
                     let is_behind = self.server.folded < self.journal.sequence;
                     self.model.coverage.note_if(is_behind, "partial fold");
                 }
-                22..25 => self.audit(),
+                22..27 => self.audit(),
+                27..30 => self = self.come_to_rest(),
                 _ => {}
             }
         }
@@ -85,12 +93,15 @@ impl Simulation {
 
     fn move_clock(&mut self) {
         let deadline = self.server.writer.engine.next_deadline(self.server.folded);
+        let has_line = self.model.all().any(|order| order.status == Status::Waiting);
         let seconds = match self.dice.within(0..100) {
             0..25 => 0,
             25..78 => self.dice.within(1..60),
             78..86 => self.dice.within(60..HOUR / 2),
             // To the very second of the next deadline, or the one before it.
             86..91 => (deadline.0 - self.clock.0).clamp(0, DAY) - self.dice.within(0..2),
+            // A line needs time to be fought over.
+            91..97 if has_line && self.dice.percent(60) => self.dice.within(60..HOUR),
             91..95 => self.dice.within(HOUR..10 * HOUR),
             95..97 => self.dice.within(DAY / 2..3 * DAY),
             _ => -self.dice.within(1..HOUR),
@@ -100,10 +111,11 @@ impl Simulation {
 
     fn commands(&mut self) -> Vec<Command> {
         let now = self.clock.max(self.model.now);
-        if self.dice.within(0..300) == 0 {
-            return self.workload.rush(&mut self.dice, &self.model, now);
+        match self.dice.within(0..300) {
+            0 => self.workload.rush(&mut self.dice, &self.model, now),
+            1..25 => self.workload.crowd(&mut self.dice, &self.model, now),
+            _ => (0..self.dice.within(0..12)).map(|_| self.command(now)).collect(),
         }
-        (0..self.dice.within(0..12)).map(|_| self.command(now)).collect()
     }
 
     fn command(&mut self, now: Time) -> Command {
@@ -131,7 +143,7 @@ impl Simulation {
         // The model takes all of a batch that landed, and nothing of one that was lost.
         if answers.is_ok() || landed.is_some() {
             let retired = landed.map(|batch| self.journal.add(&batch)).unwrap_or_default();
-            self.model.begin(self.clock, &retired);
+            self.model.begin(self.clock, &retired, &self.journal);
             for (index, command) in commands.iter().enumerate() {
                 let told = answers.as_ref().ok().map(|answers| &answers[index]);
                 self.model.apply(command, &self.journal, told);
@@ -148,7 +160,7 @@ impl Simulation {
     fn crash(mut self) -> Simulation {
         drop(self.server);
         self.server = Server::start(self.folder.path(), self.model.limits);
-        self.model.coverage.note("crash");
+        self.model.note_stages("crash");
         // A step that changed nothing is not journalled, and neither is its time.
         self.model.now = self.journal.time;
         checks::after_step(&self.server, &self.model, &self.journal, &mut self.dice);
@@ -158,15 +170,21 @@ impl Simulation {
             action: Action::Look,
         };
         let looks = self.journal.orders.keys().map(look);
-        let commands: Vec<_> = looks
-            .chain([Command::ReadOutbox {
-                destination: onsale_engine::records::Destination::Refunds(
-                    onsale_engine::records::Method::Test,
-                ),
-                after: Default::default(),
-            }])
-            .collect();
+        let reads =
+            DESTINATIONS.map(|destination| Command::ReadOutbox { destination, after: Serial(0) });
+        let commands: Vec<_> = looks.chain(reads).collect();
         self.step(&commands, None)
+    }
+
+    /// An engine that always had work due would spin.
+    fn come_to_rest(mut self) -> Simulation {
+        for _ in 0..5 {
+            if self.server.writer.engine.next_deadline(self.server.folded) > self.model.now {
+                return self;
+            }
+            self = self.step(&[], None);
+        }
+        panic!("the engine does not come to rest");
     }
 
     fn audit(&mut self) {
@@ -174,14 +192,19 @@ impl Simulation {
         self.model.coverage.note("audit");
     }
 
-    /// Once the refunds are back and every offer is over, nothing may stay in memory.
+    /// Once the outbox is empty and every offer is over, nothing may stay in memory.
     fn wind_down(mut self) -> Coverage {
         self.audit();
         let confirmations = self.model.outbox().into_iter().map(|message| {
-            let Effect::Refund { attempt, .. } = message.effect else { unreachable!() };
-            let (target, action) =
-                (Target::Serial(message.order), Action::RefundReturned { attempt });
-            Command::OnOrder { target, actor: Actor::Provider, action }
+            let action = match message.effect {
+                Effect::Refund { attempt, .. } => Action::RefundReturned { attempt },
+                Effect::CheckIdentity => Action::IdentityChecked { passed: true },
+            };
+            Command::OnOrder {
+                target: Target::Serial(message.order),
+                actor: Actor::Provider,
+                action,
+            }
         });
         self = self.step(&confirmations.collect::<Vec<_>>(), None);
         for _ in 0..5 {

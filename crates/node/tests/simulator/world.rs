@@ -9,6 +9,7 @@ use onsale_engine::catalog::{
 use onsale_engine::values::{Amount, Currency, Day, Time, Zone};
 
 use crate::dice::Dice;
+use crate::rules;
 
 pub const HOUR: i64 = 3600;
 pub const DAY: i64 = 24 * HOUR;
@@ -32,11 +33,12 @@ pub fn catalog(dice: &mut Dice) -> Catalog {
     Catalog::new(events, vec![Arc::new(railway(dice))])
 }
 
-pub fn terms(dice: &mut Dice) -> Terms {
+/// `now` is given for an event.
+pub fn terms(dice: &mut Dice, now: Option<Time>) -> Terms {
     Terms {
-        admission: Default::default(),
-        caps: Default::default(),
-        wholesale: Default::default(),
+        admission: rules::admission(dice, now),
+        caps: rules::caps(dice),
+        wholesale: rules::wholesale(dice),
         currency: Currency::from_code("CNY").unwrap(),
         hold_seconds: dice.pick(&[60, 600, 1800, 7200]),
         per_person: dice.pick(&[1, 2, 4, 8]),
@@ -82,18 +84,20 @@ pub fn class(id: &str, base_price: i64, per_km: i64, capacity: Capacity) -> Clas
 
 pub fn event(dice: &mut Dice, number: usize, now: Time) -> Event {
     let starts = now.plus(dice.within(HOUR..2 * DAY));
+    let mut classes = vec![
+        class("standing", dice.pick(&[0, 2_501, 8_000]), 0, count(dice)),
+        class("stalls", dice.within(1..9_000), 0, seats(dice, false)),
+    ];
+    classes.iter_mut().for_each(|class| class.held_back = rules::held_back(dice, Some(now)));
     Event {
         id: format!("show{number}").into(),
         name: format!("Show {number}"),
-        terms: terms(dice),
+        terms: terms(dice, Some(now)),
         zone: zone(),
         starts,
         sale_opens: dice.percent(30).then(|| now.plus(dice.within(0..HOUR))),
         sale_closes: starts.plus(dice.pick(&[-HOUR / 2, 0, HOUR])),
-        classes: vec![
-            class("standing", dice.pick(&[0, 2_501, 8_000]), 0, count(dice)),
-            class("stalls", dice.within(1..9_000), 0, seats(dice, false)),
-        ],
+        classes,
     }
 }
 
@@ -114,17 +118,18 @@ fn railway(dice: &mut Dice) -> Timetable {
     let wide = Seating { coaches: Some(1..3), rows: 1..17, places: places("A B C D") };
     let sleeper = Seating { coaches: Some(1..3), rows: 1..65, places: places("A") };
     let wide = if dice.percent(50) { wide } else { sleeper };
-    let makeups = vec![
+    let mut makeups = vec![
         vec![class("second", 500, 46, seats(dice, true)), class("standing", 300, 7, count(dice))],
         vec![
             class("second", 100, 3, Capacity::Numbered(wide)),
             class("first", 900, 9, seats(dice, true)),
         ],
     ];
+    makeups.iter_mut().flatten().for_each(|class| class.held_back = rules::held_back(dice, None));
     Timetable {
         id: "rail".into(),
         name: "Railway".to_owned(),
-        terms: Terms { per_person: dice.pick(&[1, 8, 20]), ..terms(dice) },
+        terms: Terms { per_person: dice.pick(&[1, 8, 20]), ..terms(dice, None) },
         presale_days: 3,
         makeups,
         network: Network {

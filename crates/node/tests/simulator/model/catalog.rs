@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use onsale_engine::catalog::Catalog;
-use onsale_engine::records::{Activation, Archived, BlobHash};
+use onsale_engine::records::{Activation, Archived, BlobHash, Status};
 use onsale_engine::values::{Id, Serial};
 use onsale_engine::{Outcome, Refusal};
 
@@ -33,10 +33,15 @@ impl Model {
         let activation = blob.map(|blob| Activation { version: replaces_version + 1, blob, after });
         let is_activated = activation.is_some() && activation == journal.activation;
         assert!(!is_activated || expected.is_empty(), "the new catalog strands {expected:?}");
+        let reopened = self.reopened_by(new).filter(|_| expected.is_empty()).map(Refusal::DrawHeld);
+        assert!(!is_activated || reopened.is_none(), "it should have been {reopened:?}");
         if let Some(told) = told {
             let mut stranded = BTreeMap::new();
             match told {
-                Ok(Outcome::Done) => assert_eq!(is_activated, blob.is_some()),
+                Ok(Outcome::Done) => assert_eq!((is_activated, reopened), (blob.is_some(), None)),
+                Err(refusal) if reopened.as_ref() == Some(refusal) => {
+                    self.coverage.note("DrawHeld")
+                }
                 Err(Refusal::Strands(pools)) if !is_activated => {
                     self.coverage.note("Strands");
                     let entries = pools.iter().cloned();
@@ -57,6 +62,17 @@ impl Model {
         if is_activated {
             self.activate(new);
         }
+    }
+
+    fn reopened_by(&self, new: &Catalog) -> Option<Id> {
+        let is_open = |event: &Id| {
+            let listing = Listing::find(new, event).filter(|listing| listing.run.is_none());
+            listing
+                .and_then(|listing| listing.closing())
+                .is_some_and(|closing| self.now < closing.at)
+        };
+        let closed = self.draws.iter().filter(|(_, (draw, _))| draw.closed.is_some());
+        closed.map(|(offer, _)| offer.clone()).find(is_open)
     }
 
     fn is_open(&self, catalog: &Catalog, offer: &Id) -> bool {
@@ -83,7 +99,9 @@ impl Model {
         }
         // An event whose orders have left memory could not apply its limits or know their forms.
         let (mut valid, mut released) = (BTreeMap::new(), BTreeMap::new());
-        for known in self.orders.iter().filter(|known| !known.in_memory) {
+        for known in
+            self.orders.iter().filter(|k| !k.in_memory && k.order.status != Status::Refused)
+        {
             let ticket = &known.order.tickets[0];
             if ticket.journey.is_none() && self.is_open(new, &ticket.offer) {
                 let (counts, pool) = match known.is_live() {
@@ -121,7 +139,12 @@ impl Model {
                 (seats, label) => seats.is_none() && label.is_none(),
             };
             if fits {
-                stock.taken.push(Taken { span, seat: seat_of(ticket).cloned(), held_until: None });
+                stock.taken.push(Taken {
+                    span,
+                    seat: seat_of(ticket).cloned(),
+                    held_until: None,
+                    allotment: None,
+                });
             }
         }
         match tickets.len() - stock.taken.len() {
@@ -149,6 +172,6 @@ impl Model {
         self.outgrown = outgrown.filter(|(offer, _)| !self.is_open(new, offer)).collect();
         self.catalog = new.clone();
         self.catalog_version += 1;
-        self.coverage.note("catalog changed");
+        self.note_stages("new catalog");
     }
 }

@@ -1,20 +1,27 @@
 //! Predicts what payments, cancellations and refunds do to an order.
 
-use onsale_engine::records::{Method, Order, Payment, Refund, RefundReason, Status};
+use onsale_engine::records::{Channel, Method, Order, Payment, Refund, RefundReason, Status};
 use onsale_engine::values::Amount;
 use onsale_engine::{Action, Actor, Outcome, Refusal, Target};
 
-use super::place::Choice;
-use super::{Listing, Model, set_status, total};
+use super::limits::strike;
+use super::{Listing, Model, extra, set_status, total};
 use crate::journal::History;
 use crate::server::Answer;
 
 const MOST_PAYMENTS: usize = 50;
 
 pub fn may_open(actor: Actor, order: &Order) -> bool {
-    let Actor::Buyer(buyer) = actor else { return true };
-    buyer.secret == order.keys.secret
-        && [None, Some(order.keys.network)].contains(&buyer.confined_to)
+    match actor {
+        Actor::Buyer(buyer) => {
+            buyer.secret == order.keys.secret
+                && [None, Some(order.keys.network)].contains(&buyer.confined_to)
+        }
+        Actor::Institution(key) => {
+            (order.channel, order.keys.network) == (Channel::Institution, key)
+        }
+        Actor::Clerk | Actor::Staff | Actor::Provider => true,
+    }
 }
 
 impl Model {
@@ -41,46 +48,75 @@ impl Model {
 
         let mut order = self.orders[index].order.clone();
         match action {
-            Action::Look | Action::IdentityChecked { .. } => {}
-            Action::Confirm(method) => confirm(&mut order, method)?,
+            Action::Look => {}
+            Action::IdentityChecked { passed } => self.identity_checked(&mut order, passed),
+            Action::Confirm(method) => self.confirm(&mut order, method, actor, journal)?,
             Action::Cancel => self.cancel(&mut order, actor)?,
             Action::Receive { attempt, amount } => {
                 self.receive(&mut order, attempt.into(), amount, journal)?;
             }
             Action::RefundReturned { attempt } => self.return_refund(&mut order, attempt.into())?,
         }
-        self.orders[index].order = order;
-        Ok(Outcome::Order(self.orders[index].stored()))
+        self.store(order);
+        Ok(Outcome::Order(self.stored(&self.orders[index])))
+    }
+
+    fn has_started(&self, order: &Order) -> bool {
+        let ticket = &order.tickets[0];
+        let listing = Listing::find(&self.catalog, &ticket.offer);
+        let starts = listing.and_then(|listing| Some(listing.starts(&listing.span_of(ticket)?)));
+        starts.is_none_or(|at| at <= self.now)
+    }
+
+    fn has_left(&self, order: &Order) -> bool {
+        order.tickets[0].journey.is_some() && self.has_started(order)
+    }
+
+    fn confirm(
+        &mut self,
+        order: &mut Order,
+        method: Method,
+        actor: Actor,
+        journal: &History,
+    ) -> Result<(), Refusal> {
+        let (is_cash, attempt) = (method == Method::Cash, order.payments.len());
+        if is_cash && !matches!(actor, Actor::Clerk) {
+            return Err(Refusal::CashIsForClerks);
+        }
+        if order.status != Status::Held || is_cash && self.has_left(order) {
+            return Err(Refusal::NotPayable);
+        }
+        if attempt == MOST_PAYMENTS {
+            return Err(Refusal::TooManyPayments);
+        }
+        order.payments.push(Payment { method, received: None, refund: None });
+        self.coverage.note_if(is_cash, "hold paid in cash");
+        if is_cash { self.receive(order, attempt, None, journal) } else { Ok(()) }
     }
 
     fn cancel(&mut self, order: &mut Order, actor: Actor) -> Result<(), Refusal> {
+        let is_customer = matches!(actor, Actor::Buyer(_) | Actor::Institution(_));
         match order.status {
-            Status::Expired
-            | Status::Cancelled
-            | Status::Refused
-            | Status::Queued
-            | Status::Waiting => return Ok(()),
-            Status::Held => self.coverage.note("hold cancelled"),
-            Status::Paid => {
-                let ticket = &order.tickets[0];
-                let starts = Listing::find(&self.catalog, &ticket.offer)
-                    .and_then(|listing| Some(listing.starts(&listing.span_of(ticket)?)));
-                if matches!(actor, Actor::Buyer(_)) && starts.is_none_or(|at| at <= self.now) {
-                    return Err(Refusal::TooLate);
-                }
-                for payment in &mut order.payments {
-                    if payment.received.is_some() && payment.refund.is_none() {
-                        self.owe(payment, RefundReason::Cancelled);
-                        order.entries += 1;
-                    }
-                }
-            }
+            Status::Paid if is_customer && self.has_started(order) => return Err(Refusal::TooLate),
+            Status::Held if is_customer => strike(order, self.now),
+            Status::Queued | Status::Waiting => extra(order).withdrawn = true,
+            _ => {}
         }
-        set_status(order, Status::Cancelled);
+        if ![Status::Expired, Status::Cancelled, Status::Refused].contains(&order.status) {
+            self.coverage.note(&format!("{:?} order cancelled", order.status));
+            self.end(order, Status::Cancelled);
+        }
+        let is_cash_owed =
+            |p: &Payment| p.method == Method::Cash && p.refund.is_some_and(|r| !r.returned);
+        if let (Actor::Clerk, Some(attempt)) = (actor, order.payments.iter().position(is_cash_owed))
+        {
+            self.coverage.note("cash handed back");
+            self.return_refund(order, attempt)?;
+        }
         Ok(())
     }
 
-    fn receive(
+    pub(super) fn receive(
         &mut self,
         order: &mut Order,
         attempt: usize,
@@ -96,13 +132,7 @@ impl Model {
         order.entries += 1;
         self.received += amount.0;
 
-        let ticket = &order.tickets[0];
-        let listing = Listing::find(&self.catalog, &ticket.offer);
-        let departs = listing.and_then(|listing| Some(listing.starts(&listing.span_of(ticket)?)));
-        if order.status == Status::Held
-            && ticket.journey.is_some()
-            && departs.is_none_or(|at| at <= self.now)
-        {
+        if order.status == Status::Held && self.has_left(order) {
             set_status(order, Status::Expired);
         }
         let (was, is_exact) = (order.status, amount.0 == total(order));
@@ -127,24 +157,7 @@ impl Model {
         Ok(())
     }
 
-    /// A late payer is seated if a newcomer with the same wish would be.
-    fn seat_again(&mut self, order: &mut Order, journal: &History) -> Option<()> {
-        let (catalog, ticket) = (self.catalog.clone(), order.tickets[0].clone());
-        let listing = &Listing::find(&catalog, &ticket.offer)?;
-        let choice = Choice {
-            offer: &ticket.offer,
-            listing,
-            class: listing.class(&ticket.class)?,
-            span: listing.span_of(&ticket).filter(|span| listing.serves(span))?,
-            train: ticket.journey.map(|journey| journey.train),
-        };
-        let stock = self.check_stock(&choice, order.tickets.len()).ok()?;
-        self.check_people(&choice, order).ok()?;
-        self.seat(order, &choice, &stock, journal);
-        Some(())
-    }
-
-    fn owe(&mut self, payment: &mut Payment, reason: RefundReason) {
+    pub(super) fn owe(&mut self, payment: &mut Payment, reason: RefundReason) {
         payment.refund = payment.received.map(|amount| Refund { amount, reason, returned: false });
         self.coverage.note(&format!("refund for {reason:?}"));
     }
@@ -160,15 +173,4 @@ impl Model {
         }
         Ok(())
     }
-}
-
-fn confirm(order: &mut Order, method: Method) -> Result<(), Refusal> {
-    if order.status != Status::Held {
-        return Err(Refusal::NotPayable);
-    }
-    if order.payments.len() == MOST_PAYMENTS {
-        return Err(Refusal::TooManyPayments);
-    }
-    order.payments.push(Payment { method, received: None, refund: None });
-    Ok(())
 }

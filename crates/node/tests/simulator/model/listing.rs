@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
-use onsale_engine::catalog::{Access, Catalog, Class, Fare, Stop, Terms, Train, Trip};
-use onsale_engine::records::{CallRef, Ticket};
+use onsale_engine::catalog::{
+    Access, Catalog, Class, Door, Fare, Moment, Stop, Terms, Train, Trip,
+};
+use onsale_engine::doors::lottery::announced_round;
+use onsale_engine::records::{CallRef, Closing, Ticket};
 use onsale_engine::values::{Amount, Day, Id, Time};
 use onsale_engine::{Refusal, Route};
 
@@ -70,6 +73,32 @@ impl<'a> Listing<'a> {
 
     pub fn class(&self, id: &Id) -> Option<&'a Class> {
         self.classes.iter().find(|class| class.id == *id)
+    }
+
+    pub fn time_of(&self, moment: Moment) -> Time {
+        match moment {
+            Moment::At(time) => time,
+            Moment::FromOpening(seconds) => self.opens.map_or(Time::NEVER, |at| at.plus(seconds)),
+        }
+    }
+
+    pub fn opens_to(&self, early: bool) -> Option<Time> {
+        match self.terms.admission.presale.as_ref().and_then(|presale| presale.opens) {
+            Some(ahead) if early => self.opens.map(|opens| opens.min(self.time_of(ahead))),
+            _ => self.opens,
+        }
+    }
+
+    pub fn needs_code(&self, now: Time) -> bool {
+        let presale = self.terms.admission.presale.as_ref();
+        presale.is_some_and(|presale| presale.opens.is_none() || Some(now) < self.opens)
+    }
+
+    /// Of its draw.
+    pub fn closing(&self) -> Option<Closing> {
+        let Door::Draw { closes, drand } = self.terms.admission.door else { return None };
+        let at = self.time_of(closes);
+        Some(Closing { at, round: drand.then(|| announced_round(at)) })
     }
 
     pub fn legs(&self) -> usize {

@@ -1,23 +1,35 @@
 //! A slow, obvious seller: one list of orders, scanned for every question. It shares the engine's
-//! record types but none of its logic.
+//! record types and the arithmetic of hashes, but none of its logic.
 //!
-//! Two things are the engine's to choose, and the model only judges them: which seats a group
-//! gets, and when a finished order leaves memory.
+//! Three things are the engine's to choose, and the model only judges them: which seats a group
+//! gets, which of a step's draws goes first, and when a finished order leaves memory.
 
 mod catalog;
+mod choice;
+mod draw;
+mod end;
 mod life;
+mod limits;
+mod line;
 mod listing;
 mod place;
+mod proofs;
+mod room;
+mod seat;
+mod staff;
 mod stock;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use onsale_engine::catalog::Catalog;
 use onsale_engine::people::Limits;
-use onsale_engine::records::{Effect, Message, Order, Status, Ticket, TicketState};
+use onsale_engine::records::{
+    Channel, Check, Draw, Effect, Extra, KeyHolder, Message, Order, Pass, Status, Ticket,
+    TicketState,
+};
 use onsale_engine::values::{Id, KeyedHash, Serial, Time};
-use onsale_engine::{Actor, Buyer, Command, Outcome, StoredOrder};
+use onsale_engine::{Actor, Buyer, Command, Outcome, Release, StoredOrder};
 
 pub use listing::{Listing, Span, overlap};
 
@@ -46,68 +58,111 @@ pub struct Model {
     /// The classes of finished offers that a catalog has left without room for their tickets.
     /// Their counts mean nothing any more.
     pub outgrown: BTreeSet<(Id, Id)>,
+    pub paused: Vec<Id>,
+    /// Each with its target and class.
+    pub releases: Vec<(Id, Id, Release)>,
+    pub keys: BTreeMap<Id, KeyHolder>,
+    pub registered: Vec<KeyedHash>,
+    pub passes: BTreeMap<(Id, KeyedHash), Pass>,
+    /// Each with its entries as they were when it was sealed.
+    pub draws: BTreeMap<Id, (Draw, Vec<Order>)>,
     pub coverage: Coverage,
 }
 
 impl Known {
-    pub fn stored(&self) -> StoredOrder {
-        StoredOrder { order: self.order.clone(), sealed: self.sealed.clone(), place: None }
-    }
-
     pub fn is_live(&self) -> bool {
         matches!(self.order.status, Status::Held | Status::Paid)
     }
 }
 
 impl Model {
-    pub fn begin(&mut self, clock: Time, retired: &[Serial]) {
+    pub fn begin(&mut self, clock: Time, retired: &[Serial], journal: &History) {
         self.now = self.now.max(clock);
-        for Known { order, .. } in &mut self.orders {
-            if order.status == Status::Held && order.pay_by <= self.now {
-                set_status(order, Status::Expired);
-                self.coverage.note("expired");
-            }
-        }
+        self.expire_orders();
+        self.expire_passes();
+        self.serve_lines(journal);
+        self.advance_draws(journal);
+        self.serve_lines(journal);
         for serial in retired {
             let index = serial.0 as usize - 1;
             assert!(self.may_retire(&self.orders[index]), "{serial:?} left memory too soon");
             self.orders[index].in_memory = false;
-            self.coverage.note("retired");
+            let is_refusal = self.orders[index].order.status == Status::Refused;
+            self.coverage.note(if is_refusal { "refusal retired" } else { "retired" });
         }
     }
 
     fn may_retire(&self, Known { order, in_memory, .. }: &Known) -> bool {
+        if order.status == Status::Refused {
+            return *in_memory && order.pay_by.plus(DAY) <= self.now;
+        }
         let listing = Listing::find(&self.catalog, &order.tickets[0].offer);
         let journey = order.tickets[0].journey.as_ref();
         *in_memory
             && journey.is_none_or(|journey| journey.arrives.plus(DAY) <= self.now)
-            && order.status != Status::Held
-            && self.outbox().iter().all(|message| message.order != order.serial)
+            && [Status::Paid, Status::Expired, Status::Cancelled].contains(&order.status)
+            && messages(order).is_empty()
             && order.placed_at.plus(2 * HOUR) < self.now
             && listing.is_none_or(|listing| listing.ends.plus(DAY) <= self.now)
     }
 
-    /// `journal` shows the seats that the engine chose. `told` is its answer, if it gave one.
+    /// `journal` shows what the engine chose. `told` is its answer, if it gave one.
     pub fn apply(&mut self, command: &Command, journal: &History, told: Option<&Answer>) {
         let expected = match command {
             Command::Place(form) => self.place(form, journal),
+            Command::PlaceMany(forms) => {
+                self.coverage.note("placed in bulk");
+                Ok(Outcome::Many(forms.iter().map(|form| self.place(form, journal)).collect()))
+            }
             Command::OnOrder { target, actor, action } => {
                 self.act(*target, *actor, *action, journal)
             }
             Command::Find { document, buyer } => Ok(self.find(*document, *buyer)),
-            Command::ReadOutbox { .. } => Ok(Outcome::Outbox(self.outbox())),
+            Command::Admit { offer, visitor, percent } => {
+                self.admit(offer, *visitor, *percent, journal.sequence)
+            }
+            Command::Reveal { offer, round, signature } => self.reveal(offer, *round, signature),
+            Command::Displace { person, offer, own_secret } => {
+                Ok(self.displace(*person, offer.as_ref(), *own_secret))
+            }
+            Command::Change(change) => self.change(change),
+            Command::ReadOutbox { destination, after } => {
+                let mut lane = self.outbox();
+                lane.retain(|message| {
+                    message.destination() == *destination && message.order > *after
+                });
+                Ok(Outcome::Outbox(lane))
+            }
             Command::ChangeCatalog { catalog, replaces_version, blob } => {
-                return self.change_catalog(catalog, *replaces_version, *blob, journal, told);
+                self.change_catalog(catalog, *replaces_version, *blob, journal, told);
+                return self.serve_lines(journal);
             }
             Command::KeepTime => return assert_eq!(journal.time, self.now, "time was not kept"),
-            _ => unreachable!(),
         };
-        if let Err(refusal) = &expected {
-            self.coverage.note_refusal(refusal);
-        }
         if let Some(told) = told {
             assert_eq!(*told, expected, "the engine and the model disagree on {command:?}");
         }
+        match &expected {
+            Ok(_) => self.serve_lines(journal),
+            Err(refusal) => self.coverage.note_refusal(refusal),
+        }
+    }
+
+    /// The orders in memory.
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = &Order> {
+        self.orders.iter().filter(|known| known.in_memory).map(|known| &known.order)
+    }
+
+    pub fn stored(&self, Known { order, sealed, .. }: &Known) -> StoredOrder {
+        StoredOrder { order: order.clone(), sealed: sealed.clone(), place: self.place_of(order) }
+    }
+
+    fn store(&mut self, order: Order) {
+        let known = &mut self.orders[order.serial.0 as usize - 1];
+        if order.status == Status::Refused {
+            known.sealed.clear();
+        }
+        known.order = order;
     }
 
     fn find(&mut self, document: KeyedHash, buyer: Buyer) -> Outcome {
@@ -116,7 +171,8 @@ impl Model {
                 || order.tickets.iter().any(|ticket| ticket.person == document);
             *in_memory && is_named && life::may_open(Actor::Buyer(buyer), order)
         };
-        let found: Vec<_> = self.orders.iter().filter(matches).map(Known::stored).collect();
+        let found: Vec<_> =
+            self.orders.iter().filter(matches).map(|known| self.stored(known)).collect();
         self.coverage.note_if(!found.is_empty(), "found");
         Outcome::Orders(found)
     }
@@ -127,17 +183,7 @@ impl Model {
     }
 
     pub fn outbox(&self) -> Vec<Message> {
-        let mut messages = Vec::new();
-        for Known { order, .. } in &self.orders {
-            for (payment, attempt) in order.payments.iter().zip(0..) {
-                if let Some(refund) = payment.refund.filter(|refund| !refund.returned) {
-                    let (method, amount) = (payment.method, refund.amount);
-                    let effect = Effect::Refund { attempt, method, amount };
-                    messages.push(Message { order: order.serial, effect });
-                }
-            }
-        }
-        messages
+        self.orders.iter().flat_map(|known| messages(&known.order)).collect()
     }
 
     pub fn live_tickets(&self) -> impl Iterator<Item = (&Known, &Ticket)> {
@@ -155,6 +201,23 @@ impl Model {
         let counted = tickets.filter(|(in_memory, ticket)| *in_memory || ticket.journey.is_none());
         counted.map(|(_, ticket)| (ticket.offer.clone(), ticket.class.clone())).collect()
     }
+}
+
+fn messages(order: &Order) -> Vec<Message> {
+    let refunds = order.payments.iter().zip(0..).filter_map(|(payment, attempt)| {
+        let amount = payment.refund.filter(|refund| !refund.returned)?.amount;
+        Some(Effect::Refund { attempt, method: payment.method, amount })
+    });
+    let check = (order.extra().check == Some(Check::Pending)).then_some(Effect::CheckIdentity);
+    refunds.chain(check).map(|effect| Message { order: order.serial, effect }).collect()
+}
+
+fn is_public(channel: Channel) -> bool {
+    [Channel::Public, Channel::Exempt].contains(&channel)
+}
+
+fn extra(order: &mut Order) -> &mut Extra {
+    order.extra.get_or_insert_default()
 }
 
 pub fn total(order: &Order) -> i64 {

@@ -1,11 +1,15 @@
 //! What is taken and what is free, worked out from the list of orders each time.
 
+use std::collections::BTreeSet;
+
+use onsale_engine::Refusal;
 use onsale_engine::catalog::{Capacity, Class};
 use onsale_engine::records::{Status, Ticket};
 use onsale_engine::stock::Counts;
 use onsale_engine::values::{Id, Time};
 
 use super::{Listing, Model, Span, overlap};
+use crate::world;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Seat {
@@ -60,13 +64,19 @@ pub struct Taken {
     pub span: Span,
     pub seat: Option<Id>,
     pub held_until: Option<Time>,
+    pub allotment: Option<Id>,
 }
 
 /// One class of one offer.
+#[derive(Default)]
 pub struct Stock {
     pub size: usize,
     pub seats: Option<Vec<Seat>>,
     pub taken: Vec<Taken>,
+    /// In waves and the reserve.
+    pub withheld: usize,
+    pub next_wave: Option<Time>,
+    pub allotments: Vec<(Id, usize)>,
 }
 
 impl Stock {
@@ -76,7 +86,7 @@ impl Stock {
             Capacity::Counted(size) => size as usize,
             Capacity::Numbered(_) => seats.iter().flatten().count(),
         };
-        Stock { size, seats, taken: Vec::new() }
+        Stock { size, seats, ..Stock::default() }
     }
 
     pub fn on(&self, span: &Span) -> impl Iterator<Item = &Taken> {
@@ -98,14 +108,45 @@ impl Stock {
         Some(free.cloned().collect())
     }
 
+    fn free(&self, span: &Span) -> usize {
+        let Some(seats) = &self.seats else { return self.size - self.peak(span) };
+        let taken: BTreeSet<_> = self.on(span).flat_map(|taken| &taken.seat).collect();
+        seats.len() - taken.len()
+    }
+
+    /// On each leg.
+    fn allotted(&self, name: &Id, span: &Span) -> Vec<usize> {
+        let theirs: Vec<_> = self.on(span).filter(|t| t.allotment.as_ref() == Some(name)).collect();
+        span.clone().map(|leg| theirs.iter().filter(|t| t.span.contains(&leg)).count()).collect()
+    }
+
+    pub fn allots(&self, name: &Id, span: &Span, people: usize) -> bool {
+        let fits = |size| self.allotted(name, span).iter().all(|used| used + people <= size);
+        self.allotments.iter().any(|(to, size)| to == name && fits(*size))
+            && people <= self.free(span)
+    }
+
     pub fn available(&self, span: &Span) -> usize {
-        self.free_seats(span).map_or_else(|| self.size - self.peak(span), |free| free.len())
+        let unused = self.allotments.iter().map(|(name, size)| {
+            size.saturating_sub(self.allotted(name, span).into_iter().min().unwrap())
+        });
+        self.free(span).saturating_sub(self.withheld + unused.sum::<usize>())
+    }
+
+    pub fn sold_out(&self, span: &Span) -> Refusal {
+        let told = |time| (time, world::zone());
+        let first_expiry = self.on(span).filter_map(|taken| taken.held_until).min();
+        Refusal::SoldOut {
+            may_return_at: first_expiry.map(told),
+            next_wave_at: self.next_wave.map(told),
+        }
     }
 
     pub fn counts(&self, span: &Span) -> Counts {
         let held = self.on(span).filter(|taken| taken.held_until.is_some()).count() as u32;
         let sold = self.on(span).count() as u32 - held;
-        Counts { available: self.available(span) as u32, held, sold, held_back: 0 }
+        let available = self.available(span) as u32;
+        Counts { available, held, sold, held_back: self.free(span) as u32 - available }
     }
 }
 
@@ -119,9 +160,11 @@ impl Model {
                     span: listing.span_of(ticket).expect("a live ticket keeps its calls"),
                     seat: seat_of(ticket).cloned(),
                     held_until: (known.order.status == Status::Held).then_some(known.order.pay_by),
+                    allotment: ticket.claims[0].allotment.clone().filter(|_| known.in_memory),
                 });
             }
         }
+        self.hold_back(&mut stock, offer, listing, class);
         stock
     }
 }

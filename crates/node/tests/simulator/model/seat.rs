@@ -1,0 +1,98 @@
+//! Gives an order its places, and judges the engine's choice of seats.
+
+use onsale_engine::Refusal;
+use onsale_engine::records::{Channel, Claim, Journey, Order, Status};
+use onsale_engine::stock::Way;
+use onsale_engine::values::Id;
+
+use super::choice::Choice;
+use super::stock::{CLOSENESS, Stock, best_closeness, seat_of};
+use super::{Model, Span, set_status, total};
+use crate::journal::History;
+
+impl Model {
+    pub(super) fn grant(
+        &mut self,
+        order: &mut Order,
+        choice: &Choice,
+        journal: &History,
+    ) -> Result<(), Refusal> {
+        self.check_people(choice, order, None)?;
+        if total(order) > 0 {
+            self.check_unpaid(choice, order)?;
+        }
+        self.seat(order, choice, journal);
+        set_status(order, if total(order) == 0 { Status::Paid } else { Status::Held });
+        let terms = choice.listing.terms;
+        order.pay_by = self.now.plus(match (order.channel, terms.wholesale.hold_seconds) {
+            (Channel::Institution, Some(seconds)) => seconds,
+            _ => terms.hold_seconds,
+        });
+        if choice.listing.run.is_some() {
+            order.pay_by = order.pay_by.min(choice.listing.starts(&choice.span));
+        }
+        if choice.allotment.is_some() {
+            self.coverage.note_on(order, "sold from an allotment");
+        }
+        Ok(())
+    }
+
+    /// A late payer is seated if a newcomer with the same wish would be, or a pause is all that
+    /// stands in the way.
+    pub(super) fn seat_again(&mut self, order: &mut Order, journal: &History) -> Option<()> {
+        let catalog = self.catalog.clone();
+        let choice = self.choose_again(&catalog, order).ok()?;
+        let is_behind = match self.way(&choice).ok()? {
+            Way::Enter => true,
+            Way::Queue => self.queue(&choice.offer).len() + self.waiting(&choice.offer).len() > 0,
+            Way::Decide => self.check_line(&choice).is_err(),
+        };
+        let is_used_up =
+            order.extra().uses.iter().any(|u| !u.lasting && self.count_uses(u.key) >= u.most);
+        self.coverage.note_if(is_behind, "late payer behind others");
+        self.check_people(&choice, order, None).ok()?;
+        (!is_behind && !is_used_up).then(|| self.seat(order, &choice, journal))
+    }
+
+    fn seat(&mut self, order: &mut Order, choice: &Choice, journal: &History) {
+        let chosen = journal.orders.get(&order.serial);
+        let chosen = chosen.unwrap_or_else(|| panic!("the engine did not place {order:?}"));
+        let stock = self.stock_for(choice);
+        let seats = chosen.tickets.iter().filter_map(seat_of).filter(|_| stock.seats.is_some());
+        let labels: Vec<_> = seats.collect();
+        self.judge_seats(&labels, order.tickets.len(), &stock, &choice.span);
+        describe(order, choice, &labels);
+        let revisits = order.tickets[0].calls().is_some_and(|(from, to)| from.visit + to.visit > 0);
+        self.coverage.note_if(revisits, "seated at a second visit");
+    }
+
+    fn judge_seats(&mut self, labels: &[&Id], people: usize, stock: &Stock, span: &Span) {
+        let Some(free) = stock.free_seats(span) else { return };
+        let given: Vec<_> = free.iter().filter(|s| labels.contains(&&s.label)).cloned().collect();
+        assert_eq!(given.len(), people, "{labels:?} are not that many free seats");
+        let closeness = best_closeness(&given, people);
+        assert_eq!(closeness, best_closeness(&free, people), "closer than {labels:?}: {free:?}");
+
+        let is_reused = stock.taken.iter().flat_map(|t| &t.seat).any(|seat| labels.contains(&seat));
+        self.coverage.note_if(people > 1, CLOSENESS[closeness]);
+        self.coverage.note_if(is_reused, "seat reused on other legs");
+        self.coverage.note_if(span.end > 64, "seated past leg 64");
+        self.coverage.note_if(given[people - 1].index >= 64, "seated past seat 64");
+    }
+}
+
+pub fn describe(order: &mut Order, choice: &Choice, seats: &[&Id]) {
+    let Choice { listing, class, span, train, allotment, .. } = choice;
+    let run = listing.run.as_ref();
+    let calls = run.map(|run| (run.name_call(span.start), run.name_call(span.end)));
+    for (index, ticket) in order.tickets.iter_mut().enumerate() {
+        let (pool, seat) = (class.id.clone(), seats.get(index).map(|&seat| seat.clone()));
+        ticket.claims =
+            vec![Claim { pool, seat, calls: calls.clone(), allotment: allotment.clone() }];
+        ticket.allowance = listing.terms.per_person;
+        ticket.journey = run.zip(train.clone()).map(|(run, train)| {
+            let (departs, arrives) = run.times(span);
+            Journey { train, departs, arrives }
+        });
+    }
+}

@@ -1,0 +1,67 @@
+//! What is done to orders once they are placed.
+
+use onsale_engine::records::{Method, Order, Status};
+use onsale_engine::values::{Amount, KeyedHash, Serial};
+use onsale_engine::{Action, Actor, Buyer, Command, Target};
+
+use super::{Workload, contested, doors};
+use crate::dice::Dice;
+use crate::model::Model;
+
+impl Workload {
+    pub(super) fn on_order(&self, dice: &mut Dice, model: &Model) -> Command {
+        let orders: Vec<_> = model.orders.iter().map(|known| &known.order).collect();
+        // What becomes of a draw's entries matters long after they were placed.
+        let drawn: Vec<_> = model.pending().filter(|order| order.extra().entry.is_some()).collect();
+        let order = match !drawn.is_empty() && dice.percent(15) {
+            true => dice.pick(&drawn),
+            false => contested(dice, model).unwrap_or_else(|| dice.pick_recent(&orders, 8)),
+        };
+        let action = action(dice, order);
+        let actor = match action {
+            Action::Receive { .. } | Action::RefundReturned { .. } => Actor::Provider,
+            Action::Confirm(Method::Cash) if dice.percent(90) => Actor::Clerk,
+            _ if dice.percent(25) => dice.pick(&[Actor::Staff, Actor::Clerk]),
+            _ if order.channel.has_key() && dice.percent(60) => {
+                dice.pick(&[Actor::Clerk, Actor::Institution(doors::key_hash("school"))])
+            }
+            _ => Actor::Buyer(self.buyer(dice, order.keys.secret)),
+        };
+        let target = match dice.within(0..50) {
+            0 => Target::Serial(Serial(orders.len() as u64 + dice.within(1..3))),
+            1..10 => Target::Form(order.keys.form),
+            10..14 => Target::Serial(order.serial),
+            _ => Target::Retired(order.serial),
+        };
+        Command::OnOrder { target, actor, action }
+    }
+
+    pub(super) fn buyer(&self, dice: &mut Dice, secret: KeyedHash) -> Buyer {
+        Buyer {
+            secret: if dice.percent(8) { dice.pick(&self.secrets) } else { secret },
+            confined_to: dice.percent(8).then(|| dice.pick(&self.networks)),
+        }
+    }
+}
+
+fn action(dice: &mut Dice, order: &Order) -> Action {
+    let attempts = order.payments.len() as u8;
+    let choices = attempts.max(1) + u8::from(dice.percent(3));
+    let attempt = dice.within(0..choices);
+    let owes = order.payments.iter().any(|p| p.refund.is_some_and(|refund| !refund.returned));
+    match dice.within(0..100) {
+        0..60 if order.status == Status::Held && attempts == 0 => Action::Confirm(Method::Test),
+        0..25 if order.status == Status::Held => {
+            Action::Confirm(dice.pick(&[Method::Test, Method::Cash]))
+        }
+        0..50 if owes => Action::RefundReturned { attempt },
+        0..75 if attempts > 0 => {
+            let amount = dice.percent(12).then(|| Amount(dice.within(0..9_000)));
+            Action::Receive { attempt, amount }
+        }
+        0..78 => Action::Look,
+        78..83 => Action::Confirm(Method::Test),
+        83..87 => Action::RefundReturned { attempt },
+        _ => Action::Cancel,
+    }
+}
