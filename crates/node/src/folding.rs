@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use onsale_engine::records::Batch;
 use onsale_store::{Changes, Disk, Seller, Store, StoreError};
 use parking_lot::{Condvar, Mutex, RwLock};
 use tokio::sync::watch;
@@ -14,6 +15,11 @@ use crate::{NodeError, SellerHandle};
 const PAUSE: Duration = Duration::from_millis(200);
 /// The journal that one transaction folds: about 10,000 orders.
 const STEP_BYTES: usize = 2 << 20;
+/// A draw changes orders all over the tables, so each step would write most pages again. When a
+/// step revisits so many, this many are folded together, unless their log could fill the disk.
+const SCATTERED_PAGES: usize = 2000;
+const SCATTERED_STEPS: usize = 32;
+const MOST_PAGES: usize = 50_000;
 /// A journal that grows faster than this is in a burst, and folding leaves it the processors...
 const BURST_BYTES_PER_SECOND: f64 = 2e6;
 /// ...until this much is waiting, which bounds the replay after a crash.
@@ -29,15 +35,26 @@ pub fn fold_once(
     most_bytes: usize,
 ) -> Result<(u64, u64), StoreError> {
     let after = store.tables.snapshot(seller)?.position();
-    let batches = store.journal.read(seller, after.sequence + 1, most_bytes)?;
-    let changes = Changes::of(after, &batches)?;
+    let read = |bytes| store.journal.read(seller, after.sequence + 1, bytes);
+    let size = |batches: &[Batch]| batches.iter().map(|batch| batch.bytes.len()).sum::<usize>();
+    let step = read(most_bytes)?;
+    let longer;
+    let mut batches = &step;
+    let mut changes = Changes::of(after, batches)?;
+    if size(batches) >= most_bytes && changes.pages_revisited() > SCATTERED_PAGES {
+        longer = read(most_bytes.saturating_mul(SCATTERED_STEPS))?;
+        let merged = Changes::of(after, &longer)?;
+        if merged.pages_revisited() <= MOST_PAGES {
+            (batches, changes) = (&longer, merged);
+        }
+    }
     if !batches.is_empty() {
         store.tables.fold(seller, &changes)?;
     }
     // The last folded batch stays, to show that this journal and these tables belong together.
     let folded = changes.until.sequence;
     while store.journal.trim(seller, folded)? {}
-    Ok((folded, batches.iter().map(|batch| batch.bytes.len() as u64).sum()))
+    Ok((folded, size(batches) as u64))
 }
 
 /// What the folding thread shares with the rest of the node.

@@ -17,7 +17,7 @@ use crate::{CheckedForm, Key, Node, NodeError, SellerHandle, View};
 pub struct Sender {
     pub network: KeyedHash,
     pub channel: Channel,
-    pub key: Option<Key>,
+    pub key: Option<Box<Key>>,
     /// A throttled sender gets answers to resends, and refusals that are the same for everyone.
     pub is_throttled: bool,
     /// Set while the server has no time for a new form.

@@ -33,7 +33,7 @@ impl Key {
         if self.is_clerk { Actor::Clerk } else { Actor::Institution(self.hash) }
     }
 
-    pub fn sender(self) -> Sender {
+    pub fn sender(self: Box<Key>) -> Sender {
         let channel = if self.is_clerk { Channel::Clerk } else { Channel::Institution };
         Sender { network: self.hash, channel, key: Some(self), is_throttled: false, is_shed: false }
     }

@@ -11,6 +11,8 @@ use onsale_engine::{Position, StateError};
 
 use crate::Result;
 
+const ORDERS_PER_PAGE: u64 = 32;
+
 pub struct Changes<'a> {
     pub after: Position,
     pub until: Position,
@@ -54,6 +56,14 @@ impl<'a> Changes<'a> {
             }
         }
         Ok(changes)
+    }
+
+    /// About how many pages of earlier orders folding this would write again.
+    pub fn pages_revisited(&self) -> usize {
+        let earlier = self.orders.range(..=self.after.last_serial);
+        let mut pages: Vec<_> = earlier.map(|(serial, _)| serial.0 / ORDERS_PER_PAGE).collect();
+        pages.dedup();
+        pages.len()
     }
 
     fn add(&mut self, record: Record<'a>) -> Result<()> {

@@ -107,9 +107,9 @@ impl App {
     }
 
     /// The key that a form is sent with. One that has been revoked must not pass for the public.
-    pub fn key(&self, headers: &HeaderMap) -> Result<Option<Key>, Problem> {
+    pub fn key(&self, headers: &HeaderMap) -> Result<Option<Box<Key>>, Problem> {
         let given = bearer(headers).filter(|given| given.starts_with(KEY_PREFIX.as_bytes()));
-        given.map(|given| self.node.find_key(given).ok_or_else(needs_key)).transpose()
+        given.map(|given| self.node.find_key(given).map(Box::new).ok_or_else(needs_key)).transpose()
     }
 }
 

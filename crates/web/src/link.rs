@@ -1,6 +1,7 @@
 //! The requests of one connection: limits and shedding first, and then the route.
 
 use std::convert::Infallible;
+use std::future::ready;
 use std::net::IpAddr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
@@ -8,8 +9,12 @@ use std::time::Duration;
 use axum::Router;
 use axum::http::{HeaderMap, Method, Request, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use compact_str::CompactString;
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use hyper::body::Incoming;
 use onsale_engine::values::KeyedHash;
+use onsale_node::NodeError;
 use parking_lot::Mutex;
 use tower_service::Service;
 
@@ -67,55 +72,83 @@ impl Link {
         self.watcher.into_inner()
     }
 
-    pub async fn respond(
+    /// Not `async`, so that the future of a form holds only what a form needs. It is copied
+    /// several times for each request.
+    pub fn respond(
         &self,
+        request: Request<Incoming>,
+        may_stay: bool,
+    ) -> impl Future<Output = Result<Response, Infallible>> {
+        let traffic = traffic_of(request.method(), request.uri().path());
+        match self.rest(traffic) {
+            None => self.route(traffic, request, may_stay).left_future(),
+            Some(rest) => Box::pin(async move {
+                tokio::time::sleep(rest).await;
+                self.route(traffic, request, may_stay).await
+            })
+            .right_future(),
+        }
+    }
+
+    /// How long a request has to wait because the last was refused.
+    fn rest(&self, traffic: Traffic) -> Option<Duration> {
+        if traffic > Traffic::Form || self.rests_until_ms.load(Relaxed) == 0 {
+            return None;
+        }
+        let rest_ms = self.rests_until_ms.swap(0, Relaxed).saturating_sub(self.app.load.now_ms());
+        // Its reason may have passed, as when the test clock was moved.
+        let is_needed =
+            rest_ms > 0 && (self.app.load.is_overloaded() || self.is_over_rate(traffic));
+        is_needed.then(|| Duration::from_millis(rest_ms))
+    }
+
+    /// The routes that carry a rush skip the router. It has them too, for their description.
+    fn route(
+        &self,
+        traffic: Traffic,
         mut request: Request<Incoming>,
         may_stay: bool,
-    ) -> Result<Response, Infallible> {
-        let (app, traffic) = (self.app, traffic_of(request.method(), request.uri().path()));
-        if traffic <= Traffic::Form && self.rests_until_ms.load(Relaxed) > 0 {
-            let rest_ms = self.rests_until_ms.swap(0, Relaxed).saturating_sub(app.load.now_ms());
-            // Its reason may have passed, as when the test clock was moved.
-            if rest_ms > 0 && (app.load.is_overloaded() || self.is_over_rate(traffic)) {
-                Box::pin(tokio::time::sleep(Duration::from_millis(rest_ms))).await;
-            }
-        }
+    ) -> impl Future<Output = Result<Response, Infallible>> {
+        let app = self.app;
         let client = self.direct.behind(app, self.peer, request.headers());
         let (too_many, shed) = self.judge(client, traffic, request.headers());
+        let at_once = |response| ready(response).left_future().right_future();
+        let boxed = |later: BoxFuture<'static, Response>| later.right_future().right_future();
 
-        // The routes that carry a rush skip the router. It has them too, for their description.
         let (method, path) = (request.method(), request.uri().path());
         let order = path.strip_prefix("/v1/orders/").filter(|_| method == Method::GET);
-        let mut response = if let Some(problem) = too_many {
-            problem.into_response()
+        let response = if let Some(problem) = too_many {
+            at_once(problem.into_response())
         } else if method == Method::POST && path == "/v1/orders" {
             // Even so it is read, since it may be the resend of a holder.
             let key = app.key(request.headers());
-            routes::take_form(app, client, key, shed.is_some(), request.into_body()).await
+            routes::take_form(app, client, key, shed.is_some(), request.into_body()).left_future()
         } else if shed.is_some() {
-            Problem::from(onsale_node::NodeError::Busy).into_response()
+            at_once(Problem::from(NodeError::Busy).into_response())
         } else if method == Method::GET && path == "/v1/journeys" {
-            routes::find_journeys(app, request.uri().query()).into_response()
-        } else if let Some(id) = order.and_then(plain_id) {
-            Box::pin(routes::show_order(app, client, app.credential(request.headers()), id))
-                .await
-                .into_response()
+            at_once(routes::find_journeys(app, request.uri().query()).into_response())
+        } else if let Some(id) = order.and_then(plain_id).map(CompactString::from) {
+            let credential = app.credential(request.headers());
+            boxed(Box::pin(async move {
+                routes::show_order(app, client, credential, &id).await.into_response()
+            }))
         } else if let Some(id) = order.and_then(|rest| plain_id(rest.strip_suffix("/watch")?)) {
-            let accepted = Watcher::accept(app, client, id, &request, may_stay);
-            accepted
-                .map(|(watcher, response)| {
+            let accepted =
+                Watcher::accept(app, client, id, &request, may_stay).map(|(watcher, response)| {
                     *self.watcher.lock() = Some(watcher);
                     response
-                })
-                .into_response()
+                });
+            at_once(accepted.into_response())
         } else {
             request.extensions_mut().insert(client);
-            Box::pin(self.router.clone().call(request)).await?
+            boxed(Box::pin(self.router.clone().call(request).map(IntoResponse::into_response)))
         };
-        if response.status() >= StatusCode::BAD_REQUEST {
-            self.note_refusal(traffic, shed, &mut response);
-        }
-        Ok(response)
+        response.map(move |mut response: Response| {
+            if response.status() >= StatusCode::BAD_REQUEST {
+                self.note_refusal(traffic, shed, &mut response);
+            }
+            Ok(response)
+        })
     }
 
     fn is_over_rate(&self, traffic: Traffic) -> bool {

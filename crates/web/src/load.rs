@@ -23,7 +23,7 @@ const CALM_MS: u64 = 2000;
 const REVIEW_MS: u64 = 500;
 /// Refusing costs a good part of what serving does, so the time to stay away grows until only
 /// one request in this many is refused.
-const SERVED_PER_REFUSAL: u32 = 16;
+const SERVED_PER_REFUSAL: u32 = 32;
 const RETRY_MS: std::ops::RangeInclusive<u32> = 1000..=10_000;
 
 /// In the order in which they are shed. The last two never are.
@@ -151,10 +151,10 @@ impl Load {
             trend.reviewed_ms = now_ms;
             let (served, shed) = (self.served.swap(0, Relaxed), self.shed.swap(0, Relaxed));
             let (retry_ms, percent) = (self.retry_ms.load(Relaxed), self.room_percent());
-            let retry_ms = if shed * SERVED_PER_REFUSAL > served {
-                retry_ms * 3 / 2
-            } else {
-                retry_ms * 19 / 20
+            let retry_ms = match shed {
+                _ if shed > served => retry_ms * 3,
+                _ if shed * SERVED_PER_REFUSAL > served => retry_ms * 3 / 2,
+                _ => retry_ms * 19 / 20,
             };
             self.retry_ms.store(retry_ms.clamp(*RETRY_MS.start(), *RETRY_MS.end()), Relaxed);
             // A room is never quite closed, or reads alone could stop a sale.

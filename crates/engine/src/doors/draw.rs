@@ -154,7 +154,7 @@ impl Engine {
     }
 
     fn decide_drawn(&mut self, draw: &mut Draw, job: &mut Job, work: &mut usize) {
-        let (first, mut results) = (draw.decided, Vec::new());
+        let (first, mut drawn) = (draw.decided, Vec::new());
         while *work > 0
             && let Some(Reverse((_, index, serial))) = job.lots.pop()
         {
@@ -165,8 +165,16 @@ impl Engine {
                 continue;
             }
             *work -= 1;
-            draw.decided += 1;
-            results.push((index, self.decide_entry(serial, draw.decided)));
+            drawn.push((index, serial));
+        }
+        let mut results = Vec::with_capacity(drawn.len());
+        // The orders lie all over memory, so a few are fetched together.
+        for few in drawn.chunks(32) {
+            few.iter().for_each(|&(_, serial)| self.state.shelf.warm(serial));
+            for &(index, serial) in few {
+                draw.decided += 1;
+                results.push((index, self.decide_entry(serial, draw.decided)));
+            }
         }
         if !results.is_empty() {
             let results =

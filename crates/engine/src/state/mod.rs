@@ -108,7 +108,7 @@ impl State {
             }
             Record::Retired(serial) => {
                 let order = self.order(*serial).ok_or(StateError::MissingOrder(*serial))?;
-                self.unindex(&order);
+                self.unindex(&order, false);
                 self.forms.remove(order.keys.form, *serial);
                 self.shelf.remove(*serial);
                 self.retired_in = self.sequence;
@@ -175,10 +175,13 @@ impl State {
     pub fn put_order(&mut self, order: &Order, bytes: &[u8]) -> Result<(), StateError> {
         let serial = order.serial;
         let earlier = self.order(serial);
+        // Most changes leave the people alone, and their entries are the dearest to reach.
+        let same_people =
+            earlier.as_ref().is_some_and(|was| named_people(was).eq(named_people(order)));
         match &earlier {
             Some(earlier) => {
                 self.news.note_order(earlier, order);
-                self.unindex(earlier);
+                self.unindex(earlier, same_people);
             }
             None => self.forms.insert(order.keys.form, serial),
         }
@@ -196,14 +199,16 @@ impl State {
         }
         struck_key(order).inspect(|&key| self.struck.insert_latest(key, serial, 1));
         self.tallies.count(order, 1);
-        named_people(order).for_each(|person| self.people.insert(person, serial));
+        named_people(order)
+            .filter(|_| !same_people)
+            .for_each(|person| self.people.insert(person, serial));
         other_documents(order).for_each(|key| self.people.insert_latest(key, serial, MOST_FOUND));
         self.shelf.set_order(serial, bytes, self.sequence);
         self.last_serial = self.last_serial.max(serial);
         self.claims.take(order, self.now)
     }
 
-    fn unindex(&mut self, order: &Order) {
+    fn unindex(&mut self, order: &Order, keeps_people: bool) {
         if counts_as_unpaid(order) {
             self.unpaid.remove(order.keys.contact, order.serial);
         } else if order.status.is_undecided() {
@@ -211,7 +216,7 @@ impl State {
         }
         struck_key(order).inspect(|&key| self.struck.remove(key, order.serial));
         self.tallies.count(order, -1);
-        let keys = named_people(order).chain(other_documents(order));
+        let keys = named_people(order).filter(|_| !keeps_people).chain(other_documents(order));
         keys.for_each(|key| self.people.remove(key, order.serial));
         self.claims.release(order);
     }

@@ -53,6 +53,11 @@ impl Shelf {
         self.part(serial, ORDER).filter(|bytes| !bytes.is_empty())
     }
 
+    /// Brings an order into the cache. Several calls in a row wait for memory together.
+    pub fn warm(&self, serial: Serial) {
+        std::hint::black_box(self.order(serial).map(|bytes| bytes[0] ^ bytes[bytes.len() - 1]));
+    }
+
     pub fn sealed(&self, serial: Serial) -> &[u8] {
         self.part(serial, SEALED).unwrap_or_default()
     }

@@ -90,22 +90,24 @@ fn put_orders(db: &Connection, seller: &Seller, changes: &Changes) -> Result<(),
     for (&serial, change) in &changes.orders {
         let Some(record) = change.record else { continue };
         let order: Order = decode_versioned(record)?;
-        let earlier;
+        let (earlier, same_tickets);
         let sealed = match change.sealed {
             // An order enters memory with its personal data, whether it is new or recalled.
             Some(sealed) => {
                 mark_live.execute(params![row_id(seller, serial.0), seller.id.as_str()])?;
+                same_tickets = false;
                 sealed
             }
             None => {
                 earlier = expect_order(db, seller, serial)?;
+                same_tickets = earlier.order.tickets == order.tickets;
                 &earlier.sealed
             }
         };
         let stored: [ToSqlOutput; 3] =
             [order_checksum(record, sealed).into(), record.into(), sealed.into()];
         put_order.execute(params_from_iter(order_values(seller, &order).iter().chain(&stored)))?;
-        for values in ticket_values(seller, &order) {
+        for values in ticket_values(seller, &order).filter(|_| !same_tickets) {
             put_ticket.execute(params_from_iter(&values))?;
         }
     }

@@ -40,7 +40,7 @@ pub(super) async fn place(
 pub(crate) async fn take_form(
     app: &App,
     client: Client,
-    key: Result<Option<Key>, Problem>,
+    key: Result<Option<Box<Key>>, Problem>,
     is_shed: bool,
     body: impl RequestBody,
 ) -> Response {
@@ -91,7 +91,7 @@ async fn decide(
 
     let (placing, echo) = {
         let form: FormBody = parse_json(&body)?;
-        let form = form.check(app, sender.key.as_ref())?;
+        let form = form.check(app, sender.key.as_deref())?;
         if sender.key.is_none() {
             let too_soon = check_pace(app, client, &form).err();
             brake = brake.or(too_soon.map(|(limit, wait)| Brake::Limit(limit, wait)));

@@ -177,7 +177,7 @@ fn prepare(
     row: &mut Pending,
     first_lines: &mut HashMap<u64, usize>,
 ) -> Result<(Prepared, Echo), Problem> {
-    let form = form.check(app, sender.key.as_ref())?;
+    let form = form.check(app, sender.key.as_deref())?;
     row.form_id = Some(form.form_id.to_string());
     let first = *first_lines.entry(app.node.keys.form(&form.form_id).0).or_insert(row.lines[0]);
     if first != row.lines[0] {
