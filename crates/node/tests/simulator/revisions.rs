@@ -36,7 +36,8 @@ fn revise_event(dice: &mut Dice, event: &mut Event, now: Time) {
     match dice.within(0..10) {
         0 => event.terms = world::terms(dice, Some(now)),
         1 => event.terms.admission.door = rules::draw(dice, Some(now)),
-        2..7 => {
+        2 => event.sale_closes = event.sale_closes.min(now.plus(dice.within(0..60))),
+        3..7 => {
             let put_off = event.starts.plus(dice.within(HOUR..DAY));
             let moved = now.plus(dice.within(-HOUR..2 * DAY));
             event.starts = if now < event.starts && dice.percent(50) {

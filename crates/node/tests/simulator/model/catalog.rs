@@ -87,8 +87,11 @@ impl Model {
                 let ends_on = Listing::find(catalog, &pool.0).map(|l| l.ends.0.div_euclid(86_400));
                 ends_on.is_some_and(|day| day + 2 <= self.now.0.div_euclid(86_400))
             };
-            let is_recent_event =
-                self.catalog.event(&pool.0).is_some() && !has_retired(&self.catalog);
+            // An event that is long over can be given a recent date, which protects nothing anew.
+            let is_recent_event = self.catalog.event(&pool.0).is_some()
+                && !has_retired(&self.catalog)
+                && !self.outgrown.contains(&pool)
+                && self.live_tickets_in(&pool.0, &pool.1).any(|(known, _)| known.in_memory);
             if was_open && has_retired(new) {
                 let tickets = self.live_tickets_in(&pool.0, &pool.1).count();
                 stranded.insert(pool, tickets);
