@@ -112,7 +112,7 @@ fn a_mistake_is_placed_and_gives_no_secret_away() {
         (quiz("answer = '-'"), "(answer)", "only spaces and dashes"),
         (quiz("answer = '777'\nchoices = ['a', 'b']"), "line 10", "not one of the choices"),
         (quiz("answer = '777'\nchoices = ['777']"), "(choices)", "2 to 10"),
-        (quiz("answer = '777'\nchoices = ['777', '-777']"), "(choices)", "choice 2 repeats"),
+        (quiz("answer = '777'\nchoices = ['777', '7-77']"), "(choices)", "choice 2 repeats"),
         (bank(""), "(quiz_file)", "has no questions"),
         (bank(",777"), "line 2 (question)", "1 to 500"),
         (bank("Who?,777,a|b"), "line 2 (answer)", "not one of the choices"),

@@ -122,10 +122,10 @@ fn numbers_and_dates_in_cells_become_text() {
 }
 
 #[test]
-fn the_first_visible_sheet_with_the_header_is_read_however_sparse() {
+fn the_visible_sheet_with_the_header_is_read_however_sparse() {
     let mut book = Workbook::new();
     book.add_worksheet().write(0, 0, "How to fill this in").unwrap();
-    for (name, hidden) in [("Old", true), ("Mei", false), ("Example", false)] {
+    for (name, hidden) in [("Old", true), ("Mei", false)] {
         let tab = book.add_worksheet().set_hidden(hidden);
         tab.write_row_matrix(1, 2, [["name", "id_number"], [name, "7"]]).unwrap();
         tab.write(1_048_575, 16_383, "stray").unwrap();
@@ -133,6 +133,28 @@ fn the_first_visible_sheet_with_the_header_is_read_however_sparse() {
     let sheet = read(book.save_to_buffer().unwrap());
     assert_eq!(people(&sheet), [(3, "Mei", "7"), (1_048_576, "", "")]);
     assert_says(sheet.rows()[1].fault().unwrap(), &["more values than the header"]);
+}
+
+#[test]
+fn a_second_sheet_of_people_is_not_passed_over() {
+    let mut book = Workbook::new();
+    for name in ["Class 1", "Class 2"] {
+        book.add_worksheet()
+            .set_name(name)
+            .unwrap()
+            .write_row_matrix(0, 0, [["name", "id_number"], ["Mei", "7"]])
+            .unwrap();
+    }
+    is_refused(book.save_to_buffer().unwrap(), &["`Class 1`", "`Class 2`", "one sheet"]);
+}
+
+#[test]
+fn a_cell_merged_down_counts_for_each_of_its_rows() {
+    let mut book = Workbook::new();
+    let tab = book.add_worksheet();
+    tab.write_row_matrix(0, 0, [["name", "id_number"], ["Mei", ""], ["Tom", ""]]).unwrap();
+    tab.merge_range(1, 1, 2, 1, "7", &Default::default()).unwrap();
+    assert_eq!(people(&read(book.save_to_buffer().unwrap())), [(2, "Mei", "7"), (3, "Tom", "7")]);
 }
 
 #[test]

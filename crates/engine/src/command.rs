@@ -246,6 +246,11 @@ pub enum Refusal {
     },
     /// A catalog would open this event's draw again.
     DrawHeld(Id),
+    WrongsForms {
+        offer: Id,
+        forms: u32,
+        cause: &'static str,
+    },
     PersonLimit,
     TripConflict,
     UnpaidLimit {
@@ -270,6 +275,7 @@ pub enum Denial {
     PassOfAnother,
     PassUsed,
     PassExpired,
+    PassElsewhere,
     QuizRequired,
     QuizInvalid,
     QuizWrong,

@@ -52,7 +52,6 @@ impl Node {
             return Err(Refusal::NoDraw.into());
         }
         let (name, mut past) = (Id::from(id), None);
-        self.shared.folding.catch_up(&seller).await?;
         for fact in self.read_tables(&seller, move |t| t.facts_of(FactKind::Draw, &name)).await? {
             if let Fact::Draw(draw) = fact {
                 let (entries, zone) = (draw.listed, Zone::UTC);

@@ -33,6 +33,9 @@ pub enum NodeError {
     /// It is worth trying again soon, and safe.
     #[error("too many requests are waiting")]
     Busy,
+    /// Like [`NodeError::Busy`], but the order was not found in memory first.
+    #[error("too many requests are reading the tables")]
+    TablesBusy,
     /// The store failed, so the command may or may not have been carried out.
     #[error("{0}")]
     Store(Arc<StoreError>),

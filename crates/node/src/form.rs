@@ -11,7 +11,7 @@ use onsale_engine::values::{Id, KeyedHash, Time};
 use onsale_engine::{Form, Wish};
 use smallvec::SmallVec;
 
-use crate::tokens::{Asking, IdentityToken};
+use crate::tokens::Asking;
 use crate::{Keys, Personal, Sender};
 
 /// A form whose fields are all well-formed.
@@ -102,11 +102,9 @@ impl CheckedForm<'_> {
                 }
                 Some((kind, number)) => {
                     let token = shown.identity_tokens.iter().find(|(of, _)| *of == index);
-                    let token =
-                        token.and_then(|(_, token)| keys.redeem::<IdentityToken>("", token));
+                    let token = token.and_then(|(_, token)| keys.verified_identity(token, now));
                     applicant.documents_verified &= token.is_some_and(|token| {
-                        now < token.expires_at
-                            && token.document == keys.document(*kind, number)
+                        token.document == keys.document(*kind, number)
                             && token.name == keys.name(&attendee.name)
                     });
                     IdentifyBy::Document

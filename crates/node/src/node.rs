@@ -234,7 +234,8 @@ impl Node {
         handle: &SellerHandle,
         read: impl FnOnce(&dyn Snapshot) -> Result<T, StoreError> + Send + 'static,
     ) -> Result<T, NodeError> {
-        let permit = self.table_reads.clone().try_acquire_owned().map_err(|_| NodeError::Busy)?;
+        let permit =
+            self.table_reads.clone().try_acquire_owned().map_err(|_| NodeError::TablesBusy)?;
         let last_retirement = handle.progress.last_retirement.load(Relaxed);
         self.shared.folding.reach(handle, last_retirement).await?;
         let (tables, seller) = (self.shared.store.tables.clone(), handle.seller.clone());

@@ -123,16 +123,20 @@ impl Node {
             admission.is_some_and(|admission| matches!(admission.door, Door::Draw { .. }));
         let stand_in = form.stand_in(admission.map_or(&[], |admission| &admission.identify_by));
         let applicant = form.applicant(&self.keys, sender, stand_in, now);
-        let may_be_resend = view.forms.may_contain(key);
-        if others.is_empty() && !may_be_resend {
-            self.refuse_early(&view, form, &applicant, sender, now)?;
+        let mut lane = Lane::of_channel(sender.channel);
+        if others.is_empty()
+            && let Err(error) = self.refuse_early(&view, form, &applicant, sender, now)
+        {
+            if !view.forms.may_contain(key) {
+                return Err(error);
+            }
+            // It is a resend, from someone who may have lost their answer and hold an order.
+            lane = Lane::Looks;
         }
         drop(view);
 
         let mut sealed = form.seal(&self.keys, (key, sender.network), applicant, stand_in);
         sealed.entry = is_draw.then(|| EntryCode::of(&form.form_id));
-        // Whoever sends a form again may have lost its answer, and be a holder.
-        let lane = if may_be_resend { Lane::Looks } else { Lane::of_channel(sender.channel) };
         let course = Course { seller, others, keys: sealed.keys, offer: offer.clone(), lane };
         Ok(Prepared { form: sealed, course })
     }
@@ -146,7 +150,7 @@ impl Node {
         })
     }
 
-    /// Refuses, without the writer, a new form that cannot succeed.
+    /// Refuses, without the writer, what cannot succeed as a new form.
     fn refuse_early(
         &self,
         view: &View,

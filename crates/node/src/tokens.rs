@@ -6,6 +6,7 @@
 use aws_lc_rs::aead::{Aad, NONCE_LEN, Nonce};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use minicbor::{Decode, Encode};
+use onsale_engine::catalog::CodeHash;
 use onsale_engine::doors::{PassProof, Proof};
 use onsale_engine::values::{KeyedHash, Time};
 
@@ -23,11 +24,15 @@ pub(crate) struct Ticket {
     #[n(1)]
     pub after_turn: u64,
     #[n(2)]
-    pub has_code: bool,
+    pub code: Option<CodeHash>,
     #[n(3)]
     pub joined_us: i64,
     #[n(4)]
     pub expires_at: Time,
+    #[n(5)]
+    pub network: KeyedHash,
+    #[n(6)]
+    pub is_exempt: bool,
 }
 
 #[derive(Encode, Decode)]

@@ -27,6 +27,10 @@ pub struct Claimant<'a> {
 }
 
 impl Keys {
+    pub(crate) fn verified_identity(&self, token: &str, now: Time) -> Option<IdentityToken> {
+        self.redeem::<IdentityToken>("", token).filter(|token| now < token.expires_at)
+    }
+
     /// The canonical phone that `token` proves.
     pub(crate) fn verified_phone(&self, token: &str, now: Time) -> Option<String> {
         self.redeem::<PhoneToken>("", token)
@@ -94,9 +98,8 @@ impl Node {
     pub fn owned_document(&self, token: &str) -> Result<KeyedHash, Denial> {
         let token = self
             .keys
-            .redeem::<IdentityToken>("", token)
-            .filter(|t| self.clock().now() < t.expires_at);
-        let token = token.ok_or(Denial::IdentityUnverified)?;
+            .verified_identity(token, self.clock().now())
+            .ok_or(Denial::IdentityUnverified)?;
         if token.is_owner { Ok(token.document) } else { Err(Denial::NotOwner) }
     }
 

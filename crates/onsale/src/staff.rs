@@ -18,7 +18,9 @@ fn text(value: &Value) -> &str {
 pub fn pause(server: &Server, id: &str, paused: bool) -> Result<()> {
     let path = format!("/v1/offers/{}/{}", path_part(id), if paused { "pause" } else { "resume" });
     match (paused, post(server, &path, &json!({}))?["paused"] == true) {
-        (true, _) => println!("{id} is paused. Forms are stored, and lapse after an hour."),
+        (true, _) => {
+            println!("{id} is paused. Forms are stored and, outside a draw, lapse after an hour.")
+        }
         (false, false) => println!("{id} goes on, with the stored forms first."),
         (false, true) => println!("{id} is still paused, because its timetable is."),
     }

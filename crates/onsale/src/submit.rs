@@ -66,6 +66,11 @@ fn write_row(csv: &mut csv::Writer<impl Write>, row: &Value) -> Result<&'static 
     let result = match row["status"].as_u64() {
         Some(201) => "placed",
         Some(202) => "queued",
+        Some(200)
+            if ["expired", "cancelled", "refused"].map(Value::from).contains(&order["status"]) =>
+        {
+            "refused"
+        }
         Some(200) => "sent before",
         _ if problem["code"] == "repeated_row" => "repeated",
         _ => "refused",

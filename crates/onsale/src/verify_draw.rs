@@ -67,6 +67,12 @@ pub fn run(options: VerifyDraw) -> Result<()> {
         ranks.len(),
         ranks.last().unwrap_or(&0)
     )?;
+    if let passed @ 1.. = ranks.last().unwrap_or(&0) - ranks.len() {
+        writeln!(
+            report,
+            "{passed} entries drawn before the last winner got none. That is right if their class was full, their group too large, or they were withdrawn; the record cannot show which."
+        )?;
+    }
     if let Some(at) = own.and_then(|own| drawn.iter().position(|entry| entry.0 == own)) {
         let luck =
             if ranks.contains(&(at + 1)) { "got places" } else { "did not get places at once" };

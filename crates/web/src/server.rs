@@ -23,6 +23,7 @@ use crate::{Config, LostLines, routes, watching};
 const HEAD_TIME: Duration = Duration::from_secs(20);
 const HEAD_TIME_WHEN_FULL: Duration = Duration::from_secs(2);
 const HEAD_BYTES: usize = 32 << 10;
+const BUFFER_BYTES: usize = 64 << 10;
 const LINGER_TIME: Duration = Duration::from_secs(2);
 /// For a connection over its network's limit, which must not tie anything up.
 const REFUSAL_TIME: Duration = Duration::from_millis(200);
@@ -117,7 +118,7 @@ async fn converse(
     http.timer(TokioTimer::new()).max_header_size(HEAD_BYTES).keep_alive(has_room);
     http.header_read_timeout(if has_room { HEAD_TIME } else { HEAD_TIME_WHEN_FULL });
     // Replies are small, so one copy is cheaper than a vectored write.
-    http.writev(false);
+    http.writev(false).max_buf_size(BUFFER_BYTES);
     // A request runs to its end even if its client hangs up, so that no probe goes uncounted.
     http.half_close(true);
     {

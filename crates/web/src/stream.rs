@@ -1,4 +1,4 @@
-//! Replies that are written, a piece at a time, by a thread that may block.
+//! Replies that are too long to hand over at once.
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -11,6 +11,8 @@ use tokio::sync::mpsc;
 
 /// A reader that stalls this long loses its reply, since the writer holds a thread or a snapshot.
 const STALL: Duration = Duration::from_secs(60);
+
+const PIECE_BYTES: usize = 32 << 10;
 
 pub(crate) struct Pipe(mpsc::Sender<Result<Bytes, NodeError>>, tokio::runtime::Handle);
 
@@ -47,4 +49,16 @@ pub(crate) fn streamed(
     let body = Body::from_stream(futures_util::stream::poll_fn(move |cx| receiver.poll_recv(cx)));
     ([(header::CONTENT_TYPE, content_type), (header::CACHE_CONTROL, "no-store")], body)
         .into_response()
+}
+
+/// A connection copies each piece that it is given, so a slow reader of a large body would
+/// otherwise hold a whole copy.
+pub(crate) fn in_pieces(bytes: Bytes) -> impl IntoResponse {
+    let (length, starts) = (bytes.len(), (0..bytes.len()).step_by(PIECE_BYTES));
+    let piece =
+        move |start: usize| Ok::<_, io::Error>(bytes.slice(start..length.min(start + PIECE_BYTES)));
+    (
+        [(header::CONTENT_LENGTH, length)],
+        Body::from_stream(futures_util::stream::iter(starts.map(piece))),
+    )
 }

@@ -59,7 +59,7 @@ impl Table {
             return Err(table.row_error(mark, problem).about_encoding());
         }
         if table.text.trim_start().is_empty() {
-            return Err(table.error("the file is empty; export it again, or leave it out"));
+            return Err(table.error("the file is empty; export it again"));
         }
         Ok(table)
     }

@@ -1,5 +1,5 @@
-//! Rechecks stock, people, money, draws and lines from stored records alone. It shares no index with the
-//! state: it collects plain lists, sorts them, and looks at neighbours.
+//! Rechecks stock, people, money, draws and lines from stored records alone. It shares no index
+//! with the state: it collects plain lists, sorts them, and looks at neighbours.
 
 mod deadlines;
 mod draws;
@@ -8,6 +8,7 @@ mod limits;
 mod lines;
 mod money;
 mod order;
+mod passes;
 mod stock;
 
 use std::collections::BTreeMap;
@@ -166,6 +167,7 @@ impl Auditor {
         findings.extend(self.lines.finish());
         findings.sort();
         findings.into_iter().for_each(|(order, finding)| self.fault(order, finding));
+        passes::check(&self.scene, &mut self.report);
         self.held_back.finish(&self.scene, &mut self.report);
         let number = |serial| OrderNumber { seller: self.seller, serial };
         self.stock.finish(archived, number, &mut self.report);

@@ -4,7 +4,7 @@ use minicbor::{Decode, Encode};
 use sha2::{Digest, Sha256};
 
 use crate::people::fold_typed;
-use crate::values::Time;
+use crate::values::{KeyedHash, Time};
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Admission {
@@ -111,6 +111,11 @@ pub struct Presale {
 pub struct CodeHash(pub u64);
 
 impl CodeHash {
+    /// What its uses count under, in the event or timetable of `offer`.
+    pub(crate) fn key(self, offer: &str) -> KeyedHash {
+        KeyedHash(self.0).within(super::listing_of(offer))
+    }
+
     pub fn of(code: &str) -> CodeHash {
         let digest = Sha256::digest(fold_typed(code).as_bytes());
         CodeHash(u64::from_be_bytes(*digest.first_chunk().expect("a digest has 32 bytes")))

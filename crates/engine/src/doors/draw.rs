@@ -9,10 +9,12 @@ use hashbrown::HashMap;
 use super::lottery::{ListHasher, Lots, planned_closing, sealed_round};
 use crate::Engine;
 use crate::command::Refusal;
-use crate::line::{Progress, STEP_WORK};
+use crate::line::Progress;
 use crate::records::{Closing, Draw, DrawPage, DrawResults, Fact, FactKey, FactKind, Seal};
 use crate::values::{Id, Serial};
 
+/// The decisions in one step. A draw goes on for seconds, and every other sale waits for each step.
+const DRAW_WORK: usize = 1000;
 const PAGE_ENTRIES: usize = 2048;
 /// Hashing a page costs about as much as this many decisions, and listing one four times that.
 const PAGE_WORK: usize = 100;
@@ -54,7 +56,7 @@ impl Engine {
     }
 
     pub(crate) fn draw_slice(&mut self) {
-        let mut work = STEP_WORK;
+        let mut work = DRAW_WORK;
         for _ in 0..self.state.lines.draws_due.len() {
             let Some(offer) = self.state.lines.draws_due.next_if(work > 0) else { return };
             let mut job = self.draws.0.remove(&offer).unwrap_or_default();
@@ -112,7 +114,7 @@ impl Engine {
         if draw.is_decided() { Progress::Done } else { Progress::More }
     }
 
-    /// A draw whose door has been changed closes at once.
+    /// A draw can lose its door only while it has no entries, and then closes at once.
     fn close_if_due(&mut self, draw: &Draw) -> Option<Closing> {
         let now = self.state.now;
         let offer = self.inventory().catalog().offer(&draw.offer);

@@ -2,7 +2,7 @@
 
 use super::{Applicant, PassProof, Proof};
 use crate::Engine;
-use crate::catalog::{CodeHash, Door, Offer, listing_of};
+use crate::catalog::{CodeHash, Door, Offer};
 use crate::command::{Denial, Form, Refusal};
 use crate::records::{Channel, PassState, Use};
 use crate::stock::{Inventory, Selection};
@@ -118,10 +118,9 @@ impl Engine {
         };
         if needs.code
             && let Some(most) = terms.admission.presale.as_ref().and_then(|presale| presale.uses)
-            && let Some(CodeHash(code)) = applicant.code
+            && let Some(code) = applicant.code
         {
-            let key = KeyedHash(code).within(listing_of(&wish.offer));
-            take(key, most, false, Denial::CodeUsed.into())?;
+            take(code.key(&wish.offer), most, false, Denial::CodeUsed.into())?;
         }
         if let (true, Proof::Signed(pass)) = (needs.pass, applicant.pass) {
             let is_their_phone = applicant.phone_verified && keys.contact == pass.visitor;

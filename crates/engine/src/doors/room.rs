@@ -6,6 +6,7 @@ use super::proofs::check_code;
 use crate::Engine;
 use crate::catalog::{CodeHash, Door, Legs, Offer};
 use crate::command::{Denial, Outcome, Refusal};
+use crate::people::most_unpaid;
 use crate::records::{Channel, Fact, Pass, PassState};
 use crate::stock::Inventory;
 use crate::values::{Id, KeyedHash, Time};
@@ -21,7 +22,24 @@ pub struct Visitor {
     pub person: KeyedHash,
     /// The turn of the last pass that they had when they joined, or 0.
     pub after_turn: u64,
-    pub has_code: bool,
+    /// The presale code that they need, and have shown.
+    pub code: Option<CodeHash>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum JoinsBy {
+    Document,
+    /// One that the identity service has verified, or that staff gave out.
+    VerifiedDocument,
+    VerifiedPhone,
+}
+
+/// Where a visitor joined from.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Origin {
+    pub network: KeyedHash,
+    pub is_exempt: bool,
 }
 
 /// What a visitor finds at one moment.
@@ -32,6 +50,8 @@ pub struct Standing {
     pub opens: Option<Time>,
     /// How many passes could be given out now.
     pub vacancies: u32,
+    /// How many more the visitor's network may have, unless it is exempt.
+    pub network_vacancies: Option<u32>,
     /// The most places that are free, and that are held, on any one leg.
     pub left: u32,
     pub held: u32,
@@ -49,16 +69,18 @@ impl Inventory {
         Ok((offer, size))
     }
 
-    /// Whether `person` may wait, and as what. `is_phone` says that it is a verified phone.
+    /// Whether `person` may wait, and as what.
     pub fn join_room(
         &self,
         id: &str,
-        (person, is_phone): (KeyedHash, bool),
+        (person, by): (KeyedHash, JoinsBy),
         code: Option<CodeHash>,
+        origin: Origin,
         now: Time,
     ) -> Result<Visitor, Refusal> {
         let (offer, _) = self.room(id, now)?;
-        let needs = Needs::of(&offer, Channel::Public, now);
+        let (needs, is_phone) =
+            (Needs::of(&offer, Channel::Public, now), by == JoinsBy::VerifiedPhone);
         if needs.phone && !is_phone {
             return Err(Denial::PhoneUnverified.into());
         }
@@ -66,13 +88,21 @@ impl Inventory {
         if !needs.phone && is_phone {
             return Err(Refusal::RoomTakesDocuments);
         }
+        if needs.identity && by == JoinsBy::Document {
+            return Err(Denial::IdentityUnverified.into());
+        }
         let presale = offer.terms().admission.presale.as_ref();
         let has_code = needs.code && (code.is_some() || presale.is_some_and(|p| p.opens.is_none()));
         if has_code {
             check_code(&offer, code)?;
         }
         let ended = self.facts.pass(id, person).filter(|pass| !is_valid(pass, now));
-        Ok(Visitor { person, after_turn: ended.map_or(0, |pass| pass.turn), has_code })
+        Ok(Visitor {
+            person,
+            after_turn: ended.map_or(0, |pass| pass.turn),
+            code: code.filter(|_| has_code),
+            origin,
+        })
     }
 
     /// `percent` is the share of the room that the server has capacity for.
@@ -85,6 +115,10 @@ impl Inventory {
     ) -> Result<Standing, Refusal> {
         let (offer, size) = self.room(id, now)?;
         let pass = match self.facts.pass(id, visitor.person) {
+            // Anybody can type a document, so its pass stays with the network that won it.
+            Some(pass) if is_valid(pass, now) && pass.network != visitor.origin.network => {
+                return Err(Denial::PassElsewhere.into());
+            }
             Some(pass) if is_valid(pass, now) => Some(pass.clone()),
             Some(pass) if pass.turn <= visitor.after_turn => None,
             Some(pass) if pass.state == PassState::Used => return Err(Denial::PassUsed.into()),
@@ -97,12 +131,22 @@ impl Inventory {
             left += legs.map(|leg| self.available(id, &offer, class, leg, now)).max().unwrap_or(0);
             held += self.counts(id, &offer, class, offer.all_legs(), now).held;
         }
-        let opens = offer.opens_to(visitor.has_code);
+        let opens = offer.opens_to(visitor.code.is_some());
         let is_open = opens.is_none_or(|opens| opens <= now) && !self.is_paused(id);
         let room = if is_open { (size * u32::from(percent)).div_ceil(100).min(left) } else { 0 };
         let vacancies = room.saturating_sub(self.facts.valid_passes(id));
-        Ok(Standing { size, opens, vacancies, left, held, pass })
+        let taken = self.facts.passes_of(id, visitor.origin.network);
+        let network_vacancies =
+            most_passes(&offer, size, visitor.origin).map(|most| most.saturating_sub(taken));
+        Ok(Standing { size, opens, vacancies, network_vacancies, left, held, pass })
     }
+}
+
+/// A pass keeps others out as an unpaid ticket does, so a network has the same share of both.
+fn most_passes(offer: &Offer, size: u32, origin: Origin) -> Option<u32> {
+    let places =
+        offer.classes().iter().map(|class| class.capacity.size()).fold(0, u32::saturating_add);
+    (!origin.is_exempt).then(|| most_unpaid(offer.terms(), size.min(places), Channel::Public))
 }
 
 fn is_valid(pass: &Pass, now: Time) -> bool {
@@ -127,13 +171,50 @@ impl Engine {
     ) -> Result<Outcome, Refusal> {
         let (now, turn) = (self.state.now, self.state.sequence);
         let mut standing = self.inventory().standing(offer, visitor, percent, now)?;
-        if standing.pass.is_none() && standing.vacancies > 0 {
+        if standing.pass.is_none()
+            && standing.vacancies > 0
+            && standing.network_vacancies != Some(0)
+        {
+            let (room, size) = self.inventory().room(offer, now)?;
+            let (network, most) =
+                (visitor.origin.network, most_passes(&room, size, visitor.origin));
+            let code = self.check_uses_left(offer, &room, visitor)?;
             let (expires_at, state) = (now.plus(PASS_SECONDS), PassState::Valid);
-            let pass =
-                Pass { offer: offer.clone(), visitor: visitor.person, turn, expires_at, state };
+            let pass = Pass {
+                offer: offer.clone(),
+                visitor: visitor.person,
+                turn,
+                expires_at,
+                state,
+                network,
+                most,
+                code,
+            };
             self.put_fact(Fact::Pass(standing.pass.insert(pass).clone()));
         }
         Ok(Outcome::Standing(standing))
+    }
+
+    /// A code has no more passes than it has uses left. Gives the key of one that is limited.
+    fn check_uses_left(
+        &self,
+        id: &str,
+        offer: &Offer,
+        visitor: Visitor,
+    ) -> Result<Option<KeyedHash>, Denial> {
+        let is_needed = Needs::of(offer, Channel::Public, self.state.now).code;
+        let most = offer
+            .terms()
+            .admission
+            .presale
+            .as_ref()
+            .and_then(|presale| presale.uses)
+            .filter(|_| is_needed);
+        let Some((most, key)) = most.zip(visitor.code.map(|code| code.key(id))) else {
+            return Ok(None);
+        };
+        let taken = self.state.tallies.get(key) + self.facts().passes_of(id, key);
+        if taken < most { Ok(Some(key)) } else { Err(Denial::CodeUsed) }
     }
 
     pub(crate) fn end_pass(&mut self, offer: &str, visitor: KeyedHash, state: PassState) {

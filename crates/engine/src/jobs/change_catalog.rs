@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::Engine;
 use crate::catalog::{Catalog, Offer};
 use crate::command::{Outcome, Refusal};
-use crate::records::{Activation, Archived, BlobHash, Draw, Record};
+use crate::records::{Activation, Archived, BlobHash, Record};
 use crate::stock::{PoolKey, Stranded, reshape};
 
 impl Engine {
@@ -22,25 +22,13 @@ impl Engine {
         if !stranded.is_empty() {
             return Err(Refusal::Strands(stranded));
         }
-        self.check_draws(catalog)?;
+        self.guard_forms(catalog)?;
         if let Some(blob) = blob {
             let after = Some(self.state.last_serial);
             let activation = Activation { version: replaces_version + 1, blob, after };
             self.put_with(&Record::Catalog(activation), Some(catalog));
         }
         Ok(Outcome::Done)
-    }
-
-    /// An offer has one draw. A second would be run as a race, which is not what staff asked for.
-    fn check_draws(&self, new: &Catalog) -> Result<(), Refusal> {
-        let reopens = |draw: &&Draw| {
-            let event = new.event(&draw.offer).filter(|_| draw.closed.is_some());
-            event
-                .and_then(|event| Offer::Event(event).draw_closes())
-                .is_some_and(|at| self.state.now < at)
-        };
-        let reopened = self.facts().draws().filter(reopens).map(|draw| &draw.offer).min();
-        reopened.map_or(Ok(()), |offer| Err(Refusal::DrawHeld(offer.clone())))
     }
 
     fn stranded_by(&self, new: &Catalog) -> Vec<Stranded> {

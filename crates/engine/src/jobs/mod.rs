@@ -2,6 +2,7 @@
 
 mod change_catalog;
 mod expire;
+mod guard_forms;
 mod retire;
 
 pub(crate) use expire::EXPIRY_SLICE;

@@ -6,7 +6,7 @@
 mod decide;
 mod serve;
 
-/// The decisions that each kind of sliced work may make in one step.
+/// The decisions that lines and queues may have in one step.
 pub(crate) const STEP_WORK: usize = 3000;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -88,14 +88,26 @@ pub(crate) fn check_unpaid(
     state: &State,
     limits: &Limits,
     order: &Order,
-    Selection { offer, class, allotment, .. }: &Selection,
+    Selection { offer, class, legs, allotment, .. }: &Selection,
 ) -> Result<(), Refusal> {
     let most = limits.unpaid_orders_per_phone;
-    if !order.channel.has_key() && state.has_unpaid_orders(order.keys.contact, most as usize) {
+    if order.counts_against_contact() && state.has_unpaid_orders(order, most as usize) {
         return Err(Refusal::UnpaidLimit { most });
     }
     if let Some(key) = order.hoard_key_unless(allotment.is_some()) {
-        let most = most_unpaid(offer.terms(), class.capacity.size(), order.channel);
+        // Or a share of the class could be all of a small first wave.
+        let held_back = state.claims.inventory.held_back(
+            &order.tickets[0].offer,
+            offer,
+            class,
+            *legs,
+            state.now,
+        );
+        let most = most_unpaid(
+            offer.terms(),
+            class.capacity.size().saturating_sub(held_back),
+            order.channel,
+        );
         if state.tallies.get(key) + order.tickets.len() as u32 > most {
             return Err(Refusal::NetworkLimit { most });
         }

@@ -43,8 +43,10 @@ pub(super) fn squeeze(text: &str) -> CompactString {
 pub fn fold_typed(text: &str) -> String {
     let is_spacing = |c: char| c == '-' || c.is_whitespace() || is_invisible(c);
     let plain = plain_width(text);
-    // A dash in front is a minus sign.
-    let sign = plain.trim_start().starts_with('-').then_some('-');
+    // A dash before a leading digit is a minus sign.
+    let after_dash = plain.trim_start().strip_prefix('-');
+    let sign =
+        after_dash.filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit())).map(|_| '-');
     sign.into_iter()
         .chain(plain.chars().filter(|&c| !is_spacing(c)))
         .flat_map(char::to_lowercase)
@@ -53,4 +55,15 @@ pub fn fold_typed(text: &str) -> String {
 
 pub(super) fn is_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typing_does_not_count_but_a_minus_sign_does() {
+        assert_eq!(fold_typed(" ＦＡＮ-12 34 "), "fan1234");
+        assert_eq!(["-1", "－1", "1", "-"].map(fold_typed), ["-1", "-1", "1", ""]);
+    }
 }

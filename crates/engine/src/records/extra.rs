@@ -92,6 +92,12 @@ impl Order {
         self.extra().uses.iter().filter(move |used| used.lasting || !has_ended)
     }
 
+    /// Whether its contact's limit on unpaid orders applies. Not to a key's orders; and not to a
+    /// draw's, or a stranger who typed the phone could void a win.
+    pub(crate) fn counts_against_contact(&self) -> bool {
+        !self.channel.has_key() && self.extra().entry.is_none()
+    }
+
     /// What its tickets count under while they are unpaid: their class, and its network or
     /// institution. A draw's winners count under none, since their network gave them no edge.
     pub fn hoard_key(&self) -> Option<KeyedHash> {

@@ -136,6 +136,15 @@ pub struct Pass {
     pub expires_at: Time,
     #[n(4)]
     pub state: PassState,
+    /// Where the visitor joined from.
+    #[n(5)]
+    pub network: KeyedHash,
+    /// The valid passes that this network could have, unless it is exempt.
+    #[n(6)]
+    pub most: Option<u32>,
+    /// The key of the presale code that it was won with, if that has limited uses.
+    #[n(7)]
+    pub code: Option<KeyedHash>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]

@@ -30,6 +30,8 @@ struct Undecided {
     queue: RankedSet<(u8, Serial)>,
     entries: BTreeSet<Serial>,
     lines: BTreeMap<Id, Line>,
+    /// How many of the queue and the entries are for each class.
+    by_class: BTreeMap<Id, u32>,
 }
 
 struct Line {
@@ -71,8 +73,12 @@ impl Lines {
             queue: ranked(),
             entries: BTreeSet::new(),
             lines: BTreeMap::new(),
+            by_class: BTreeMap::new(),
         });
-        self.queued += u32::from(order.status == Status::Queued);
+        if order.status == Status::Queued {
+            self.queued += 1;
+            *offer.by_class.entry(first.class.clone()).or_default() += 1;
+        }
         match (extra.rank, extra.entry) {
             (Some(rank), _) => {
                 let line = offer.lines.entry(first.class.clone());
@@ -94,7 +100,11 @@ impl Lines {
     pub fn remove(&mut self, order: &Order) {
         let (first, extra) = (&order.tickets[0], order.extra());
         let Some(offer) = self.offers.get_mut(&first.offer) else { return };
-        self.queued -= u32::from(order.status == Status::Queued);
+        if let Some(forms) =
+            offer.by_class.get_mut(&first.class).filter(|_| order.status == Status::Queued)
+        {
+            (*forms, self.queued) = (*forms - 1, self.queued - 1);
+        }
         match (extra.rank, extra.entry) {
             (Some(rank), _) => {
                 let Some(line) = offer.lines.get_mut(&first.class) else { return };
@@ -139,6 +149,23 @@ impl Lines {
             (None, None) => offer.queue.rank(&queue_key(order)),
         };
         Some(ahead as u32 + 1)
+    }
+
+    /// In no order.
+    pub fn offers(&self) -> impl Iterator<Item = &Id> {
+        self.offers.keys()
+    }
+
+    pub fn entries(&self, offer: &str) -> u32 {
+        self.offers.get(offer).map_or(0, |offer| offer.entries.len() as u32)
+    }
+
+    pub fn queued_by_class(&self, offer: &str) -> impl Iterator<Item = (&Id, u32)> {
+        self.offers
+            .get(offer)
+            .into_iter()
+            .flat_map(|offer| &offer.by_class)
+            .map(|(class, &forms)| (class, forms))
     }
 
     pub fn first_queued(&self, offer: &str) -> Option<Serial> {

@@ -266,11 +266,14 @@ impl State {
             .filter_map(|serial| self.order(serial))
     }
 
-    pub fn has_unpaid_orders(&self, contact: KeyedHash, at_least: usize) -> bool {
+    /// Whether the contact of `order` has so many. Against a verified phone, only verified ones count.
+    pub fn has_unpaid_orders(&self, order: &Order, at_least: usize) -> bool {
+        let (contact, is_verified) = (order.keys.contact, order.extra().phone_verified);
+        let counts =
+            |o: &Order| o.keys.contact == contact && (!is_verified || o.extra().phone_verified);
         // Counting the index alone settles nearly every case without decoding an order.
         self.unpaid.get(contact).len() >= at_least
-            && self.under(&self.unpaid, contact).filter(|o| o.keys.contact == contact).count()
-                >= at_least
+            && self.under(&self.unpaid, contact).filter(counts).count() >= at_least
     }
 
     pub fn warm(&self, form: &Form) {
@@ -288,9 +291,8 @@ impl State {
     }
 }
 
-/// A key's orders have no such limit, and thousands under one contact would slow the index.
 fn counts_as_unpaid(order: &Order) -> bool {
-    order.status == Status::Held && !order.channel.has_key()
+    order.status == Status::Held && order.counts_against_contact()
 }
 
 fn struck_key(order: &Order) -> Option<KeyedHash> {

@@ -20,6 +20,20 @@ pub struct Facts {
 struct Room {
     passes: HashMap<KeyedHash, Pass>,
     valid: u32,
+    /// The valid ones again, by network and by presale code.
+    by_key: HashMap<KeyedHash, u32>,
+}
+
+impl Room {
+    fn count(&mut self, pass: &Pass, change: i32) {
+        if pass.state == PassState::Valid {
+            self.valid = self.valid.saturating_add_signed(change);
+            for key in pass.code.into_iter().chain([pass.network]) {
+                let count = self.by_key.remove(&key).unwrap_or(0).saturating_add_signed(change);
+                self.by_key.extend((count > 0).then_some((key, count)));
+            }
+        }
+    }
 }
 
 /// How many of an offer's forms are not decided.
@@ -54,7 +68,7 @@ impl Facts {
             Some(Fact::Registration(person)) => drop(self.registered.insert(*person)),
             Some(Fact::Pass(pass)) => {
                 let room = self.rooms.entry_ref(name).or_default();
-                room.valid += u32::from(pass.state == PassState::Valid);
+                room.count(pass, 1);
                 room.passes.insert(pass.visitor, pass.clone());
             }
             Some(Fact::DrawPage(_) | Fact::DrawResults(_)) | None => {}
@@ -63,8 +77,7 @@ impl Facts {
 
     fn remove_pass(&mut self, offer: &Id, visitor: KeyedHash) {
         let Some(room) = self.rooms.get_mut(offer) else { return };
-        let pass = room.passes.remove(&visitor);
-        room.valid -= u32::from(pass.is_some_and(|pass| pass.state == PassState::Valid));
+        room.passes.remove(&visitor).inspect(|pass| room.count(pass, -1));
         if room.passes.is_empty() {
             self.rooms.remove(offer);
         }
@@ -102,6 +115,10 @@ impl Facts {
 
     pub fn pass(&self, offer: &str, visitor: KeyedHash) -> Option<&Pass> {
         self.rooms.get(offer)?.passes.get(&visitor)
+    }
+
+    pub(crate) fn passes_of(&self, offer: &str, key: KeyedHash) -> u32 {
+        self.rooms.get(offer).and_then(|room| room.by_key.get(&key).copied()).unwrap_or(0)
     }
 
     pub fn valid_passes(&self, offer: &str) -> u32 {

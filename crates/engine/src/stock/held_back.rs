@@ -38,7 +38,7 @@ impl Inventory {
         class.held_back.reserve.saturating_sub(released.unwrap_or(0))
     }
 
-    pub(super) fn held_back(
+    pub(crate) fn held_back(
         &self,
         id: &str,
         offer: &Offer,

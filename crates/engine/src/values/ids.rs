@@ -66,7 +66,7 @@ impl<C> Decode<'_, C> for Id {
 
 /// Stands for a document, phone, secret or form id, which the engine never sees. Nobody without
 /// the key can search for a collision, so 64 bits are enough.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 #[cbor(transparent)]
 pub struct KeyedHash(pub u64);
 

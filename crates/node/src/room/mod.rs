@@ -5,28 +5,38 @@ mod front;
 use std::collections::{HashMap, HashSet};
 
 use onsale_engine::catalog::{Catalog, CodeHash, Door, listing_of};
-use onsale_engine::doors::room::{PLACE_SECONDS, Standing, Visitor};
-use onsale_engine::values::{Id, KeyedHash, Time};
+use onsale_engine::doors::room::{JoinsBy, Origin, PLACE_SECONDS, Standing, Visitor};
+use onsale_engine::people::DocumentKind;
+use onsale_engine::values::{Id, Time, Zone};
 use onsale_engine::{Command, Denial, Outcome};
 
-use self::front::{Ahead, Front, GRACE_MS, LONGEST_PAUSE_MS, Place, ROUND_MS};
+use self::front::{Ahead, Front, GRACE_MS, LONGEST_PAUSE_MS, Place, ROUND_MS, Who};
 use crate::tokens::{PassToken, Ticket};
 use crate::{Node, NodeError};
 
 /// A front holds this many roomfuls, and no fewer places than this.
 const ROOMFULS: usize = 4;
 const SHORTEST_FRONT: usize = 1024;
-/// Over all rooms. It is about 30 MB.
+/// Over all rooms. Rooms that open later than in an hour get half of it, and beyond it a room
+/// still gets a few.
 const MOST_REMEMBERED: usize = 250_000;
+const FAR_OFF_MS: i64 = 3_600_000;
+const FEW: usize = 64;
 
 pub enum Joiner<'a> {
-    Document(KeyedHash),
+    Document {
+        /// Canonical.
+        document: (DocumentKind, &'a str),
+        name: Option<&'a str>,
+        identity_token: Option<&'a str>,
+    },
     PhoneToken(&'a str),
 }
 
 pub struct Turn {
     pub standing: Standing,
     pub state: TurnState,
+    pub zone: Zone,
 }
 
 pub enum TurnState {
@@ -72,7 +82,7 @@ impl Rooms {
     fn see(
         &mut self,
         offer: &Id,
-        person: KeyedHash,
+        who: Who,
         place: Place,
         standing: &Standing,
         now_ms: i64,
@@ -86,12 +96,15 @@ impl Rooms {
         let front = self.fronts.entry(offer.clone()).or_insert_with(|| Front::new(now_ms));
         front.tidy(now_ms);
         let before = front.len();
-        let most = match self.remembered < MOST_REMEMBERED {
-            true => (standing.size as usize * ROOMFULS).max(SHORTEST_FRONT),
-            false => before.max(1),
-        };
         let (opens_ms, mut pause_ms) = (standing.opens.map_or(0, |opens| opens.0 * 1000), 0);
-        let mut ahead = front.see((person, place), most, |ahead, front| {
+        let roomfuls = (standing.size as usize * ROOMFULS).max(SHORTEST_FRONT);
+        let most = match opens_ms - now_ms > FAR_OFF_MS {
+            true if self.remembered >= MOST_REMEMBERED / 2 => before.min(roomfuls),
+            false if self.remembered >= MOST_REMEMBERED => before.clamp(FEW, roomfuls),
+            _ => roomfuls,
+        };
+        let of_network = standing.network_vacancies.map_or(usize::MAX, |most| most as usize);
+        let mut ahead = front.see((who, place), (most, of_network), |ahead, front| {
             pause_ms = pause(ahead, front, standing.size, opens_ms - now_ms);
             // Those who came early may have put their phones away until the opening.
             (now_ms + pause_ms).max(opens_ms + LONGEST_PAUSE_MS * i64::from(now_ms < opens_ms))
@@ -103,8 +116,8 @@ impl Rooms {
         (ahead, pause_ms)
     }
 
-    fn leave(&mut self, offer: &Id, person: KeyedHash) {
-        self.fronts.get_mut(offer).map(|front| front.leave(person));
+    fn leave(&mut self, offer: &Id, who: Who) {
+        self.fronts.get_mut(offer).map(|front| front.leave(who));
     }
 }
 
@@ -114,6 +127,7 @@ fn pause(ahead: Ahead, front: &Front, size: u32, until_opening_ms: i64) -> i64 {
         true if front.has_overflowed() => LONGEST_PAUSE_MS,
         true => until_opening_ms + front.len() as i64 / 10,
         false if ahead.is_all => 1000 * i64::from(1 + ahead.people / size),
+        false if ahead.is_aside => 1000 + 50 * i64::from(ahead.people),
         false => LONGEST_PAUSE_MS,
     };
     pause.clamp(500, LONGEST_PAUSE_MS)
@@ -126,19 +140,35 @@ impl Node {
         offer: &Id,
         joiner: Joiner<'_>,
         code: Option<&str>,
+        origin: Origin,
         percent: u8,
     ) -> Result<Turn, NodeError> {
-        let now = self.clock().now();
+        let (seller, now) = (self.seller_of(offer)?, self.clock().now());
         let person = match joiner {
-            Joiner::Document(document) => (document, false),
+            Joiner::Document { document: (kind, number), name, identity_token } => {
+                let document = self.keys.document(kind, number);
+                let token =
+                    identity_token.and_then(|token| self.keys.verified_identity(token, now));
+                let registered = name
+                    .map(|name| self.keys.registration(number, name))
+                    .filter(|_| kind == DocumentKind::Registration);
+                let is_verified = token.is_some_and(|token| token.document == document)
+                    || registered
+                        .is_some_and(|person| seller.view().inventory.facts.is_registered(person));
+                (document, if is_verified { JoinsBy::VerifiedDocument } else { JoinsBy::Document })
+            }
             Joiner::PhoneToken(token) => {
                 let phone = self.keys.verified_phone(token, now).ok_or(Denial::PhoneUnverified)?;
-                (self.keys.contact(&phone), true)
+                (self.keys.contact(&phone), JoinsBy::VerifiedPhone)
             }
         };
-        let seller = self.seller_of(offer)?;
-        let visitor =
-            seller.view().inventory.join_room(offer, person, code.map(CodeHash::of), now)?;
+        let visitor = seller.view().inventory.join_room(
+            offer,
+            person,
+            code.map(CodeHash::of),
+            origin,
+            now,
+        )?;
         let joined_us = {
             let last = &mut self.rooms.lock().last_joined_us;
             *last = (*last + 1).max(self.clock().now_ms() * 1000);
@@ -150,9 +180,11 @@ impl Node {
     pub async fn ask_turn(&self, offer: &Id, ticket: &str, percent: u8) -> Result<Turn, NodeError> {
         let ticket = self.keys.redeem::<Ticket>(offer, ticket);
         let ticket = ticket.filter(|ticket| self.clock().now() < ticket.expires_at);
-        let Ticket { person, after_turn, has_code, joined_us, .. } =
+        let Ticket { person, after_turn, code, joined_us, network, is_exempt, .. } =
             ticket.ok_or(Denial::TicketInvalid)?;
-        self.take_turn(offer, Visitor { person, after_turn, has_code }, joined_us, percent).await
+        let origin = Origin { network, is_exempt };
+        self.take_turn(offer, Visitor { person, after_turn, code, origin }, joined_us, percent)
+            .await
     }
 
     async fn take_turn(
@@ -164,35 +196,47 @@ impl Node {
     ) -> Result<Turn, NodeError> {
         let (seller, now_ms, now) =
             (self.seller_of(offer)?, self.clock().now_ms(), self.clock().now());
-        let Visitor { person, after_turn, has_code } = visitor;
+        let Visitor { person, after_turn, code, origin: Origin { network, is_exempt } } = visitor;
+        let who = Who { network, person };
         let mut standing = seller.view().inventory.standing(offer, visitor, percent, now)?;
         let opens = standing.opens.unwrap_or_default();
+        let zone = seller
+            .view()
+            .inventory
+            .catalog()
+            .offer(offer)
+            .map_or(Zone::UTC, |at| at.zone(at.all_legs()).clone());
         if standing.pass.is_none() {
             let place = (joined_us.max(opens.0 * 1_000_000), self.keys.lot(offer, person));
-            let (ahead, pause_ms) = self.rooms.lock().see(offer, person, place, &standing, now_ms);
+            let (ahead, pause_ms) = self.rooms.lock().see(offer, who, place, &standing, now_ms);
             if ahead.is_all && ahead.people < standing.vacancies {
                 let admit = Command::Admit { offer: offer.clone(), visitor, percent };
-                let Outcome::Standing(latest) = seller.call(admit).await? else {
+                let admitted = seller.call(admit).await;
+                if let Err(NodeError::Refused(_)) = admitted {
+                    self.rooms.lock().leave(offer, who);
+                }
+                let Outcome::Standing(latest) = admitted? else {
                     unreachable!("an admission gives a standing");
                 };
                 standing = latest;
             }
             if standing.pass.is_none() {
                 let expires_at = now.max(opens).plus(PLACE_SECONDS);
-                let ticket = Ticket { person, after_turn, has_code, joined_us, expires_at };
+                let ticket =
+                    Ticket { person, after_turn, code, joined_us, expires_at, network, is_exempt };
                 let state = TurnState::Waiting {
                     ticket: self.keys.issue(offer, &ticket),
                     ahead: (opens <= now).then_some(ahead.people),
                     more_ahead: opens <= now && !ahead.is_all,
                     retry_after_ms: pause_ms as u32,
                 };
-                return Ok(Turn { standing, state });
+                return Ok(Turn { standing, state, zone });
             }
         }
-        self.rooms.lock().leave(offer, person);
+        self.rooms.lock().leave(offer, who);
         let pass = standing.pass.as_ref().expect("the others have returned");
         let token = self.keys.issue(offer, &PassToken { visitor: person, turn: pass.turn });
         let state = TurnState::Admitted { pass: token, expires_at: pass.expires_at };
-        Ok(Turn { standing, state })
+        Ok(Turn { standing, state, zone })
     }
 }

@@ -13,8 +13,8 @@ use crate::NodeError;
 /// In forms or calls. Each lane holds a fraction of a second of work.
 const LANE_LENGTH: usize = 32_768;
 const BATCH_LENGTH: usize = 2048;
-/// However many people poll, a batch has room for forms.
-const MOST_LOOKS: usize = BATCH_LENGTH / 4 * 3;
+/// What each lane gets into a batch that those before it have filled, so that none starves.
+const LEAST_SHARE: usize = 256;
 /// A lane of new forms that has not been empty for this long is full, whatever its length.
 const LONGEST_BACKLOG: Duration = Duration::from_secs(1);
 /// Gathering ends with this many jobs, after a lull with no new one, or after so many waits.
@@ -28,11 +28,10 @@ pub(super) type Reply = Result<Outcome, NodeError>;
 pub(crate) enum Lane {
     /// Also cancellations, and staff.
     Payments,
-    /// People who have an order and want to see it.
+    /// People who want to see their order, and networks that have been guessing secrets.
     Looks,
     Clerks,
     Institutions,
-    /// Also networks that have been guessing secrets.
     Public,
 }
 
@@ -58,9 +57,9 @@ impl Lane {
             Command::PlaceMany(forms) => {
                 forms.first().map_or(Lane::Public, |form| Lane::of_channel(form.applicant.channel))
             }
-            Command::Admit { .. } | Command::Displace { .. } => Lane::Public,
-            Command::OnOrder { actor, .. } if actor.is_confined() => Lane::Public,
-            Command::Find { buyer, .. } if buyer.confined_to.is_some() => Lane::Public,
+            Command::Admit { .. } => Lane::Public,
+            Command::Displace { .. } => Lane::Looks,
+            Command::OnOrder { actor, .. } if actor.is_confined() => Lane::Looks,
             Command::OnOrder { action: Action::Look, .. } | Command::Find { .. } => Lane::Looks,
             _ => Lane::Payments,
         }
@@ -161,9 +160,9 @@ impl Lanes {
         }
         let (mut jobs, mut room) =
             (Vec::with_capacity(BATCH_LENGTH.min(queues.len())), BATCH_LENGTH);
-        for (queue, lane) in queues.lanes.iter_mut().zip(Lane::ALL) {
-            let left_over = if lane == Lane::Looks { BATCH_LENGTH - MOST_LOOKS } else { 0 };
-            while room > left_over
+        for queue in &mut queues.lanes {
+            room = room.max(LEAST_SHARE);
+            while room > 0
                 && let Some(job) = queue.jobs.pop_front()
             {
                 queue.weight -= weight(&job.command);

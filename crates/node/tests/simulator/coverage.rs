@@ -8,9 +8,11 @@ use onsale_engine::records::Order;
 const REFUSALS: &str = "FormExpired FormReused Throttled UnknownOffer UnknownClass RouteMissing \
     RouteOnEvent RouteNotServed TooManyAttendees AmountLimit NotOnSale SoldOut PersonLimit \
     TripConflict UnpaidLimit UnknownOrder UnknownPayment NotPayable TooLate CatalogMoved Strands \
+    WrongsForms \
     DrawClosed DrawHeld NotIdentified PhoneLimit NetworkLimit CoolingDown TryAgain CashIsForClerks \
     NoRoom UnknownKey UnknownWave BeyondReserve PassRequired PassInvalid PassOfAnother PassUsed \
-    PassExpired QuizRequired QuizInvalid QuizWrong QuizUsed CodeRequired CodeInvalid CodeUsed \
+    PassExpired PassElsewhere \
+    QuizRequired QuizInvalid QuizWrong QuizUsed CodeRequired CodeInvalid CodeUsed \
     PhoneUnverified IdentityUnverified NotRegistered";
 
 const CAUSES: &str =
@@ -74,7 +76,6 @@ const CASES: &[&str] = &[
     "admitted again",
     "strikes cleared by paying",
     "drand revealed",
-    "draw closed by a new catalog",
     "draw held up by a pause",
     "dropped out after the seal",
     "served past a larger group",

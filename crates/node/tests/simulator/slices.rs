@@ -43,7 +43,7 @@ fn a_large_draw_survives_crashes_between_its_slices_while_another_offer_sells() 
             sale = sale.crash();
         }
         steps += 1;
-        assert!(steps < 50, "the draw does not finish");
+        assert!(steps < 200, "the draw does not finish");
     }
 
     let codes = || entries.iter().map(|entry| entry.extra().entry.unwrap());

@@ -4,6 +4,7 @@ use onsale_engine::catalog::{
     Allotment, Catalog, CodeHash, Door, Event, IdentifyBy, Moment, Presale,
 };
 use onsale_engine::doors::Applicant;
+use onsale_engine::doors::room::JoinsBy;
 use onsale_engine::records::{Cause, Channel, Method, Status};
 use onsale_engine::values::KeyedHash;
 use onsale_engine::{Action, Command, Denial, Refusal};
@@ -101,8 +102,8 @@ fn a_line_ends_when_the_sale_closes_wherever_that_is_moved() {
 #[test]
 fn an_event_that_leaves_the_catalog_cannot_come_back_to_draw_with_a_known_seed() {
     let mut sale = Sale::of(vec![event("show", DRAW, 1)]);
-    sale.send("show", 2);
-    sale.step(&[catalog(&sale, &[])]);
+    let person = sale.send("show", 1)[0].tickets[0].person;
+    sale.step(&[Command::Displace { person, offer: None, own_secret: None }, catalog(&sale, &[])]);
     for _ in 0..5 {
         sale.finish_work();
         sale.server.fold(usize::MAX);
@@ -135,7 +136,16 @@ fn a_room_that_takes_no_documents_is_joined_by_phone_alone() {
     show.terms.admission.identify_by = vec![IdentifyBy::Email];
     let sale = Sale::of(vec![show]);
     let join = |is_phone| {
-        sale.server.published.join_room("show", (KeyedHash(1), is_phone), None, START).err()
+        sale.server
+            .published
+            .join_room(
+                "show",
+                (KeyedHash(1), if is_phone { JoinsBy::VerifiedPhone } else { JoinsBy::Document }),
+                None,
+                Default::default(),
+                START,
+            )
+            .err()
     };
     assert_eq!([join(true), join(false)], [None, Some(Denial::PhoneUnverified.into())]);
 }

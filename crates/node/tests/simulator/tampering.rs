@@ -4,7 +4,7 @@ use onsale_engine::catalog::{Allotment, Door, IdentifyBy, Wave};
 use onsale_engine::doors::Applicant;
 use onsale_engine::records::{
     Batch, BatchWriter, Channel, Check, Digest, Draw, DrawPage, DrawResults, Effect, EntryCode,
-    Extra, Fact, FactKind, Message, Order, Record, Status, encode_versioned,
+    Extra, Fact, FactKind, Message, Order, Pass, PassState, Record, Status, encode_versioned,
 };
 use onsale_engine::values::{KeyedHash, Serial};
 
@@ -121,6 +121,26 @@ fn a_draw_that_was_not_drawn_as_promised_is_found() {
     finds("second entry", |f| {
         let person = f.sale.order(1).tickets[0].person;
         f.order(2, |order| order.tickets[0].person = person);
+    });
+}
+
+#[test]
+fn a_network_with_too_many_passes_is_found() {
+    finds("has 2 passes", |f| {
+        for visitor in [1, 2].map(KeyedHash) {
+            let (offer, expires_at, state) = ("club".into(), f.sale.now.plus(60), PassState::Valid);
+            let pass = Pass {
+                offer,
+                visitor,
+                turn: 1,
+                expires_at,
+                state,
+                network: KeyedHash(9),
+                most: Some(1),
+                code: None,
+            };
+            f.batch.push(&Record::Fact(Fact::Pass(pass)));
+        }
     });
 }
 

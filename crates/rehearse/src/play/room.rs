@@ -72,7 +72,10 @@ impl Buyer {
         let (action, mut body) = match (&ticket, &self.phone_token) {
             (Some(ticket), _) => ("turn", json!({"ticket": ticket})),
             (None, Some(token)) => ("join", json!({"phone_token": token})),
-            (None, None) => ("join", json!({"document": self.document()})),
+            (None, None) => (
+                "join",
+                json!({"document": self.document(), "identity_token": self.identity_token}),
+            ),
         };
         put(&mut body, "presale_code", self.code().filter(|_| ticket.is_none()));
         let call = Call::post(format!("v1/rooms/{}/{action}", self.sale().offer.offer), body);

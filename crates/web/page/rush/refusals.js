@@ -7,6 +7,7 @@ moreRefusals = function () {
     pass_invalid: t('Your turn was for another document or phone. ', '入场资格与所填证件或手机不符。') + rejoin,
     pass_used: t('Your turn has already made an order. ', '本次入场已下过单。') + rejoin,
     pass_expired: t('Your turn has run out. ', '入场时间已过。') + rejoin,
+    pass_elsewhere: t('You have been let in on another device. Please order there.', '您已在其他设备入场，请在该设备下单。'),
     ticket_invalid: t('Your place was left for too long. ', '离开太久，排位已失效。') + rejoin,
     no_room: t('The waiting room has been lifted. You can order now.', '已无需排队，可直接下单。'),
     no_quiz: t('There is no question any more. You can order now.', '已无需答题，可直接下单。'),

@@ -29,6 +29,10 @@ function joinRoom(door, then) {
   if (keys[0] === '{}') return markError('attendees[0].document.number', t('The waiting room needs one document.', '排队需要填写一位的证件。'));
   var joining = JSON.parse(keys[0]);
   joining.presale_code = body.presale_code;
+  if (joining.document) {
+    joining.name = body.attendees[0].name;
+    joining.identity_token = body.attendees[0].identity_token;
+  }
   call('rooms/' + encodeURIComponent(body.offer) + '/join', { body: joining, failed: function (problem) {
     problem.field = problem.field && 'attendees[0].' + problem.field;
     refusedAtDoor(door, problem);

@@ -1,10 +1,13 @@
 //! What the answer to a form repeats of it, so that nothing has to be unsealed.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use axum::http::StatusCode;
 use compact_str::CompactString;
 use onsale_engine::Refusal;
 use onsale_engine::catalog::IdentifyBy;
+use onsale_engine::records::TicketState;
 use onsale_node::{CheckedForm, NodeError, Personal, Placed};
 use smallvec::SmallVec;
 
@@ -15,6 +18,7 @@ pub(crate) struct Echo {
     names: SmallVec<[CompactString; 1]>,
     notes: Option<Box<OwnNotes>>,
     first_without_document: Option<u8>,
+    has_own_id: bool,
 }
 
 struct OwnNotes([Option<String>; 2], Option<BTreeMap<String, String>>);
@@ -25,6 +29,7 @@ impl Echo {
         let has_notes = customer_id.is_some() || reference.is_some() || metadata.is_some();
         let texts = || [customer_id, reference].map(|text| text.as_deref().map(str::to_owned));
         Echo {
+            has_own_id: matches!(form.form_id, Cow::Borrowed(_)),
             names: attendees.iter().map(|attendee| CompactString::from(&*attendee.name)).collect(),
             notes: has_notes.then(|| Box::new(OwnNotes(texts(), metadata.clone()))),
             first_without_document: form
@@ -47,6 +52,18 @@ impl Echo {
             });
         let names = self.names.iter().map(|name| name.as_str());
         OrderView::new(*number, order, *place, (names, notes.unwrap_or_default()), catalog)
+    }
+
+    /// Whoever sends no id may have meant a new order, and must not take an ended one for it.
+    pub fn check_live(&self, Placed { number, order, .. }: &Placed) -> Result<(), Problem> {
+        if self.has_own_id || order.status.ticket_state() != TicketState::Released {
+            return Ok(());
+        }
+        let status = order.status.name();
+        let detail = format!(
+            "This was ordered before, as {number}, which is {status}. To order again, give a new `reference`."
+        );
+        Err(Problem::new(StatusCode::CONFLICT, "order_ended", detail))
     }
 
     pub fn problem(&self, error: NodeError) -> Problem {

@@ -47,6 +47,11 @@ impl Budget {
         spend(&mut self.shard(key).lock(), key, rate, now_ms);
     }
 
+    /// Undoes one spending.
+    pub fn give_back(&self, key: KeyedHash, rate: Rate) {
+        self.shard(key).lock().entry(key).and_modify(|paid_off| *paid_off -= rate.interval_us);
+    }
+
     /// Spends, or says how long to wait.
     pub fn take(&self, key: KeyedHash, rate: Rate, now_ms: i64) -> Result<(), Duration> {
         let mut shard = self.shard(key).lock();

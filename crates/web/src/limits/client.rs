@@ -13,6 +13,8 @@ use crate::app::App;
 pub(crate) struct Client {
     /// Of an IPv4 address, or of the prefix that one IPv6 subscriber gets.
     pub network: KeyedHash,
+    /// The same, but of the /48 that one IPv6 customer can have for the asking.
+    site: KeyedHash,
     is_exempt: bool,
 }
 
@@ -26,7 +28,11 @@ impl Client {
                 app.node.keys.network(&prefix.to_be_bytes()[..8])
             }
         };
-        Client { network, is_exempt: contains(&app.config.limits.exempt_networks, address) }
+        let site = match address {
+            IpAddr::V4(_) => network,
+            IpAddr::V6(address) => app.node.keys.network(&address.octets()[..6]),
+        };
+        Client { network, site, is_exempt: contains(&app.config.limits.exempt_networks, address) }
     }
 
     /// The client behind a request that came from `self`, the peer at `address`.
@@ -48,6 +54,11 @@ impl Client {
             // A proxy's own address never exempts those behind it.
             None => Client { is_exempt: false, ..self },
         }
+    }
+
+    /// What to count against where asking costs the seller money, unless it is exempt.
+    pub fn limited_site(self) -> Option<KeyedHash> {
+        (!self.is_exempt).then_some(self.site)
     }
 
     /// The network to count against, unless it is exempt.

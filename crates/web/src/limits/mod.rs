@@ -117,8 +117,9 @@ pub(crate) async fn as_buyer<T, F: Future<Output = Result<T, NodeError>>>(
     let attempt = wrong_secrets.attempt(client.limited(), app.node.clock()).await?;
     let Some(wait) = attempt.wait() else {
         let answer = open(Buyer { secret, confined_to: None }).await;
-        // A wrong secret goes on to the tables, so `Busy` gives it away too.
-        if matches!(answer, Err(NodeError::Refused(Refusal::UnknownOrder) | NodeError::Busy)) {
+        // A wrong secret goes on to the tables, so their being busy gives it away too.
+        if matches!(answer, Err(NodeError::Refused(Refusal::UnknownOrder) | NodeError::TablesBusy))
+        {
             attempt.fail();
         }
         return Ok(answer?);

@@ -10,25 +10,34 @@ use crate::app::App;
 use crate::problem::Problem;
 
 const HOUR: Duration = Duration::from_secs(3600);
-/// One network cannot use up all of a phone's codes.
+/// A network's first code to a phone counts apart, so that a few addresses cannot keep the
+/// phone's owner from getting one.
+const FIRST_CODES: Rate = Rate::of(30, HOUR);
 const PER_PHONE: Rate = Rate::of(10, HOUR);
 const PER_PHONE_AND_NETWORK: Rate = Rate::of(3, HOUR);
 const CODES_PER_DAY: u32 = 10_000;
+/// One network gets a twentieth of a day's codes, or this many.
+const LEAST_DAILY_SHARE: u32 = 20;
 /// Neither is paid off before its code or question has expired.
 const CODE_TRIES: Rate = Rate::of(5, Duration::from_secs(5 * 3600));
 pub(crate) const QUIZ_TRIES: Rate = Rate::of(3, Duration::from_secs(3 * 3600));
 
 fn per_network(app: &App, client: Client, what: &str) -> Option<(Limit, KeyedHash, Rate)> {
     let rate = Rate::of(app.config.limits.verifications_per_hour.get(), HOUR);
-    client.limited().map(|network| (Limit::Verifications, network.within(what), rate))
+    client.limited_site().map(|network| (Limit::Verifications, network.within(what), rate))
 }
 
 pub(crate) fn codes_per_day(app: &App) -> u32 {
     app.config.sms.as_ref().map_or(CODES_PER_DAY, |sms| sms.per_day)
 }
 
-/// Counts a code to `phone`, which is canonical, unless it must not be sent.
-pub(crate) fn check_sending(app: &App, client: Client, phone: &str) -> Result<(), Problem> {
+/// Counts a code to `phone`, which is canonical, unless it must not be sent. Gives what to call if
+/// the gateway does not take it.
+pub(crate) fn check_sending<'a>(
+    app: &'a App,
+    client: Client,
+    phone: &str,
+) -> Result<impl FnOnce() + use<'a>, Problem> {
     let (sms, home) = (app.config.sms.as_ref(), [app.config.calling_code]);
     // Sending abroad is how such gateways are milked.
     let countries =
@@ -37,14 +46,25 @@ pub(crate) fn check_sending(app: &App, client: Client, phone: &str) -> Result<()
         return Err(Problem::invalid("phone", "this seller sends no codes to that country"));
     }
     let (phone, per_day) = (app.node.keys.contact(phone), codes_per_day(app));
-    let pair =
-        client.limited().map(|network| (Limit::Codes, phone.with(network), PER_PHONE_AND_NETWORK));
-    let for_all = (Limit::CodesPerDay, KeyedHash(0), Rate::of(per_day.max(1), 24 * HOUR));
-    let rates = [(Limit::Codes, phone, PER_PHONE), for_all]
-        .into_iter()
-        .chain(pair)
-        .chain(per_network(app, client, "codes"));
-    take(app, rates)
+    let (budget, site) = (&app.throttles.verifications, client.limited_site());
+    let pair = site.map(|site| phone.with(site));
+    let is_first = pair.is_some_and(|pair| {
+        budget.wait(pair, Rate::of(1, HOUR), app.node.clock().now_ms()).is_none()
+    });
+    let mut rates = vec![
+        if is_first {
+            (Limit::Codes, phone.within("first"), FIRST_CODES)
+        } else {
+            (Limit::Codes, phone, PER_PHONE)
+        },
+        (Limit::CodesPerDay, KeyedHash(0), Rate::of(per_day.max(1), 24 * HOUR)),
+    ];
+    let share = Rate::of((per_day / 20).max(LEAST_DAILY_SHARE), 24 * HOUR);
+    rates.extend(pair.map(|pair| (Limit::Codes, pair, PER_PHONE_AND_NETWORK)));
+    rates.extend(site.map(|site| (Limit::Verifications, site.within("day"), share)));
+    take(app, rates.iter().copied().chain(per_network(app, client, "codes")))?;
+    // The network's hourly count stays, so that a failing gateway is not called without end.
+    Ok(move || rates.into_iter().for_each(|(_, key, rate)| budget.give_back(key, rate)))
 }
 
 pub(crate) fn check_identity_call(app: &App, client: Client) -> Result<(), Problem> {

@@ -137,7 +137,7 @@ impl From<NodeError> for Problem {
     fn from(error: NodeError) -> Problem {
         match error {
             NodeError::Refused(refusal) => refusal.into(),
-            NodeError::Busy => Problem::overloaded(
+            NodeError::Busy | NodeError::TablesBusy => Problem::overloaded(
                 "The server is busy. Send this again shortly.",
                 Duration::from_secs(1),
             ),

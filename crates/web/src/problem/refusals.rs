@@ -82,6 +82,13 @@ impl From<Refusal> for Problem {
                     "the reserve is {reserve}, and {released} of it are on sale; give the number to be on sale in all, from {released} to {reserve}"
                 ),
             ),
+            Refusal::WrongsForms { offer, forms, cause } => Problem::new(
+                StatusCode::CONFLICT,
+                "strands_forms",
+                format!(
+                    "Forms are stored for `{offer}` ({forms}), and {cause}. Nothing was changed."
+                ),
+            ),
             Refusal::DrawHeld(offer) => Problem::new(
                 StatusCode::CONFLICT,
                 "draw_held",
@@ -185,6 +192,10 @@ impl From<Denial> for Problem {
                 ("pass_used", "This turn has made its order. Join the room again for another.")
             }
             Denial::PassExpired => ("pass_expired", "This turn has run out. Join the room again."),
+            Denial::PassElsewhere => (
+                "pass_elsewhere",
+                "This person has been let in on another device. Order there, or join again in 15 minutes.",
+            ),
             Denial::TicketInvalid => (
                 "ticket_invalid",
                 "This place is not in this room, or was left for an hour. Join again.",

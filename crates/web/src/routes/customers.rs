@@ -6,6 +6,7 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
 use onsale_catalog::parse_date;
 use onsale_engine::people::check_name;
+use onsale_engine::values::Zone;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -136,7 +137,9 @@ async fn set_registered(
     let Registrant { name, born, mark, seller } = parse_json(&BodyLimit::FORM.read(body).await?)?;
     let name = check_name(&name).map_err(|cause| Problem::invalid("name", cause))?;
     let born =
-        parse_date(&born).ok_or_else(|| Problem::invalid("born", "write it like 1950-01-31"))?;
+        parse_date(&born).filter(|&born| born <= Zone::UTC.day(app.node.clock().now()).plus(1));
+    let born =
+        born.ok_or_else(|| Problem::invalid("born", "write a past date, like 1950-01-31"))?;
     let seller = clerks_seller.or(seller);
     let number = app.node.register(seller.as_deref(), (name, born.date(), &mark), registered).await;
     Ok(json(

@@ -4,6 +4,7 @@ use axum::body::Body;
 use axum::extract::{Extension, State};
 use axum::http::StatusCode;
 use axum::response::Response;
+use onsale_engine::doors::room::Origin;
 use onsale_node::{Asked, Joiner, NodeError, Turn, TurnState};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -21,6 +22,10 @@ struct Joining<'a> {
     /// Of one of the people who will be on the form.
     #[serde(borrow)]
     document: Option<DocumentBody<'a>>,
+    /// With the document, where the offer needs verified identities.
+    identity_token: Option<Text<'a>>,
+    /// In place of that, with a registration number.
+    name: Option<Text<'a>>,
     phone_token: Option<Text<'a>>,
     presale_code: Option<Text<'a>>,
 }
@@ -62,13 +67,13 @@ enum StateView {
     },
 }
 
-fn tell(Turn { standing, state }: Turn) -> Response {
+fn tell(Turn { standing, state, zone }: Turn) -> Response {
     let (state, retry) = match state {
         TurnState::Admitted { pass, expires_at } => {
-            (StateView::Admitted { pass, expires_at: LocalTime::utc(expires_at) }, None)
+            (StateView::Admitted { pass, expires_at: LocalTime::at(expires_at, &zone) }, None)
         }
         TurnState::Waiting { ticket, ahead, more_ahead, retry_after_ms } => {
-            let opens_at = standing.opens.map(LocalTime::utc);
+            let opens_at = standing.opens.map(|opens| LocalTime::at(opens, &zone));
             (
                 StateView::Waiting { ticket, ahead, more_ahead, opens_at, retry_after_ms },
                 Some(retry_after_ms),
@@ -94,20 +99,23 @@ pub(super) async fn join(
     body: Body,
 ) -> Result<Response, Problem> {
     let body = BodyLimit::FORM.read(body).await?;
-    let Joining { document, phone_token, presale_code } = parse_json(&body)?;
-    let joiner = match (document, given(&phone_token)) {
+    let Joining { document, identity_token, name, phone_token, presale_code } = parse_json(&body)?;
+    let document = document.map(|document| document.canonical()).transpose()?;
+    let joiner = match (&document, given(&phone_token)) {
         (None, Some(token)) => Joiner::PhoneToken(token),
-        (Some(document), None) => {
-            let (kind, number) = document.canonical()?;
-            Joiner::Document(app.node.keys.document(kind, &number))
-        }
+        (Some((kind, number)), None) => Joiner::Document {
+            document: (*kind, number),
+            name: given(&name),
+            identity_token: given(&identity_token),
+        },
         _ => return Err(Problem::invalid("document", "give either this or `phone_token`")),
     };
     let code = given(&presale_code);
     let guessing = client.limited().filter(|_| code.is_some());
     let attempt = app.throttles.personal_refusals.attempt(guessing, app.node.clock()).await?;
     attempt.wait().map_or(Ok(()), |wait| Err(Problem::rate_limited(Limit::Refusals, wait)))?;
-    let turn = app.node.join_room(&id.into(), joiner, code, app.load.room_percent()).await;
+    let origin = Origin { network: client.network, is_exempt: client.limited().is_none() };
+    let turn = app.node.join_room(&id.into(), joiner, code, origin, app.load.room_percent()).await;
     if matches!(&turn, Err(NodeError::Refused(refusal)) if refusal.is_telling()) {
         attempt.fail();
     }

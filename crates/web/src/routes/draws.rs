@@ -14,6 +14,7 @@ use utoipa::ToSchema;
 
 use super::{AppState, PathId};
 use crate::problem::Problem;
+use crate::stream::in_pieces;
 use crate::wire::{LocalTime, json};
 
 const CACHED_BYTES: usize = 256 << 20;
@@ -148,7 +149,10 @@ pub(super) async fn record(State(app): AppState, PathId(id): PathId) -> Result<R
             bytes
         }
     };
-    Ok(([(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, caching)], bytes)
+    Ok((
+        [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, caching)],
+        in_pieces(bytes),
+    )
         .into_response())
 }
 

@@ -132,6 +132,7 @@ async fn decide(
             echo.problem(error)
         }
     })?;
+    echo.check_live(&placed)?;
     let ((status, outcome), view) = (status_of(&placed), echo.view(&placed));
     let response = match status {
         StatusCode::CREATED => json(status, &view),

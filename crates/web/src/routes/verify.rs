@@ -46,8 +46,9 @@ pub(super) async fn send_code(
     let CodeRequest { phone } = parse_json(&BodyLimit::FORM.read(body).await?)?;
     let phone = canonical_phone(&phone, app.config.calling_code)
         .map_err(|cause| Problem::invalid("phone", cause))?;
-    check_sending(app, client, &phone)?;
-    let (Issued { token, expires_at }, test_code) = app.node.send_code(&phone).await?;
+    let not_sent = check_sending(app, client, &phone)?;
+    let (Issued { token, expires_at }, test_code) =
+        app.node.send_code(&phone).await.inspect_err(|_| not_sent())?;
     Ok(json(
         StatusCode::OK,
         &SentCode { challenge: token, expires_at: LocalTime::utc(expires_at), test_code },

@@ -12,7 +12,7 @@ use super::row::FORMULA_ERRORS;
 use super::{MOST_CELLS, MOST_TEXT_BYTES, Sheet, SheetRow, Wanted};
 use crate::error::{CatalogError, Result};
 use crate::input::headings::{HeaderSearch, Headings, MOST_HEADER_BYTES, MOST_LINES_ABOVE_HEADER};
-use crate::words::clock;
+use crate::words::{clock, quoted};
 
 const MOST_UNZIPPED_BYTES: u64 = 256 << 20;
 const MOST_SHEETS: usize = 20;
@@ -36,7 +36,7 @@ pub(super) fn read(wanted: Wanted, bytes: &[u8]) -> Result<Sheet> {
         return Err(CatalogError::new(wanted.name, problem));
     }
     let xlsx = Xlsx::new(Cursor::new(bytes)).map_err(|error| unreadable(wanted, error))?;
-    let sheet = Workbook { wanted, xlsx, cells: 0, text_bytes: 0 }.first_fitting_sheet()?;
+    let sheet = Workbook { wanted, xlsx, cells: 0, text_bytes: 0 }.fitting_sheet()?;
     Ok(Sheet { unzipped_bytes, ..sheet })
 }
 
@@ -56,15 +56,28 @@ fn unreadable(wanted: Wanted, cause: impl Display) -> CatalogError {
 }
 
 impl Workbook<'_> {
-    fn first_fitting_sheet(&mut self) -> Result<Sheet> {
+    fn fitting_sheet(&mut self) -> Result<Sheet> {
         let shown = (self.xlsx.sheets_metadata().iter())
             .filter(|tab| tab.typ == SheetType::WorkSheet && tab.visible == SheetVisible::Visible);
         let tabs: Vec<String> = shown.take(MOST_SHEETS).map(|tab| tab.name.clone()).collect();
         let mut search = HeaderSearch::new(self.wanted.required, 1);
+        let mut found: Option<(&String, Sheet)> = None;
         for tab in &tabs {
-            if let Some(sheet) = self.below_header(tab, &mut search)? {
-                return Ok(sheet);
+            let Some(sheet) = self.below_header(tab, &mut search)? else { continue };
+            match &found {
+                Some((first, earlier)) if !earlier.rows.is_empty() && !sheet.rows.is_empty() => {
+                    let (first, second) = (quoted(first), quoted(tab));
+                    let problem = format!(
+                        "sheets {first} and {second} both have such rows; put them on one sheet, or hide one"
+                    );
+                    return Err(CatalogError::new(self.wanted.name, problem));
+                }
+                Some(_) if sheet.rows.is_empty() => {}
+                _ => found = Some((tab, sheet)),
             }
+        }
+        if let Some((tab, sheet)) = found {
+            return self.fill_merged(tab, sheet);
         }
         if self.wanted.may_be_bare {
             for tab in &tabs {
@@ -100,6 +113,33 @@ impl Workbook<'_> {
             Ok(above <= MOST_LINES_ABOVE_HEADER)
         })?;
         Ok(found)
+    }
+
+    /// A cell that is merged down over several rows is stored only in the first, but meant for all.
+    fn fill_merged(&mut self, tab: &str, mut sheet: Sheet) -> Result<Sheet> {
+        let (wanted, width) = (self.wanted, sheet.headings.written.len());
+        for merged in
+            self.xlsx.merge_cells_by_sheet_name(tab).map_err(|error| unreadable(wanted, error))?
+        {
+            let (top, column, bottom) =
+                (merged.start.0 as usize + 1, merged.start.1 as usize, merged.end.0 as usize + 1);
+            let Ok(first) = sheet.rows.binary_search_by_key(&top, |row| row.line) else { continue };
+            let text = sheet.rows[first].written(column).to_owned();
+            for row in sheet.rows[first + 1..].iter_mut().take_while(|row| row.line <= bottom) {
+                (self.cells, self.text_bytes) = (self.cells + width, self.text_bytes + text.len());
+                if self.cells > MOST_CELLS || self.text_bytes > MOST_TEXT_BYTES {
+                    return Err(wanted.too_full());
+                }
+                if row.fault().is_none() {
+                    let mut filled = SheetRow::on(row.line);
+                    (0..width).for_each(|at| {
+                        filled.push(at, if at == column { &text } else { row.written(at) })
+                    });
+                    *row = filled;
+                }
+            }
+        }
+        Ok(sheet)
     }
 
     fn bare_list(&mut self, tab: &str) -> Result<Sheet> {

@@ -33,14 +33,20 @@ impl Model {
         let activation = blob.map(|blob| Activation { version: replaces_version + 1, blob, after });
         let is_activated = activation.is_some() && activation == journal.activation;
         assert!(!is_activated || expected.is_empty(), "the new catalog strands {expected:?}");
-        let reopened = self.reopened_by(new).filter(|_| expected.is_empty()).map(Refusal::DrawHeld);
-        assert!(!is_activated || reopened.is_none(), "it should have been {reopened:?}");
+        let objection = self.reopened_by(new).map(|offer| (offer, 0));
+        let objection = objection.or_else(|| self.wronged_by(new)).filter(|_| expected.is_empty());
+        assert!(!is_activated || objection.is_none(), "it should have been {objection:?}");
         if let Some(told) = told {
             let mut stranded = BTreeMap::new();
             match told {
-                Ok(Outcome::Done) => assert_eq!((is_activated, reopened), (blob.is_some(), None)),
-                Err(refusal) if reopened.as_ref() == Some(refusal) => {
+                Ok(Outcome::Done) => assert_eq!((is_activated, objection), (blob.is_some(), None)),
+                Err(Refusal::DrawHeld(offer)) if objection == Some((offer.clone(), 0)) => {
                     self.coverage.note("DrawHeld")
+                }
+                Err(Refusal::WrongsForms { offer, forms, .. })
+                    if objection == Some((offer.clone(), *forms as usize)) =>
+                {
+                    self.coverage.note("WrongsForms")
                 }
                 Err(Refusal::Strands(pools)) if !is_activated => {
                     self.coverage.note("Strands");
@@ -62,6 +68,45 @@ impl Model {
         if is_activated {
             self.activate(new);
         }
+    }
+
+    /// The first offer whose stored forms would lose their class or their draw, and how many.
+    fn wronged_by(&self, new: &Catalog) -> Option<(Id, usize)> {
+        let mut stored = BTreeMap::<&Id, Vec<_>>::new();
+        for order in self.all().filter(|order| order.status == Status::Queued) {
+            stored.entry(&order.tickets[0].offer).or_default().push(order);
+        }
+        stored.into_iter().filter(|(offer, _)| self.is_open(&self.catalog, offer)).find_map(
+            |(offer, forms)| {
+                let [before, after] =
+                    [&*self.catalog, new].map(|catalog| Listing::find(catalog, offer));
+                let has = |listing: &Option<Listing>, id: &Id| {
+                    listing.iter().flat_map(|l| l.classes).any(|class| class.id == *id)
+                };
+                let void = forms
+                    .iter()
+                    .map(|form| &form.tickets[0].class)
+                    .filter(|class| has(&before, class) && !has(&after, class))
+                    .count();
+                let [was, will] =
+                    [&before, &after].map(|listing| listing.as_ref().and_then(Listing::closing));
+                let is_kept = was.is_none_or(|was| {
+                    will.is_some_and(|will| {
+                        will.round.is_some() == was.round.is_some()
+                            && (will.at == was.at || self.now < will.at)
+                    })
+                });
+                let is_open = self.draws.get(offer).is_some_and(|(draw, _)| draw.closed.is_none());
+                let entries = forms
+                    .iter()
+                    .filter(|form| is_open && !is_kept && form.extra().entry.is_some())
+                    .count();
+                [void, entries]
+                    .into_iter()
+                    .find(|&forms| forms > 0)
+                    .map(|forms| (offer.clone(), forms))
+            },
+        )
     }
 
     fn reopened_by(&self, new: &Catalog) -> Option<Id> {

@@ -45,7 +45,7 @@ impl Model {
         if self.now < closing.at {
             return;
         }
-        self.coverage.note_if(planned.is_none(), "draw closed by a new catalog");
+
         let queued = self.on_offer(&draw.offer, Status::Queued);
         *list = queued.filter(|order| order.extra().entry.is_some()).cloned().collect();
         let mut hasher = ListHasher::new(&draw.offer);

@@ -7,7 +7,7 @@ use onsale_engine::stock::Way;
 use onsale_engine::values::{KeyedHash, Time};
 
 use super::choice::Choice;
-use super::stock::Stock;
+
 use super::{Listing, Model, extra, is_public, total};
 use crate::world::DAY;
 
@@ -66,13 +66,16 @@ impl Model {
     pub(super) fn check_unpaid(&self, choice: &Choice, order: &Order) -> Result<(), Refusal> {
         let held = || self.all().filter(|other| other.status == Status::Held);
         let most = self.limits.unpaid_orders_per_phone;
-        let theirs =
-            held().filter(|o| is_public(o.channel) && o.keys.contact == order.keys.contact);
-        if is_public(order.channel) && theirs.count() >= most as usize {
+        let is_limited = |o: &Order| is_public(o.channel) && o.extra().entry.is_none();
+        let theirs = held().filter(|o| is_limited(o) && o.keys.contact == order.keys.contact);
+        let theirs = theirs.filter(|o| o.extra().phone_verified || !order.extra().phone_verified);
+        if is_limited(order) && theirs.count() >= most as usize {
             return Err(Refusal::UnpaidLimit { most });
         }
 
-        let (terms, size) = (choice.listing.terms, Stock::empty(choice.class).size as u32);
+        let stock = self.stock(&choice.offer, &choice.listing, choice.class);
+        let (terms, size) =
+            (choice.listing.terms, stock.size.saturating_sub(stock.kept(&choice.span)) as u32);
         let share = |percent: u8| size * u32::from(percent) / 100;
         let most = match order.channel {
             _ if choice.allotment.is_some() || order.extra().entry.is_some() => return Ok(()),

@@ -127,10 +127,14 @@ impl Stock {
     }
 
     pub fn available(&self, span: &Span) -> usize {
+        self.free(span).saturating_sub(self.kept(span))
+    }
+
+    pub fn kept(&self, span: &Span) -> usize {
         let unused = self.allotments.iter().map(|(name, size)| {
             size.saturating_sub(self.allotted(name, span).into_iter().min().unwrap())
         });
-        self.free(span).saturating_sub(self.withheld + unused.sum::<usize>())
+        self.withheld + unused.sum::<usize>()
     }
 
     pub fn sold_out(&self, span: &Span) -> Refusal {

@@ -1,7 +1,7 @@
 //! How senders come and what they show: mostly what the offer asks for.
 
 use onsale_engine::catalog::{CodeHash, Door, IdentifyBy};
-use onsale_engine::doors::room::Visitor;
+use onsale_engine::doors::room::{Origin, Visitor};
 use onsale_engine::doors::{Applicant, PassProof, Proof, QuizProof};
 use onsale_engine::records::{Channel, EntryCode, Method, PassState};
 use onsale_engine::values::{Id, KeyedHash, Time};
@@ -121,7 +121,8 @@ impl Workload {
         let visitor = Visitor {
             person,
             after_turn: last.map_or(0, |pass| pass.turn),
-            has_code: dice.percent(50),
+            code: dice.percent(50).then(|| dice.pick(&CODES)),
+            origin: Origin { network: dice.pick(&self.networks[..2]), is_exempt: dice.percent(10) },
         };
         Command::Admit { offer, visitor, percent: dice.pick(&[10, 100, 100]) }
     }

@@ -4,7 +4,7 @@ use super::draw::{DRAW, enter, ranked};
 use crate::harness::*;
 
 #[test]
-fn a_draw_can_be_extended_and_taking_it_away_decides_it_at_once() {
+fn a_draw_can_be_extended_but_not_changed_under_its_entrants() {
     let server = gala_with(DRAW, "capacity = 2");
     let mut entries = enter(&server, 2);
     server.apply(&gala_catalog(&DRAW.replace("08:00", "11:00"), "capacity = 2")).succeeds();
@@ -12,8 +12,15 @@ fn a_draw_can_be_extended_and_taking_it_away_decides_it_at_once() {
     assert_eq!(server.refresh(&entries[0])["draw"]["closes"], "2030-03-01T11:00:00+08:00");
     entries.extend(enter(&server, 1));
 
-    server.apply(&gala_catalog("", "capacity = 2")).succeeds();
-    assert_ne!(server.order(&Form::new(GALA)).status, 201);
+    let later = DRAW.replace("08:00", "11:00");
+    for (terms, cause) in [
+        ("", "would be gone"),
+        (DRAW, "closed already"),
+        (&format!("{later}\ndraw_randomness = 'drand'"), "other randomness"),
+    ] {
+        server.apply(&gala_catalog(terms, "capacity = 2")).fails(&["(3)", cause]);
+    }
+    server.advance_to("11:00");
     assert_eq!(ranked(&server, &entries)[2]["status"], "waiting");
     assert_mentions(&server.run(&["verify-draw", "--offer", GALA]).succeeds(), &["3 entries"]);
     server.passes_audit();
@@ -58,20 +65,22 @@ fn a_draw_that_nobody_entered_leaves_an_open_sale() {
 }
 
 #[test]
-fn forms_for_a_class_that_is_removed_are_refused_and_hold_nobody_up() {
+fn a_class_with_stored_forms_cannot_be_removed_but_can_be_emptied() {
     for terms in ["", DRAW] {
         let both = "capacity = 2\n[[event.class]]\nid = 'box'\nprice = '900.00'\ncapacity = 2";
         let server = gala_with(terms, both);
         server.run(&["pause", GALA]).succeeds();
         let [lost, kept] =
             ["box", "standard"].map(|class| server.queue(&Form::new(GALA).with("/class", class)));
-        server.apply(&gala_catalog(terms, "capacity = 2")).succeeds();
+        server.apply(&gala_catalog(terms, "capacity = 2")).fails(&["(1)", "would be gone"]);
+        let emptied = format!("{}0", both.trim_end_matches('2'));
+        server.apply(&gala_catalog(terms, &emptied)).succeeds();
         let server = server.crash_and_restart();
         server.run(&["resume", GALA]).succeeds();
         server.advance(if terms.is_empty() { 1 } else { 2 * HOUR });
         assert_eq!(
             [&server.decided(&lost)["status"], &server.decided(&kept)["status"]],
-            ["refused", "held"]
+            [if terms.is_empty() { "refused" } else { "waiting" }, "held"]
         );
         server.passes_audit();
     }

@@ -22,3 +22,4 @@ mod queue;
 mod quiz;
 mod rates;
 mod room;
+mod strangers;

@@ -99,6 +99,15 @@ fn a_network_can_neither_send_without_end_nor_use_up_a_strangers_codes() {
 }
 
 #[test]
+fn codes_that_the_gateway_refused_are_not_held_against_the_phone() {
+    let gateway = Mock::answering(500, json!({}));
+    let server = live_with(&gateway, "");
+    (0..5).for_each(|_| drop(server.send_code(&phone(1)).is(503)));
+    gateway.answer(200, json!({}));
+    server.send_code(&phone(1)).is(200);
+}
+
+#[test]
 fn test_mode_sends_no_message() {
     let gateway = Mock::answering(200, json!({}));
     let server = Site::new().with_config(&format!("[sms]\nurl = '{}'", gateway.url)).start();

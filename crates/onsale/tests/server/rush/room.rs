@@ -145,3 +145,27 @@ fn a_room_can_be_enlarged_or_taken_away_during_the_sale() {
     server.ask_turn(&visitors[3].turn).refused(409, "no_room");
     server.hold(&visitors[3].form);
 }
+
+#[test]
+fn a_script_on_one_address_cannot_fill_the_room_or_its_line() {
+    let server = room(30, "", 1000);
+    let join_from = |address| server.at(address).join(&Form::new(GALA)).is(200);
+    let scripts: Vec<_> = (0..60).map(|_| join_from("127.0.0.2")).collect();
+    assert_eq!(scripts.iter().filter(|turn| turn["status"] == "admitted").count(), 20);
+    assert_eq!(scripts[59]["more_ahead"], true);
+    assert_eq!(join_from("127.0.0.3")["status"], "admitted");
+    server.passes_audit();
+}
+
+#[test]
+fn a_stranger_who_types_a_document_gets_neither_its_place_nor_its_pass() {
+    let server = room(1, "", 100);
+    let [inside, first, second] = <[_; 3]>::try_from(arrive(&server, 3)).ok().unwrap();
+    let stranger = server.at("127.0.0.2");
+    assert_eq!([&first.turn["ahead"], &second.turn["ahead"]], [0, 1]);
+    assert_eq!(stranger.join(&first.form)["ahead"], 2);
+    stranger
+        .post("/v1/rooms/gala/join", &serde_json::json!({"document": inside.form.document()}))
+        .refused(403, "pass_elsewhere");
+    inside.buy(&server);
+}

@@ -30,7 +30,7 @@ const MOST_ROWS: usize = 100_000;
 /// Each keeps a whole upload in memory.
 const CALLS: u32 = 8;
 const CALLS_PER_KEY: u32 = 4;
-/// Half a batch, so that the public's forms get in between.
+/// Half a batch, so that nobody waits long behind it.
 const CHUNK_FORMS: usize = 1024;
 
 #[derive(Deserialize, IntoParams)]

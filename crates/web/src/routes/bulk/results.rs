@@ -50,7 +50,7 @@ pub(super) fn write_results(
         let decided = echo.and_then(|echo| {
             let next = placed.as_mut().map(|all| all.next().expect("each form has its outcome"));
             match next.map_err(|error| error.clone()).flatten() {
-                Ok(placed) => Ok((echo, placed)),
+                Ok(placed) => echo.check_live(&placed).map(|()| (echo, placed)),
                 Err(error) => Err(echo.problem(error)),
             }
         });

@@ -25,7 +25,7 @@ const COLUMNS: [&str; 20] = [
     "to|到达站",
     "train|车次",
     "contact_name|contact|联系人",
-    "phone|contact phone|mobile|手机|手机号|手机号码|电话",
+    "phone|contact phone|mobile|手机|手机号|手机号码|电话|联系电话",
     "email|contact email|邮箱",
     "qq|contact qq",
     "customer_id",
