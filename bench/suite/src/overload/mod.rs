@@ -19,7 +19,7 @@ use crate::server::Server;
 
 const WARM_UP_SECONDS: u64 = 5;
 const SECONDS: u64 = 15;
-const CONNECTIONS: usize = 5000;
+
 /// The node runs for the first of these on one core, and is then stopped for the second.
 const DUTY: [Duration; 2] = [Duration::from_millis(3), Duration::from_millis(6)];
 
@@ -54,9 +54,13 @@ struct Run {
 }
 
 /// A fresh, confined node under `load`.
-fn run<F: Future + 'static>(config: &str, load: impl FnOnce(Rc<Crowd>) -> F) -> Result<Run> {
+fn run<F: Future + 'static>(
+    config: &str,
+    connections: usize,
+    load: impl FnOnce(Rc<Crowd>) -> F,
+) -> Result<Run> {
     let server = Server::with_config(config)?.selling()?;
-    let crowd = Crowd::new(server.address().parse()?, CONNECTIONS);
+    let crowd = Crowd::new(server.address().parse()?, connections);
     let sample = || anyhow::Ok((*crowd.tally.borrow(), server.process.memory("VmRSS")?));
     let orders = || {
         let class = &server.get_json("/v1/offers/bench")?["classes"][0];
@@ -85,15 +89,23 @@ fn run<F: Future + 'static>(config: &str, load: impl FnOnce(Rc<Crowd>) -> F) -> 
 }
 
 pub fn overload() -> Result<()> {
-    let (mut peaks, mut direct, mut proxied) = (Vec::new(), Vec::new(), Vec::new());
+    let proxy = "limits.trusted_proxies = ['127.0.0.1']";
+    let cases = [
+        ("direct", "", 5000),
+        ("direct", "", 15_000),
+        ("through a proxy", proxy, 5000),
+        ("through a proxy", proxy, 15_000),
+    ];
+    let (mut peaks, mut results) = (Vec::new(), cases.map(|_| Vec::new()));
     for _ in 0..3 {
-        let peak = run("", |crowd| crowd.keep_busy(256))?;
-        let thrice = |crowd: Rc<Crowd>| crowd.arrive(3.0 * peak.offered);
-        direct.push(run("", thrice)?);
-        proxied.push(run("limits.trusted_proxies = ['127.0.0.1']", thrice)?);
+        let peak = run("", 256, |crowd| crowd.keep_busy(256))?;
+        for ((_, config, connections), runs) in cases.into_iter().zip(&mut results) {
+            runs.push(run(config, connections, |crowd| crowd.arrive(3.0 * peak.offered))?);
+        }
         peaks.push(peak);
     }
-    for (how, runs) in [("direct", &direct), ("through a proxy", &proxied)] {
+    for ((how, _, connections), runs) in cases.into_iter().zip(&results) {
+        let how = format!("{connections} connections, {how}");
         let beside_peak = |of: fn(&Run) -> f64, peak: fn(&Run) -> f64| {
             runs.iter().zip(&peaks).map(move |(run, at_peak)| (of(run), peak(at_peak)))
         };

@@ -36,11 +36,16 @@ impl Pool {
         self.spare.set(self.spare.get().checked_sub(1)?);
         let idle = self.idle.borrow_mut().pop();
         let exchange = async {
-            let mut stream = match idle {
-                Some(stream) => stream,
-                None => TcpStream::connect(self.address).await?,
-            };
-            let reply = exchange(&mut stream, &request()).await?;
+            let request = request();
+            // The server may have closed an idle connection, and then clients open another.
+            if let Some(mut stream) = idle
+                && let Ok(reply) = exchange(&mut stream, &request).await
+            {
+                self.idle.borrow_mut().push(stream);
+                return Ok(reply);
+            }
+            let mut stream = TcpStream::connect(self.address).await?;
+            let reply = exchange(&mut stream, &request).await?;
             self.idle.borrow_mut().push(stream);
             Ok(reply)
         };

@@ -1,17 +1,15 @@
 //! Takes a draw from its close to its last decision, a slice at a time: list the entries, seal the
 //! list, learn the randomness, and decide in the order drawn. The records say how far it has come.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use hashbrown::HashMap;
 
 use super::lottery::{ListHasher, Lots, planned_closing, sealed_round};
+use super::urn::Urn;
 use crate::Engine;
 use crate::command::Refusal;
 use crate::line::Progress;
 use crate::records::{Closing, Draw, DrawPage, DrawResults, Fact, FactKey, FactKind, Seal};
-use crate::values::{Id, Serial};
+use crate::values::Id;
 
 /// The decisions in one step. A draw goes on for seconds, and every other sale waits for each step.
 const DRAW_WORK: usize = 1000;
@@ -28,8 +26,7 @@ struct Job {
     hasher: Option<ListHasher>,
     hashed: u32,
     sealed_in: u64,
-    /// The lots that are not yet drawn, each with its entry's index and order.
-    lots: BinaryHeap<Reverse<(u64, u32, Serial)>>,
+    urn: Urn,
     cast: u32,
     drawn: u32,
 }
@@ -96,11 +93,9 @@ impl Engine {
             return if seal.round.is_some() { Progress::Done } else { Progress::More };
         };
         let lots = Lots::new(seal.entries_hash, randomness);
-        job.lots.reserve_exact((draw.listed - job.cast) as usize);
         while let Some(page) = self.state.lines.page(&draw.offer, job.cast).filter(|_| *work > 0) {
             let entries = page.entries.iter().zip(page.first..);
-            job.lots
-                .extend(entries.map(|(&(code, order), at)| Reverse((lots.of(code), at, order))));
+            entries.for_each(|(&(code, order), index)| job.urn.add(lots.of(code), index, order));
             job.cast += page.entries.len() as u32;
             *work = work.saturating_sub(PAGE_WORK);
         }
@@ -158,7 +153,7 @@ impl Engine {
     fn decide_drawn(&mut self, draw: &mut Draw, job: &mut Job, work: &mut usize) {
         let (first, mut drawn) = (draw.decided, Vec::new());
         while *work > 0
-            && let Some(Reverse((_, index, serial))) = job.lots.pop()
+            && let Some((index, serial)) = job.urn.draw()
         {
             job.drawn += 1;
             // After a restart, the first lots were decided before it.

@@ -7,6 +7,7 @@ mod applicant;
 mod draw;
 mod proofs;
 mod quiz;
+mod urn;
 
 pub use applicant::{Applicant, Identities, PassProof, Proof, QuizProof};
 pub use proofs::Needs;
