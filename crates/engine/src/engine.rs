@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::catalog::Catalog;
-use crate::command::{Command, Outcome, Refusal};
+use crate::command::{Command, Form, Outcome, Refusal};
 use crate::doors::DrawJobs;
 use crate::doors::lottery::DrawKey;
 use crate::jobs::Sweep;
@@ -11,12 +11,13 @@ use crate::line::STEP_WORK;
 use crate::people::Limits;
 use crate::records::{
     Activation, Batch, BatchReader, BatchWriter, Destination, Effect, Fact, FactKey, FormatError,
-    Message, Method, Order, Record, write_versioned,
+    Message, Method, Order, Record, decode_versioned, write_versioned,
 };
 use crate::state::{KnownForms, News, State, StateError};
 use crate::stock::{Facts, Inventory, InventoryUpdate};
 use crate::values::{Amount, Serial, Time};
 
+const LOADED_TOGETHER: usize = 32;
 const OUTBOX_PAGE: usize = 500;
 
 /// One step is [`Engine::begin`], any number of [`Engine::apply`], and [`Engine::finish`]. Its
@@ -77,10 +78,42 @@ impl Engine {
                 StateError::Gap { after: self.state.sequence, found: batch.sequence }.into()
             );
         }
-        let mut records = BatchReader::new(&batch.bytes)?;
+        let records = BatchReader::new(&batch.bytes)?;
         (self.state.sequence, self.state.now) = (batch.sequence, records.time);
         self.sweep = Sweep::after(records.time);
-        records.try_for_each(|record| self.load(&record?, &catalog))
+        self.load_all(records, catalog)
+    }
+
+    /// Like [`Engine::load`] for each. A few orders at a time wait for their indexes together.
+    pub fn load_all<E: From<StateError> + From<FormatError>>(
+        &mut self,
+        mut records: BatchReader,
+        catalog: impl Fn(&Activation) -> Result<Arc<Catalog>, E>,
+    ) -> Result<(), E> {
+        let mut few = Vec::with_capacity(LOADED_TOGETHER);
+        loop {
+            for record in records.by_ref().take(LOADED_TOGETHER) {
+                few.push(match record? {
+                    record @ Record::Order(bytes) => {
+                        (record, Some(decode_versioned::<Order>(bytes)?))
+                    }
+                    record => (record, None),
+                });
+            }
+            if few.is_empty() {
+                return Ok(());
+            }
+            for order in few.iter().filter_map(|(_, order)| order.as_ref()) {
+                self.state.warm(&order.keys, order.tickets.iter().map(|ticket| ticket.person));
+            }
+            for loaded in &few {
+                match loaded {
+                    (Record::Order(bytes), Some(order)) => self.state.put_order(order, bytes)?,
+                    (record, _) => self.load(record, &catalog)?,
+                }
+            }
+            few.clear();
+        }
     }
 
     /// Moves the time on, and does a slice of what has fallen due. `folded` is the last batch
@@ -101,10 +134,11 @@ impl Engine {
 
     /// Changes nothing, but makes `commands` quicker to apply.
     pub fn expect<'a>(&self, commands: impl Iterator<Item = &'a Command>) {
+        let warm = |form: &Form| self.state.warm(&form.keys, form.people.iter().copied());
         for command in commands {
             match command {
-                Command::Place(form) => self.state.warm(form),
-                Command::PlaceMany(forms) => forms.iter().for_each(|form| self.state.warm(form)),
+                Command::Place(form) => warm(form),
+                Command::PlaceMany(forms) => forms.iter().for_each(warm),
                 _ => {}
             }
         }

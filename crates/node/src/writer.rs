@@ -122,8 +122,7 @@ fn load_orders(tables: &dyn Snapshot, engine: &mut Engine) -> Result<(), StoreEr
             let no_catalog =
                 |activation: &Activation| Err(StateError::MissingCatalog(activation.version));
             for chunk in chunks {
-                BatchReader::new(&chunk)?
-                    .try_for_each(|record| engine.load(&record?, no_catalog))?;
+                engine.load_all(BatchReader::new(&chunk)?, no_catalog)?;
             }
             Ok(())
         });

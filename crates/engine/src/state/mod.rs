@@ -27,10 +27,10 @@ use self::shelf::Shelf;
 use self::tallies::Tallies;
 use crate::MOST_FOUND;
 use crate::catalog::{Catalog, Run};
-use crate::command::{Form, StoredOrder, Target};
+use crate::command::{StoredOrder, Target};
 use crate::records::{
-    Destination, Fact, FactKey, FactKind, FormatError, Message, Order, Record, Status, TicketState,
-    decode_versioned,
+    Destination, Fact, FactKey, FactKind, FormKeys, FormatError, Message, Order, Record, Status,
+    TicketState, decode_versioned,
 };
 use crate::values::{Id, KeyedHash, Serial, Time};
 
@@ -276,10 +276,10 @@ impl State {
             && self.under(&self.unpaid, contact).filter(counts).count() >= at_least
     }
 
-    pub fn warm(&self, form: &Form) {
-        self.forms.warm(form.keys.form);
-        self.unpaid.warm(form.keys.contact);
-        form.people.iter().for_each(|&person| self.people.warm(person));
+    pub fn warm(&self, keys: &FormKeys, people: impl Iterator<Item = KeyedHash>) {
+        self.forms.warm(keys.form);
+        self.unpaid.warm(keys.contact);
+        people.for_each(|person| self.people.warm(person));
     }
 
     pub fn known_forms(&self) -> KnownForms {
