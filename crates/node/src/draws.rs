@@ -23,7 +23,6 @@ pub struct DrawSummary {
 }
 
 pub struct DrawRecord {
-    pub summary: DrawSummary,
     pub entries: Vec<EntryCode>,
     /// Empty until all are decided: each entry's index, and whether it got places at once.
     pub results: Vec<(u32, bool)>,
@@ -40,7 +39,7 @@ impl Node {
         let draw = draw.unwrap_or_else(|| Draw::new(id.into(), self.keys.draw_key.commitment(id)));
         let unlisted = inventory.crowd(id).map_or(0, |crowd| crowd.entries);
         let entries = if draw.seal.is_some() { draw.listed } else { unlisted };
-        let zone = offer.map_or(Zone::UTC, |offer| offer.zone(offer.all_legs()).clone());
+        let zone = offer.map_or(Zone::UTC, |offer| offer.first_zone().clone());
         Some(DrawSummary { draw, closing, entries, zone })
     }
 
@@ -79,7 +78,7 @@ impl Node {
                     }
                 }
             }
-            Ok(DrawRecord { summary, entries, results })
+            Ok(DrawRecord { entries, results })
         })
         .await
     }

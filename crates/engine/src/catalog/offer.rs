@@ -108,6 +108,11 @@ impl<'a> Offer<'a> {
         }
     }
 
+    /// The zone for times that concern the whole offer.
+    pub fn first_zone(&self) -> &'a Zone {
+        self.zone(self.all_legs())
+    }
+
     pub fn starts(&self, legs: Legs) -> Time {
         match self {
             Offer::Event(event) => event.starts,

@@ -25,7 +25,7 @@ impl Inventory {
             return Err(Refusal::NoQuiz);
         }
         if let Some(opens) = offer.opens_to(true).filter(|&at| now.plus(QUIZ_SECONDS) <= at) {
-            let zone = offer.zone(offer.all_legs()).clone();
+            let zone = offer.first_zone().clone();
             return Err(Refusal::NotOnSale { opens_at: Some((opens, zone)) });
         }
         Ok((&offer.terms().admission.quiz, self.check_pass(id, needs, pass, now)?))

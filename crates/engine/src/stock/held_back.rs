@@ -33,6 +33,10 @@ impl Inventory {
         })
     }
 
+    pub fn next_wave_at(&self, id: &str, offer: &Offer, class: &Class, now: Time) -> Option<Time> {
+        self.coming_waves(id, offer, class, now).filter_map(|(_, at)| at).min()
+    }
+
     pub fn reserve_left(&self, offer: &str, class: &Class) -> u32 {
         let released = self.released(offer, class).map(|released| released.reserve).max();
         class.held_back.reserve.saturating_sub(released.unwrap_or(0))
@@ -80,9 +84,9 @@ impl Inventory {
     pub(crate) fn next_change(&self, id: &str, class: &str, now: Time) -> Option<Time> {
         let offer = self.catalog.offer(id)?;
         let class = offer.class(class)?;
-        let waves = self.coming_waves(id, &offer, class, now).filter_map(|(_, at)| at);
+        let wave = self.next_wave_at(id, &offer, class, now);
         let ends = allotments(&offer, class, now).filter_map(|a| Some(offer.time_of(a.until?)));
-        waves.chain(ends).chain(offer.opens_to(true).filter(|&opens| now < opens)).min()
+        ends.chain(wave).chain(offer.opens_to(true).filter(|&opens| now < opens)).min()
     }
 }
 

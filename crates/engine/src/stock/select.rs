@@ -106,7 +106,7 @@ impl Inventory {
         let Selection { offer, class, legs, .. } = selection;
         let told = |time| (time, offer.zone(*legs).clone());
         let returns = self.pools.get(id, &class.id).and_then(|pool| pool.may_return_at(*legs));
-        let wave = self.coming_waves(id, offer, class, now).filter_map(|(_, at)| at).min();
+        let wave = self.next_wave_at(id, offer, class, now);
         Refusal::SoldOut { may_return_at: returns.map(told), next_wave_at: wave.map(told) }
     }
 }

@@ -205,7 +205,7 @@ impl Node {
             .inventory
             .catalog()
             .offer(offer)
-            .map_or(Zone::UTC, |at| at.zone(at.all_legs()).clone());
+            .map_or(Zone::UTC, |at| at.first_zone().clone());
         if standing.pass.is_none() {
             let place = (joined_us.max(opens.0 * 1_000_000), self.keys.lot(offer, person));
             let (ahead, pause_ms) = self.rooms.lock().see(offer, who, place, &standing, now_ms);

@@ -156,7 +156,7 @@ pub(super) async fn record(State(app): AppState, PathId(id): PathId) -> Result<R
         .into_response())
 }
 
-fn encode(draw: DrawView, DrawRecord { entries, results, .. }: DrawRecord) -> Bytes {
+fn encode(draw: DrawView, DrawRecord { entries, results }: DrawRecord) -> Bytes {
     let entries: Vec<_> = entries.into_iter().map(Entry).collect();
     let entry = |&(index, _): &(u32, bool)| entries.get(index as usize).copied();
     let order = results.iter().filter_map(entry).collect();

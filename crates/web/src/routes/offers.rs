@@ -211,7 +211,7 @@ pub(super) async fn offer(
     let classes = offer.classes().iter().map(|class| {
         let price = |fare| Money::of(terms.currency, price(&offer, class, legs, fare));
         let counts = view.inventory.counts(&id, &offer, class, legs, now);
-        let waves = view.inventory.coming_waves(&id, &offer, class, now);
+        let wave = view.inventory.next_wave_at(&id, &offer, class, now);
         let mut lines = view.inventory.crowd(&id).into_iter().flat_map(|crowd| &crowd.waiting);
         ClassCounts {
             id: &class.id,
@@ -221,7 +221,7 @@ pub(super) async fn offer(
             held: counts.held,
             sold: counts.sold,
             held_back: counts.held_back,
-            next_wave_at: waves.filter_map(|(_, at)| at).min().map(|at| LocalTime::at(at, zone)),
+            next_wave_at: wave.map(|at| LocalTime::at(at, zone)),
             waiting: lines.find(|(id, _)| *id == class.id).map_or(0, |&(_, orders)| orders),
             fares: terms.fares.iter().map(|rate| (rate.fare.name(), price(rate.fare))).collect(),
         }

@@ -120,7 +120,7 @@ impl<'a> Subject<'a> {
     }
 
     fn time(&self, time: Time) -> String {
-        let zone = self.offer.zone(self.offer.all_legs());
+        let zone = self.offer.first_zone();
         if time == Time::NEVER { "never".to_owned() } else { zone.display(time).to_string() }
     }
 
