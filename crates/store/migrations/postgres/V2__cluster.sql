@@ -1,0 +1,100 @@
+-- Its one row holds what all nodes share.
+CREATE TABLE cluster (
+    is_only_row boolean PRIMARY KEY DEFAULT true CHECK (is_only_row),
+    -- A running node that knows fewer migrations than this stops.
+    oldest_schema integer NOT NULL,
+    test_clock_ms bigint NOT NULL DEFAULT 0
+);
+INSERT INTO cluster (oldest_schema) VALUES (2);
+
+-- A node also holds the advisory lock with its id, which ends with its connection.
+CREATE TABLE nodes (
+    id bigint PRIMARY KEY,
+    name text NOT NULL,
+    rank smallint NOT NULL,
+    elsewhere integer NOT NULL,
+    seen_at timestamptz NOT NULL
+) WITH (fillfactor = 10);
+
+CREATE TABLE leases (
+    seller text PRIMARY KEY,
+    epoch bigint NOT NULL DEFAULT 0,
+    -- The last batch in the journal.
+    head bigint NOT NULL DEFAULT 0,
+    holder bigint,
+    renewed_at timestamptz NOT NULL DEFAULT now()
+) WITH (fillfactor = 10, vacuum_truncate = false);
+
+-- Commands on their way to a seller's writer, many in each parcel.
+CREATE TABLE inbox (
+    id bigint PRIMARY KEY,
+    seller text NOT NULL,
+    posted_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    -- Whether its forms have been answered 202.
+    is_promised boolean NOT NULL DEFAULT false,
+    content bytea NOT NULL
+) WITH (
+    autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000,
+    vacuum_truncate = false, toast.vacuum_truncate = false
+);
+ALTER TABLE inbox ALTER content SET STORAGE EXTERNAL;
+CREATE INDEX ON inbox (seller);
+
+-- The parcels that a batch consumed, and the answer to each.
+ALTER TABLE journal ADD parcels bigint[], ADD answers bytea[];
+ALTER TABLE journal ALTER answers SET STORAGE EXTERNAL;
+
+CREATE FUNCTION is_alive(node bigint, heard_at timestamptz, lease_ms bigint) RETURNS boolean
+LANGUAGE sql AS $$
+    SELECT CASE
+        WHEN node IS NULL OR heard_at < clock_timestamp() - lease_ms * interval '1 ms' THEN false
+        ELSE NOT pg_try_advisory_xact_lock_shared(node)
+    END
+$$;
+
+-- Makes this transaction wait for the standby, which then has all that the transaction has read.
+CREATE FUNCTION confirm(is_needed boolean) RETURNS boolean
+LANGUAGE sql AS $$
+    SELECT CASE WHEN is_needed THEN pg_logical_emit_message(true, 'onsale', '') IS NOT NULL
+        ELSE false END
+$$;
+
+-- Says whether the caller is the seller's writer and, if so, appends its batch, if it has one.
+-- Updating the lease makes a takeover wait for this commit, or this find the new epoch.
+CREATE FUNCTION append(
+    _seller text, _epoch bigint, _sequence bigint, _id bigint, _checksum bigint, _batch bytea,
+    _parcels bigint[], _were_promised boolean[], _answers bytea[]
+) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+    _taken bigint[];
+BEGIN
+    IF _batch IS NULL THEN
+        RETURN EXISTS (SELECT FROM leases WHERE seller = _seller AND epoch = _epoch);
+    END IF;
+
+    UPDATE leases SET head = _sequence, renewed_at = clock_timestamp()
+    WHERE seller = _seller AND epoch = _epoch AND head = _sequence - 1;
+    IF NOT FOUND THEN
+        RETURN false;
+    END IF;
+
+    IF cardinality(_parcels) > 0 THEN
+        -- A parcel that is locked is being promised, and so has to be decided as that.
+        WITH deleted AS (
+            DELETE FROM inbox WHERE id = ANY (ARRAY(
+                SELECT id FROM inbox
+                WHERE id = ANY (_parcels)
+                    AND is_promised = _were_promised[array_position(_parcels, id)]
+                FOR UPDATE SKIP LOCKED
+            )) RETURNING id
+        )
+        SELECT array_agg(id), array_agg(_answers[array_position(_parcels, id)])
+        INTO _taken, _answers FROM deleted;
+    END IF;
+
+    INSERT INTO journal (id, seller, checksum, batch, parcels, answers)
+    VALUES (_id, _seller, _checksum, _batch, _taken, _answers);
+    RETURN true;
+END
+$$;
