@@ -1,14 +1,18 @@
 //! The `audit` command.
 
-use std::path::Path;
-
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use jiff::Timestamp;
 use onsale_node::{audit, audit_result};
 use onsale_store::Store;
 
-pub fn run(data: &Path) -> Result<()> {
-    let store = Store::open_to_read(data)?;
+use crate::cli::Location;
+
+pub fn run(location: Location) -> Result<()> {
+    let data = match location {
+        Location::Folder(folder) => folder,
+        Location::Database(_url) => bail!("this version cannot audit a database; use --data"),
+    };
+    let store = Store::open_to_read(&data)?;
     let audited = audit(&store);
     let result = audit_result(&audited, Timestamp::now().into());
     if let Err(error) = store.tables.put_last_audit(&result) {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand};
 use jiff::Timestamp;
 
@@ -10,6 +11,7 @@ use crate::log::LogFormat;
 pub const ADMIN_TOKEN: &str = "ONSALE_ADMIN_TOKEN";
 pub const ORDER_KEY: &str = "ONSALE_API_KEY";
 pub const MASTER_KEY: &str = "ONSALE_KEY";
+pub const DATABASE: &str = "ONSALE_DATABASE";
 
 /// The ticket server that stays up and stays fair.
 #[derive(Parser)]
@@ -20,6 +22,7 @@ pub const MASTER_KEY: &str = "ONSALE_KEY";
 Environment:
   ONSALE_ADMIN_TOKEN  The administrator's token, for the server and for the commands that call it
   ONSALE_API_KEY      The key of an institution or a clerk, for `submit`
+  ONSALE_DATABASE     The database's URL, where neither --data nor --database is given
   ONSALE_KEY          The master key, 64 hexadecimal digits; without it, DIR/onsale.key is used"
 )]
 pub enum Command {
@@ -70,11 +73,7 @@ pub enum Command {
     #[command(subcommand)]
     Export(Export),
     /// Recheck stock and money from what is stored; a server may be running
-    Audit {
-        /// The folder of the store
-        #[arg(long, value_name = "DIR")]
-        data: PathBuf,
-    },
+    Audit(Place),
 }
 
 #[derive(Subcommand)]
@@ -223,6 +222,37 @@ pub struct VerifyDraw {
     pub order: bool,
     #[command(flatten)]
     pub server: Server,
+}
+
+#[derive(Args)]
+#[group(multiple = false)]
+pub struct Place {
+    /// The folder of an embedded store
+    #[arg(long, value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// The URL of a PostgreSQL database [default: $ONSALE_DATABASE]
+    #[arg(long, value_name = "URL")]
+    pub database: Option<String>,
+}
+
+/// Where a store is. A database's URL may hold a password, so it is never printed.
+#[derive(Clone)]
+pub enum Location {
+    Folder(PathBuf),
+    Database(String),
+}
+
+impl Place {
+    pub fn location(self) -> Result<Location> {
+        if let Some(folder) = self.data {
+            return Ok(Location::Folder(folder));
+        }
+        // Read here and not by clap, for which the variable would conflict with --data.
+        let from_environment = || std::env::var(DATABASE).ok().filter(|url| !url.is_empty());
+        self.database.or_else(from_environment).map(Location::Database).with_context(|| {
+            format!("say where the store is, with --data DIR, --database URL or {DATABASE}")
+        })
+    }
 }
 
 #[derive(Args)]

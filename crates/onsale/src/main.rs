@@ -37,7 +37,7 @@ fn main() -> ExitCode {
         Command::VerifyDraw(options) => verify_draw::run(options),
         Command::Rehearse { server, options } => remote::admin_token()
             .and_then(|token| onsale_rehearse::run(options, &server.url, &token)),
-        Command::Audit { data } => audit::run(&data),
+        Command::Audit(place) => place.location().and_then(audit::run),
     };
     match done {
         Ok(()) => ExitCode::SUCCESS,
