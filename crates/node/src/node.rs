@@ -152,7 +152,7 @@ impl Node {
         self.writers.lock().drain(..).for_each(|writer| drop(writer.join()));
         self.shared.folding.stop();
         self.folder.lock().take().map(JoinHandle::join);
-        let Store { journal, tables } = &self.shared.store;
+        let Store { journal, tables, .. } = &self.shared.store;
         if let Err(error) = journal.settle().and(tables.settle()) {
             let error = error.to_string();
             tracing::warn!(error, "the store is whole, but its logs could not be emptied");

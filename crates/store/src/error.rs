@@ -10,15 +10,21 @@ pub enum StoreError {
     #[error("another onsale process is using {0}; stop it, or name another folder")]
     InUse(PathBuf),
     #[error("there is no onsale store in {0}")]
-    NoStore(PathBuf),
+    NoStore(String),
     #[error("{0} is missing or empty, but the rest of the store is there; restore it")]
     PartMissing(PathBuf),
     #[error("{0} was written by a newer onsale; upgrade this one")]
-    TooNew(PathBuf),
+    TooNew(String),
     #[error("{0} was written by an older onsale; run `onsale serve` on it once to bring it up")]
-    TooOld(PathBuf),
+    TooOld(String),
     #[error("{path}: {cause}")]
     File { path: PathBuf, cause: String },
+    /// `name` has the hosts and the database's name, and never a password.
+    #[error("database {name}: {cause}")]
+    Database { name: String, cause: String },
+    /// `cause` ends with the remedy.
+    #[error("database {name} could lose a commit: {cause}")]
+    Unsafe { name: String, cause: String },
     #[error("the store is damaged: {0}")]
     Damaged(String),
     #[error("the tables are too far behind the journal")]
@@ -36,6 +42,7 @@ impl StoreError {
     pub fn public_cause(&self) -> String {
         match self {
             StoreError::File { cause, .. } => cause.clone(),
+            StoreError::Database { .. } => "the database is away".to_owned(),
             StoreError::Lagging => self.to_string(),
             _ => "the store needs attention".to_owned(),
         }

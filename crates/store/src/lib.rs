@@ -4,6 +4,7 @@
 //! it: they are the checkpoint that start-up loads, and what reports read.
 
 mod changes;
+mod cluster;
 mod error;
 mod sqlite;
 
@@ -16,6 +17,7 @@ use onsale_engine::values::{Id, KeyedHash, SellerCode, Serial, Time};
 use onsale_engine::{Position, StoredOrder};
 
 pub use changes::{Changes, FactChange, OrderChange};
+pub use cluster::*;
 pub use error::StoreError;
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
@@ -37,6 +39,8 @@ impl Seller {
 pub struct Store {
     pub journal: Arc<dyn Journal>,
     pub tables: Arc<dyn Tables>,
+    /// None if this process is the only one that can write.
+    pub cluster: Option<Arc<dyn Cluster>>,
 }
 
 pub trait Journal: Send + Sync {
@@ -67,7 +71,7 @@ pub trait Journal: Send + Sync {
 pub trait Tables: Send + Sync {
     fn setting(&self, name: &str) -> Result<Option<Vec<u8>>>;
 
-    /// Stores all of them or none.
+    /// Stores all of them or, if any of them is there already, none. The caller reads them back.
     fn put_settings(&self, settings: &[(&str, &[u8])]) -> Result<()>;
 
     fn last_audit(&self) -> Result<Option<AuditResult>>;

@@ -31,10 +31,11 @@ pub struct Server {
 
 impl Server {
     pub fn start(folder: &Path, limits: Limits) -> Server {
-        let Store { journal: real, tables } = Store::open(folder).unwrap();
+        let Store { journal: real, tables, cluster } = Store::open(folder).unwrap();
         let (fault, landed) = Default::default();
         let journal = Arc::new(FaultyJournal { real, fault, landed });
-        let (store, seller) = (Store { journal: journal.clone(), tables }, Seller::new("default"));
+        let (store, seller) =
+            (Store { journal: journal.clone(), tables, cluster }, Seller::new("default"));
         store.tables.add_seller(&seller).unwrap();
         let folded = store.tables.snapshot(&seller).unwrap().position().sequence;
         let mut writer =

@@ -54,7 +54,7 @@ impl Database {
     pub fn open(path: PathBuf, schema: Runner, folder_lock: Arc<File>) -> Result<Database> {
         let mut connection = Connection::open(&path).at(&path)?;
         if stored_version(&connection).at(&path)? > latest_version(&schema) {
-            return Err(StoreError::TooNew(path));
+            return Err(StoreError::TooNew(path.display().to_string()));
         }
         connection.execute_batch(SETTINGS).at(&path)?;
         connection.set_prepared_statement_cache_capacity(32);
@@ -67,8 +67,12 @@ impl Database {
         let connection = connect_to_read(&path)?;
         match stored_version(&connection).at(&path)? {
             0 => Err(StoreError::PartMissing(path)),
-            version if version < latest_version(schema) => Err(StoreError::TooOld(path)),
-            version if version > latest_version(schema) => Err(StoreError::TooNew(path)),
+            version if version < latest_version(schema) => {
+                Err(StoreError::TooOld(path.display().to_string()))
+            }
+            version if version > latest_version(schema) => {
+                Err(StoreError::TooNew(path.display().to_string()))
+            }
             _ => {
                 let (writer, readers) = (Mutex::new(connection), Mutex::default());
                 Ok(Database { path, readers, writer, _folder_lock: None })

@@ -67,14 +67,14 @@ impl Store {
         for folder in folder.ancestors().take(2).filter_map(|folder| File::open(folder).ok()) {
             folder.sync_all().at(&tables_path)?;
         }
-        Ok(Store { journal: Arc::new(journal), tables: Arc::new(tables) })
+        Ok(Store { journal: Arc::new(journal), tables: Arc::new(tables), cluster: None })
     }
 
     /// Opens the store in `folder` for reading, whether or not a server is using it.
     pub fn open_to_read(folder: &Path) -> Result<Store> {
         let (journal_path, tables_path) = (folder.join(JOURNAL_FILE), folder.join(TABLES_FILE));
         match (journal_path.exists(), tables_path.exists()) {
-            (false, false) => return Err(StoreError::NoStore(folder.into())),
+            (false, false) => return Err(StoreError::NoStore(folder.display().to_string())),
             (false, true) => return Err(StoreError::PartMissing(journal_path)),
             (true, false) => return Err(StoreError::PartMissing(tables_path)),
             (true, true) => {}
@@ -82,7 +82,7 @@ impl Store {
         let journal = Database::open_to_read(journal_path, &journal_schema::migrations::runner())?;
         let tables = Database::open_to_read(tables_path, &tables_schema::migrations::runner())?;
         let (journal, tables) = (SqliteJournal(journal), SqliteTables(tables));
-        Ok(Store { journal: Arc::new(journal), tables: Arc::new(tables) })
+        Ok(Store { journal: Arc::new(journal), tables: Arc::new(tables), cluster: None })
     }
 }
 
