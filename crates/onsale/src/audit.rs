@@ -1,25 +1,36 @@
-//! The `audit` command.
+//! The `audit` command, and the audit's part in copying a store.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use jiff::Timestamp;
+use onsale_engine::audit::Report;
 use onsale_node::{audit, audit_result};
-use onsale_store::Store;
+use onsale_store::{Seller, Store, StoreError};
 
 use crate::cli::Location;
 
+pub type Reports = Vec<(Seller, Report)>;
+
 pub fn run(location: Location) -> Result<()> {
-    let data = match location {
-        Location::Folder(folder) => folder,
-        Location::Database(_url) => bail!("this version cannot audit a database; use --data"),
+    let store = match location {
+        Location::Folder(folder) => Store::open_to_read(&folder)?,
+        Location::Database(_) => anyhow::bail!("this version cannot audit a database; use --data"),
     };
-    let store = Store::open_to_read(&data)?;
-    let audited = audit(&store);
+    tell(&audit_and_record(&store)?)
+}
+
+pub fn audit_and_record(store: &Store) -> Result<Reports, StoreError> {
+    let audited = audit(store);
     let result = audit_result(&audited, Timestamp::now().into());
     if let Err(error) = store.tables.put_last_audit(&result) {
         eprintln!("warning: a server on this store will not learn of this audit: {error}");
     }
+    audited
+}
+
+/// Prints the reports, and fails if they have faults.
+pub fn tell(reports: &Reports) -> Result<()> {
     let mut faults = 0;
-    for (seller, report) in audited? {
+    for (seller, report) in reports {
         println!(
             "seller {}: orders {}, held or valid tickets {}, ledger entries {}, faults {}",
             seller.id, report.orders, report.live_tickets, report.entries, report.faults
@@ -27,7 +38,7 @@ pub fn run(location: Location) -> Result<()> {
         report.findings.iter().for_each(|finding| eprintln!("{finding}"));
         faults += report.faults;
     }
-    ensure!(faults == 0, "the audit of {} failed; faults: {faults}", data.display());
+    ensure!(faults == 0, "the audit failed; faults: {faults}");
     println!("The audit passed.");
     Ok(())
 }

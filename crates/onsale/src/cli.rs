@@ -1,17 +1,21 @@
 //! The commands and their arguments.
 
+mod place;
+
+use std::ffi::OsString;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand};
 use jiff::Timestamp;
 
+pub use self::place::{Location, Place, folder, store_at};
 use crate::log::LogFormat;
 
 pub const ADMIN_TOKEN: &str = "ONSALE_ADMIN_TOKEN";
 pub const ORDER_KEY: &str = "ONSALE_API_KEY";
 pub const MASTER_KEY: &str = "ONSALE_KEY";
 pub const DATABASE: &str = "ONSALE_DATABASE";
+pub const KEY_FILE: &str = "onsale.key";
 
 /// The ticket server that stays up and stays fair.
 #[derive(Parser)]
@@ -74,6 +78,14 @@ pub enum Command {
     Export(Export),
     /// Recheck stock and money from what is stored; a server may be running
     Audit(Place),
+    /// Copy an embedded store, without its master key; a server may be running
+    Backup(Backup),
+    /// Make a store of a backup
+    Restore(Restore),
+    /// Move a store between folders and PostgreSQL databases
+    Migrate(Migrate),
+    /// Let a store that was moved away sell again
+    Reopen(Reopen),
 }
 
 #[derive(Subcommand)]
@@ -225,34 +237,40 @@ pub struct VerifyDraw {
 }
 
 #[derive(Args)]
-#[group(multiple = false)]
-pub struct Place {
-    /// The folder of an embedded store
+pub struct Backup {
+    /// The folder of the store
     #[arg(long, value_name = "DIR")]
-    pub data: Option<PathBuf>,
-    /// The URL of a PostgreSQL database [default: $ONSALE_DATABASE]
-    #[arg(long, value_name = "URL")]
-    pub database: Option<String>,
+    pub data: PathBuf,
+    /// The folder to make; it must not exist
+    pub target: PathBuf,
 }
 
-/// Where a store is. A database's URL may hold a password, so it is never printed.
-#[derive(Clone)]
-pub enum Location {
-    Folder(PathBuf),
-    Database(String),
+#[derive(Args)]
+pub struct Restore {
+    /// A folder that `backup` made
+    pub backup: PathBuf,
+    /// A new or empty folder for the store
+    #[arg(long, value_name = "DIR")]
+    pub data: PathBuf,
 }
 
-impl Place {
-    pub fn location(self) -> Result<Location> {
-        if let Some(folder) = self.data {
-            return Ok(Location::Folder(folder));
-        }
-        // Read here and not by clap, for which the variable would conflict with --data.
-        let from_environment = || std::env::var(DATABASE).ok().filter(|url| !url.is_empty());
-        self.database.or_else(from_environment).map(Location::Database).with_context(|| {
-            format!("say where the store is, with --data DIR, --database URL or {DATABASE}")
-        })
-    }
+#[derive(Args)]
+pub struct Migrate {
+    /// A folder or a postgres:// URL, on which no server is running
+    #[arg(long, value_name = "STORE")]
+    pub from: OsString,
+    /// A new or empty folder, or the postgres:// URL of an empty database
+    #[arg(long, value_name = "STORE")]
+    pub to: OsString,
+}
+
+#[derive(Args)]
+pub struct Reopen {
+    #[command(flatten)]
+    pub place: Place,
+    /// Confirm that the store's other copy will never sell again
+    #[arg(long, required = true)]
+    abandon_copy: bool,
 }
 
 #[derive(Args)]

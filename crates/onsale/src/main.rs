@@ -9,6 +9,7 @@ mod remote;
 mod serve;
 mod staff;
 mod submit;
+mod transfer;
 mod verify_draw;
 
 use std::process::ExitCode;
@@ -38,6 +39,10 @@ fn main() -> ExitCode {
         Command::Rehearse { server, options } => remote::admin_token()
             .and_then(|token| onsale_rehearse::run(options, &server.url, &token)),
         Command::Audit(place) => place.location().and_then(audit::run),
+        Command::Backup(options) => transfer::backup(options),
+        Command::Restore(options) => transfer::restore(options),
+        Command::Migrate(options) => transfer::migrate(options),
+        Command::Reopen(options) => options.place.location().and_then(transfer::reopen),
     };
     match done {
         Ok(()) => ExitCode::SUCCESS,

@@ -32,6 +32,8 @@ pub enum StoreError {
     #[error("another process has folded batch {0} already")]
     FoldedElsewhere(u64),
     #[error(transparent)]
+    Transfer(#[from] crate::transfer::TransferError),
+    #[error(transparent)]
     Format(#[from] FormatError),
     #[error("the store is inconsistent: {0}")]
     State(#[from] StateError),

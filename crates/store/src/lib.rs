@@ -7,6 +7,7 @@ mod changes;
 mod cluster;
 mod error;
 mod sqlite;
+pub mod transfer;
 
 use std::sync::Arc;
 

@@ -1,6 +1,7 @@
 //! The embedded store: a folder with two SQLite files, since SQLite has one writer per file and
 //! folding must not hold up the journal.
 
+pub(crate) mod backup;
 mod database;
 mod facts;
 mod fold;
@@ -35,16 +36,23 @@ mod tables_schema {
     refinery::embed_migrations!("migrations/sqlite/tables");
 }
 
+/// Makes `folder` if need be, and keeps other processes out of it until this is dropped.
+pub(crate) fn lock_folder(folder: &Path) -> Result<Arc<File>> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder).at(folder)?;
+    let lock_path = folder.join("lock");
+    let lock = Arc::new(File::create(&lock_path).at(&lock_path)?);
+    match lock.try_lock() {
+        Err(TryLockError::WouldBlock) => return Err(StoreError::InUse(folder.into())),
+        other => other.at(&lock_path)?,
+    }
+    Ok(lock)
+}
+
 impl Store {
     /// Opens or creates the store in `folder`, migrates it, and keeps other writers out.
     pub fn open(folder: &Path) -> Result<Store> {
-        DirBuilder::new().recursive(true).mode(0o700).create(folder).at(folder)?;
-        let lock_path = folder.join("lock");
-        let lock = Arc::new(File::create(&lock_path).at(&lock_path)?);
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => return Err(StoreError::InUse(folder.into())),
-            other => other.at(&lock_path)?,
-        }
+        let lock = lock_folder(folder)?;
+        crate::transfer::check_folder_is_open(folder)?;
 
         let (journal_path, tables_path) = (folder.join(JOURNAL_FILE), folder.join(TABLES_FILE));
         let is_there = |path: &Path| path.metadata().is_ok_and(|file| file.len() > 0);

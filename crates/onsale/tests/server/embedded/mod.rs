@@ -1,6 +1,7 @@
 //! What only the embedded store has: its files, and the disk under them.
 
 mod audit;
+mod backup;
 mod disk;
 mod files;
 

@@ -1,0 +1,129 @@
+//! The commands that copy a store: `backup`, `restore`, `migrate`, and `reopen` to undo that.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use jiff::Timestamp;
+use onsale_node::audit;
+use onsale_store::transfer::{self, Moved, Progress};
+
+use crate::audit::{audit_and_record, tell};
+use crate::cli::{Backup, KEY_FILE, Location, MASTER_KEY, Migrate, Restore, folder, store_at};
+
+/// How far a backup steps back for the server on the same processors.
+const NICENESS: i32 = 10;
+
+pub fn backup(Backup { data, target }: Backup) -> Result<()> {
+    let (data, target) = (folder(data)?, folder(target)?);
+    // If this is refused, the backup is only less polite.
+    let _ = rustix::process::nice(NICENESS);
+    let bar = Bar::new();
+    let reports = transfer::back_up(&data, &target, Timestamp::now().into(), &bar, |copy| {
+        bar.while_auditing(|| audit(copy))
+    })?;
+    // A store with a fault needs its backups more than any other.
+    tell(&reports).with_context(|| {
+        format!("{} is kept as a true copy, but the store has faults", target.display())
+    })?;
+    println!("Backed up {} to {}.", data.display(), target.display());
+    println!(
+        "The master key is not in the backup, which cannot be served without it. \
+         The key is {}; keep a copy apart from your backups.",
+        whereabouts_of_key(&data)
+    );
+    Ok(())
+}
+
+pub fn restore(Restore { backup, data }: Restore) -> Result<()> {
+    let (backup, data, bar) = (folder(backup)?, folder(data)?, Bar::new());
+    let (taken_at, reports) = transfer::restore(&backup, &data, &bar, |store| {
+        bar.while_auditing(|| audit_and_record(store))
+    })?;
+    let audited = tell(&reports);
+    println!(
+        "Restored the backup of {taken_at} into {}. Before you serve it:
+- Give it the master key of the old store: set {MASTER_KEY}, or copy the key file to {}.
+- Make sure that the old store never sells again. Two copies would sell each seat twice.
+- All that came after the backup is gone. Later orders are unknown, their seats are on sale again,
+  and their numbers will be given out again. Check payments and refunds since then with your
+  providers, and repeat changes of catalog, pauses and revoked keys.",
+        data.display(),
+        data.join(KEY_FILE).display(),
+    );
+    audited.context("the store is restored, with the faults that it had when it was backed up")
+}
+
+pub fn migrate(Migrate { from, to }: Migrate) -> Result<()> {
+    let (source, target) = (store_at(from).context("--from")?, store_at(to).context("--to")?);
+    let bar = Bar::new();
+    let Moved { from, to, rows } = transfer::migrate(&source, &target, &bar, |copy| {
+        tell(&bar.while_auditing(|| audit(copy))?).context("nothing was moved")
+    })?;
+    match rows {
+        Some(rows) => println!("Moved {from} to {to}: {rows} rows, each compared with its source."),
+        None => println!("Finished the move of {from} to {to}, which had been interrupted."),
+    }
+    println!("The old store is kept, and refuses to serve.");
+    let key = match &source {
+        Location::Folder(folder) => whereabouts_of_key(folder),
+        Location::Database(_) => format!("in the nodes' {MASTER_KEY}"),
+    };
+    let or_file = match &target {
+        Location::Folder(folder) => format!(", or put it in {}", folder.join(KEY_FILE).display()),
+        Location::Database(_) => " on every node".to_owned(),
+    };
+    println!("The master key was not moved. It is {key}; set {MASTER_KEY} to it{or_file}.");
+    Ok(())
+}
+
+pub fn reopen(location: Location) -> Result<()> {
+    let to = transfer::reopen(&location)?;
+    println!(
+        "This store can be served again, as it was before the move. It lacks whatever was sold in \
+         {to}, which must never be served again."
+    );
+    Ok(())
+}
+
+fn whereabouts_of_key(data: &Path) -> String {
+    match data.join(KEY_FILE) {
+        file if file.exists() => format!("in {}", file.display()),
+        _ => format!("in the server's {MASTER_KEY}"),
+    }
+}
+
+/// It shows only on a terminal.
+struct Bar(ProgressBar);
+
+impl Bar {
+    fn new() -> Bar {
+        Bar(ProgressBar::no_length().with_finish(ProgressFinish::AndClear))
+    }
+
+    fn show(&self, template: &str, stage: &'static str) {
+        self.0.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
+        self.0.set_message(stage);
+        self.0.reset();
+    }
+
+    fn while_auditing<T>(&self, audit: impl FnOnce() -> T) -> T {
+        self.show("{msg:9} {spinner} {elapsed}", "Auditing");
+        self.0.enable_steady_tick(Duration::from_millis(200));
+        let audited = audit();
+        self.0.finish_and_clear();
+        audited
+    }
+}
+
+impl Progress for Bar {
+    fn begin(&self, stage: &'static str, total: u64) {
+        self.0.set_length(total);
+        self.show("{msg:9} {wide_bar} {percent:>3}%, {eta} left", stage);
+    }
+
+    fn advance(&self, by: u64) {
+        self.0.inc(by);
+    }
+}

@@ -1,0 +1,26 @@
+//! Backing up and restoring an embedded store, and moving a store from one place to another.
+
+mod backup;
+mod closure;
+mod copy;
+mod database;
+mod error;
+mod files;
+mod folder;
+mod folder_rows;
+mod manifest;
+mod migrate;
+mod side;
+
+pub use backup::{back_up, restore};
+pub use error::TransferError;
+pub(crate) use folder::check_folder_is_open;
+pub use migrate::{Location, Moved, migrate, reopen};
+
+/// Told how far the work has come.
+pub trait Progress {
+    /// Starts a stage with `total` bytes or rows to do.
+    fn begin(&self, stage: &'static str, total: u64);
+
+    fn advance(&self, by: u64);
+}
