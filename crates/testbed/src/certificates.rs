@@ -1,19 +1,15 @@
 use crate::process::run;
 use crate::scratch::Scratch;
-
-const NEW_CERTIFICATE: &str = "req -x509 -config /dev/null -days 30 -nodes \
-                               -newkey ec -pkeyopt ec_paramgen_curve:prime256v1";
+use crate::template::Template;
 
 /// Makes `ca.crt`, and signs `server.crt` and `server.key` for 127.0.0.1 and localhost.
 pub fn issue(scratch: &Scratch) {
-    for details in [
-        "-subj /CN=testbed -keyout ca.key -out ca.crt -addext basicConstraints=critical,CA:TRUE \
-         -addext keyUsage=critical,keyCertSign",
-        "-subj /CN=localhost -keyout server.key -out server.crt -CA ca.crt -CAkey ca.key \
-         -addext subjectAltName=IP:127.0.0.1,DNS:localhost \
-         -addext extendedKeyUsage=serverAuth,clientAuth",
-    ] {
-        let arguments = NEW_CERTIFICATE.split(' ').chain(details.split(' '));
-        run(scratch.command("openssl").args(arguments));
+    let script = scratch.write("certificates.sh", Template::of("certificates.sh").text());
+    run(scratch.command("sh").args([&script, "server", "127.0.0.1"]));
+}
+
+pub fn copy(from: &Scratch, to: &Scratch) {
+    for name in ["ca.crt", "server.crt", "server.key"] {
+        to.write(name, from.read(name));
     }
 }

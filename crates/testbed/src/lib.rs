@@ -4,14 +4,25 @@
 //! it is dropped or the test process has died.
 
 mod certificates;
+mod daemon;
+mod haproxy;
+mod nginx;
+mod patroni;
 mod ports;
 mod postgres;
 mod process;
+mod prometheus;
 mod relay;
 mod scratch;
+mod template;
 mod wait;
 
+pub use haproxy::{DatabasePorts, HaProxy};
+pub use nginx::Nginx;
+pub use patroni::Patroni;
 pub use ports::free_port;
-pub use postgres::{Database, Postgres, Session};
+pub use postgres::{Database, PASSWORD, Postgres, Session};
+pub use prometheus::Prometheus;
 pub use relay::Relay;
+pub use template::{Template, deploy_file, loopback};
 pub use wait::wait_until;

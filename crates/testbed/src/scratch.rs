@@ -88,12 +88,21 @@ fn make_private(path: &Path, mode: u32) {
 
 /// Debian keeps the servers off a user's PATH, and its `psql` there is a slow wrapper.
 fn search_path() -> String {
-    let versions = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
-    let newest = versions
-        .filter(|version| version.path().join("bin/initdb").exists())
-        .filter_map(|version| version.file_name().to_str()?.parse::<u32>().ok())
-        .max();
-    let postgres = newest.map(|version| format!("/usr/lib/postgresql/{version}/bin:"));
     let inherited = std::env::var("PATH").unwrap_or_default();
-    format!("{}/usr/sbin:/usr/bin:{inherited}", postgres.unwrap_or_default())
+    format!("{}:/usr/sbin:/usr/bin:{inherited}", postgres_programs())
+}
+
+/// The folder of Debian's newest PostgreSQL server, or else the one on the PATH.
+pub fn postgres_programs() -> String {
+    let mut folders: Vec<_> =
+        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
+    folders.splice(
+        0..0,
+        (13..40).rev().map(|version| format!("/usr/lib/postgresql/{version}/bin").into()),
+    );
+    let folder = folders.into_iter().find(|folder| folder.join("initdb").exists());
+    folder
+        .expect("PostgreSQL's server is missing; `cargo xtask test` installs it")
+        .display()
+        .to_string()
 }

@@ -1,15 +1,13 @@
 //! The faults that other tests rely on really happen.
 
+mod psql;
+
 use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Stdio};
 
 use onsale_testbed::{Postgres, Relay, wait_until};
-
-fn psql(url: &str, statements: &[&str]) -> Output {
-    let statements = statements.iter().flat_map(|sql| ["-c", sql]);
-    Command::new("psql").args(["-XqAt", url]).args(statements).output().unwrap()
-}
+use psql::psql;
 
 #[test]
 fn a_database_belongs_to_a_plain_role_on_a_server_that_syncs() {

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use super::psql::{Session, psql};
 use super::{PASSWORD, Server};
+use crate::template::loopback;
 
 /// An empty database, owned by the plain role `onsale`. It keeps its server running.
 #[derive(Clone)]
@@ -41,6 +42,6 @@ impl Database {
 }
 
 pub fn url_of(ports: &[u16], database: &str) -> String {
-    let hosts: Vec<_> = ports.iter().map(|port| format!("127.0.0.1:{port}")).collect();
+    let hosts: Vec<_> = ports.iter().map(|port| loopback(*port)).collect();
     format!("postgresql://onsale:{PASSWORD}@{}/{database}", hosts.join(","))
 }

@@ -10,14 +10,17 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 
 pub use database::Database;
-use postmaster::Postmaster;
+pub(crate) use database::url_of;
+pub(crate) use postmaster::Postmaster;
 pub use psql::Session;
+pub(crate) use psql::psql;
 
 use crate::process::run;
 use crate::scratch::Scratch;
 use crate::{certificates, free_port, wait_until};
 
-const PASSWORD: &str = "testbed-password";
+/// Of every role.
+pub const PASSWORD: &str = "testbed-password";
 
 /// The superuser is only reached through the private folder. MD5 spares each of thousands of
 /// connections the stretching that SCRAM does.

@@ -12,6 +12,7 @@ pub fn psql(scratch: &Scratch, port: u16, database: &str) -> Command {
     psql.args(["--no-psqlrc", "--quiet", "--no-align", "--tuples-only", "--set=ON_ERROR_STOP=1"]);
     psql.args(["-h", scratch.path(), "-p", &port.to_string(), "-U", "postgres", "-d", database]);
     psql.env("PGOPTIONS", "-c search_path=onsale").env("PGCONNECT_TIMEOUT", "30");
+    psql.env("PGPASSWORD", super::PASSWORD);
     psql
 }
 
