@@ -48,6 +48,8 @@ bootstrap:
         # Commits wait this long for a standby that hangs, before the other takes its place.
         wal_sender_timeout: 10s
         wal_receiver_timeout: 10s
+        # A new primary commits nothing until a standby has found it.
+        wal_retrieve_retry_interval: 500ms
         # Enough for a rewind, and a limit to what a dead standby makes the primary keep.
         wal_keep_size: 1GB
         max_slot_wal_keep_size: 32GB
@@ -72,6 +74,9 @@ postgresql:
   pgpass: /var/lib/postgresql/onsale.pgpass
   use_unix_socket: true
   use_unix_socket_repl: true
+  # Or a new standby waits minutes for its copy to begin.
+  basebackup:
+    checkpoint: fast
   authentication:
     superuser:
       username: postgres

@@ -31,6 +31,7 @@ fn the_cluster_keeps_its_commits_through_the_loss_of_any_machine() {
     cluster.start_member(first);
     cluster.wait_until_healthy();
     assert_ne!(cluster.primary(), first);
+    assert!(cluster.log(first).contains("pg_rewind exit code=0"));
 
     let frozen = cluster.sync_standby();
     cluster.freeze(frozen);
