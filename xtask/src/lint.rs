@@ -7,7 +7,7 @@ use crate::install::{self, Tool};
 use crate::{Result, browser, command};
 
 const WORKSPACES: [&str; 2] = ["Cargo.toml", "bench/Cargo.toml"];
-const SCRIPT_FOLDERS: [&str; 2] = [".ci", "bench"];
+const SCRIPT_FOLDERS: [&str; 4] = [".ci", "bench", "crates/testbed", "deploy"];
 
 pub fn run() -> Result {
     for manifest in WORKSPACES {

@@ -5,6 +5,7 @@ mod browser;
 mod command;
 mod install;
 mod lint;
+mod servers;
 mod test;
 
 use std::process::ExitCode;

@@ -3,11 +3,12 @@
 use std::env;
 
 use crate::install::{self, Tool};
-use crate::{Result, browser, command};
+use crate::{Result, browser, command, servers};
 
 pub fn run() -> Result {
     if cfg!(target_os = "linux") {
         install::ensure(&[Tool { program: "strace", package: "strace" }])?;
+        servers::ensure_for_tests()?;
     }
     command::run(command::cargo().args(["test", "--workspace"]))?;
 
