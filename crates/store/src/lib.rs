@@ -6,6 +6,8 @@
 mod changes;
 mod cluster;
 mod error;
+mod postgres;
+mod sql;
 mod sqlite;
 pub mod transfer;
 

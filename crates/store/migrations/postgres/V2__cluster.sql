@@ -17,7 +17,7 @@ CREATE TABLE nodes (
 ) WITH (fillfactor = 10);
 
 CREATE TABLE leases (
-    seller text PRIMARY KEY,
+    seller text COLLATE "C" PRIMARY KEY,
     epoch bigint NOT NULL DEFAULT 0,
     -- The last batch in the journal.
     head bigint NOT NULL DEFAULT 0,
@@ -28,7 +28,7 @@ CREATE TABLE leases (
 -- Commands on their way to a seller's writer, many in each parcel.
 CREATE TABLE inbox (
     id bigint PRIMARY KEY,
-    seller text NOT NULL,
+    seller text COLLATE "C" NOT NULL,
     posted_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     -- Whether its forms have been answered 202.
     is_promised boolean NOT NULL DEFAULT false,
@@ -38,11 +38,21 @@ CREATE TABLE inbox (
     vacuum_truncate = false, toast.vacuum_truncate = false
 );
 ALTER TABLE inbox ALTER content SET STORAGE EXTERNAL;
-CREATE INDEX ON inbox (seller);
+-- Scans can mark the entry of a deleted row as dead only if it has that entry to itself.
+CREATE INDEX ON inbox (seller) WITH (deduplicate_items = off);
 
 -- The parcels that a batch consumed, and the answer to each.
 ALTER TABLE journal ADD parcels bigint[], ADD answers bytea[];
 ALTER TABLE journal ALTER answers SET STORAGE EXTERNAL;
+
+CREATE FUNCTION now_ms() RETURNS bigint
+LANGUAGE sql AS $$ SELECT (date_part('epoch', clock_timestamp()) * 1000)::bigint $$;
+
+-- It counts to the same moment all through a statement, so that ages can be compared.
+CREATE FUNCTION microseconds_since(moment timestamptz) RETURNS bigint
+LANGUAGE sql STABLE AS $$
+    SELECT (date_part('epoch', statement_timestamp() - moment) * 1000000)::bigint
+$$;
 
 CREATE FUNCTION is_alive(node bigint, heard_at timestamptz, lease_ms bigint) RETURNS boolean
 LANGUAGE sql AS $$
@@ -52,11 +62,41 @@ LANGUAGE sql AS $$
     END
 $$;
 
+-- The timeouts let the caller see whether a frozen node is in the way. They end with the function,
+-- and so cannot cancel the commit.
+CREATE FUNCTION attend(node bigint) RETURNS void
+LANGUAGE sql SET lock_timeout = '200ms' AS $$ SELECT pg_advisory_lock(node) $$;
+
+CREATE FUNCTION take_lease(_seller text, _node bigint, _lease_ms bigint) RETURNS bigint
+LANGUAGE sql SET lock_timeout = '200ms' AS $$
+    UPDATE leases SET epoch = epoch + 1, holder = _node, renewed_at = clock_timestamp()
+    WHERE seller = _seller AND (holder = _node OR NOT is_alive(holder, renewed_at, _lease_ms))
+    RETURNING epoch
+$$;
+
 -- Makes this transaction wait for the standby, which then has all that the transaction has read.
 CREATE FUNCTION confirm(is_needed boolean) RETURNS boolean
 LANGUAGE sql AS $$
     SELECT CASE WHEN is_needed THEN pg_logical_emit_message(true, 'onsale', '') IS NOT NULL
         ELSE false END
+$$;
+
+-- False if another seller has the code. It looks before it inserts, since an insert that meets a row
+-- waits for whoever is changing that.
+CREATE FUNCTION add_seller(_seller text, _code bigint) RETURNS boolean
+LANGUAGE sql AS $$
+    INSERT INTO sellers (seller, code) SELECT _seller, _code
+    WHERE NOT EXISTS (SELECT FROM sellers WHERE seller = _seller) ON CONFLICT DO NOTHING;
+
+    INSERT INTO leases (seller, head)
+    SELECT seller, coalesce((
+        SELECT max(id) - (_code << 40) FROM journal WHERE id >= _code << 40 AND id < (_code + 1) << 40
+    ), 0)
+    FROM sellers
+    WHERE seller = _seller AND NOT EXISTS (SELECT FROM leases WHERE seller = _seller)
+    ON CONFLICT DO NOTHING;
+
+    SELECT confirm(true) AND EXISTS (SELECT FROM sellers WHERE seller = _seller);
 $$;
 
 -- Says whether the caller is the seller's writer and, if so, appends its batch, if it has one.

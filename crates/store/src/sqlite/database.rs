@@ -10,6 +10,7 @@ use refinery::Runner;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
 use crate::error::At;
+use crate::sql::latest_version;
 use crate::{Result, StoreError};
 
 /// `synchronous = FULL` syncs the write-ahead log at every commit; `fullfsync` makes that true
@@ -126,6 +127,10 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    pub fn path(&self) -> &Path {
+        &self.database.path
+    }
+
     pub fn run<T>(&self, work: impl FnOnce(&Connection) -> Result<T, Failure>) -> Result<T> {
         self.database.name(work(self))
     }
@@ -151,10 +156,6 @@ impl Drop for Reader<'_> {
 fn connect_to_read(path: &Path) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     Connection::open_with_flags(path, flags).at(path)
-}
-
-fn latest_version(schema: &Runner) -> i64 {
-    schema.get_migrations().iter().map(|migration| migration.version().into()).max().unwrap_or(0)
 }
 
 fn stored_version(connection: &Connection) -> rusqlite::Result<i64> {

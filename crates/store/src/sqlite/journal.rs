@@ -4,9 +4,10 @@ use onsale_engine::records::Batch;
 use rusqlite::params;
 
 use super::database::Database;
-use super::{number_in, row_id, row_ids};
 use crate::error::At;
-use crate::{Disk, Journal, Result, Seller, StoreError};
+use crate::sql::rows::stored_batch;
+use crate::sql::{row_id, row_ids};
+use crate::{Disk, Journal, Result, Seller, checksum_of};
 
 const BATCHES_PER_TRIM: u32 = 64;
 /// New orders stop this short of a full disk, so that payments and folding can go on.
@@ -20,7 +21,7 @@ impl Journal for SqliteJournal {
     }
 
     fn append(&self, seller: &Seller, batch: &Batch) -> Result<()> {
-        let (id, checksum) = (row_id(seller, batch.sequence), crc32fast::hash(&batch.bytes));
+        let (id, checksum) = (row_id(seller, batch.sequence), checksum_of(batch));
         self.0.write(|db| {
             db.prepare_cached("INSERT INTO journal VALUES (?, ?, ?, ?)")?.execute(params![
                 id,
@@ -42,11 +43,7 @@ impl Journal for SqliteJournal {
             while bytes < enough_bytes
                 && let Some(row) = rows.next()?
             {
-                let batch = Batch { sequence: number_in(row.get(0)?), bytes: row.get(2)? };
-                if row.get::<_, i64>(1)? != i64::from(crc32fast::hash(&batch.bytes)) {
-                    let place = format!("batch {} in {}", batch.sequence, self.0.path.display());
-                    return Err(StoreError::Damaged(format!("{place} fails its checksum")).into());
-                }
+                let batch = stored_batch(row, &self.0.path.display())?;
                 bytes += batch.bytes.len();
                 batches.push(batch);
             }

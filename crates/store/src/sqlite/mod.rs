@@ -3,27 +3,21 @@
 
 pub(crate) mod backup;
 mod database;
-mod facts;
-mod fold;
 mod journal;
 mod last_audit;
-mod rows;
-mod snapshot;
+mod statements;
 mod tables;
 
 use std::fs::{DirBuilder, File, TryLockError};
-use std::ops::RangeInclusive;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 use std::sync::Arc;
-
-use onsale_engine::values::Serial;
 
 use self::database::Database;
 use self::journal::SqliteJournal;
 use self::tables::SqliteTables;
 use crate::error::At;
-use crate::{Journal, Result, Seller, Store, StoreError, Tables};
+use crate::{Journal, Result, Store, StoreError, Tables};
 
 const JOURNAL_FILE: &str = "journal.db";
 const TABLES_FILE: &str = "tables.db";
@@ -92,18 +86,4 @@ impl Store {
         let (journal, tables) = (SqliteJournal(journal), SqliteTables(tables));
         Ok(Store { journal: Arc::new(journal), tables: Arc::new(tables), cluster: None })
     }
-}
-
-/// Row ids start with the seller's code, so that each seller's rows lie together and in order
-/// without a second index.
-fn row_id(seller: &Seller, number: u64) -> u64 {
-    u64::from(seller.code.number()) << Serial::BITS | number
-}
-
-fn number_in(row_id: u64) -> u64 {
-    row_id & ((1 << Serial::BITS) - 1)
-}
-
-fn row_ids(seller: &Seller) -> RangeInclusive<u64> {
-    row_id(seller, 0)..=row_id(seller, number_in(u64::MAX))
 }

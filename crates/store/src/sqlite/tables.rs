@@ -4,9 +4,10 @@ use onsale_engine::records::Activation;
 use rusqlite::{OptionalExtension, params};
 
 use super::database::Database;
-use super::fold::fold;
 use super::last_audit;
-use super::snapshot::SqliteSnapshot;
+use super::statements::Statements;
+use crate::sql::SqlSnapshot;
+use crate::sql::fold::fold;
 use crate::{AuditResult, Changes, Result, Seller, Snapshot, Tables};
 
 pub(super) struct SqliteTables(pub Database);
@@ -19,8 +20,13 @@ impl Tables for SqliteTables {
 
     fn put_settings(&self, settings: &[(&str, &[u8])]) -> Result<()> {
         self.0.write(|db| {
+            for (name, _) in settings {
+                if db.prepare("SELECT 1 FROM settings WHERE name = ?")?.exists([name])? {
+                    return Ok(());
+                }
+            }
             for &setting in settings {
-                db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", setting)?;
+                db.execute("INSERT INTO settings VALUES (?, ?)", setting)?;
             }
             Ok(())
         })
@@ -63,7 +69,7 @@ impl Tables for SqliteTables {
     }
 
     fn fold(&self, seller: &Seller, changes: &Changes) -> Result<()> {
-        self.0.write(|db| fold(db, seller, changes))
+        self.0.write(|db| Ok(fold(&Statements { db, path: &self.0.path }, seller, changes)?))
     }
 
     fn settle(&self) -> Result<()> {
@@ -71,6 +77,6 @@ impl Tables for SqliteTables {
     }
 
     fn snapshot(&self, seller: &Seller) -> Result<Box<dyn Snapshot + '_>> {
-        Ok(Box::new(SqliteSnapshot::new(self.0.reader()?, seller.clone())?))
+        Ok(Box::new(SqlSnapshot::new(self.0.reader()?, seller)?))
     }
 }

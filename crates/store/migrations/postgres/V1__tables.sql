@@ -1,0 +1,142 @@
+-- Times are Unix seconds. Amounts are minor units of the order's currency.
+-- `record` columns are what the server loads; the other columns repeat them for reports.
+-- Text in keys is compared by its bytes, which no upgrade of the system's locales can change.
+
+CREATE TABLE journal (
+    -- The seller's code times 2^40, plus the batch's sequence number.
+    id bigint PRIMARY KEY,
+    seller text NOT NULL,
+    checksum bigint NOT NULL,
+    batch bytea NOT NULL,
+    written_at timestamptz NOT NULL DEFAULT clock_timestamp()
+) WITH (vacuum_truncate = false, toast.vacuum_truncate = false);
+-- Compressing a batch would hold up its commit.
+ALTER TABLE journal ALTER batch SET STORAGE EXTERNAL;
+
+CREATE TABLE settings (
+    name text COLLATE "C" PRIMARY KEY,
+    value bytea NOT NULL
+);
+
+CREATE TABLE last_audit (
+    is_only_row boolean PRIMARY KEY DEFAULT true CHECK (is_only_row),
+    at bigint NOT NULL,
+    failure text
+);
+
+-- How far each seller's journal has been folded.
+CREATE TABLE sellers (
+    seller text COLLATE "C" PRIMARY KEY,
+    code bigint NOT NULL UNIQUE,
+    sequence bigint NOT NULL DEFAULT 0,
+    time bigint NOT NULL DEFAULT 0,
+    last_serial bigint NOT NULL DEFAULT 0,
+    catalog_version bigint NOT NULL DEFAULT 0,
+    catalog_blob bytea,
+    -- The last order that was taken under an earlier catalog.
+    catalog_after bigint,
+    added bigint GENERATED ALWAYS AS IDENTITY
+) WITH (fillfactor = 10);
+
+CREATE TABLE blobs (
+    seller text COLLATE "C" NOT NULL,
+    hash bytea NOT NULL,
+    -- It is deleted once a later catalog version than this has been folded.
+    catalog_version bigint NOT NULL,
+    content bytea NOT NULL,
+    PRIMARY KEY (seller, hash)
+);
+
+CREATE TABLE orders (
+    -- The seller's code times 2^40, plus the order's serial.
+    id bigint PRIMARY KEY,
+    seller text NOT NULL,
+    number text NOT NULL,
+    status text NOT NULL,
+    placed_at bigint NOT NULL,
+    currency text NOT NULL,
+    total bigint NOT NULL,
+    paid bigint NOT NULL,
+    refunded bigint NOT NULL,
+    flags text NOT NULL,
+    checksum bigint NOT NULL,
+    record bytea NOT NULL,
+    personal bytea NOT NULL
+);
+
+-- The orders that belong in memory.
+CREATE TABLE live_orders (
+    id bigint PRIMARY KEY,
+    seller text NOT NULL
+);
+
+-- Finds retired orders by the hash of a form id, or of a document with the secret. An ordinary
+-- index on a random hash would touch a page for every insert; these stay in a few generations.
+CREATE TABLE retired_keys (
+    -- The order's id divided by 65,536.
+    generation bigint NOT NULL,
+    hash bigint NOT NULL,
+    order_id bigint NOT NULL,
+    seller text NOT NULL,
+    PRIMARY KEY (generation, hash, order_id)
+);
+
+CREATE TABLE tickets (
+    -- The order's id times 256, plus the ticket's index.
+    id bigint PRIMARY KEY,
+    order_id bigint GENERATED ALWAYS AS (id / 256) STORED,
+    seller text NOT NULL,
+    offer text NOT NULL,
+    class text NOT NULL,
+    state text NOT NULL,
+    fare text NOT NULL,
+    price bigint NOT NULL,
+    seat text,
+    from_stop text,
+    to_stop text
+);
+
+CREATE TABLE ledger (
+    order_id bigint NOT NULL,
+    entry bigint NOT NULL,
+    seller text NOT NULL,
+    at bigint NOT NULL,
+    debit text NOT NULL,
+    credit text NOT NULL,
+    amount bigint NOT NULL,
+    currency text NOT NULL,
+    record bytea NOT NULL,
+    PRIMARY KEY (order_id, entry)
+);
+
+CREATE TABLE outbox (
+    order_id bigint NOT NULL,
+    name text COLLATE "C" NOT NULL,
+    seller text NOT NULL,
+    record bytea NOT NULL,
+    PRIMARY KEY (order_id, name)
+);
+
+-- Sold tickets of finished events whose orders have left memory.
+CREATE TABLE archived_pools (
+    seller text COLLATE "C" NOT NULL,
+    offer text COLLATE "C" NOT NULL,
+    pool text COLLATE "C" NOT NULL,
+    sold bigint NOT NULL,
+    PRIMARY KEY (seller, offer, pool)
+);
+
+-- Staff's controls, keys, registrations, passes and draws.
+CREATE TABLE facts (
+    seller text COLLATE "C" NOT NULL,
+    kind text COLLATE "C" NOT NULL,
+    name text COLLATE "C" NOT NULL,
+    number bigint NOT NULL,
+    -- False once it has left memory. Only draws are kept after that.
+    live boolean NOT NULL,
+    checksum bigint NOT NULL,
+    record bytea NOT NULL,
+    PRIMARY KEY (seller, kind, name, number)
+);
+
+CREATE INDEX live_facts ON facts (seller) WHERE live;

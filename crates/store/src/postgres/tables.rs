@@ -1,0 +1,84 @@
+//! Settings, sellers and blobs, and the way in to folding and reading.
+
+use onsale_engine::records::Activation;
+use onsale_engine::values::Time;
+use tokio_postgres::error::SqlState;
+
+use super::Postgres;
+use super::connection::{BULK, QUICK};
+use crate::sql::fold::fold;
+use crate::sql::rows::plain;
+use crate::sql::{SqlSnapshot, Value};
+use crate::{AuditResult, Changes, Result, Seller, Snapshot, Tables};
+
+/// Reports are rare and large, so each is planned for the tables as they are now.
+const BEGIN_SNAPSHOT: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
+                              SET LOCAL plan_cache_mode = force_custom_plan";
+
+impl Tables for Postgres {
+    fn setting(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let query = "SELECT value FROM settings WHERE name = $1";
+        Ok(self.0.to_read(QUICK)?.query(query, &[&name])?.pop().map(|row| row.get(0)))
+    }
+
+    fn put_settings(&self, settings: &[(&str, &[u8])]) -> Result<()> {
+        let db = self.0.to_write(QUICK)?;
+        let insert = db.prepare(
+            "INSERT INTO settings SELECT * FROM unnest($1::text[], $2::bytea[]) ORDER BY 1",
+        )?;
+        let (names, values): (Vec<_>, Vec<_>) = settings.iter().copied().unzip();
+        let params = [&names as _, &values as _];
+        db.call_unless(&SqlState::UNIQUE_VIOLATION, db.client.execute(&insert, &params))?;
+        // The caller is going to rely on whichever settings are there.
+        db.query("SELECT confirm(true)", &[]).map(drop)
+    }
+
+    fn last_audit(&self) -> Result<Option<AuditResult>> {
+        let row = self.0.to_read(QUICK)?.query("SELECT at, failure FROM last_audit", &[])?.pop();
+        Ok(row.map(|row| AuditResult { at: Time(row.get(0)), failure: row.get(1) }))
+    }
+
+    fn put_last_audit(&self, AuditResult { at, failure }: &AuditResult) -> Result<()> {
+        let upsert = "INSERT INTO last_audit (at, failure) VALUES ($1, $2)
+                      ON CONFLICT (is_only_row) DO UPDATE SET at = $1, failure = $2";
+        let failure = Value::from(failure.as_deref().map(plain));
+        self.0.open_to_write()?.query(upsert, &[&at.0, &failure]).map(drop)
+    }
+
+    fn sellers(&self) -> Result<Vec<Seller>> {
+        let rows =
+            self.0.to_read(QUICK)?.query("SELECT seller FROM sellers ORDER BY added", &[])?;
+        Ok(rows.iter().map(|row| Seller::new(row.get::<_, &str>(0))).collect())
+    }
+
+    fn add_seller(&self, seller: &Seller) -> Result<()> {
+        let (db, id) = (self.0.to_write(QUICK)?, seller.id.as_str());
+        let code = i64::from(seller.code.number());
+        let is_there: bool = db.query_one("SELECT add_seller($1, $2)", &[&id, &code])?.get(0);
+        let cause = || format!("another seller has the same code as `{id}`; choose another id");
+        is_there.then_some(()).ok_or_else(|| db.error(cause()))
+    }
+
+    fn put_blob(&self, seller: &Seller, activation: &Activation, content: &[u8]) -> Result<()> {
+        let upsert = "INSERT INTO blobs VALUES ($1, $2, $3, $4)
+                      ON CONFLICT (seller, hash) DO UPDATE SET catalog_version = $3";
+        let (id, hash, version) = (seller.id.as_str(), &activation.blob.0[..], activation.version);
+        self.0.to_write(BULK)?.query(upsert, &[&id, &hash, &(version as i64), &content]).map(drop)
+    }
+
+    fn fold(&self, seller: &Seller, changes: &Changes) -> Result<()> {
+        let db = self.0.to_write(BULK)?;
+        fold(&db, seller, changes)?;
+        db.commit()
+    }
+
+    fn snapshot(&self, seller: &Seller) -> Result<Box<dyn Snapshot + '_>> {
+        let db = self.0.to_read(QUICK)?;
+        db.begin(BEGIN_SNAPSHOT)?;
+        Ok(Box::new(SqlSnapshot::new(db, seller)?))
+    }
+
+    fn settle(&self) -> Result<()> {
+        Ok(())
+    }
+}

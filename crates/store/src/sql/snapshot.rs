@@ -1,0 +1,199 @@
+//! Reads one seller's tables as they are at one moment.
+
+use std::cell::RefCell;
+
+use onsale_engine::records::{
+    Activation, Archived, BlobHash, Fact, FactKind, Message, Order, Record, decode_versioned,
+};
+use onsale_engine::values::{KeyedHash, Serial, Time};
+use onsale_engine::{MOST_FOUND, Position, StoredOrder};
+
+use super::details::Fetched;
+use super::rows::{
+    FACTS, GENERATION, STORED_COLUMNS, order_bytes, plain, stored_fact, stored_order,
+};
+use super::value::missing;
+use super::{Reader, Row, Value, row_id, row_ids};
+use crate::{Details, Result, Seller, Snapshot, StoreError};
+
+const POSITION: &str = "
+    SELECT sequence, time, last_serial, catalog_version, catalog_blob, catalog_after
+    FROM sellers WHERE seller = $1";
+const ORDERS_PER_PAGE: usize = 2000;
+
+pub struct SqlSnapshot<R> {
+    db: R,
+    seller: Seller,
+    position: Position,
+    activation: Option<Activation>,
+    fetched: RefCell<Fetched>,
+}
+
+impl<R: Reader> SqlSnapshot<R> {
+    pub fn new(db: R, seller: &Seller) -> Result<SqlSnapshot<R>> {
+        let found = db.collect(POSITION, &[seller.id.as_str().into()], read_position)?.pop();
+        let (position, activation) = found.ok_or_else(|| {
+            StoreError::Damaged(format!("the tables have no seller `{}`", seller.id))
+        })?;
+        let (seller, fetched) = (seller.clone(), RefCell::default());
+        Ok(SqlSnapshot { db, seller, position, activation, fetched })
+    }
+
+    fn seller_id(&self) -> Value<'_> {
+        self.seller.id.as_str().into()
+    }
+
+    fn facts(&self, condition: &str, params: &[Value]) -> Result<Vec<Fact>> {
+        let query = format!("SELECT {} FROM facts WHERE seller = $1 {condition}", FACTS.columns);
+        self.db.collect(&query, params, stored_fact)
+    }
+
+    /// Reads the orders of `source` from the id `next` on, and moves that past them.
+    fn page<T>(
+        &self,
+        source: &str,
+        next: &mut u64,
+        mut read: impl FnMut(&dyn Row) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let query = format!(
+            "SELECT {STORED_COLUMNS} FROM {source} WHERE id BETWEEN $1 AND $2
+             ORDER BY id LIMIT {ORDERS_PER_PAGE}"
+        );
+        self.db.collect(&query, &[*next, *row_ids(&self.seller).end()].map(Value::from), |row| {
+            *next = row.unsigned(0)? + 1;
+            read(row)
+        })
+    }
+}
+
+fn read_position(row: &dyn Row) -> Result<(Position, Option<Activation>)> {
+    let (time, last_serial) = (Time(row.integer(1)?), Serial(row.unsigned(2)?));
+    let (version, after) = (row.unsigned(3)?, row.optional(5).map(|after| Serial(after as u64)));
+    let blob = row.bytes(4).map(<[u8; 32]>::try_from).transpose().map_err(|_| missing("a hash"))?;
+    let activation = blob.map(|blob| Activation { version, blob: BlobHash(blob), after });
+    Ok((Position { sequence: row.unsigned(0)?, time, last_serial }, activation))
+}
+
+impl<R: Reader> Snapshot for SqlSnapshot<R> {
+    fn position(&self) -> Position {
+        self.position
+    }
+
+    fn activation(&self) -> Option<Activation> {
+        self.activation
+    }
+
+    fn blob(&self, hash: &BlobHash) -> Result<Option<Vec<u8>>> {
+        let query = "SELECT content FROM blobs WHERE seller = $1 AND hash = $2";
+        let read = |row: &dyn Row| Ok(row.bytes(0).map(Vec::from));
+        Ok(self.db.collect(query, &[self.seller_id(), hash.0[..].into()], read)?.pop().flatten())
+    }
+
+    fn archived(&self) -> Result<Vec<Archived>> {
+        let query = "SELECT offer, pool, sold FROM archived_pools WHERE seller = $1 AND sold > 0
+                     ORDER BY offer, pool";
+        self.db.collect(query, &[self.seller_id()], |row| {
+            let sold = row.integer(2)?.try_into().map_err(|_| missing("a count"))?;
+            Ok(Archived { offer: row.text(0)?.into(), pool: row.text(1)?.into(), sold })
+        })
+    }
+
+    fn outbox(&self) -> Result<Vec<Message>> {
+        let query =
+            "SELECT record FROM outbox WHERE order_id BETWEEN $1 AND $2 ORDER BY order_id, name";
+        let (first, last) = row_ids(&self.seller).into_inner();
+        let read = |row: &dyn Row| Ok(decode_versioned(row.bytes(0).unwrap_or_default())?);
+        self.db.collect(query, &[first.into(), last.into()], read)
+    }
+
+    fn live_facts(&self) -> Result<Vec<Fact>> {
+        self.facts("AND live", &[self.seller_id()])
+    }
+
+    fn all_facts(&self) -> Result<Vec<Fact>> {
+        self.facts("", &[self.seller_id()])
+    }
+
+    fn facts_of(&self, kind: FactKind, name: &str) -> Result<Vec<Fact>> {
+        let params = [self.seller_id(), kind.name().into(), plain(name)];
+        self.facts("AND kind = $2 AND name = $3 ORDER BY number", &params)
+    }
+
+    fn each_live_record(&self, visit: &mut dyn FnMut(&Record) -> Result<()>) -> Result<()> {
+        let mut visit = |row: &dyn Row| {
+            let (serial, record, sealed) = order_bytes(&self.seller, row)?;
+            visit(&Record::Order(record))?;
+            visit(&Record::Personal(serial, sealed))
+        };
+        // The outer join turns an order that has gone missing into an error.
+        let source = "live_orders LEFT JOIN orders USING (id)";
+        let mut next = row_id(&self.seller, 0);
+        while self.page(source, &mut next, &mut visit)?.len() == ORDERS_PER_PAGE {}
+        Ok(())
+    }
+
+    fn order(&self, serial: Serial) -> Result<Option<StoredOrder>> {
+        let query = format!("SELECT {STORED_COLUMNS} FROM orders WHERE id = $1");
+        let id = row_id(&self.seller, serial.0);
+        Ok(self.db.collect(&query, &[id.into()], |row| stored_order(&self.seller, row))?.pop())
+    }
+
+    fn retired_orders(&self, key: KeyedHash) -> Result<Vec<StoredOrder>> {
+        // Steps from one generation that exists to the next, with one seek in each.
+        let query = format!(
+            "WITH RECURSIVE generations (step) AS (
+                 SELECT min(generation) FROM retired_keys WHERE generation >= $1
+                 UNION ALL
+                 SELECT (SELECT min(generation) FROM retired_keys WHERE generation > step)
+                 FROM generations WHERE step < $2
+             )
+             SELECT {STORED_COLUMNS} FROM orders WHERE id IN (
+                 SELECT order_id FROM generations CROSS JOIN retired_keys
+                 WHERE generation = step AND hash = $3 AND step <= $2
+                 ORDER BY order_id DESC LIMIT {MOST_FOUND}
+             ) ORDER BY id"
+        );
+        let (first, last) = row_ids(&self.seller).into_inner();
+        let params = [first / GENERATION, last / GENERATION, key.0].map(Value::from);
+        self.db.collect(&query, &params, |row| stored_order(&self.seller, row))
+    }
+
+    fn orders(&self) -> Box<dyn Iterator<Item = Result<StoredOrder>> + '_> {
+        let mut next = Some(row_id(&self.seller, 0));
+        let pages = std::iter::from_fn(move || {
+            let page =
+                self.page("orders", next.as_mut()?, |row| Ok(stored_order(&self.seller, row)));
+            let page = page.unwrap_or_else(|error| vec![Err(error)]);
+            next = next.filter(|_| page.len() == ORDERS_PER_PAGE);
+            Some(page)
+        });
+        Box::new(pages.flatten())
+    }
+
+    fn details(&self, order: &Order) -> Result<Details> {
+        self.fetched.borrow_mut().details(&self.db, &self.seller, order)
+    }
+
+    fn damage(&self) -> Result<Vec<String>> {
+        let mut damage = self.db.damage()?;
+        let seller_code = format!("id >> {}", Serial::BITS);
+        let an_order = ("an order", "orders", "id");
+        let owners = [
+            ("tickets", "order_id", an_order),
+            ("ledger", "order_id", an_order),
+            ("outbox", "order_id", an_order),
+            ("live_orders", "id", an_order),
+            ("orders", &seller_code, ("a seller", "sellers", "code")),
+        ];
+        for (table, column, (owner, owners, key)) in owners {
+            let query = format!(
+                "SELECT 1 FROM {table} WHERE NOT EXISTS
+                     (SELECT 1 FROM {owners} WHERE {owners}.{key} = {table}.{column}) LIMIT 1"
+            );
+            if self.db.finds_any(&query)? {
+                damage.push(format!("table `{table}` has rows for {owner} that does not exist"));
+            }
+        }
+        Ok(damage)
+    }
+}

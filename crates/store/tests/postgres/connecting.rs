@@ -1,0 +1,129 @@
+//! First starts, versions and TLS.
+
+use std::thread;
+
+use onsale_engine::values::Time;
+use onsale_store::{AuditResult, Seller, Store, StoreError};
+use onsale_testbed::{PASSWORD, Postgres};
+
+use crate::support::*;
+
+#[test]
+fn nodes_that_start_together_agree_on_one_set_of_keys() {
+    let url = database().url();
+    let start = |number: u8| {
+        let tables = Store::connect(&url).unwrap().tables;
+        tables.put_settings(&[("keys", &[number]), ("mode", &[number])]).unwrap();
+        tables.add_seller(&seller()).unwrap();
+        ["keys", "mode"].map(|name| tables.setting(name).unwrap().unwrap())
+    };
+    let seen = thread::scope(|scope| {
+        [1, 2, 3, 4].map(|n| scope.spawn(move || start(n))).map(|node| node.join().unwrap())
+    });
+    assert!(seen.iter().flatten().all(|value| *value == seen[0][0]), "{seen:?}");
+}
+
+#[test]
+fn both_stores_keep_their_first_settings_and_the_order_of_their_sellers() {
+    let folder = tempfile::tempdir().unwrap();
+    for store in [Store::open(folder.path()), Store::connect(&database().url())] {
+        let tables = store.unwrap().tables;
+        tables.put_settings(&[("keys", b"first")]).unwrap();
+        tables.put_settings(&[("mode", b"second"), ("keys", b"second")]).unwrap();
+        assert_eq!(tables.setting("keys").unwrap().unwrap(), b"first");
+        assert_eq!(tables.setting("mode").unwrap(), None);
+
+        let sellers = ["west", "east", "west"].map(Seller::new);
+        sellers.iter().for_each(|seller| tables.add_seller(seller).unwrap());
+        assert_eq!(tables.sellers().unwrap(), sellers[..2]);
+        let mut others = (0..).map(|number| Seller::new(format!("north{number}")));
+        assert!(tables.add_seller(&others.find(|s| s.code == sellers[0].code).unwrap()).is_err());
+    }
+}
+
+#[test]
+fn a_schema_that_an_administrator_made_is_enough() {
+    let database = database();
+    database.sql("CREATE SCHEMA onsale AUTHORIZATION onsale");
+    database.sql(&format!("ALTER DATABASE {} OWNER TO postgres", database.name()));
+    assert!(Store::connect(&database.url()).unwrap().journal.is_empty().unwrap());
+}
+
+#[test]
+fn a_database_of_another_version_is_refused() {
+    let database = database();
+    let mut node = Node::start(&database.url(), 1);
+    database.sql("INSERT INTO refinery_schema_history (version) VALUES (999)");
+    assert!(matches!(refusal(Store::connect(&database.url())), StoreError::TooNew(_)));
+    assert_says(Store::connect_to_read(&database.url()), "newer onsale");
+    assert!(node.report(None).is_ok(), "a running node goes on while the schema allows it");
+    database.sql("UPDATE cluster SET oldest_schema = 999");
+    assert!(matches!(refusal(node.report(None)), StoreError::TooNew(_)));
+
+    database.sql("DELETE FROM refinery_schema_history WHERE version > 1");
+    assert_says(Store::connect_to_read(&database.url()), "older onsale");
+}
+
+#[test]
+fn a_reader_writes_nothing_but_the_result_of_its_audit() {
+    let url = database().url();
+    assert_says(Store::connect_to_read(&url), "there is no onsale store in database 127.0.0.1:");
+    let (store, reader) = (Store::connect(&url).unwrap(), Store::connect_to_read(&url).unwrap());
+    assert_says(reader.tables.add_seller(&seller()), "only to be read");
+    assert!(store.tables.last_audit().unwrap().is_none());
+    for failure in [Some("a seat is sold twice".to_owned()), None] {
+        let result = AuditResult { at: Time(5), failure };
+        reader.tables.put_last_audit(&result).unwrap();
+        assert!(store.tables.last_audit().unwrap() == Some(result));
+    }
+}
+
+#[test]
+fn a_refusal_has_the_servers_own_words() {
+    let url = database().url();
+    assert_says(Store::connect(&url.replace(PASSWORD, "wrong")), "password authentication failed");
+    assert_says(Store::connect(&format!("{url}_other")), "does not exist");
+    assert_says(Store::connect(&format!("{url}?sslmode=require")), "does not support TLS");
+    assert!(Store::connect(&format!("{url}?sslmode=prefer")).is_ok());
+}
+
+#[test]
+fn each_tls_mode_checks_what_it_does_in_libpq() {
+    let ((server, right), (_other, wrong)) = (Postgres::with_tls(), Postgres::with_tls());
+    let (database, port) = (server.create_database(), server.port());
+    let [right_ca, wrong_ca] = [&right, &wrong].map(|ca| format!("sslrootcert={}", ca.display()));
+    let mut attempts = 0;
+    // Gives whether it was encrypted, and who the client proved to be.
+    let mut connect = |settings: &str| {
+        attempts += 1;
+        let url = format!(
+            "host=localhost hostaddr=127.0.0.1 port={port} user=onsale password={PASSWORD} \
+             dbname={} application_name={attempts} {settings}",
+            database.name()
+        );
+        let store = Store::connect(&url)?;
+        store.tables.sellers()?;
+        Ok(server.sql(&format!(
+            "SELECT DISTINCT ssl, client_dn FROM pg_stat_ssl JOIN pg_stat_activity USING (pid)
+             WHERE application_name = '{attempts}'"
+        )))
+    };
+    assert_eq!(connect("").unwrap(), "f|");
+    assert_eq!(connect("sslmode=disable").unwrap(), "f|");
+    assert_eq!(connect("sslmode=prefer").unwrap(), "t|");
+    assert_eq!(connect("sslmode=require").unwrap(), "t|");
+    for mode in ["require", "verify-ca", "verify-full"] {
+        assert_eq!(connect(&format!("sslmode={mode} {right_ca}")).unwrap(), "t|");
+        assert_says(connect(&format!("sslmode={mode} {wrong_ca}")), "invalid peer certificate");
+    }
+    assert_says(connect("sslmode=verify-full"), "invalid peer certificate");
+    assert_says(connect("sslmode=verify-full sslrootcert=missing.crt"), "missing.crt");
+    assert_eq!(connect(&format!("host=other.test sslmode=verify-ca {right_ca}")).unwrap(), "t|");
+    let misnamed = connect(&format!("host=other.test sslmode=verify-full {right_ca}"));
+    assert_says(misnamed, "not valid for name");
+
+    server.set("ssl_ca_file", right.to_str().unwrap());
+    let [certificate, key] = ["server.crt", "server.key"].map(|name| right.with_file_name(name));
+    let own = format!("sslmode=require sslcert={} sslkey={}", certificate.display(), key.display());
+    assert_eq!(connect(&own).unwrap(), "t|/CN=server");
+}
