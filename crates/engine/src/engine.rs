@@ -1,9 +1,10 @@
 //! The state machine of one seller: dispatch, and the way records go out and come back.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::catalog::Catalog;
-use crate::command::{Command, Form, Outcome, Refusal};
+use crate::command::{Command, Outcome, Refusal};
 use crate::doors::DrawJobs;
 use crate::doors::lottery::DrawKey;
 use crate::jobs::Sweep;
@@ -13,9 +14,9 @@ use crate::records::{
     Activation, Batch, BatchReader, BatchWriter, Destination, Effect, Fact, FactKey, FormatError,
     Message, Method, Order, Record, decode_versioned, write_versioned,
 };
-use crate::state::{KnownForms, News, State, StateError};
+use crate::state::{KnownKeys, News, State, StateError};
 use crate::stock::{Facts, Inventory, InventoryUpdate};
-use crate::values::{Amount, Serial, Time};
+use crate::values::{Amount, KeyedHash, Serial, Time};
 
 const LOADED_TOGETHER: usize = 32;
 const OUTBOX_PAGE: usize = 500;
@@ -30,7 +31,7 @@ pub struct Engine {
     pub(crate) draws: DrawJobs,
     /// How many more decisions the lines may have in this step.
     pub(crate) line_work: usize,
-    changed: Vec<Serial>,
+    pub(crate) changed: Vec<Serial>,
     batch: BatchWriter,
     scratch: Vec<u8>,
 }
@@ -134,13 +135,8 @@ impl Engine {
 
     /// Changes nothing, but makes `commands` quicker to apply.
     pub fn expect<'a>(&self, commands: impl Iterator<Item = &'a Command>) {
-        let warm = |form: &Form| self.state.warm(&form.keys, form.people.iter().copied());
-        for command in commands {
-            match command {
-                Command::Place(form) => warm(form),
-                Command::PlaceMany(forms) => forms.iter().for_each(warm),
-                _ => {}
-            }
+        for form in commands.flat_map(Command::forms) {
+            self.state.warm(&form.keys, form.people.iter().copied());
         }
     }
 
@@ -183,6 +179,7 @@ impl Engine {
                     lane.flat_map(|lane| lane.range(first..)).take(OUTBOX_PAGE).copied().collect(),
                 ))
             }
+            Command::Travels(people) => Ok(Outcome::Travels(self.travels(people))),
             Command::KeepTime => {
                 self.batch.keep_time();
                 let work_is_due = self.next_deadline(u64::MAX) <= self.state.now;
@@ -229,8 +226,18 @@ impl Engine {
         self.state.outbox.values().filter_map(|lane| lane.first().copied())
     }
 
-    pub fn known_forms(&self) -> KnownForms {
+    pub fn known_forms(&self) -> KnownKeys {
         self.state.known_forms()
+    }
+
+    /// Has the documents on live tickets.
+    pub fn known_people(&self) -> KnownKeys {
+        self.state.known_people()
+    }
+
+    /// The people who have got a place on a train since the last call, or the latest of them.
+    pub fn take_travellers(&mut self) -> VecDeque<KeyedHash> {
+        std::mem::take(&mut self.state.travellers)
     }
 
     /// Between steps.

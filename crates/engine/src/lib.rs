@@ -14,6 +14,7 @@ pub mod values;
 
 mod command;
 mod engine;
+mod follow;
 mod jobs;
 mod line;
 mod money;
@@ -27,4 +28,4 @@ pub use command::{
 pub use engine::{Engine, Position};
 pub use orders::{FORM_LIFE_SECONDS, MOST_FOUND, check_form_age, opened_by, resend};
 pub use staff::{Release, StaffChange};
-pub use state::{KnownForms, News, StateError};
+pub use state::{KnownKeys, News, StateError};

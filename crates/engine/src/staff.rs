@@ -1,5 +1,7 @@
 //! What staff change without a new catalog: a sale's controls, keys, and registered people.
 
+use minicbor::{Decode, Encode};
+
 use crate::Engine;
 use crate::catalog::Class;
 use crate::command::{Outcome, Refusal};
@@ -7,32 +9,46 @@ use crate::records::{Control, Fact, FactKey, FactKind, KeyHolder, Released};
 use crate::values::{Id, KeyedHash};
 
 /// Each can be sent again without effect.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Encode, Decode)]
 pub enum StaffChange {
     /// `target` is an event, a timetable or a run.
+    #[n(0)]
     Pause {
+        #[n(0)]
         target: Id,
+        #[n(1)]
         paused: bool,
     },
+    #[n(1)]
     Release {
+        #[n(0)]
         target: Id,
+        #[n(1)]
         class: Id,
+        #[n(2)]
         what: Release,
     },
     /// It replaces the key of that name.
-    IssueKey(KeyHolder),
-    RevokeKey(Id),
+    #[n(2)]
+    IssueKey(#[n(0)] KeyHolder),
+    #[n(3)]
+    RevokeKey(#[n(0)] Id),
+    #[n(4)]
     Register {
+        #[n(0)]
         person: KeyedHash,
+        #[n(1)]
         is_registered: bool,
     },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Encode, Decode)]
 pub enum Release {
-    Wave(Id),
+    #[n(0)]
+    Wave(#[n(0)] Id),
     /// So many of the reserve in all, counting those released before.
-    Reserve(u32),
+    #[n(1)]
+    Reserve(#[n(0)] u32),
 }
 
 impl Engine {

@@ -60,7 +60,7 @@ impl Seating {
         let place = &self.places[(seat % self.per_row()) as usize].name;
         let row = u32::from(self.rows.start) + seat % self.per_coach() / self.per_row();
         let numbered = place.starts_with(|c: char| c.is_ascii_digit());
-        let mut label = ShortText::new();
+        let mut label = ShortText::EMPTY;
         place.bytes().rev().for_each(|byte| label.prepend(byte));
         if numbered {
             label.prepend(b'-');

@@ -1,6 +1,8 @@
 //! The waiting room's passes: how many there may be, and who gets one. Only those who are
 //! admitted have a record.
 
+use minicbor::{Decode, Encode};
+
 use super::Needs;
 use super::proofs::check_code;
 use crate::Engine;
@@ -16,14 +18,18 @@ pub const PASS_SECONDS: u32 = 15 * 60;
 /// that the place which won it cannot win another.
 pub const PLACE_SECONDS: u32 = 3600;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Encode, Decode)]
 pub struct Visitor {
     /// Of a document or a verified phone.
+    #[n(0)]
     pub person: KeyedHash,
     /// The turn of the last pass that they had when they joined, or 0.
+    #[n(1)]
     pub after_turn: u64,
     /// The presale code that they need, and have shown.
+    #[n(2)]
     pub code: Option<CodeHash>,
+    #[n(3)]
     pub origin: Origin,
 }
 
@@ -36,25 +42,34 @@ pub enum JoinsBy {
 }
 
 /// Where a visitor joined from.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Encode, Decode)]
 pub struct Origin {
+    #[n(0)]
     pub network: KeyedHash,
+    #[n(1)]
     pub is_exempt: bool,
 }
 
 /// What a visitor finds at one moment.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Standing {
+    #[n(0)]
     pub size: u32,
     /// When the sale opens to this visitor.
+    #[n(1)]
     pub opens: Option<Time>,
     /// How many passes could be given out now.
+    #[n(2)]
     pub vacancies: u32,
     /// How many more the visitor's network may have, unless it is exempt.
+    #[n(3)]
     pub network_vacancies: Option<u32>,
     /// The most places that are free, and that are held, on any one leg.
+    #[n(4)]
     pub left: u32,
+    #[n(5)]
     pub held: u32,
+    #[n(6)]
     pub pass: Option<Pass>,
 }
 

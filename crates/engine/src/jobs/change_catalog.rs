@@ -15,6 +15,20 @@ impl Engine {
         replaces_version: u64,
         blob: Option<BlobHash>,
     ) -> Result<Outcome, Refusal> {
+        self.check_catalog(catalog, replaces_version)?;
+        if let Some(blob) = blob {
+            let after = Some(self.state.last_serial);
+            let activation = Activation { version: replaces_version + 1, blob, after };
+            self.put_with(&Record::Catalog(activation), Some(catalog));
+        }
+        Ok(Outcome::Done)
+    }
+
+    pub(crate) fn check_catalog(
+        &self,
+        catalog: &Catalog,
+        replaces_version: u64,
+    ) -> Result<(), Refusal> {
         if replaces_version != self.state.catalog_version {
             return Err(Refusal::CatalogMoved);
         }
@@ -22,13 +36,7 @@ impl Engine {
         if !stranded.is_empty() {
             return Err(Refusal::Strands(stranded));
         }
-        self.guard_forms(catalog)?;
-        if let Some(blob) = blob {
-            let after = Some(self.state.last_serial);
-            let activation = Activation { version: replaces_version + 1, blob, after };
-            self.put_with(&Record::Catalog(activation), Some(catalog));
-        }
-        Ok(Outcome::Done)
+        self.guard_forms(catalog)
     }
 
     fn stranded_by(&self, new: &Catalog) -> Vec<Stranded> {
@@ -40,7 +48,7 @@ impl Engine {
         let reopened = |key: &PoolKey, tickets| Stranded {
             pool: key.clone(),
             tickets,
-            cause: "it is over, so it cannot go on sale again; give the new one another id",
+            cause: "it is over, so it cannot go on sale again; give the new one another id".into(),
         };
 
         let orphans = claims.orphans.iter().filter(|(key, _)| is_open(new.offer(&key.offer)));
@@ -56,7 +64,7 @@ impl Engine {
                 Some(reopened(&key, pool.archived))
             } else if has_retired(after) && is_open(before) {
                 // Its orders would leave memory, and then the date could not be put right.
-                let cause = "it would have ended days ago; check the date";
+                let cause = "it would have ended days ago; check the date".into();
                 Some(Stranded { pool: key, tickets: pool.claims(), cause })
             } else {
                 reshape(&key, &pool, before, after).err().filter(|_| !may_go())

@@ -20,6 +20,33 @@ impl Engine {
         }
     }
 
+    /// On a follower, forgets the deadlines that the writer has dealt with. They would pile up, and
+    /// hold up the real ones after a takeover.
+    pub(crate) fn drop_met_deadlines(&mut self) {
+        let now = self.state.now;
+        for _ in 0..2 * EXPIRY_SLICE {
+            let Some(serial) = self.state.deadlines.pop_due(now) else { break };
+            let order = self.state.order(serial);
+            if let Some(order) = order.filter(|o| o.status.is_pending() && o.pay_by <= now) {
+                self.state.deadlines.add(order.pay_by, serial);
+                break;
+            }
+        }
+        for _ in 0..2 * EXPIRY_SLICE {
+            let Some(key) = self.state.pop_due_fact() else { break };
+            if key.kind == FactKind::Draw {
+                if self.facts().draw(&key.name).is_some() {
+                    self.state.review_fact(now.next_midnight(), key);
+                }
+            } else if let Some(pass) = self.facts().pass(&key.name, KeyedHash(key.number))
+                && pass.deadline() <= now
+            {
+                self.state.review_fact(pass.deadline(), key);
+                break;
+            }
+        }
+    }
+
     fn expire_fact(&mut self, key: FactKey) {
         let (now, visitor) = (self.state.now, KeyedHash(key.number));
         if key.kind == FactKind::Draw {

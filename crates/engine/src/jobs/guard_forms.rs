@@ -21,7 +21,7 @@ impl Engine {
         let wronged =
             self.state.lines.offers().filter_map(|offer| Some((offer, self.wrong_to(offer, new)?)));
         wronged.min().map_or(Ok(()), |(offer, (forms, cause))| {
-            Err(Refusal::WrongsForms { offer: offer.clone(), forms, cause })
+            Err(Refusal::WrongsForms { offer: offer.clone(), forms, cause: cause.into() })
         })
     }
 

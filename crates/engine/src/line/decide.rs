@@ -51,14 +51,9 @@ impl Engine {
     }
 
     fn conclude(&mut self, order: &mut Order, granted: Result<(), Refusal>) {
-        let cause = match granted {
-            Ok(()) => return self.put_order(order),
-            Err(Refusal::SoldOut { .. }) => Cause::SoldOut,
-            Err(Refusal::PersonLimit) => Cause::PersonLimit,
-            Err(Refusal::TripConflict) => Cause::TripConflict,
-            Err(Refusal::UnpaidLimit { .. } | Refusal::NetworkLimit { .. }) => Cause::UnpaidLimit,
-            Err(_) => Cause::NotOnSale,
-        };
-        self.refuse(order, cause);
+        match granted {
+            Ok(()) => self.put_order(order),
+            Err(refusal) => self.refuse(order, refusal.cause()),
+        }
     }
 }

@@ -6,6 +6,7 @@ mod find;
 mod identity;
 mod pay;
 mod place;
+mod promise;
 mod seat;
 
 pub use find::{MOST_FOUND, opened_by};
@@ -33,6 +34,7 @@ impl Engine {
             Action::Receive { attempt, amount } => self.receive(&mut order, attempt, amount)?,
             Action::RefundReturned { attempt } => self.refund_returned(&mut order, attempt)?,
             Action::IdentityChecked { passed } => self.identity_checked(&mut order, passed),
+            Action::FlagConflict => self.flag_conflict(&mut order),
         }
         Ok(Outcome::Order(self.state.with_personal(order)))
     }

@@ -3,13 +3,13 @@
 use crate::catalog::IdentifyBy;
 use crate::command::{Form, Outcome, Refusal};
 use crate::doors::Proof;
-use crate::people::{check_people, check_strikes};
+use crate::people::{check_elsewhere, check_people, check_strikes};
 use crate::records::{
     Channel, Check, Effect, Extra, FormKeys, Message, Method, Order, PassState, Payment, Record,
     Status, Ticket, TicketState,
 };
 use crate::stock::{Selection, Way};
-use crate::values::{Serial, Time};
+use crate::values::{Amount, Currency, Serial, Time};
 use crate::{Engine, pricing};
 
 /// How far a form's time mark may be behind the server's clock, or ahead of it. A queued form
@@ -28,6 +28,42 @@ pub fn resend(keys: &FormKeys, order: &Order) -> Result<(), Refusal> {
     if keys.content == order.keys.content { Ok(()) } else { Err(Refusal::FormReused) }
 }
 
+/// `form` as an order that has no places. Without `selection` it has no prices either.
+pub(super) fn wanted(
+    form: &Form,
+    serial: Serial,
+    currency: Currency,
+    selection: Option<&Selection>,
+    now: Time,
+) -> Order {
+    let wish = &form.wish;
+    let tickets = form.people.iter().zip(&wish.fares).map(|(&person, &fare)| Ticket {
+        offer: wish.offer.clone(),
+        class: wish.class.clone(),
+        state: TicketState::Wanted,
+        price: selection.map_or(Amount::ZERO, |s| pricing::price(&s.offer, s.class, s.legs, fare)),
+        fare,
+        person,
+        allowance: 0,
+        code_version: 0,
+        claims: Vec::new(),
+        journey: None,
+    });
+    Order {
+        serial,
+        status: Status::Queued,
+        keys: form.keys,
+        placed_at: now,
+        pay_by: now,
+        currency,
+        tickets: tickets.collect(),
+        payments: Vec::new(),
+        entries: 0,
+        channel: form.applicant.channel,
+        extra: None,
+    }
+}
+
 impl Engine {
     pub(crate) fn place(&mut self, form: &Form) -> Result<Outcome, Refusal> {
         if let Some(mut order) = self.state.find(crate::Target::Form(form.keys.form)) {
@@ -35,7 +71,10 @@ impl Engine {
             self.expire_if_due(&mut order);
             return Ok(Outcome::Order(self.state.with_personal(order)));
         }
-        let mut order = self.plan(form)?;
+        let mut order = match self.plan(form) {
+            Err(refusal) if form.is_promised => return self.refuse_promised(form, refusal),
+            planned => planned?,
+        };
         let pay = form.pay.filter(|_| order.status == Status::Held);
         order.payments.extend(pay.map(|method| Payment { method, received: None, refund: None }));
 
@@ -81,24 +120,13 @@ impl Engine {
             check_people(&self.state, &order, &selection)?;
             self.store_for_later(&mut order, form, &selection)?;
         }
+        check_elsewhere(&order, &form.elsewhere)?;
         Ok(order)
     }
 
     /// The order that `form` asks for, as yet without places.
     fn draft(&self, form: &Form, selection: &Selection) -> Result<Order, Refusal> {
-        let (Form { wish, applicant, .. }, terms) = (form, selection.offer.terms());
-        let tickets = form.people.iter().zip(&wish.fares).map(|(&person, &fare)| Ticket {
-            offer: wish.offer.clone(),
-            class: wish.class.clone(),
-            state: TicketState::Wanted,
-            price: pricing::price(&selection.offer, selection.class, selection.legs, fare),
-            fare,
-            person,
-            allowance: 0,
-            code_version: 0,
-            claims: Vec::new(),
-            journey: None,
-        });
+        let (applicant, terms) = (&form.applicant, selection.offer.terms());
         let is_checked = terms.admission.checks_identity
             && applicant.identities.contains(IdentifyBy::Document)
             && !applicant.documents_verified;
@@ -109,19 +137,9 @@ impl Engine {
             key_holder: applicant.key_holder.clone(),
             ..Extra::default()
         };
-        let mut order = Order {
-            serial: Serial(self.state.last_serial.0 + 1),
-            status: Status::Queued,
-            keys: form.keys,
-            placed_at: self.state.now,
-            pay_by: self.state.now,
-            currency: terms.currency,
-            tickets: tickets.collect(),
-            payments: Vec::new(),
-            entries: 0,
-            channel: applicant.channel,
-            extra: (extra != Extra::default()).then(|| Box::new(extra)),
-        };
+        let serial = Serial(self.state.last_serial.0 + 1);
+        let mut order = wanted(form, serial, terms.currency, Some(selection), self.state.now);
+        order.extra = (extra != Extra::default()).then(|| Box::new(extra));
         match check_strikes(&self.state, &order, selection)? {
             0 => {}
             strikes => order.extra_mut().strikes = strikes,

@@ -1,6 +1,7 @@
 //! What one document, one contact and one network may have at a time.
 
-use crate::catalog::{Catalog, Terms};
+use super::travels::{Travel, travels_on};
+use crate::catalog::Terms;
 use crate::command::Refusal;
 use crate::records::{Channel, Order, Status, Ticket};
 use crate::state::State;
@@ -50,9 +51,9 @@ pub(crate) fn check_people(
             for ticket in other.live_tickets().filter(is_theirs) {
                 if ticket.offer == *offer_id {
                     tickets += 1;
-                } else if let Some((departs, arrives)) = travels {
-                    conflict |= travel_times(ticket, catalog)
-                        .any(|(from, until)| from < arrives && departs < until);
+                } else if let Some(times) = travels {
+                    conflict |= travels_on(&other, ticket, catalog)
+                        .any(|travel| travel.overlaps(*person, times));
                 }
             }
         }
@@ -63,13 +64,15 @@ pub(crate) fn check_people(
     if conflict { Err(Refusal::TripConflict) } else { Ok(()) }
 }
 
-/// When a ticket's holder is on the train: as it was sold, and by today's timetable.
-fn travel_times(ticket: &Ticket, catalog: &Catalog) -> impl Iterator<Item = (Time, Time)> {
-    let sold = ticket.journey.as_ref().map(|journey| (journey.departs, journey.arrives));
-    let today = catalog
-        .locate(ticket)
-        .and_then(|(offer, legs)| offer.run().map(|run| (run.departs(legs), run.arrives(legs))));
-    sold.into_iter().chain(today)
+/// Whether the journey of `order` is clear of its people's journeys with other sellers.
+pub(crate) fn check_elsewhere(order: &Order, elsewhere: &[Travel]) -> Result<(), Refusal> {
+    let is_in_the_way = |travel: &Travel| {
+        let mut journeys =
+            order.tickets.iter().filter_map(|t| Some((t.person, t.journey.as_ref()?)));
+        journeys
+            .any(|(person, journey)| travel.overlaps(person, (journey.departs, journey.arrives)))
+    };
+    if elsewhere.iter().any(is_in_the_way) { Err(Refusal::TripConflict) } else { Ok(()) }
 }
 
 /// The unpaid tickets of a class that one network or institution may hold. One whole order

@@ -4,6 +4,7 @@ mod contact;
 mod document;
 mod limits;
 mod text;
+mod travels;
 
 pub use contact::{
     canonical_account, canonical_email, canonical_phone, canonical_qq, check_name, fold_name,
@@ -12,5 +13,6 @@ pub use contact::{
 pub use document::{DocumentKind, canonical_document};
 pub use limits::{Limits, STRIKE_SECONDS, most_unpaid};
 pub use text::fold_typed;
+pub use travels::Travel;
 
-pub(crate) use limits::{check_people, check_strikes, check_unpaid};
+pub(crate) use limits::{check_elsewhere, check_people, check_strikes, check_unpaid};

@@ -64,6 +64,9 @@ pub struct Extra {
     /// Whether it was cancelled before it ever had places.
     #[n(9)]
     pub withdrawn: bool,
+    /// Set once it is known to overlap a journey with another seller.
+    #[cbor(n(10), default)]
+    pub has_conflict: bool,
 }
 
 impl Order {
@@ -79,6 +82,7 @@ impl Order {
             check: None,
             key_holder: None,
             withdrawn: false,
+            has_conflict: false,
         };
         self.extra.as_deref().unwrap_or(&NONE)
     }
@@ -176,6 +180,24 @@ pub enum Cause {
     IdentityFailed,
     #[n(7)]
     Displaced,
+    #[n(8)]
+    PhoneLimit,
+    #[n(9)]
+    RateLimited,
+    #[n(10)]
+    Overloaded,
+    #[n(11)]
+    PassUsed,
+    #[n(12)]
+    PassExpired,
+    #[n(13)]
+    PassInvalid,
+    #[n(14)]
+    QuizUsed,
+    #[n(15)]
+    QuizInvalid,
+    #[n(16)]
+    CodeUsed,
 }
 
 impl Cause {
@@ -189,6 +211,15 @@ impl Cause {
             Cause::Lapsed => "form_expired",
             Cause::IdentityFailed => "identity_failed",
             Cause::Displaced => "displaced",
+            Cause::PhoneLimit => "phone_limit",
+            Cause::RateLimited => "rate_limited",
+            Cause::Overloaded => "overloaded",
+            Cause::PassUsed => "pass_used",
+            Cause::PassExpired => "pass_expired",
+            Cause::PassInvalid => "pass_invalid",
+            Cause::QuizUsed => "quiz_used",
+            Cause::QuizInvalid => "quiz_invalid",
+            Cause::CodeUsed => "code_used",
         }
     }
 }

@@ -75,9 +75,11 @@ pub enum Effect {
 }
 
 /// Each has its own lane in the outbox, so that a dead one delays no other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
 pub enum Destination {
-    Refunds(Method),
+    #[n(0)]
+    Refunds(#[n(0)] Method),
+    #[n(1)]
     IdentityService,
 }
 

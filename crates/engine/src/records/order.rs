@@ -298,6 +298,7 @@ impl Order {
 
     pub fn flags(&self) -> Vec<&'static str> {
         let mut flags: Vec<_> = self.refunds().filter_map(|refund| refund.reason.flag()).collect();
+        flags.extend(self.extra().has_conflict.then_some("trip_conflict"));
         flags.sort_unstable();
         flags.dedup();
         flags

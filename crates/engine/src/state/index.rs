@@ -145,25 +145,26 @@ impl Index {
         std::hint::black_box(table.0[table.home(key.0)].load(Relaxed));
     }
 
-    pub fn as_known_forms(&self) -> KnownForms {
-        KnownForms(self.shared.clone())
+    pub fn shared(&self) -> KnownKeys {
+        KnownKeys(self.shared.clone())
     }
 }
 
-/// The one index that request threads may read, so that a shortcut never refuses a resend.
+/// An index as request threads may read it. That of the forms keeps a shortcut from refusing a
+/// resend, and that of the people says which other sellers to ask about a traveller.
 #[derive(Clone)]
-pub struct KnownForms(Arc<[RwLock<Table>]>);
+pub struct KnownKeys(Arc<[RwLock<Table>]>);
 
-impl Default for KnownForms {
-    fn default() -> KnownForms {
-        Index::default().as_known_forms()
+impl Default for KnownKeys {
+    fn default() -> KnownKeys {
+        Index::default().shared()
     }
 }
 
-impl KnownForms {
-    /// Never false for a form whose order is published and in memory, and seldom true for another.
-    pub fn may_contain(&self, form: KeyedHash) -> bool {
-        self.0[shard_of(form)].read().matches(form).next().is_some()
+impl KnownKeys {
+    /// Never false for the key of an order that is published and in memory, and seldom true for another.
+    pub fn may_contain(&self, key: KeyedHash) -> bool {
+        self.0[shard_of(key)].read().matches(key).next().is_some()
     }
 }
 
@@ -179,7 +180,7 @@ mod tests {
         // One shard and few keys, so that runs are long and wrap around the end.
         let keys: Vec<_> = (0..60).map(|_| KeyedHash(random.random::<u64>() << 16)).collect();
         let (mut index, mut list) = (Index::default(), Vec::new());
-        let known = index.as_known_forms();
+        let known = index.shared();
         for step in 1..=2400 {
             let growing = step % 1200 < 500;
             if list.is_empty() || random.random_bool(if growing { 0.9 } else { 0.1 }) {

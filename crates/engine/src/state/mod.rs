@@ -10,10 +10,10 @@ mod news;
 mod shelf;
 mod tallies;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
-pub use index::KnownForms;
+pub use index::KnownKeys;
 pub use news::News;
 
 pub(crate) use claims::Spot;
@@ -33,6 +33,9 @@ use crate::records::{
     TicketState, decode_versioned,
 };
 use crate::values::{Id, KeyedHash, Serial, Time};
+
+/// After a start, so many of the latest travellers are checked again.
+const MOST_TRAVELLERS: usize = 65_536;
 
 /// Stored records that cannot all be true. Nothing may be sold from them.
 #[derive(Debug, thiserror::Error)]
@@ -65,6 +68,8 @@ pub(crate) struct State {
     pub lines: Lines,
     pub tallies: Tallies,
     pub news: News,
+    /// For the check against other sellers' journeys. No decision depends on it.
+    pub travellers: VecDeque<KeyedHash>,
     /// When to look at a fact again. Some are outdated.
     fact_deadlines: BTreeSet<(Time, FactKey)>,
     pub deadlines: Deadlines,
@@ -194,8 +199,16 @@ impl State {
         if order.status.is_pending() && !earlier.as_ref().is_some_and(is_noted) {
             self.deadlines.add(order.pay_by, serial);
         }
-        if earlier.is_some_and(|was| was.live_tickets().count() > order.live_tickets().count()) {
+        let was_live = earlier.map_or(0, |was| was.live_tickets().count());
+        if was_live > order.live_tickets().count() {
             self.lines.freed(&order.tickets[0].offer);
+        } else if was_live == 0 {
+            for ticket in order.live_tickets().filter(|ticket| ticket.journey.is_some()) {
+                if self.travellers.len() == MOST_TRAVELLERS {
+                    self.travellers.pop_front();
+                }
+                self.travellers.push_back(ticket.person);
+            }
         }
         struck_key(order).inspect(|&key| self.struck.insert_latest(key, serial, 1));
         self.tallies.count(order, 1);
@@ -282,8 +295,12 @@ impl State {
         people.for_each(|person| self.people.warm(person));
     }
 
-    pub fn known_forms(&self) -> KnownForms {
-        self.forms.as_known_forms()
+    pub fn known_forms(&self) -> KnownKeys {
+        self.forms.shared()
+    }
+
+    pub fn known_people(&self) -> KnownKeys {
+        self.people.shared()
     }
 
     fn under(&self, index: &Index, key: KeyedHash) -> impl Iterator<Item = Order> + use<'_> {

@@ -11,6 +11,8 @@ pub struct News {
     pub payments: Tally,
     /// How much of that came after its hold had ended.
     pub late_payments: u64,
+    /// Orders that were flagged for overlapping a journey with another seller.
+    pub conflicts: u64,
     /// The stages that draws reached, each with the offer and the number of entries listed.
     pub draws: Vec<(Id, &'static str, u32)>,
 }
@@ -36,6 +38,7 @@ impl News {
                 (status, None) => status.name(),
             });
         }
+        self.conflicts += u64::from(order.extra().has_conflict && !earlier.extra().has_conflict);
         let is_late = !matches!(earlier.status, Status::Held | Status::Paid);
         for (index, payment) in order.payments.iter().enumerate() {
             let was_received = earlier.payments.get(index).is_some_and(|p| p.received.is_some());

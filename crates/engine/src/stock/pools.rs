@@ -3,14 +3,17 @@
 use std::sync::Arc;
 
 use hashbrown::{Equivalent, HashMap};
+use minicbor::{Decode, Encode};
 
 use super::Pool;
 use crate::catalog::{Catalog, Legs};
 use crate::values::Id;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 pub struct PoolKey {
+    #[n(0)]
     pub offer: Id,
+    #[n(1)]
     pub pool: Id,
 }
 

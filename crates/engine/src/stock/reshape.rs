@@ -1,15 +1,22 @@
 //! Carries a pool's claims over to another catalog.
 
+use std::borrow::Cow;
+
+use minicbor::{Decode, Encode};
+
 use super::pool::{Group, Pool};
 use super::{PoolKey, seat_map::SeatMap};
 use crate::catalog::{Capacity, Legs, Offer};
 
 /// Claims that a catalog has no place for.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Stranded {
+    #[n(0)]
     pub pool: PoolKey,
+    #[n(1)]
     pub tickets: u32,
-    pub cause: &'static str,
+    #[n(2)]
+    pub cause: Cow<'static, str>,
 }
 
 /// The pool as it is once its offer has changed from `before` to `after`, or none if it needs no change.
@@ -19,7 +26,8 @@ pub(crate) fn reshape(
     before: Option<Offer>,
     after: Option<Offer>,
 ) -> Result<Option<Pool>, Stranded> {
-    let stranded = |tickets, cause| Stranded { pool: key.clone(), tickets, cause };
+    let stranded =
+        |tickets, cause: &'static str| Stranded { pool: key.clone(), tickets, cause: cause.into() };
     let all = |cause| stranded(pool.claims(), cause);
     let (Some(before), Some(after)) = (before, after) else {
         return Err(all("the train would not run on that date"));

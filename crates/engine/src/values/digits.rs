@@ -9,9 +9,7 @@ pub struct ShortText {
 }
 
 impl ShortText {
-    pub(crate) fn new() -> ShortText {
-        ShortText { bytes: [0; 24], start: 24 }
-    }
+    pub const EMPTY: ShortText = ShortText { bytes: [0; 24], start: 24 };
 
     pub(crate) fn prepend(&mut self, byte: u8) {
         self.start -= 1;

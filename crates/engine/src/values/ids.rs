@@ -92,6 +92,8 @@ pub struct Serial(pub u64);
 
 impl Serial {
     pub const BITS: u32 = 40;
+    /// Of a form that is stored, and that no writer has seen.
+    pub const NONE: Serial = Serial(0);
 }
 
 /// Three letters that follow from a seller's id, so that every node and database agrees on them.
@@ -133,12 +135,12 @@ impl OrderNumber {
     }
 
     pub fn text(self) -> ShortText {
-        self.before(ShortText::new())
+        self.before(ShortText::EMPTY)
     }
 
     /// The name of this order's ticket at `index`, like `KDR000000042-1`.
     pub fn ticket(self, index: usize) -> ShortText {
-        let mut text = ShortText::new();
+        let mut text = ShortText::EMPTY;
         text.prepend_number(index as u64 + 1, 1);
         text.prepend(b'-');
         self.before(text)

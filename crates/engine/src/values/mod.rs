@@ -4,6 +4,7 @@
 mod digits;
 mod ids;
 mod money;
+pub(crate) mod small;
 mod time;
 
 pub use digits::ShortText;

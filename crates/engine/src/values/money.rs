@@ -94,7 +94,7 @@ impl Currency {
     /// Decimal text with exactly this currency's decimals.
     pub fn format(self, amount: Amount) -> ShortText {
         let (units, one) = (amount.0.unsigned_abs(), 10u64.pow(self.decimals.into()));
-        let mut text = ShortText::new();
+        let mut text = ShortText::EMPTY;
         if self.decimals > 0 {
             text.prepend_number(units % one, self.decimals);
             text.prepend(b'.');

@@ -1,0 +1,236 @@
+//! Why a command is not carried out.
+
+use std::borrow::Cow;
+
+use minicbor::{Decode, Encode};
+
+use crate::catalog::IdentifyBy;
+use crate::records::Cause;
+use crate::stock::Stranded;
+use crate::values::{Amount, Currency, Id, Time, Zone};
+
+/// A refused command is not carried out in part. None of them names another order, train or time of travel.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub enum Refusal {
+    #[n(0)]
+    FormExpired {
+        #[n(0)]
+        now: Time,
+    },
+    #[n(1)]
+    FormReused,
+    #[n(2)]
+    Throttled,
+    #[n(3)]
+    UnknownOffer,
+    #[n(4)]
+    UnknownClass,
+    #[n(5)]
+    RouteMissing,
+    #[n(6)]
+    RouteOnEvent,
+    #[n(7)]
+    RouteNotServed,
+    #[n(8)]
+    TooManyAttendees {
+        #[n(0)]
+        most: u8,
+    },
+    #[n(9)]
+    AmountLimit {
+        #[n(0)]
+        most: Amount,
+        #[n(1)]
+        currency: Currency,
+    },
+    #[n(10)]
+    NotOnSale {
+        #[n(0)]
+        opens_at: Option<(Time, Zone)>,
+    },
+    /// The draw takes no more entries, and has not been decided.
+    #[n(11)]
+    DrawClosed,
+    #[n(12)]
+    SoldOut {
+        #[n(0)]
+        may_return_at: Option<(Time, Zone)>,
+        #[n(1)]
+        next_wave_at: Option<(Time, Zone)>,
+    },
+    #[n(13)]
+    NotIdentified {
+        #[n(0)]
+        by: IdentifyBy,
+        #[n(1)]
+        takes: Vec<IdentifyBy>,
+    },
+    #[n(14)]
+    Denied(#[n(0)] Denial),
+    #[n(15)]
+    PhoneLimit {
+        #[n(0)]
+        most: u32,
+    },
+    /// The network or institution holds too many of the class unpaid.
+    #[n(16)]
+    NetworkLimit {
+        #[n(0)]
+        most: u32,
+    },
+    #[n(17)]
+    CoolingDown {
+        #[n(0)]
+        seconds: u32,
+    },
+    /// Too many forms are stored, or the door changed under this one.
+    #[n(18)]
+    TryAgain,
+    #[n(19)]
+    CashIsForClerks,
+    #[n(20)]
+    NoRoom,
+    #[n(21)]
+    NoQuiz,
+    #[n(22)]
+    NoDraw,
+    #[n(23)]
+    RoomTakesDocuments,
+    #[n(24)]
+    UnknownKey,
+    #[n(25)]
+    UnknownWave,
+    #[n(26)]
+    BeyondReserve {
+        #[n(0)]
+        reserve: u32,
+        #[n(1)]
+        released: u32,
+    },
+    /// A catalog would open this event's draw again.
+    #[n(27)]
+    DrawHeld(#[n(0)] Id),
+    #[n(28)]
+    WrongsForms {
+        #[n(0)]
+        offer: Id,
+        #[n(1)]
+        forms: u32,
+        #[n(2)]
+        cause: Cow<'static, str>,
+    },
+    #[n(29)]
+    PersonLimit,
+    #[n(30)]
+    TripConflict,
+    #[n(31)]
+    UnpaidLimit {
+        #[n(0)]
+        most: u32,
+    },
+    /// Also the answer to a wrong secret.
+    #[n(32)]
+    UnknownOrder,
+    #[n(33)]
+    UnknownPayment,
+    #[n(34)]
+    NotPayable,
+    #[n(35)]
+    TooManyPayments,
+    #[n(36)]
+    TooLate,
+    /// Another change of catalog came first.
+    #[n(37)]
+    CatalogMoved,
+    #[n(38)]
+    Strands(#[n(0)] Vec<Stranded>),
+}
+
+/// Something that an offer asks for is missing or no good.
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+#[cbor(index_only)]
+pub enum Denial {
+    #[n(0)]
+    PassRequired,
+    #[n(1)]
+    PassInvalid,
+    #[n(2)]
+    PassOfAnother,
+    #[n(3)]
+    PassUsed,
+    #[n(4)]
+    PassExpired,
+    #[n(5)]
+    PassElsewhere,
+    #[n(6)]
+    QuizRequired,
+    #[n(7)]
+    QuizInvalid,
+    #[n(8)]
+    QuizWrong,
+    #[n(9)]
+    QuizUsed,
+    #[n(10)]
+    CodeRequired,
+    #[n(11)]
+    CodeInvalid,
+    #[n(12)]
+    CodeUsed,
+    #[n(13)]
+    PhoneUnverified,
+    #[n(14)]
+    IdentityUnverified,
+    #[n(15)]
+    NotRegistered,
+    #[n(16)]
+    TicketInvalid,
+    #[n(17)]
+    ChallengeInvalid,
+    #[n(18)]
+    SmsCodeWrong,
+    #[n(19)]
+    IdentityMismatch,
+    #[n(20)]
+    NotOwner,
+}
+
+impl From<Denial> for Refusal {
+    fn from(denial: Denial) -> Refusal {
+        Refusal::Denied(denial)
+    }
+}
+
+impl Refusal {
+    /// What is kept of it for a form that had been answered as stored.
+    pub fn cause(&self) -> Cause {
+        match self {
+            Refusal::SoldOut { .. } => Cause::SoldOut,
+            Refusal::PersonLimit => Cause::PersonLimit,
+            Refusal::TripConflict => Cause::TripConflict,
+            Refusal::UnpaidLimit { .. } | Refusal::NetworkLimit { .. } => Cause::UnpaidLimit,
+            Refusal::FormExpired { .. } => Cause::Lapsed,
+            Refusal::PhoneLimit { .. } => Cause::PhoneLimit,
+            Refusal::Throttled | Refusal::CoolingDown { .. } => Cause::RateLimited,
+            Refusal::TryAgain => Cause::Overloaded,
+            Refusal::Denied(Denial::PassUsed) => Cause::PassUsed,
+            Refusal::Denied(Denial::PassExpired) => Cause::PassExpired,
+            Refusal::Denied(Denial::PassOfAnother) => Cause::PassInvalid,
+            Refusal::Denied(Denial::QuizUsed) => Cause::QuizUsed,
+            Refusal::Denied(Denial::QuizInvalid) => Cause::QuizInvalid,
+            Refusal::Denied(Denial::CodeUsed) => Cause::CodeUsed,
+            _ => Cause::NotOnSale,
+        }
+    }
+
+    /// Whether it tells something about a person or a code, so that a stranger could probe with it.
+    pub fn is_telling(&self) -> bool {
+        matches!(
+            self,
+            Refusal::PersonLimit
+                | Refusal::TripConflict
+                | Refusal::UnpaidLimit { .. }
+                | Refusal::PhoneLimit { .. }
+                | Refusal::Denied(Denial::CodeInvalid | Denial::NotRegistered)
+        )
+    }
+}
