@@ -1,16 +1,22 @@
 //! Changes a seller's catalog: compile, merge, store the blob, and activate it with one record.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use onsale_catalog::{Bundle, Change, Directory, Draft};
+use onsale_catalog::{Bundle, Change, Draft};
 use onsale_engine::Command;
 use onsale_engine::catalog::Catalog;
 use onsale_engine::records::Activation;
 use onsale_engine::values::Id;
 use onsale_store::Seller;
 
+use crate::catalogs::Staged;
 use crate::node::blocking;
-use crate::{ACTED, Node, NodeError, catalogs};
+use crate::{ACTED, Node, NodeError, SellerHandle, catalogs, settings};
+
+/// How long a change waits for one on another node.
+const PATIENCE: Duration = Duration::from_secs(60);
+const PAUSE: Duration = Duration::from_millis(100);
 
 pub struct Applied {
     pub seller: Id,
@@ -37,6 +43,7 @@ impl Node {
         dry_run: bool,
     ) -> Result<Applied, NodeError> {
         let _turn = self.applying.lock().await;
+        let _clusters_turn = self.lock_catalogs().await?;
         let node = self.clone();
         let (seller, version, catalog, changes) = blocking(move || {
             let draft = onsale_catalog::compile(&bundle);
@@ -78,18 +85,51 @@ impl Node {
         Ok(Applied { seller: seller.id, changes })
     }
 
+    /// Waits for any other node's change, and then for its result to show here.
+    async fn lock_catalogs(&self) -> Result<Option<Box<dyn Send>>, NodeError> {
+        let Some(cluster) = self.shared.databases[0].store.cluster.clone() else { return Ok(None) };
+        let lock = blocking(move || {
+            let deadline = Instant::now() + PATIENCE;
+            while Instant::now() < deadline {
+                match cluster.lock_catalogs()? {
+                    Some(lock) => return Ok(lock),
+                    None => std::thread::sleep(PAUSE),
+                }
+            }
+            Err(NodeError::Busy)
+        });
+        let lock = lock.await?;
+        self.refresh().await?;
+        Ok(Some(lock))
+    }
+
+    fn add_seller(&self, seller: &Seller) -> Result<Arc<SellerHandle>, NodeError> {
+        let (databases, id) = (&self.shared.databases, &seller.id);
+        let (first, own) =
+            (&databases[0], databases[1..].iter().find(|database| database.sellers.contains(id)));
+        if own.is_none() && settings::sellers_elsewhere(&first.store)?.contains(id) {
+            return Err(NodeError::BadCatalog(
+                crate::StartError::SellerMissing(id.clone()).to_string(),
+            ));
+        }
+        let database = own.unwrap_or(first);
+        database.store.tables.add_seller(seller)?;
+        own.map(|_| settings::note_elsewhere(&first.store, id)).transpose()?;
+        Ok(self.shared.seller_in(database, seller)?)
+    }
+
     /// Does all the slow work ahead, so that the writer has only to switch.
     fn stage(
         &self,
         seller: Seller,
         version: u64,
         catalog: Arc<Catalog>,
-    ) -> Result<(Arc<crate::SellerHandle>, Activation), NodeError> {
-        let handle = self.seller(seller.code).map_or_else(|| self.add_seller(seller), Ok)?;
+    ) -> Result<(Arc<SellerHandle>, Activation), NodeError> {
+        let handle = self.seller(seller.code).map_or_else(|| self.add_seller(&seller), Ok)?;
         let content = catalog.encode();
         let activation = Activation { version, blob: catalogs::hash_of(&content), after: None };
-        self.shared.store.tables.put_blob(&handle.seller, &activation, &content)?;
-        *handle.staged.lock() = Some((version, Arc::new(Directory::new(catalog))));
+        handle.database.store.tables.put_blob(&handle.seller, &activation, &content)?;
+        *handle.staged.lock() = Some(Staged::new(activation.blob, catalog));
         Ok((handle, activation))
     }
 

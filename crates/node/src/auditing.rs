@@ -9,7 +9,8 @@ use onsale_store::{AuditResult, Seller, Store, StoreError};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
-use crate::node::{Shared, blocking, spawn};
+use crate::database::Database;
+use crate::node::{blocking, is_absence, spawn};
 use crate::{Alert, Node, NodeError, audit};
 
 const PAUSE: Duration = Duration::from_secs(1);
@@ -47,6 +48,9 @@ impl Auditing {
     pub fn refresh(&self, store: &Store, own: Option<AuditResult>) {
         let mut known = self.stored.lock();
         let stored = store.tables.last_audit().unwrap_or_else(|error| {
+            if is_absence(&error) {
+                return known.clone();
+            }
             let failure = Some(format!("its result cannot be read: {error}"));
             Some(AuditResult { at: Time(0), failure })
         });
@@ -57,32 +61,46 @@ impl Auditing {
     }
 }
 
-fn audit_and_keep(shared: &Shared) -> Result<Vec<(Seller, Report)>, StoreError> {
-    let audited = audit(&shared.store);
-    let result = audit_result(&audited, shared.clock.now());
+/// A database that is away has not failed its audit.
+fn audit_and_keep(
+    database: &Database,
+    now: impl Fn() -> Time,
+) -> Result<Vec<(Seller, Report)>, StoreError> {
+    let audited = database.for_reports().and_then(|store| audit(&store));
+    if audited.as_ref().is_err_and(is_absence) {
+        return audited;
+    }
+    let result = audit_result(&audited, now());
     tracing::info!(passed = result.failure.is_none(), "an audit has ended");
-    if let Err(error) = shared.store.tables.put_last_audit(&result) {
+    if let Err(error) = database.store.tables.put_last_audit(&result) {
         tracing::warn!(error = error.to_string(), "the audit's result could not be stored");
     }
-    shared.auditing.refresh(&shared.store, Some(result));
+    database.auditing.refresh(&database.store, Some(result));
     audited
 }
 
 impl Node {
     /// Waits for an audit that is under way, and then runs another.
     pub async fn audit(&self) -> Result<Vec<(Seller, Report)>, NodeError> {
-        let turn = self.shared.auditing.turn.clone().lock_owned().await;
+        let turn = self.shared.databases[0].auditing.turn.clone().lock_owned().await;
         let (shared, (sender, reports)) = (self.shared.clone(), oneshot::channel());
         // Not one of the runtime's threads, which a server that is stopping would wait for.
         spawn("auditor", move || {
             let _turn = turn;
-            drop(sender.send(audit_and_keep(&shared)));
+            let each = shared
+                .databases
+                .iter()
+                .map(|database| audit_and_keep(database, || shared.clock.now()));
+            let audited: Vec<_> = each.collect();
+            drop(sender.send(audited.into_iter().collect::<Result<Vec<_>, _>>()));
         });
-        Ok(reports.await.map_err(|_| NodeError::Busy)??)
+        Ok(reports.await.map_err(|_| NodeError::Busy)??.into_iter().flatten().collect())
     }
 
+    /// Of several databases, one that failed or else the oldest.
     pub fn last_audit(&self) -> Option<AuditResult> {
-        self.shared.auditing.last()
+        let each = self.shared.databases.iter().filter_map(|database| database.auditing.last());
+        each.min_by_key(|result| (result.failure.is_none(), result.at))
     }
 
     /// Never returns.
@@ -91,7 +109,10 @@ impl Node {
             tokio::time::sleep(PAUSE).await;
             let shared = self.shared.clone();
             let refresh = move || {
-                shared.auditing.refresh(&shared.store, None);
+                shared
+                    .databases
+                    .iter()
+                    .for_each(|database| database.auditing.refresh(&database.store, None));
                 Ok(())
             };
             drop(blocking(refresh).await);
@@ -110,7 +131,11 @@ impl Node {
             if latest != last {
                 (last, since) = (latest, now);
             }
-            if hours > 0 && since.plus(i64::from(hours) * 3600) <= now && !self.is_busy() {
+            if hours > 0
+                && since.plus(i64::from(hours) * 3600) <= now
+                && self.first_seller().is_none_or(|seller| seller.is_writer())
+                && !self.is_busy()
+            {
                 drop(self.audit().await);
                 (last, since) = (self.last_audit(), now);
             }

@@ -9,7 +9,7 @@ use onsale_engine::records::{Closing, Draw, EntryCode, Fact, FactKind};
 use onsale_engine::values::{Id, Zone};
 use onsale_engine::{Command, Refusal};
 
-use crate::{Node, NodeError, View};
+use crate::{Node, NodeError, SellerHandle, View};
 
 const PAUSE: Duration = Duration::from_millis(500);
 
@@ -63,7 +63,7 @@ impl Node {
     /// `summary` is that of a draw that has been sealed.
     pub async fn draw_record(&self, summary: DrawSummary) -> Result<DrawRecord, NodeError> {
         let seller = self.seller_of(&summary.draw.offer)?;
-        self.shared.folding.catch_up(&seller).await?;
+        seller.await_tables().await?;
         self.read_tables(&seller, move |tables| {
             let (mut entries, mut results) = (Vec::new(), Vec::new());
             let is_decided = summary.draw.is_decided();
@@ -84,9 +84,12 @@ impl Node {
     }
 
     /// Fetches the rounds that draws are waiting for. Returns the last failure.
-    pub(crate) async fn fetch_beacons(&self) -> Result<(), NodeError> {
+    pub(crate) async fn fetch_beacons(
+        &self,
+        of: fn(&SellerHandle) -> bool,
+    ) -> Result<(), NodeError> {
         let (now, mut failure) = (self.clock().now(), Ok(()));
-        for seller in self.sellers() {
+        for seller in self.sellers().into_iter().filter(|seller| of(seller)) {
             let mut awaited = BTreeMap::<u64, Vec<Id>>::new();
             for draw in seller.view().inventory.facts.draws() {
                 if let Some(round) =
@@ -117,7 +120,7 @@ impl Node {
 pub(crate) async fn run(node: Weak<Node>) {
     let mut was_failing = false;
     while let Some(node) = node.upgrade() {
-        let fetched = node.fetch_beacons().await;
+        let fetched = node.fetch_beacons(SellerHandle::is_writer).await;
         if let (false, Err(error)) =
             (std::mem::replace(&mut was_failing, fetched.is_err()), fetched)
         {

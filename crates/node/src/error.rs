@@ -20,10 +20,20 @@ pub enum StartError {
     NoKey(PathBuf),
     #[error("the key file {0}: {1}")]
     KeyFile(PathBuf, std::io::Error),
-    #[error("this store was made in test mode; add --test-mode, or use another folder")]
+    #[error("this store was made in test mode; add --test-mode, or use another store")]
     TestStore,
-    #[error("this store is live, so it cannot be opened with --test-mode; use another folder")]
+    #[error("this store is live, so it cannot be opened with --test-mode; use another store")]
     LiveStore,
+    #[error("the database of seller `{0}` belongs to another cluster; give it an empty one")]
+    OtherCluster(Id),
+    #[error(
+        "seller `{0}` is in another database than the configuration says; correct [sellers.{0}]"
+    )]
+    SellerMisplaced(Id),
+    #[error(
+        "seller `{0}` has a database of its own, which this node lacks; name it in [sellers.{0}]"
+    )]
+    SellerMissing(Id),
 }
 
 #[derive(Clone, Debug, thiserror::Error)]

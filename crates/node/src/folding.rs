@@ -1,7 +1,7 @@
 //! Folds the journal into the tables behind the sale, and trims it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use onsale_engine::records::Batch;
@@ -9,9 +9,12 @@ use onsale_store::{Changes, Disk, Seller, Store, StoreError};
 use parking_lot::{Condvar, Mutex, RwLock};
 use tokio::sync::watch;
 
-use crate::node::Shared;
+use crate::database::Database;
+use crate::shared::Shared;
 use crate::{NodeError, SellerHandle};
 
+/// A cluster keeps its latest batches for followers, so they are trimmed some time after the fold.
+const TRIM_PAUSE: Duration = Duration::from_secs(60);
 const PAUSE: Duration = Duration::from_millis(200);
 /// The journal that one transaction folds: about 10,000 orders.
 const STEP_BYTES: usize = 2 << 20;
@@ -27,15 +30,20 @@ const YIELD_BYTES: u64 = 256 << 20;
 /// New forms are shed when this much is waiting.
 const SHED_BYTES: u64 = 2 << 30;
 
-/// Folds up to about `most_bytes` of a seller's journal, and trims what is folded. Returns the
-/// last batch in the tables and the bytes that this call folded.
+/// Folds up to about `most_bytes` of a seller's journal, no further than batch `until`, which is
+/// known to be durable. Then trims what is folded. Returns the last batch in the tables and the bytes that this call folded.
 pub fn fold_once(
     store: &Store,
     seller: &Seller,
     most_bytes: usize,
+    until: u64,
 ) -> Result<(u64, u64), StoreError> {
     let after = store.tables.snapshot(seller)?.position();
-    let read = |bytes| store.journal.read(seller, after.sequence + 1, bytes);
+    let read = |bytes| {
+        let mut batches = store.journal.read(seller, after.sequence + 1, bytes)?;
+        batches.retain(|batch| batch.sequence <= until);
+        Ok::<_, StoreError>(batches)
+    };
     let size = |batches: &[Batch]| batches.iter().map(|batch| batch.bytes.len()).sum::<usize>();
     let step = read(most_bytes)?;
     let longer;
@@ -57,47 +65,50 @@ pub fn fold_once(
     Ok((folded, size(batches) as u64))
 }
 
-/// What the folding thread shares with the rest of the node.
+/// What a store's folding thread shares with the rest of the node.
 #[derive(Default)]
 pub(crate) struct Folding {
     /// Why new forms are being shed, if they are.
-    pub shedding: RwLock<Option<Arc<StoreError>>>,
+    shedding: RwLock<Option<Arc<StoreError>>>,
     pub disk: Mutex<Option<Disk>>,
     /// The thread also goes round while it has nothing to fold.
     pub rounds: AtomicU64,
-    /// Changes after every attempt, and holds its error.
+    /// Changes after every round, and holds its error.
     attempts: watch::Sender<Option<Arc<StoreError>>>,
-    /// How many callers need the tables to catch up.
-    waiting: AtomicUsize,
+
     stopping: AtomicBool,
     alarm: (Mutex<()>, Condvar),
 }
 
-impl Folding {
-    /// Returns once the tables have everything that was committed before the call.
-    pub async fn catch_up(&self, handle: &SellerHandle) -> Result<(), NodeError> {
-        self.reach(handle, handle.progress.head.load(Relaxed)).await
+impl SellerHandle {
+    /// Returns once the tables have everything that this node had before the call.
+    pub(crate) async fn await_tables(&self) -> Result<(), NodeError> {
+        self.await_folding(self.progress.head.load(Relaxed)).await
     }
 
     /// Returns once the tables have `batch`.
-    pub async fn reach(&self, handle: &SellerHandle, batch: u64) -> Result<(), NodeError> {
-        struct Waiting<'a>(&'a AtomicUsize);
-        impl Drop for Waiting<'_> {
-            fn drop(&mut self) {
-                self.0.fetch_sub(1, Relaxed);
-            }
-        }
-        let mut attempts = self.attempts.subscribe();
-        self.waiting.fetch_add(1, Relaxed);
-        let _waiting = Waiting(&self.waiting);
-        while handle.progress.folded.load(Relaxed) < batch {
-            self.alarm.1.notify_one();
+    pub(crate) async fn await_folding(&self, batch: u64) -> Result<(), NodeError> {
+        let folding = &self.database.folding;
+        let mut attempts = folding.attempts.subscribe();
+        while self.progress.folded.load(Relaxed) < batch {
+            self.progress.wanted.fetch_max(batch, Relaxed);
+            folding.alarm.1.notify_one();
             attempts.changed().await.map_err(|_| NodeError::Busy)?;
             if let Some(cause) = attempts.borrow_and_update().clone() {
                 return Err(NodeError::Store(cause));
             }
         }
         Ok(())
+    }
+
+    fn is_awaited(&self) -> bool {
+        self.progress.wanted.load(Relaxed) > self.progress.folded.load(Relaxed)
+    }
+}
+
+impl Folding {
+    pub fn shedding(&self) -> Option<Arc<StoreError>> {
+        self.shedding.read().clone()
     }
 
     /// Why the last attempt failed, if it did.
@@ -112,60 +123,70 @@ impl Folding {
     }
 }
 
-pub(crate) fn run(shared: &Shared) {
-    let folding = &shared.folding;
-    let mut is_burst = false;
+/// The writer's node folds. Any other does only for a caller who is waiting.
+pub(crate) fn run(shared: &Shared, database: &Arc<Database>) {
+    let (folding, mut is_burst, mut trimmed) = (&database.folding, false, Instant::now());
     loop {
-        let stopping = folding.stopping.load(Relaxed);
-        let is_needed = stopping || folding.waiting.load(Relaxed) > 0;
-        let (started, waiting_bytes) = (Instant::now(), unfolded_bytes(shared));
-        let behind: Vec<_> = shared.sellers().into_iter().filter(|s| !s.is_folded()).collect();
-
-        let folds = !behind.is_empty() && (is_needed || !is_burst || waiting_bytes > YIELD_BYTES);
-        let attempt = if folds { fold_each(shared, &behind).map_err(Arc::new) } else { Ok(0) };
-        if folds {
+        let (stopping, trims) = (folding.stopping.load(Relaxed), trimmed.elapsed() > TRIM_PAUSE);
+        let (started, waiting_bytes) = (Instant::now(), unfolded_bytes(shared, database));
+        let has_time = stopping || !is_burst || waiting_bytes > YIELD_BYTES;
+        let is_due = |handle: &Arc<SellerHandle>| {
+            handle.is_awaited()
+                || has_time && handle.is_writer() && (trims || !handle.progress.is_folded())
+        };
+        let due: Vec<_> = shared.sellers_in(database).filter(is_due).collect();
+        let attempt = fold_each(&due).map_err(Arc::new);
+        if trims {
+            trimmed = started;
+        }
+        // A failure stands while folding only yields to a burst.
+        if has_time || !due.is_empty() || folding.failure().is_none() {
             let before = folding.attempts.send_replace(attempt.clone().err());
             if let (None, Err(cause)) = (before, &attempt) {
                 tracing::error!(error = cause.to_string(), "folding has stopped");
             }
         }
-        check_room(shared);
+        check_room(shared, database);
         folding.rounds.fetch_add(1, Relaxed);
-
         let has_backlog = matches!(attempt, Ok(bytes) if bytes >= STEP_BYTES as u64);
         if stopping && !has_backlog {
             return;
         } else if !has_backlog {
             folding.alarm.1.wait_for(&mut folding.alarm.0.lock(), PAUSE);
         }
-        let grown = (unfolded_bytes(shared) + attempt.unwrap_or(0)).saturating_sub(waiting_bytes);
+        let grown =
+            (unfolded_bytes(shared, database) + attempt.unwrap_or(0)).saturating_sub(waiting_bytes);
         is_burst = grown as f64 > BURST_BYTES_PER_SECOND * started.elapsed().as_secs_f64();
     }
 }
 
-fn fold_each(shared: &Shared, sellers: &[Arc<SellerHandle>]) -> Result<u64, StoreError> {
+fn fold_each(sellers: &[Arc<SellerHandle>]) -> Result<u64, StoreError> {
     let fold = |handle: &Arc<SellerHandle>| {
         let _not_recovering = handle.journal_tail.lock();
-        let (folded, bytes) = fold_once(&shared.store, &handle.seller, STEP_BYTES)?;
-        let progress = &handle.progress;
-        progress.folded.store(folded, Relaxed);
-        progress.unfolded_bytes.fetch_sub(bytes as i64, Relaxed);
-        Ok(bytes)
+        let head = handle.progress.head.load(Relaxed);
+        match fold_once(&handle.database.store, &handle.seller, STEP_BYTES, head) {
+            Err(StoreError::FoldedElsewhere(_)) if handle.peer.is_some() => Ok(0),
+            Err(error) => Err(error),
+            Ok((folded, bytes)) => {
+                handle.progress.note_folded(folded);
+                Ok(bytes)
+            }
+        }
     };
     // One seller's trouble must not keep the others from their turn.
     sellers.iter().map(fold).collect::<Vec<_>>().into_iter().sum()
 }
 
-fn unfolded_bytes(shared: &Shared) -> u64 {
-    shared.sellers().iter().map(|handle| handle.progress.unfolded_bytes()).sum()
+fn unfolded_bytes(shared: &Shared, database: &Arc<Database>) -> u64 {
+    shared.sellers_in(database).map(|handle| handle.progress.unfolded_bytes()).sum()
 }
 
-pub(crate) fn check_room(shared: &Shared) {
-    let disk = shared.store.journal.disk().ok().flatten();
-    *shared.folding.disk.lock() = disk;
-    let lagging = (unfolded_bytes(shared) > SHED_BYTES).then_some(StoreError::Lagging);
-    let cause = shared.store.journal.check_room().err().or(lagging).map(Arc::new);
-    let before = std::mem::replace(&mut *shared.folding.shedding.write(), cause.clone());
+pub(crate) fn check_room(shared: &Shared, database: &Arc<Database>) {
+    let (journal, folding) = (&database.store.journal, &database.folding);
+    *folding.disk.lock() = journal.disk().ok().flatten();
+    let lagging = (unfolded_bytes(shared, database) > SHED_BYTES).then_some(StoreError::Lagging);
+    let cause = journal.check_room().err().or(lagging).map(Arc::new);
+    let before = std::mem::replace(&mut *folding.shedding.write(), cause.clone());
     match (before, cause) {
         (None, Some(cause)) => tracing::error!(error = cause.to_string(), "new orders are refused"),
         (Some(_), None) => tracing::info!("new orders are taken again"),

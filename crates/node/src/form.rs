@@ -159,6 +159,8 @@ impl CheckedForm<'_> {
             applicant,
             entry: None,
             pay: self.pay,
+            elsewhere: Vec::new(),
+            is_promised: false,
         }
     }
 }

@@ -1,13 +1,17 @@
-//! One running node: a writer for each seller, folding and the outbox behind them, and the keys.
+//! One running node: a writer or follower for each seller, folding and the outbox behind them, and the keys.
 //! It knows neither HTTP nor which database it is on.
 
 mod alerts;
+mod allowances;
 mod apply;
 mod audit;
 mod auditing;
+mod budget;
 mod catalogs;
 mod census;
 mod clock;
+mod cluster;
+mod database;
 mod draws;
 mod error;
 mod folding;
@@ -20,20 +24,29 @@ mod outbox;
 mod personal;
 mod place;
 mod quiz;
+mod reports;
+mod rivals;
 mod room;
 mod seller;
 mod services;
+mod settings;
+mod shared;
 mod staff;
+mod test_clock;
 mod tokens;
 mod verify;
 mod writer;
 
 pub use alerts::{ALERT_LOG, Alert, Firing};
+pub use allowances::{Allowance, Spending};
 pub use apply::Applied;
 pub use audit::audit;
 pub use auditing::audit_result;
+pub use budget::{Budget, Rate};
 pub use census::{Census, ClassStock, shown_runs};
 pub use clock::Clock;
+pub use cluster::{ClusterStatus, Membership, SellerStatus};
+pub use database::{OpenStandby, Storage};
 pub use draws::{DrawRecord, DrawSummary};
 pub use error::{NodeError, StartError};
 pub use folding::fold_once;
@@ -43,8 +56,9 @@ pub use metrics::AtScrape;
 pub use node::{Mode, Node, Settings};
 pub use orders::OpenOrder;
 pub use personal::{Attendee, Contact, Document, Personal, Sex};
-pub use place::{Placed, Prepared, Sender};
+pub use place::{Doubt, Placed, Prepared, Sender};
 pub use quiz::Asked;
+pub use reports::Reports;
 pub use room::{Joiner, Turn, TurnState};
 pub use seller::{SellerHandle, View, Watch};
 pub use services::{Services, needs_sms};

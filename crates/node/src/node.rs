@@ -5,23 +5,22 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use onsale_engine::doors::lottery::DrawKey;
+use onsale_engine::Refusal;
 use onsale_engine::people::Limits;
 use onsale_engine::records::Method;
 use onsale_engine::values::{SellerCode, Time};
-use onsale_engine::{Command, Outcome, Refusal};
-use onsale_store::{Seller, Snapshot, Store, StoreError};
-use parking_lot::{Mutex, RwLock};
+use onsale_store::{Snapshot, StoreError};
+use parking_lot::Mutex;
 use smallvec::SmallVec;
 use tokio::sync::Semaphore;
 
-use crate::alerts::Alerts;
-use crate::auditing::Auditing;
-use crate::folding::{self, Folding};
-use crate::metrics::Meters;
-use crate::room::Rooms;
-use crate::seller::WriterThread;
-use crate::{Clock, Keys, MasterKey, NodeError, SellerHandle, Services, StartError, Writer};
+use crate::cluster::{Identity, Scout};
+use crate::database::Database;
+use crate::shared::Shared;
+use crate::{
+    Clock, Keys, MasterKey, Membership, NodeError, SellerHandle, Services, StartError, Storage,
+    folding, settings,
+};
 
 /// How many requests may be reading retired orders from the tables at once.
 const TABLE_READS: usize = 32;
@@ -40,12 +39,12 @@ pub struct Settings {
     pub master_key: MasterKey,
     pub limits: Limits,
     pub services: Services,
+    pub membership: Membership,
 }
 
 pub struct Node {
     pub keys: Keys,
     pub services: Services,
-    pub(crate) rooms: Mutex<Rooms>,
     /// Bounds the calls to the identity service that buyers are waiting for.
     pub(crate) verifications: Semaphore,
     mode: Mode,
@@ -53,110 +52,111 @@ pub struct Node {
     /// Catalog changes go one at a time, since offer ids are unique across sellers.
     pub(crate) applying: tokio::sync::Mutex<()>,
     table_reads: Arc<Semaphore>,
-    writers: Mutex<Vec<JoinHandle<()>>>,
-    folder: Mutex<Option<JoinHandle<()>>>,
-}
-
-/// What the node's own threads need.
-pub(crate) struct Shared {
-    pub store: Store,
-    pub limits: Limits,
-    pub draw_key: DrawKey,
-    pub clock: Clock,
-    pub runtime: tokio::runtime::Handle,
-    pub folding: Folding,
-    pub meters: Meters,
-    pub alerts: Alerts,
-    pub auditing: Auditing,
-    sellers: RwLock<Vec<Arc<SellerHandle>>>,
-}
-
-impl Shared {
-    pub fn sellers(&self) -> SmallVec<[Arc<SellerHandle>; 4]> {
-        self.sellers.read().iter().cloned().collect()
-    }
+    scouts: Mutex<Vec<JoinHandle<()>>>,
+    folders: Mutex<Vec<JoinHandle<()>>>,
 }
 
 impl Node {
-    /// Recovers every seller in `store`. Call it inside the runtime that will serve requests.
-    pub fn start(store: Store, settings: Settings) -> Result<Arc<Node>, StartError> {
-        let keys = open_keys(&store, &settings)?;
+    /// Recovers every seller. There is one embedded store, or any number of databases. It blocks,
+    /// so call it on a blocking thread of the runtime that will serve requests.
+    pub fn start(storages: Vec<Storage>, settings: Settings) -> Result<Arc<Node>, StartError> {
+        let Settings { mode, master_key, limits, services, membership } = settings;
+        let databases: Vec<_> = storages.into_iter().map(Database::new).collect();
+        let keys = settings::open_keys(&databases, mode, &master_key)?;
+        settings::check_homes(&databases)?;
+        let (meters, alerts, rooms, allowances, travellers, halt, sellers, threads) =
+            Default::default();
         let shared = Arc::new(Shared {
-            store,
-            limits: settings.limits,
+            clock: Clock::new(databases[0].outpost.is_some()),
+            databases,
+            identity: Identity::new(membership),
+            limits,
             draw_key: keys.draw_key,
-            clock: Clock::default(),
             runtime: tokio::runtime::Handle::current(),
-            folding: Folding::default(),
-            meters: Meters::default(),
-            alerts: Alerts::default(),
-            auditing: Auditing::default(),
-            sellers: RwLock::default(),
+            meters,
+            alerts,
+            rooms,
+            allowances,
+            travellers,
+            halt,
+            sellers,
+            threads,
         });
-        let sellers = shared.store.tables.sellers()?.into_iter();
-        let recovered =
-            sellers.map(|seller| recover(&shared, seller)).collect::<Result<Vec<_>, _>>()?;
-        // Only now is the latest stored time known, and no writer has looked at the clock yet.
-        if let Mode::Test { starts_at } = settings.mode {
-            shared.clock.start_at(starts_at.unwrap_or(shared.clock.now()));
-            if starts_at.is_some_and(|asked| asked.plus(1) < shared.clock.now()) {
-                let time = shared.clock.now();
-                tracing::warn!(%time, "the clock starts at the last time that this store has seen");
-            }
-        }
-        folding::check_room(&shared);
 
-        let for_folder = shared.clone();
-        let catalogs: Vec<_> = recovered
-            .iter()
-            .map(|(handle, ..)| handle.view().inventory.catalog().clone())
-            .collect();
-        let rooms =
-            Rooms::after_start(catalogs.iter().map(|catalog| &**catalog), shared.clock.now_ms());
-        let services = settings.services;
+        let mut works = Vec::new();
+        for database in &shared.databases {
+            for seller in database.store.tables.sellers()? {
+                works.push(shared.load_seller(database, seller)?.1);
+            }
+            folding::check_room(&shared, database);
+            database.auditing.refresh(&database.store, None);
+        }
+        // Only now is the latest stored time known, and no writer has looked at the clock yet.
+        if let Mode::Test { starts_at } = mode {
+            shared.start_test_clock(starts_at)?;
+        }
+        let shared_ones = shared.databases.iter().filter(|database| database.outpost.is_some());
+        let mut scouts: Vec<_> =
+            shared_ones.map(|database| Scout::new(shared.clone(), database.clone())).collect();
+        scouts.iter_mut().try_for_each(Scout::survey)?;
+        for handle in shared.sellers().iter().filter(|handle| handle.is_writer()) {
+            shared
+                .rooms
+                .lock()
+                .await_visitors(handle.view().inventory.catalog(), shared.clock.now_ms());
+        }
+
+        shared.threads.lock().extend(works.into_iter().map(|work| spawn("writer", work)));
+        let folder = |database: &Arc<Database>| {
+            let (shared, database) = (shared.clone(), database.clone());
+            spawn("folder", move || folding::run(&shared, &database))
+        };
         let node = Arc::new(Node {
             keys,
-            rooms: Mutex::new(rooms),
             verifications: Semaphore::new(
                 services.identity.as_ref().map_or(0, |service| service.at_once()),
             ),
             services,
-            mode: settings.mode,
-            shared,
+            mode,
             applying: tokio::sync::Mutex::default(),
             table_reads: Arc::new(Semaphore::new(TABLE_READS)),
-            writers: Mutex::default(),
-            folder: Mutex::new(Some(spawn("folder", move || folding::run(&for_folder)))),
+            scouts: Mutex::new(
+                scouts.into_iter().map(|scout| spawn("scout", || scout.run())).collect(),
+            ),
+            folders: Mutex::new(shared.databases.iter().map(folder).collect()),
+            shared,
         });
-        recovered.into_iter().for_each(|seller| drop(node.run_seller(seller)));
         node.start_outbox();
         tokio::spawn(crate::draws::run(Arc::downgrade(&node)));
+        tokio::spawn(crate::rivals::run(Arc::downgrade(&node)));
         Ok(node)
     }
 
-    pub(crate) fn add_seller(&self, seller: Seller) -> Result<Arc<SellerHandle>, StoreError> {
-        self.shared.store.tables.add_seller(&seller)?;
-        Ok(self.run_seller(recover(&self.shared, seller)?))
-    }
-
-    fn run_seller(&self, (handle, thread, writer): Recovered) -> Arc<SellerHandle> {
-        self.writers.lock().push(spawn("writer", move || thread.run(writer)));
-        self.shared.sellers.write().push(handle.clone());
-        handle
-    }
-
-    /// Decides what is queued, folds the journal, and ends the node's threads.
+    /// Decides what is queued, gives up its leases or folds the journal, and ends its threads.
     pub fn stop(&self) {
+        let join = |threads: &Mutex<Vec<JoinHandle<()>>>| {
+            threads.lock().drain(..).for_each(|thread| drop(thread.join()))
+        };
+        let databases = &self.shared.databases;
         self.shared.alerts.stop();
+        // First, so that no seller is added and no lease taken.
+        databases.iter().flat_map(|database| &database.outpost).for_each(|outpost| outpost.stop());
+        join(&self.scouts);
         self.sellers().iter().for_each(|handle| handle.stop());
-        self.writers.lock().drain(..).for_each(|writer| drop(writer.join()));
-        self.shared.folding.stop();
-        self.folder.lock().take().map(JoinHandle::join);
-        let Store { journal, tables, .. } = &self.shared.store;
-        if let Err(error) = journal.settle().and(tables.settle()) {
-            let error = error.to_string();
-            tracing::warn!(error, "the store is whole, but its logs could not be emptied");
+        join(&self.shared.threads);
+        databases.iter().for_each(|database| database.folding.stop());
+        join(&self.folders);
+        for store in databases.iter().map(|database| &database.store) {
+            if let Err(error) = store.journal.settle().and(store.tables.settle()) {
+                let error = error.to_string();
+                tracing::warn!(error, "the store is whole, but its logs could not be emptied");
+            }
         }
+    }
+
+    /// Returns if the node cannot go on, because a newer one has changed what is stored.
+    pub async fn halted(&self) -> Arc<StoreError> {
+        self.shared.halt.wait().await.clone()
     }
 
     pub fn sellers(&self) -> SmallVec<[Arc<SellerHandle>; 4]> {
@@ -167,6 +167,13 @@ impl Node {
         self.shared.sellers.read().iter().find(|handle| handle.seller.code == code).cloned()
     }
 
+    /// Its writer does what one node of a cluster is enough for.
+    pub(crate) fn first_seller(&self) -> Option<Arc<SellerHandle>> {
+        let in_first =
+            |handle: &SellerHandle| Arc::ptr_eq(&handle.database, &self.shared.databases[0]);
+        self.sellers().into_iter().min_by_key(|handle| (!in_first(handle), handle.seller.code))
+    }
+
     /// The seller that lists an event, a timetable or a run.
     pub fn seller_of(&self, offer: &str) -> Result<Arc<SellerHandle>, Refusal> {
         let sellers = self.shared.sellers.read();
@@ -174,11 +181,18 @@ impl Node {
         lister.cloned().ok_or(Refusal::UnknownOffer)
     }
 
-    /// For how long some writer has not caught up with its lanes.
+    /// For how long some writer has not caught up with its lanes. One that waits for its database
+    /// is no reason to shed searches, or the other sellers' forms.
     pub fn backlog(&self) -> Duration {
         let sellers = self.sellers();
-        let lanes = sellers.iter().flat_map(|handle| handle.lanes.backlog());
-        lanes.map(|(_, age)| age).max().unwrap_or_default()
+        let working = sellers
+            .iter()
+            .filter(|handle| handle.peer.as_ref().is_none_or(|peer| !peer.is_waiting()));
+        working
+            .flat_map(|handle| handle.lanes.backlog())
+            .map(|(_, age)| age)
+            .max()
+            .unwrap_or_default()
     }
 
     pub fn clock(&self) -> &Clock {
@@ -194,38 +208,22 @@ impl Node {
         if self.is_test() { &[Method::Test] } else { &[] }
     }
 
-    /// Why a seller's writer has stopped, if one has.
-    pub fn failure(&self) -> Option<Arc<StoreError>> {
-        self.sellers().iter().find_map(|handle| handle.failure.read().clone())
+    /// Why requests are better sent to another node, if they are. A database that is away is no
+    /// such reason: the others have lost it too, and searches go on.
+    pub fn failure(&self) -> Option<NodeError> {
+        self.sellers().iter().find_map(|handle| handle.unfitness())
     }
 
-    /// Why new forms are refused while everything else goes on, if they are.
+    /// Why some new forms are refused while searches go on, if they are.
     pub fn shedding(&self) -> Option<Arc<StoreError>> {
-        self.shared.folding.shedding.read().clone()
-    }
-
-    /// Moves the test clock, and returns when all that fell due is done.
-    pub async fn advance_clock(&self, seconds: u32) -> Result<(), NodeError> {
-        self.shared.clock.advance(seconds);
-        self.do_what_is_due().await?;
-        // A draw that cannot reach drand goes on waiting.
-        let _ = self.fetch_beacons().await;
-        self.do_what_is_due().await
-    }
-
-    async fn do_what_is_due(&self) -> Result<(), NodeError> {
-        for handle in self.sellers() {
-            loop {
-                match handle.call(Command::KeepTime).await? {
-                    Outcome::Time { work_is_due: false, .. } => break,
-                    Outcome::Time { waits_for_tables: true, .. } => {
-                        self.shared.folding.catch_up(&handle).await?;
-                    }
-                    _ => {}
-                }
-            }
-        }
-        Ok(())
+        let mut databases = self.shared.databases.iter();
+        let cause = databases
+            .find_map(|database| database.absence().or_else(|| database.folding.shedding()));
+        cause.or_else(|| {
+            self.sellers()
+                .iter()
+                .find_map(|handle| handle.failure.read().clone().filter(|cause| is_absence(cause)))
+        })
     }
 
     /// Runs `read`, off the request threads, on tables that can find every retired order.
@@ -236,9 +234,8 @@ impl Node {
     ) -> Result<T, NodeError> {
         let permit =
             self.table_reads.clone().try_acquire_owned().map_err(|_| NodeError::TablesBusy)?;
-        let last_retirement = handle.progress.last_retirement.load(Relaxed);
-        self.shared.folding.reach(handle, last_retirement).await?;
-        let (tables, seller) = (self.shared.store.tables.clone(), handle.seller.clone());
+        handle.await_folding(handle.progress.last_retirement.load(Relaxed)).await?;
+        let (tables, seller) = (handle.database.store.tables.clone(), handle.seller.clone());
         blocking(move || {
             let _permit = permit;
             Ok(read(&*tables.snapshot(&seller)?)?)
@@ -247,39 +244,8 @@ impl Node {
     }
 }
 
-type Recovered = (Arc<SellerHandle>, WriterThread, Writer);
-
-fn recover(shared: &Arc<Shared>, seller: Seller) -> Result<Recovered, StoreError> {
-    let handle = Arc::new(SellerHandle::new(seller));
-    let (thread, writer) = WriterThread::recover(handle.clone(), shared.clone())?;
-    Ok((handle, thread, writer))
-}
-
-/// Makes a new store's keys and notes its mode, or checks both of an old one.
-fn open_keys(
-    store: &Store,
-    Settings { mode, master_key, .. }: &Settings,
-) -> Result<Keys, StartError> {
-    let mode_name: &[u8] = if *mode == Mode::Live { b"live" } else { b"test" };
-    let wrapped = match store.tables.setting("keys")? {
-        Some(wrapped) => wrapped,
-        None if !store.tables.sellers()?.is_empty() => {
-            return Err(StoreError::Damaged("its keys are missing".to_owned()).into());
-        }
-        None => {
-            let wrapped = Keys::generate(master_key)?;
-            store.tables.put_settings(&[("keys", &wrapped), ("mode", mode_name)])?;
-            wrapped
-        }
-    };
-    if store.tables.setting("mode")?.as_deref() != Some(mode_name) {
-        return Err(if *mode == Mode::Live {
-            StartError::TestStore
-        } else {
-            StartError::LiveStore
-        });
-    }
-    Keys::unwrap(master_key, &wrapped)
+pub(crate) fn is_absence(error: &StoreError) -> bool {
+    matches!(error, StoreError::Database { .. } | StoreError::Unsafe { .. })
 }
 
 pub(crate) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> JoinHandle<()> {

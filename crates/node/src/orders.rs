@@ -31,19 +31,7 @@ impl Node {
         actor: Actor,
         action: Action,
     ) -> Result<OpenOrder, NodeError> {
-        if let Some(number) = OrderNumber::parse(id) {
-            return self.act_on(number, actor, action).await;
-        }
-        let form = self.keys.form(id);
-        let mut sellers = self.sellers();
-        sellers.sort_by_cached_key(|seller| !seller.view().forms.may_contain(form));
-        for seller in sellers {
-            match self.act_at(&seller, Target::Form(form), actor, action).await {
-                Err(NodeError::Refused(Refusal::UnknownOrder)) => {}
-                answer => return answer,
-            }
-        }
-        Err(Refusal::UnknownOrder.into())
+        self.act_among(id, actor, action, |_| true).await
     }
 
     /// A key opens only the orders of its own seller.
@@ -53,13 +41,79 @@ impl Node {
         id: &str,
         action: Action,
     ) -> Result<OpenOrder, NodeError> {
-        let seller = self.seller(key.seller.code).ok_or(Refusal::UnknownOrder)?;
-        let target = match OrderNumber::parse(id) {
-            Some(number) if number.seller == key.seller.code => Target::Serial(number.serial),
-            Some(_) => return Err(Refusal::UnknownOrder.into()),
-            None => Target::Form(self.keys.form(id)),
+        self.act_among(id, key.actor(), action, |seller| seller.seller == key.seller).await
+    }
+
+    async fn act_among(
+        &self,
+        id: &str,
+        actor: Actor,
+        action: Action,
+        among: impl Fn(&SellerHandle) -> bool,
+    ) -> Result<OpenOrder, NodeError> {
+        if let Some(number) = OrderNumber::parse(id) {
+            let seller = self.seller_of_order(number).await.filter(|seller| among(seller));
+            return self
+                .act_at(
+                    &*seller.ok_or(Refusal::UnknownOrder)?,
+                    Target::Serial(number.serial),
+                    actor,
+                    action,
+                )
+                .await;
+        }
+        let form = self.keys.form(id);
+        let is_known = |seller: &SellerHandle| {
+            seller.is_promised(form) || seller.view().forms.may_contain(form)
         };
-        self.act_at(&seller, target, key.actor(), action).await
+        if self.is_clustered() && !self.sellers().iter().any(|seller| is_known(seller)) {
+            Box::pin(self.try_refresh()).await;
+        }
+        let mut sellers = self.sellers();
+        sellers.retain(|seller| among(seller));
+        sellers.sort_by_cached_key(|seller| !is_known(seller));
+        for seller in sellers {
+            if seller.peer.is_some()
+                && (seller.is_promised(form) || !is_known(&seller))
+                && let Some(open) =
+                    Box::pin(self.open_promised(&seller, form, actor, action)).await?
+            {
+                return Ok(open);
+            }
+            match self.act_at(&seller, Target::Form(form), actor, action).await {
+                Err(NodeError::Refused(Refusal::UnknownOrder)) => {}
+                answer => return answer,
+            }
+        }
+        Err(Refusal::UnknownOrder.into())
+    }
+
+    /// A form that was answered 202 and is still in the inbox. It can only be looked at.
+    async fn open_promised(
+        &self,
+        seller: &SellerHandle,
+        form: KeyedHash,
+        actor: Actor,
+        action: Action,
+    ) -> Result<Option<OpenOrder>, NodeError> {
+        seller.refresh().await?;
+        let promised = seller.promised_order(form, self.clock().now());
+        // A resend of it may have been promised while it was being decided.
+        let promised = promised.filter(|_| !seller.view().forms.may_contain(form));
+        match promised.filter(|stored| actor.may_open(&stored.order)) {
+            Some(stored) if action == Action::Look => Ok(Some(self.open(seller, stored)?)),
+            Some(_) => Err(NodeError::Busy),
+            None => Ok(None),
+        }
+    }
+
+    /// Another node may have added it a moment ago.
+    async fn seller_of_order(&self, number: OrderNumber) -> Option<Arc<SellerHandle>> {
+        if let Some(seller) = self.seller(number.seller) {
+            return Some(seller);
+        }
+        Box::pin(self.try_refresh()).await;
+        self.seller(number.seller)
     }
 
     /// The caller has opened the order. None if it has too many watchers.
@@ -73,7 +127,7 @@ impl Node {
         actor: Actor,
         action: Action,
     ) -> Result<OpenOrder, NodeError> {
-        let seller = self.seller(number.seller).ok_or(Refusal::UnknownOrder)?;
+        let seller = self.seller_of_order(number).await.ok_or(Refusal::UnknownOrder)?;
         self.act_at(&seller, Target::Serial(number.serial), actor, action).await
     }
 
@@ -169,28 +223,6 @@ impl Node {
             names_match(their_name, name)
                 && theirs.is_ok_and(|(kind, number)| self.keys.document(kind, &number) == document)
         })
-    }
-
-    /// Returns once the tables have all that was committed before the call.
-    pub async fn catch_up(&self) -> Result<(), NodeError> {
-        for seller in self.sellers() {
-            self.shared.folding.catch_up(&seller).await?;
-        }
-        Ok(())
-    }
-
-    /// Shows `visit` every order in the tables. It blocks.
-    pub fn each_order(
-        &self,
-        mut visit: impl FnMut(&OpenOrder) -> Result<(), NodeError>,
-    ) -> Result<(), NodeError> {
-        for seller in self.sellers() {
-            let tables = self.shared.store.tables.snapshot(&seller.seller)?;
-            for stored in tables.orders() {
-                visit(&self.open(&seller, stored?)?)?;
-            }
-        }
-        Ok(())
     }
 
     pub(crate) fn open(

@@ -33,6 +33,13 @@ pub struct Placed {
     pub is_new: bool,
 }
 
+/// A refusal from the view of a node that may be a moment behind the others.
+pub struct Doubt {
+    /// With the last batch that the view had.
+    seller: Option<(Arc<SellerHandle>, u64)>,
+    form: KeyedHash,
+}
+
 /// A form that is ready for its seller's writer.
 pub struct Prepared {
     form: Form,
@@ -44,6 +51,8 @@ struct Course {
     seller: Arc<SellerHandle>,
     /// The other sellers that may know its id.
     others: Vec<Arc<SellerHandle>>,
+    /// Whether another seller may have its people on a train.
+    has_rivals: bool,
     keys: FormKeys,
     offer: Id,
     lane: Lane,
@@ -51,21 +60,35 @@ struct Course {
 
 impl Node {
     /// Does at once all that needs `form`. The future that decides it is small, which matters
-    /// since the server copies it several times for each request.
+    /// since the server copies it several times for each request. A refusal that sets `doubt`
+    /// must be checked by [`Node::still_stands`].
     pub fn place<'a>(
         &'a self,
         form: &CheckedForm,
         sender: &Sender,
+        doubt: &mut Option<Doubt>,
     ) -> Result<impl Future<Output = Result<Placed, NodeError>> + use<'a>, NodeError> {
-        let Prepared { form, course } = self.prepare(form, sender)?;
-        let form = Box::new(form);
+        let Prepared { form, course } = self.prepare(form, sender, doubt)?;
+        let mut form = Box::new(form);
         Ok(async move {
             if !course.others.is_empty() {
                 Box::pin(course.check_unused()).await?;
             }
+            if course.has_rivals {
+                Box::pin(self.ask_rivals(&course.seller, std::slice::from_mut(&mut *form))).await;
+            }
             let answer = course.seller.send(course.lane, Command::Place(form))?.await;
             self.conclude(&course, answer).await
         })
+    }
+
+    /// Waits until this node is up to date. If that brings anything, the form has to be placed again.
+    pub async fn still_stands(&self, Doubt { seller, form }: Doubt) -> Result<bool, NodeError> {
+        let Some((seller, sequence)) = seller else {
+            return Box::pin(self.refresh()).await.map(|()| false);
+        };
+        seller.refresh().await?;
+        Ok(!seller.is_promised(form) && seller.view().sequence == sequence)
     }
 
     /// Decides the forms of one key in one batch, each on its own and in order.
@@ -79,6 +102,9 @@ impl Node {
             let unused = course.check_unused().await;
             sent.extend(unused.is_ok().then_some(form));
             courses.push(unused.map(|()| course));
+        }
+        if let Some(course) = courses.iter().flatten().find(|course| course.has_rivals) {
+            self.ask_rivals(&course.seller, &mut sent).await;
         }
         let mut outcomes = match courses.iter().flatten().next() {
             None => Vec::new().into_iter(),
@@ -100,16 +126,24 @@ impl Node {
         Ok(placed)
     }
 
-    pub fn prepare(&self, form: &CheckedForm, sender: &Sender) -> Result<Prepared, NodeError> {
+    pub fn prepare(
+        &self,
+        form: &CheckedForm,
+        sender: &Sender,
+        doubt: &mut Option<Doubt>,
+    ) -> Result<Prepared, NodeError> {
         let (key, now, offer) =
             (self.keys.form(&form.form_id), self.clock().now(), &form.wish.offer);
         let mut sellers = self.sellers();
         let lists = |seller: &Arc<SellerHandle>| seller.view().inventory.catalog().lists(offer);
         let lister = sellers.iter().position(lists).map(|index| sellers.swap_remove(index));
+        let has_rivals =
+            form.wish.route.is_some() && sellers.iter().any(|other| other.runs_trains());
         let others: Vec<_> =
             sellers.into_iter().filter(|other| other.view().forms.may_contain(key)).collect();
         // Any seller can tell that an offer does not exist.
         let Some(seller) = lister.or_else(|| others.first().cloned()) else {
+            *doubt = self.is_clustered().then_some(Doubt { seller: None, form: key });
             check_form_age(form.issued_at, now)?;
             return Err(Refusal::UnknownOffer.into());
         };
@@ -117,6 +151,7 @@ impl Node {
             return Err(NodeError::OtherSeller);
         }
 
+        let is_promised = seller.is_promised(key);
         let view = seller.view();
         let admission = view.inventory.catalog().terms_of(offer).map(|terms| &terms.admission);
         let is_draw =
@@ -125,9 +160,13 @@ impl Node {
         let applicant = form.applicant(&self.keys, sender, stand_in, now);
         let mut lane = Lane::of_channel(sender.channel);
         if others.is_empty()
-            && let Err(error) = self.refuse_early(&view, form, &applicant, sender, now)
+            && let Err(error) = refuse_early(&seller, &view, form, &applicant, sender, now)
         {
-            if !view.forms.may_contain(key) {
+            if !is_promised && !view.forms.may_contain(key) {
+                if seller.peer.is_some() && matches!(error, NodeError::Refused(_)) {
+                    *doubt =
+                        Some(Doubt { seller: Some((seller.clone(), view.sequence)), form: key });
+                }
                 return Err(error);
             }
             // It is a resend, from someone who may have lost their answer and hold an order.
@@ -137,7 +176,8 @@ impl Node {
 
         let mut sealed = form.seal(&self.keys, (key, sender.network), applicant, stand_in);
         sealed.entry = is_draw.then(|| EntryCode::of(&form.form_id));
-        let course = Course { seller, others, keys: sealed.keys, offer: offer.clone(), lane };
+        let course =
+            Course { seller, others, has_rivals, keys: sealed.keys, offer: offer.clone(), lane };
         Ok(Prepared { form: sealed, course })
     }
 
@@ -148,26 +188,6 @@ impl Node {
             let caps = &view.inventory.catalog().terms_of(offer)?.caps;
             Some((caps.network_pace, caps.document_pace, caps.phone_pace))
         })
-    }
-
-    /// Refuses, without the writer, what cannot succeed as a new form.
-    fn refuse_early(
-        &self,
-        view: &View,
-        form: &CheckedForm,
-        applicant: &Applicant,
-        sender: &Sender,
-        now: Time,
-    ) -> Result<(), NodeError> {
-        let verdict = check_form_age(form.issued_at, now)
-            .and_then(|()| view.inventory.select(&form.wish, applicant, now));
-        match verdict {
-            // The writer may be retiring its order this moment, so it has to pass through there.
-            Err(refusal) if may_be_retired(view, &form.wish.offer, &refusal, now) => Ok(()),
-            Err(refusal) => Err(refusal.into()),
-            Ok(_) if sender.is_shed => Err(NodeError::Busy),
-            Ok(_) => self.shedding().map_or(Ok(()), |cause| Err(NodeError::Store(cause))),
-        }
     }
 
     async fn conclude(
@@ -217,4 +237,26 @@ impl Course {
 fn may_be_retired(view: &View, offer: &str, refusal: &Refusal, now: Time) -> bool {
     !matches!(refusal, Refusal::SoldOut { .. } | Refusal::FormReused)
         && view.inventory.catalog().has_retired(offer, now)
+}
+
+/// Refuses, without the writer, what cannot succeed as a new form.
+fn refuse_early(
+    seller: &SellerHandle,
+    view: &View,
+    form: &CheckedForm,
+    applicant: &Applicant,
+    sender: &Sender,
+    now: Time,
+) -> Result<(), NodeError> {
+    let verdict = check_form_age(form.issued_at, now)
+        .and_then(|()| view.inventory.select(&form.wish, applicant, now));
+    match verdict {
+        // The writer may be retiring its order this moment, so it has to pass through there.
+        Err(refusal) if may_be_retired(view, &form.wish.offer, &refusal, now) => Ok(()),
+        Err(refusal) => Err(refusal.into()),
+        Ok(_) if sender.is_shed => Err(NodeError::Busy),
+        Ok(_) => {
+            seller.database.folding.shedding().map_or(Ok(()), |cause| Err(NodeError::Store(cause)))
+        }
+    }
 }

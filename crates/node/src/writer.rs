@@ -1,19 +1,23 @@
 //! One seller's engine with its journal: recovery, and the step that decides and commits.
 //! It has no thread, and is told the time, so the simulator can drive it.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use onsale_engine::catalog::Catalog;
 use onsale_engine::doors::lottery::DrawKey;
 use onsale_engine::people::Limits;
 use onsale_engine::records::{Activation, Batch, BatchReader, BatchWriter, Record};
 use onsale_engine::values::Time;
 use onsale_engine::{Command, Engine, Outcome, Refusal, StateError, Target};
-use onsale_store::{Seller, Snapshot, Store, StoreError};
+use onsale_store::{Seller, Snapshot, Store, StoreError, checksum_of};
 
 use crate::catalogs;
 
 const CHUNK_BYTES: usize = 64 << 10;
 const REPLAY_BYTES: usize = 4 << 20;
+
+type Outcomes = Vec<Result<Outcome, Refusal>>;
 
 pub struct Writer {
     seller: Seller,
@@ -21,8 +25,10 @@ pub struct Writer {
     pub engine: Engine,
     /// The last batch that the tables had at recovery.
     pub(crate) loaded_through: u64,
-    /// The size of every batch after that one.
-    pub(crate) journalled_bytes: u64,
+    /// Each batch after that one with its size, until somebody takes them.
+    pub(crate) journalled_bytes: Vec<(u64, u64)>,
+    /// Of the last batch, if there is one.
+    pub(crate) last_checksum: Option<u32>,
     /// What the last commit took, until somebody takes it.
     pub(crate) commit_time: Option<Duration>,
 }
@@ -49,8 +55,10 @@ impl Writer {
         tables.live_facts()?.into_iter().try_for_each(|fact| load(&Record::Fact(fact)))?;
         tables.outbox()?.into_iter().try_for_each(|message| load(&Record::Outgoing(message)))?;
 
-        check_overlap(&store.journal.read(seller, loaded_through, 1)?, loaded_through)?;
-        let mut journalled_bytes = 0;
+        let overlap = store.journal.read(seller, loaded_through, 1)?;
+        check_overlap(&overlap, loaded_through)?;
+        let mut last_checksum = overlap.first().filter(|_| loaded_through > 0).map(checksum_of);
+        let mut journalled_bytes = Vec::new();
         loop {
             let next = engine.position().sequence + 1;
             let batches = store.journal.read(seller, next, REPLAY_BYTES)?;
@@ -62,13 +70,15 @@ impl Writer {
                     engine,
                     loaded_through,
                     journalled_bytes,
+                    last_checksum,
                     commit_time: None,
                 });
             }
             for batch in &batches {
                 engine.replay(batch, read_catalog)?;
-                journalled_bytes += batch.bytes.len() as u64;
+                journalled_bytes.push((batch.sequence, batch.bytes.len() as u64));
             }
+            last_checksum = batches.last().map(checksum_of);
         }
     }
 
@@ -81,7 +91,23 @@ impl Writer {
         now: Time,
         folded: u64,
         commands: impl IntoIterator<Item = &'a Command, IntoIter: Clone>,
-    ) -> Result<Vec<Result<Outcome, Refusal>>, StoreError> {
+    ) -> Result<Outcomes, StoreError> {
+        let (outcomes, batch) = self.decide(now, folded, commands)?;
+        if let Some(batch) = batch {
+            let started = Instant::now();
+            self.store.journal.append(&self.seller, &batch)?;
+            self.note_commit(&batch, started.elapsed());
+        }
+        Ok(outcomes)
+    }
+
+    /// The first half of [`Writer::step`]. Nothing may be told until the batch is committed.
+    pub fn decide<'a>(
+        &mut self,
+        now: Time,
+        folded: u64,
+        commands: impl IntoIterator<Item = &'a Command, IntoIter: Clone>,
+    ) -> Result<(Outcomes, Option<Batch>), StoreError> {
         self.engine.begin(now, folded);
         let commands = commands.into_iter();
         self.engine.expect(commands.clone());
@@ -90,13 +116,28 @@ impl Writer {
             self.recall_for(command)?;
             outcomes.push(self.engine.apply(command));
         }
-        if let Some(batch) = self.engine.finish() {
-            let started = Instant::now();
-            self.store.journal.append(&self.seller, &batch)?;
-            self.commit_time = Some(started.elapsed());
-            self.journalled_bytes += batch.bytes.len() as u64;
-        }
-        Ok(outcomes)
+        Ok((outcomes, self.engine.finish()))
+    }
+
+    pub(crate) fn note_commit(&mut self, batch: &Batch, time: Duration) {
+        self.commit_time = Some(time);
+        self.note(batch);
+    }
+
+    /// Replays a batch of another node's. After an error, the caller drops this writer.
+    pub fn follow(
+        &mut self,
+        batch: &Batch,
+        catalog: impl Fn(&Activation) -> Result<Arc<Catalog>, StoreError>,
+    ) -> Result<(), StoreError> {
+        self.engine.follow(batch, catalog)?;
+        self.note(batch);
+        Ok(())
+    }
+
+    fn note(&mut self, batch: &Batch) {
+        self.journalled_bytes.push((batch.sequence, batch.bytes.len() as u64));
+        self.last_checksum = Some(checksum_of(batch));
     }
 
     /// Brings back a retired order that `command` would change. Reading it here, between two

@@ -5,7 +5,7 @@ mod place;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use jiff::Timestamp;
 
 pub use self::place::{Location, Place, folder, store_at};
@@ -47,6 +47,8 @@ pub enum Command {
         #[command(flatten)]
         server: Server,
     },
+    /// Show the nodes, and which of them writes for each seller
+    Status(Server),
     /// Show what is live for a sale, and fail if something would stop it
     Check(Target),
     /// Pause a sale: forms are stored, and holders can still pay
@@ -273,7 +275,7 @@ pub struct Reopen {
     abandon_copy: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Listen {
     /// The address to listen on; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
@@ -287,11 +289,19 @@ pub struct Server {
     pub url: String,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Serve {
-    /// The folder of the store; it is made if it does not exist
-    #[arg(long, value_name = "DIR")]
-    pub data: PathBuf,
+    #[command(flatten)]
+    pub place: Place,
+    /// The URL of a PostgreSQL standby, for exports and audits
+    #[arg(long, value_name = "URL", conflicts_with = "data")]
+    pub standby: Option<String>,
+    /// What this node does [default: all]
+    #[arg(long, value_enum, value_delimiter = ',')]
+    pub roles: Vec<Role>,
+    /// What the other nodes and `onsale status` call this one [default: HOSTNAME:PORT]
+    #[arg(long)]
+    pub name: Option<String>,
     #[command(flatten)]
     pub listen: Listen,
     /// A TOML file with limits and other settings
@@ -306,4 +316,16 @@ pub struct Serve {
     /// Where the test clock starts, in RFC 3339; it never goes back behind the store's
     #[arg(long, value_name = "TIME", requires = "test_mode")]
     pub now: Option<Timestamp>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Role {
+    /// Serve buyers, institutions and clerks
+    Buy,
+    /// Take the notices of payment providers
+    Payments,
+    /// Serve the administrator
+    Console,
+    /// Decide for sellers; other nodes do so only while none with this role is alive
+    Writer,
 }

@@ -2,10 +2,8 @@
 
 use anyhow::{Context, Result};
 use onsale_catalog::Bundle;
-use onsale_node::Mode;
-use onsale_web::Config;
 
-use crate::log::LogFormat;
+use crate::cli::{Listen, Place, Serve};
 
 macro_rules! embedded {
     ($($path:literal),*) => {
@@ -16,7 +14,7 @@ macro_rules! embedded {
 /// The catalog's draws and waves count from this time, for which the demo puts its own start.
 const OPENING: &str = "2025-01-01T10:00";
 
-pub fn run(listen: &str) -> Result<()> {
+pub fn run(listen: Listen) -> Result<()> {
     let now = format!("{:.0}", jiff::Timestamp::now());
     let catalog = Bundle {
         name: "the demo catalog".to_owned(),
@@ -37,13 +35,11 @@ pub fn run(listen: &str) -> Result<()> {
         "This is a demo: open the address below in a browser. Ctrl-C ends it and its orders."
     );
     eprintln!("Its first draw closes in three minutes. Start it again for another.");
-    let mode = Mode::Test { starts_at: None };
-    crate::serve::serve(
-        folder.path(),
+    let options = Serve {
+        place: Place { data: Some(folder.path().to_owned()), database: None },
         listen,
-        mode,
-        Config::default(),
-        Some(catalog),
-        LogFormat::Text,
-    )
+        test_mode: true,
+        ..Serve::default()
+    };
+    crate::serve::run(options, Some(catalog))
 }

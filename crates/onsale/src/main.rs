@@ -8,6 +8,7 @@ mod log;
 mod remote;
 mod serve;
 mod staff;
+mod storage;
 mod submit;
 mod transfer;
 mod verify_draw;
@@ -23,10 +24,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let done = match Command::parse() {
-        Command::Demo { listen } => demo::run(&listen.listen),
-        Command::Serve(options) => serve::run(options),
+        Command::Demo { listen } => demo::run(listen),
+        Command::Serve(options) => serve::run(options, None),
         Command::Apply { catalog, dry_run, server } => remote::apply(&server, &catalog, dry_run),
         Command::Export(Export::Tickets { bom, server }) => remote::export_tickets(&server, bom),
+        Command::Status(server) => remote::status(&server),
         Command::Check(target) => check::run(target),
         Command::Pause(target) => staff::pause(&target.server, &target.id, true),
         Command::Resume(target) => staff::pause(&target.server, &target.id, false),

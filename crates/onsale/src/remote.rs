@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use onsale_catalog::Bundle;
-use onsale_web::{CatalogReport, CatalogUpload};
+use onsale_web::{CatalogReport, CatalogUpload, ClusterView};
 use reqwest::blocking::{Client, RequestBuilder, Response};
 use reqwest::{Method, Url};
 use serde::Deserialize;
@@ -84,6 +84,23 @@ pub fn apply(server: &Server, catalog: &Path, dry_run: bool) -> Result<()> {
         (true, _) => writeln!(out, "No changes for seller {seller}.")?,
         (false, true) => writeln!(out, "This was a dry run: nothing was changed.")?,
         (false, false) => writeln!(out, "Applied for seller {seller}.")?,
+    }
+    Ok(())
+}
+
+pub fn status(server: &Server) -> Result<()> {
+    let cluster: ClusterView =
+        send(server, request(server, Method::GET, "/v1/cluster")?)?.json()?;
+    let mut out = std::io::stdout().lock();
+    writeln!(out, "Nodes: {} (asked: {})", cluster.nodes.join(", "), cluster.node)?;
+    for seller in cluster.sellers {
+        let (writer, behind) =
+            (seller.writer.as_deref().unwrap_or("none"), seller.head - seller.applied);
+        writeln!(
+            out,
+            "Seller {}: writer {writer}, epoch {}, batch {}, {behind} behind here",
+            seller.seller, seller.epoch, seller.head
+        )?;
     }
     Ok(())
 }

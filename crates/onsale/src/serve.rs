@@ -5,28 +5,22 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use onsale_catalog::Bundle;
-use onsale_node::{MasterKey, Mode, Node, Settings};
-use onsale_store::Store;
-use onsale_web::Config;
+use onsale_node::{Membership, Mode, Node, Settings};
+
+use onsale_web::{Config, Roles};
 use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::{Builder, Runtime};
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::task::spawn_blocking;
 
-use crate::cli::{ADMIN_TOKEN, MASTER_KEY, Serve};
-use crate::log::{Log, LogFormat};
+use crate::cli::{ADMIN_TOKEN, Role, Serve};
+use crate::log::Log;
+use crate::storage;
 
-const KEY_FILE: &str = "onsale.key";
 #[cfg(target_os = "linux")]
 const UNREAD_MS: u32 = 60_000;
 const BACKLOG: u32 = 8192;
-
-pub fn run(options: Serve) -> Result<()> {
-    let config = options.config.as_deref().map(read_config).transpose()?.unwrap_or_default();
-    let starts_at = options.now.map(Into::into);
-    let mode = if options.test_mode { Mode::Test { starts_at } } else { Mode::Live };
-    serve(&options.data, &options.listen.listen, mode, config, None, options.log_format)
-}
 
 fn read_config(path: &Path) -> Result<Config> {
     let read = || {
@@ -38,14 +32,14 @@ fn read_config(path: &Path) -> Result<Config> {
 }
 
 /// `catalog` is applied before the first request.
-pub fn serve(
-    data: &Path,
-    listen: &str,
-    mode: Mode,
-    mut config: Config,
-    catalog: Option<Bundle>,
-    log_format: LogFormat,
-) -> Result<()> {
+pub fn run(options: Serve, catalog: Option<Bundle>) -> Result<()> {
+    let Serve { place, standby, roles, name, listen, config, log_format, test_mode, now } = options;
+    let mut config = config.as_deref().map(read_config).transpose()?.unwrap_or_default();
+    let mode = if test_mode { Mode::Test { starts_at: now.map(Into::into) } } else { Mode::Live };
+    let (location, listen) = (place.location()?, &listen.listen);
+    let has = |role| roles.is_empty() || roles.contains(&role);
+    config.roles =
+        Roles { buy: has(Role::Buy), payments: has(Role::Payments), console: has(Role::Console) };
     let (_log, lost_lines) = Log::start(log_format);
     // Every buyer is an open connection. If this fails, the lower limit still works.
     let most_files = getrlimit(Resource::Nofile).maximum;
@@ -57,38 +51,41 @@ pub fn serve(
     config.limits.connections =
         config.limits.connections.min(NonZeroU32::MIN.saturating_add(files / 10 * 9));
     let services = config.services(mode != Mode::Live)?;
-    let master_key = match std::env::var_os(MASTER_KEY) {
-        Some(key) => MasterKey::Given(key.to_string_lossy().into_owned().into()),
-        None => MasterKey::File(data.join(KEY_FILE)),
-    };
+    let master_key = storage::master_key(&location)?;
     let admin_token = std::env::var(ADMIN_TOKEN).ok();
 
     runtime()?.block_on(async {
         // With a handler, a file that may not grow fails its write and does not end the process.
         let _too_large = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?;
-        let store = Store::open(data)?;
+        let sellers = std::mem::take(&mut config.sellers);
+        let storages = spawn_blocking(move || storage::open(location, standby, &sellers)).await??;
         let socket = bind(listen).await.with_context(|| format!("cannot listen on {listen}"))?;
-        let node = Node::start(
-            store,
-            Settings { mode, master_key, limits: config.limits.for_engine(), services },
-        )?;
+        let (host, port) = (rustix::system::uname(), socket.local_addr()?.port());
+        let name = name.unwrap_or_else(|| format!("{}:{port}", host.nodename().to_string_lossy()));
+        let membership = Membership { name, prefers_writing: has(Role::Writer) };
+        let settings =
+            Settings { mode, master_key, limits: config.limits.for_engine(), services, membership };
+        let node = spawn_blocking(|| Node::start(storages, settings)).await??;
         if let Some(catalog) = catalog {
             node.apply(catalog, false).await?;
         }
         let (mut interrupt, mut terminate) =
             (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        let mut halted = None;
         let stop = async {
             tokio::select! {
-                _ = interrupt.recv() => {}
-                _ = terminate.recv() => {}
-            }
+                            _ = interrupt.recv() => {}
+                            _ = terminate.recv() => {}
+            cause = node.halted() => halted = Some(cause),
+                        }
         };
         // Connections are refused until now, rather than left waiting through a long recovery.
         let listener: TcpListener = socket.listen(BACKLOG)?;
         println!("listening on http://{}", listener.local_addr()?);
         onsale_web::serve(listener, node.clone(), config, admin_token.as_deref(), lost_lines, stop)
             .await;
-        Ok(tokio::task::spawn_blocking(move || node.stop()).await?)
+        spawn_blocking(move || node.stop()).await?;
+        halted.map_or(Ok(()), |cause| Err(cause.into()))
     })
 }
 

@@ -65,12 +65,14 @@ function call(path, options, done) {
         status = 0;
         reply = { code: 'no_reply' };
       }
-      if (status && status < 300) {
+      // The form is stored, and has no number until its seller has a writer again.
+      if (reply.order === null) reply.code = 'overloaded';
+      else if (status && status < 300) {
         finish();
         return done(reply, wait);
       }
       reply.wait = wait;
-      reply.undecided = !status || status === 429 || status >= 500;
+      reply.undecided = status < 300 || status === 429 || status >= 500;
       var mayResend = reply.undecided && !options.quiet && !options.once && began === visit;
       if (mayResend && (wait ? wait <= LONGEST_WAIT_SECONDS : silences++ < 3)) sendLater(reply);
       else fail(reply);

@@ -41,6 +41,7 @@ pub(crate) struct App {
 }
 
 /// What a call on an order carries.
+#[derive(Clone)]
 pub(crate) enum Credential {
     Administrator,
     Key(Key),
@@ -108,14 +109,24 @@ impl App {
 
     /// The key that a form is sent with. One that has been revoked must not pass for the public.
     pub fn key(&self, headers: &HeaderMap) -> Result<Option<Box<Key>>, Problem> {
-        let given = bearer(headers).filter(|given| given.starts_with(KEY_PREFIX.as_bytes()));
-        given.map(|given| self.node.find_key(given).map(Box::new).ok_or_else(needs_key)).transpose()
+        given_key(headers)
+            .map(|given| self.node.find_key(given).map(Box::new).ok_or_else(needs_key))
+            .transpose()
     }
 }
 
 pub(crate) fn needs_key() -> Problem {
     let detail = "This needs a valid key of an institution or a clerk (Authorization: Bearer KEY).";
     Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail)
+}
+
+fn given_key(headers: &HeaderMap) -> Option<&[u8]> {
+    bearer(headers).filter(|given| given.starts_with(KEY_PREFIX.as_bytes()))
+}
+
+/// Valid or not.
+pub(crate) fn has_key(headers: &HeaderMap) -> bool {
+    given_key(headers).is_some()
 }
 
 fn bearer(headers: &HeaderMap) -> Option<&[u8]> {

@@ -1,5 +1,6 @@
 //! The file that `--config` names.
 
+use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::num::NonZeroU32;
 
@@ -12,6 +13,8 @@ use onsale_providers::{
 };
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
+
+use crate::Roles;
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -27,6 +30,18 @@ pub struct Config {
     pub sms: Option<SmsConfig>,
     pub drand: DrandConfig,
     pub alerts: Option<AlertConfig>,
+    pub sellers: BTreeMap<String, SellerConfig>,
+    /// From the command line, so that all nodes can share one file.
+    #[serde(skip)]
+    pub roles: Roles,
+}
+
+/// A seller that has a database of its own.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SellerConfig {
+    pub database: String,
+    pub standby: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -60,7 +75,8 @@ fn networks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<IpNet>, D:
 
 impl Default for Config {
     fn default() -> Config {
-        let (drain_seconds, limits, identity, sms, drand, alerts) = Default::default();
+        let (drain_seconds, limits, identity, sms, drand, alerts, sellers, roles) =
+            Default::default();
         Config {
             calling_code: 86,
             audit_hours: 24,
@@ -70,6 +86,8 @@ impl Default for Config {
             sms,
             drand,
             alerts,
+            sellers,
+            roles,
         }
     }
 }

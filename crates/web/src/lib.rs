@@ -8,6 +8,7 @@ mod link;
 mod load;
 mod order_view;
 mod problem;
+mod roles;
 mod routes;
 mod server;
 mod stream;
@@ -15,9 +16,11 @@ mod trip_view;
 mod watching;
 mod wire;
 
-pub use config::{Config, LimitsConfig};
+pub use config::{Config, LimitsConfig, SellerConfig};
+pub use roles::Roles;
 pub use routes::{
-    CatalogReport, CatalogUpload, DrawView, Entry, PublicRecord, SaleCheck, spreadsheet_text,
+    CatalogReport, CatalogUpload, ClusterView, DrawView, Entry, PublicRecord, SaleCheck,
+    spreadsheet_text,
 };
 pub use server::serve;
 pub use watching::LostLines;

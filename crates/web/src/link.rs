@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use axum::Router;
+use axum::body::Body;
 use axum::http::{HeaderMap, Method, Request, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use compact_str::CompactString;
@@ -18,10 +19,11 @@ use onsale_node::NodeError;
 use parking_lot::Mutex;
 use tower_service::Service;
 
-use crate::app::{App, Credential};
+use crate::app::{App, Credential, has_key};
 use crate::limits::Client;
 use crate::load::Traffic;
 use crate::problem::Problem;
+use crate::roles::is_payment_notice;
 use crate::routes::{self, Watcher};
 
 /// Below the time that clients commonly wait for an answer.
@@ -44,7 +46,7 @@ fn traffic_of(method: &Method, path: &str) -> Traffic {
     match path.strip_prefix("/v1/orders") {
         Some("" | "/bulk") => Traffic::Form,
         Some(_) => Traffic::Holder,
-        None if path == "/healthz" || path.starts_with("/v1/test/payments/") => Traffic::Vital,
+        None if path == "/healthz" || is_payment_notice(path) => Traffic::Vital,
         None if matches!(path, "/" | "/rush.js" | "/v1/time") => Traffic::Holder,
         None if method == Method::POST => Traffic::Form,
         None => Traffic::Read,
@@ -54,6 +56,21 @@ fn traffic_of(method: &Method, path: &str) -> Traffic {
 /// An order's number or form id, with nothing in it to decode.
 fn plain_id(id: &str) -> Option<&str> {
     (id.len() >= 12 && id.bytes().all(crate::form::is_id_byte)).then_some(id)
+}
+
+/// What a read does not find may have been made on another node a moment ago.
+async fn call_router(app: &App, router: &Router, request: Request<Incoming>) -> Response {
+    let (head, body) = request.into_parts();
+    let again = (app.node.is_clustered()
+        && head.method == Method::GET
+        && traffic_of(&head.method, head.uri.path()) == Traffic::Read)
+        .then(|| head.clone());
+    let response = router.clone().call(Request::from_parts(head, body)).await.into_response();
+    let Some(head) = again.filter(|_| response.status() == StatusCode::NOT_FOUND) else {
+        return response;
+    };
+    app.node.try_refresh().await;
+    router.clone().call(Request::from_parts(head, Body::empty())).await.into_response()
 }
 
 impl Link {
@@ -80,14 +97,36 @@ impl Link {
         may_stay: bool,
     ) -> impl Future<Output = Result<Response, Infallible>> {
         let traffic = traffic_of(request.method(), request.uri().path());
-        match self.rest(traffic) {
-            None => self.route(traffic, request, may_stay).left_future(),
-            Some(rest) => Box::pin(async move {
-                tokio::time::sleep(rest).await;
+        match (self.rest(traffic), self.needs_latest(traffic, &request)) {
+            (None, false) => self.route(traffic, request, may_stay).left_future(),
+            (rest, needs_latest) => Box::pin(async move {
+                if let Some(rest) = rest {
+                    tokio::time::sleep(rest).await;
+                }
+                if needs_latest {
+                    self.app.node.try_refresh().await;
+                }
                 self.route(traffic, request, may_stay).await
             })
             .right_future(),
         }
+    }
+
+    /// Whether the request is judged by something that another node may have just changed: a key,
+    /// a pass, a catalog that staff are checking, or the test clock. Forms and orders see to that themselves.
+    fn needs_latest(&self, traffic: Traffic, request: &Request<Incoming>) -> bool {
+        let (node, path, headers) = (&self.app.node, request.uri().path(), request.headers());
+        node.is_clustered()
+            && (has_key(headers)
+                || match traffic {
+                    Traffic::Form => path != "/v1/orders",
+                    Traffic::Read => {
+                        !matches!(path, "/metrics" | "/v1/alerts")
+                            && self.app.is_administrator(headers)
+                    }
+                    Traffic::Holder => node.is_test() && path == "/v1/time",
+                    Traffic::Vital => false,
+                })
     }
 
     /// How long a request has to wait because the last was refused.
@@ -117,7 +156,9 @@ impl Link {
 
         let (method, path) = (request.method(), request.uri().path());
         let order = path.strip_prefix("/v1/orders/").filter(|_| method == Method::GET);
-        let response = if let Some(problem) = too_many {
+        let response = if let Some(problem) =
+            too_many.or_else(|| app.config.roles.check(app, path, request.headers()).err())
+        {
             at_once(problem.into_response())
         } else if method == Method::POST && path == "/v1/orders" {
             // Even so it is read, since it may be the resend of a holder.
@@ -141,7 +182,7 @@ impl Link {
             at_once(accepted.into_response())
         } else {
             request.extensions_mut().insert(client);
-            boxed(Box::pin(self.router.clone().call(request).map(IntoResponse::into_response)))
+            boxed(Box::pin(call_router(app, self.router, request)))
         };
         response.map(move |mut response: Response| {
             if response.status() >= StatusCode::BAD_REQUEST {

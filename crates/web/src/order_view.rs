@@ -6,22 +6,23 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use onsale_engine::catalog::Catalog;
 use onsale_engine::records::{Cause, Check, Order, Status};
-use onsale_engine::values::{OrderNumber, PaymentId, ShortText, Time};
+use onsale_engine::values::{OrderNumber, PaymentId, Serial, ShortText, Time};
 use onsale_node::{OpenOrder, Personal};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::app::App;
 use crate::trip_view::TripView;
-use crate::wire::{LocalTime, Money, as_text, json, with_retry};
+use crate::wire::{LocalTime, Money, json, with_retry};
 
 const POLL_MS: std::ops::RangeInclusive<i64> = 500..=30_000;
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Order)]
 pub(crate) struct OrderView<'a> {
-    #[schema(value_type = String)]
-    #[serde(serialize_with = "as_text")]
+    /// Null while the form is stored and its seller has no writer. Ask by `form_id` then.
+    #[schema(value_type = Option<String>)]
+    #[serde(serialize_with = "unless_empty")]
     pub order: ShortText,
     /// `queued`, `waiting`, `refused`, `held`, `paid`, `expired` or `cancelled`.
     pub status: &'a str,
@@ -102,8 +103,8 @@ impl StartedPayment {
 #[derive(Serialize, ToSchema)]
 #[schema(as = Ticket)]
 pub(crate) struct TicketView<'a> {
-    #[schema(value_type = String)]
-    #[serde(serialize_with = "as_text")]
+    #[schema(value_type = Option<String>)]
+    #[serde(serialize_with = "unless_empty")]
     pub ticket: ShortText,
     /// Empty once a stored form has been refused.
     pub name: &'a str,
@@ -115,6 +116,10 @@ pub(crate) struct TicketView<'a> {
     pub trip: TripView<'a>,
 }
 
+fn unless_empty<S: serde::Serializer>(text: &ShortText, serializer: S) -> Result<S::Ok, S::Error> {
+    Some(&**text).filter(|text| !text.is_empty()).serialize(serializer)
+}
+
 impl<'a> OrderView<'a> {
     pub fn new(
         number: OrderNumber,
@@ -123,6 +128,7 @@ impl<'a> OrderView<'a> {
         (names, notes): (impl Iterator<Item = &'a str>, Notes<'a>),
         catalog: &'a Catalog,
     ) -> OrderView<'a> {
+        let has_number = number.serial != Serial::NONE;
         let money = |amount| Money::of(order.currency, amount);
         let (first, mut tickets) = (&order.tickets[0], Vec::with_capacity(order.tickets.len()));
         let (trip, zone) = TripView::new(first, catalog);
@@ -134,7 +140,7 @@ impl<'a> OrderView<'a> {
                 && ticket.class == first.class
                 && (ticket.calls(), &ticket.journey) == (first.calls(), &first.journey);
             tickets.push(TicketView {
-                ticket: number.ticket(index),
+                ticket: if has_number { number.ticket(index) } else { ShortText::EMPTY },
                 name,
                 seat: ticket.seat().map(|seat| seat.as_str()),
                 fare: ticket.fare.name(),
@@ -153,7 +159,7 @@ impl<'a> OrderView<'a> {
         });
         let attempt = order.payments.len().checked_sub(1).filter(|_| order.status == Status::Held);
         OrderView {
-            order: number.text(),
+            order: if has_number { number.text() } else { ShortText::EMPTY },
             status: order.status.name(),
             code: extra.cause.map(Cause::code),
             pay_by: (!is_undecided && order.status != Status::Refused && !extra.withdrawn)

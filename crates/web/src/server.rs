@@ -63,6 +63,7 @@ pub async fn serve(
     let give_notice = async {
         stop.await;
         app.is_draining.store(true, Relaxed);
+        app.node.give_notice();
         tracing::info!(seconds = app.config.drain_seconds, "draining");
         tokio::time::sleep(Duration::from_secs(app.config.drain_seconds.into())).await;
     };

@@ -29,10 +29,13 @@ pub enum Alert {
     FailedAudit,
     StalledOutbox,
     OverdueDraw,
+    NoWriter,
+    DatabaseAway,
+    TripConflict,
 }
 
 impl Alert {
-    pub const ALL: [Alert; 8] = [
+    pub const ALL: [Alert; 11] = [
         Alert::Saturation,
         Alert::StalledJournal,
         Alert::StalledFolding,
@@ -41,6 +44,9 @@ impl Alert {
         Alert::FailedAudit,
         Alert::StalledOutbox,
         Alert::OverdueDraw,
+        Alert::NoWriter,
+        Alert::DatabaseAway,
+        Alert::TripConflict,
     ];
 
     pub fn name(self) -> &'static str {
@@ -53,6 +59,9 @@ impl Alert {
             Alert::FailedAudit => "failed_audit",
             Alert::StalledOutbox => "stalled_outbox",
             Alert::OverdueDraw => "overdue_draw",
+            Alert::NoWriter => "no_writer",
+            Alert::DatabaseAway => "database_away",
+            Alert::TripConflict => "trip_conflict",
         }
     }
 
@@ -60,9 +69,13 @@ impl Alert {
     fn linger_seconds(self) -> u32 {
         match self {
             Alert::FailedAudit | Alert::OverdueDraw => 0,
-            Alert::StalledJournal | Alert::StalledFolding | Alert::StalledOutbox => 15,
+            Alert::StalledJournal
+            | Alert::StalledFolding
+            | Alert::StalledOutbox
+            | Alert::NoWriter
+            | Alert::DatabaseAway => 15,
             Alert::Saturation | Alert::LowDisk => 30,
-            Alert::LatePayments => 600,
+            Alert::LatePayments | Alert::TripConflict => 600,
         }
     }
 }
@@ -133,7 +146,7 @@ impl Node {
         saturation: impl Fn() -> Option<String> + Send + 'static,
     ) {
         let (node, mut troubles) = (self.clone(), Troubles::default());
-        self.shared.auditing.refresh(&self.shared.store, None);
+
         let mut look = move |node: &Node| {
             for alert in Alert::ALL {
                 let in_front = (alert == Alert::Saturation).then(&saturation).flatten();

@@ -44,7 +44,8 @@ impl Pulse {
 #[derive(Default)]
 pub(super) struct Troubles {
     sellers: BTreeMap<Id, SellerTroubles>,
-    folder: Pulse,
+    /// For each database.
+    folders: Vec<Pulse>,
 }
 
 #[derive(Default)]
@@ -52,6 +53,9 @@ struct SellerTroubles {
     refusals: Pulse,
     writer: Pulse,
     late_payments: Pulse,
+    conflicts: Pulse,
+    /// Counts the ticks at which the seller had a writer.
+    led: Pulse,
     /// The first message for each destination, and since when it has been.
     first_messages: Vec<(Message, Time)>,
 }
@@ -76,6 +80,12 @@ impl Troubles {
             Alert::LatePayments => of_sellers(&SellerTroubles::late_payments),
             Alert::StalledOutbox => of_sellers(&|seller, handle| seller.outbox(handle, now)),
             Alert::OverdueDraw => of_sellers(&|_, handle| overdue_draw(handle, now)),
+            Alert::NoWriter => of_sellers(&SellerTroubles::writer),
+            Alert::TripConflict => of_sellers(&SellerTroubles::conflicts),
+            Alert::DatabaseAway => node.shared.databases.iter().find_map(|database| {
+                let cause = database.absence()?;
+                Some(format!("Its sellers take no orders, because {cause}. Searches go on."))
+            }),
             Alert::StalledFolding => self.folding(node),
             Alert::LowDisk => low_disk(node),
             Alert::FailedAudit => node.last_audit()?.failure.map(|failure| {
@@ -89,10 +99,20 @@ impl Troubles {
             let progress = &handle.progress;
             progress.lag.lock().note(progress.head.load(Relaxed), progress.folded.load(Relaxed));
         }
-        let folding = &node.shared.folding;
-        let hangs = self.folder.has_stopped(folding.rounds.load(Relaxed), FOLDER_SECONDS);
-        let hang = hangs.then(|| format!("a step has taken over {FOLDER_SECONDS} s"));
-        let cause = folding.failure().map(|cause| cause.to_string()).or(hang)?;
+        self.folders.resize_with(node.shared.databases.len(), Pulse::default);
+        let causes =
+            node.shared.databases.iter().zip(&mut self.folders).filter_map(|(database, pulse)| {
+                let hangs =
+                    pulse.has_stopped(database.folding.rounds.load(Relaxed), FOLDER_SECONDS);
+                let hang = hangs.then(|| format!("a step has taken over {FOLDER_SECONDS} s"));
+                database
+                    .folding
+                    .failure()
+                    .filter(|_| database.absence().is_none())
+                    .map(|cause| cause.to_string())
+                    .or(hang)
+            });
+        let cause = causes.reduce(|first, _| first)?;
         Some(format!(
             "Folding has stopped: {cause}. Check the disk, and who else has the tables open."
         ))
@@ -114,8 +134,25 @@ impl SellerTroubles {
     fn journal(&mut self, handle: &SellerHandle) -> Option<String> {
         let hangs = self.writer.has_stopped(handle.progress.steps.load(Relaxed), WRITER_SECONDS);
         let hang = hangs.then(|| format!("a batch has taken over {WRITER_SECONDS} s"));
-        let cause = handle.failure.read().as_ref().map(|cause| cause.to_string()).or(hang)?;
+        let cause = handle.failure.read().as_ref().map(|cause| cause.to_string()).or(hang);
+        // That has an alert of its own.
+        let cause = cause.filter(|_| handle.database.absence().is_none())?;
         Some(format!("nothing is sold, because {cause}. Check the disk."))
+    }
+
+    fn writer(&mut self, handle: &SellerHandle) -> Option<String> {
+        let has_holder = handle.peer.as_ref()?.lease.lock().as_ref()?.holder.is_some();
+        let is_fine = has_holder || handle.database.absence().is_some();
+        self.led.has_stopped(self.led.count + u64::from(is_fine), WRITER_SECONDS).then(|| {
+format!("no node has been its writer for {WRITER_SECONDS} s. Forms are stored, and holders cannot pay. Check the nodes' logs.")
+})
+    }
+
+    fn conflicts(&mut self, handle: &SellerHandle) -> Option<String> {
+        let count = handle.progress.conflicts.load(Relaxed);
+        (self.conflicts.take(count) > 0).then(|| {
+format!("a ticket overlaps its holder's journey with another seller ({count} since the start). The export flags both orders `trip_conflict`; cancel one.")
+})
     }
 
     fn late_payments(&mut self, handle: &SellerHandle) -> Option<String> {
@@ -130,6 +167,9 @@ impl SellerTroubles {
 
     fn outbox(&mut self, handle: &SellerHandle, now: Time) -> Option<String> {
         let earlier = std::mem::take(&mut self.first_messages);
+        if !handle.is_writer() {
+            return None;
+        }
         let firsts = handle.progress.first_messages.lock().clone();
         // Cash waits for its buyer to come to a clerk.
         let sent = firsts.iter().filter(|m| m.destination() != Destination::Refunds(Method::Cash));
@@ -161,7 +201,7 @@ fn overdue_draw(handle: &SellerHandle, now: Time) -> Option<String> {
 }
 
 fn low_disk(node: &Node) -> Option<String> {
-    let disk = (*node.shared.folding.disk.lock())?;
+    let disk = (*node.shared.databases[0].folding.disk.lock())?;
     (disk.free_bytes < LOW_BYTES.min(disk.size_bytes / 5)).then(|| {
         let [free, spare] = [disk.free_bytes, disk.spare_bytes].map(|bytes| bytes >> 20);
         format!("The store's disk has {free} MiB free, and new orders stop at {spare}. Make room.")

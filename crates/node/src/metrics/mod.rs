@@ -31,13 +31,20 @@ pub(crate) struct Meters {
     pub commit_seconds: Histogram,
     stored_forms: Outcomes,
     payments: Outcomes,
+    conflicts: Counter,
 }
 
 impl Default for Meters {
     fn default() -> Meters {
         let seconds = || Histogram::new(exponential_buckets(0.000_25, 2.0, 13));
-        let (stored_forms, payments) = Default::default();
-        Meters { batch_seconds: seconds(), commit_seconds: seconds(), stored_forms, payments }
+        let (stored_forms, payments, conflicts) = Default::default();
+        Meters {
+            batch_seconds: seconds(),
+            commit_seconds: seconds(),
+            stored_forms,
+            payments,
+            conflicts,
+        }
     }
 }
 
@@ -52,6 +59,10 @@ impl Meters {
             }
         }
         handle.progress.late_payments.fetch_add(news.late_payments, Relaxed);
+        if news.conflicts > 0 {
+            self.conflicts.inc_by(news.conflicts);
+            handle.progress.conflicts.fetch_add(news.conflicts, Relaxed);
+        }
         for &(ref offer, stage, listed) in &news.draws {
             let entries = (!matches!(stage, "open" | "closed")).then_some(listed);
             tracing::info!(offer = offer.as_str(), stage, entries, "a draw has moved on");
@@ -100,7 +111,7 @@ type Gauge = (&'static str, &'static str, fn(&Progress) -> u64);
 
 const GAUGES: [Gauge; 4] = [
     ("orders_in_memory", "Orders that have not retired.", |p| p.orders_in_memory.load(Relaxed)),
-    ("journal_head", "The last batch in the journal.", |p| p.head.load(Relaxed)),
+    ("journal_head", "The last batch that this node has.", |p| p.head.load(Relaxed)),
     ("journal_folded", "The last batch in the tables.", |p| p.folded.load(Relaxed)),
     ("unfolded_bytes", "Journal that the tables do not have yet.", Progress::unfolded_bytes),
 ];
@@ -134,13 +145,47 @@ fn encode_sellers(node: &Node, encoder: &mut DescriptorEncoder) -> fmt::Result {
     gauges(encoder, outbox, ["seller", "destination"], lengths)
 }
 
+fn encode_cluster(node: &Node, encoder: &mut DescriptorEncoder) -> fmt::Result {
+    let sellers = node.sellers();
+    let each = || sellers.iter().map(|handle| ([handle.seller.id.as_str()], handle));
+    let writers = each().map(|(id, handle)| (id, u32::from(handle.is_writer())));
+    gauges(encoder, ("writer", "1 if this node decides for the seller."), ["seller"], writers)?;
+    let peers = || each().filter_map(|(id, handle)| Some((id, handle.peer.as_ref()?)));
+    let lag = (
+        "follower_lag_seconds",
+        "For how long this node has known of a batch that it does not have.",
+    );
+    gauges(
+        encoder,
+        lag,
+        ["seller"],
+        peers().map(|(id, peer)| (id, peer.lag.lock().age().as_secs_f64())),
+    )?;
+    let promised = ("promised_forms", "Forms that were answered 202, and wait in the inbox.");
+    gauges(
+        encoder,
+        promised,
+        ["seller"],
+        peers().map(|(id, peer)| (id, peer.promised_forms() as u64)),
+    )?;
+    let databases = node.shared.databases.iter().filter(|database| database.outpost.is_some());
+    let states =
+        databases.map(|database| ([database.name()], u32::from(database.absence().is_none())));
+    gauges(
+        encoder,
+        ("database_up", "1 while this node can use the database."),
+        ["database"],
+        states,
+    )
+}
+
 fn encode_node(node: &Node, encoder: &mut DescriptorEncoder) -> fmt::Result {
     let firing = node.alerts();
     let is_firing = |alert| u32::from(firing.iter().any(|firing| firing.alert == alert));
     let alerts = Alert::ALL.map(|alert| ([alert.name()], is_firing(alert)));
     gauges(encoder, ("alert", "1 while the alert is firing."), ["name"], alerts)?;
 
-    let Some(disk) = *node.shared.folding.disk.lock() else { return Ok(()) };
+    let Some(disk) = *node.shared.databases[0].folding.disk.lock() else { return Ok(()) };
     let help = "What is free on the store's disk.";
     let mut free = encoder.encode_descriptor("disk_free_bytes", help, None, MetricType::Gauge)?;
     free.encode_gauge(&disk.free_bytes)
@@ -149,7 +194,8 @@ fn encode_node(node: &Node, encoder: &mut DescriptorEncoder) -> fmt::Result {
 impl Node {
     /// A scrape may have to count a large catalog, so keep it off the request threads.
     pub fn register_metrics(self: &Arc<Node>, registry: &mut Registry) {
-        let Meters { batch_seconds, commit_seconds, stored_forms, payments } = &self.shared.meters;
+        let Meters { batch_seconds, commit_seconds, stored_forms, payments, conflicts } =
+            &self.shared.meters;
         let help = "Time to decide and commit one batch";
         registry.register("batch_seconds", help, batch_seconds.clone());
         registry.register(
@@ -159,10 +205,16 @@ impl Node {
         );
         registry.register("stored_forms", "Stored forms by their outcome", stored_forms.clone());
         registry.register("payments", "Money received, by its outcome", payments.clone());
+        registry.register(
+            "trip_conflicts",
+            "Orders flagged for overlapping another seller's",
+            conflicts.clone(),
+        );
         let (node, stock) = (self.clone(), StockGauges::default());
         registry.register_collector(Box::new(AtScrape(move |encoder: &mut DescriptorEncoder| {
             encode_sellers(&node, encoder)?;
             encode_node(&node, encoder)?;
+            encode_cluster(&node, encoder)?;
             stock.encode(&node, encoder)
         })));
     }

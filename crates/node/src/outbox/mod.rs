@@ -1,5 +1,5 @@
 //! Carries out the outbox's messages, after their commit and at least once. Each destination has
-//! a task of its own.
+//! a task of its own, on the node of the seller's writer.
 
 mod identity;
 
@@ -75,13 +75,14 @@ impl Node {
     /// Tries each of a seller's messages once. One that fails stays for the next time.
     async fn drain(&self, seller: &SellerHandle, destination: Destination, at_once: usize) {
         let mut after = Serial(0);
-        while seller.progress.outbox_len(destination) > 0
+        while seller.is_writer()
+            && seller.progress.outbox_len(destination) > 0
             && let Ok(Outcome::Outbox(messages)) =
                 seller.call(Command::ReadOutbox { destination, after }).await
             && let Some(last) = messages.last()
         {
             after = last.order;
-            for group in messages.chunks(at_once) {
+            for group in messages.chunks(at_once).take_while(|_| seller.is_writer()) {
                 let sent = join_all(group.iter().map(|&message| self.send(seller, message))).await;
                 if let (false, Some(Err(error))) = (sent.iter().any(Result::is_ok), sent.first()) {
                     let destination = crate::metrics::destination_name(destination);

@@ -7,6 +7,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use indexset::BTreeSet as RankedSet;
+use minicbor::{Decode, Encode};
 use onsale_engine::values::KeyedHash;
 
 /// Within this time, everybody who is still waiting has asked again.
@@ -17,12 +18,14 @@ pub(super) const GRACE_MS: i64 = 10_000;
 const MOST_ASIDE: usize = 256;
 
 /// The time of arrival, which is the opening for all who came before it, and then a lot.
-pub(super) type Place = (i64, u64);
+pub(crate) type Place = (i64, u64);
 
 /// A person on one network. A stranger who types their document elsewhere is someone else.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Who {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
+pub(crate) struct Who {
+    #[n(0)]
     pub network: KeyedHash,
+    #[n(1)]
     pub person: KeyedHash,
 }
 
@@ -38,12 +41,15 @@ pub(super) struct Front {
     round_started_ms: i64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Ahead {
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+pub(crate) struct Ahead {
+    #[n(0)]
     pub people: u32,
     /// If not, there are others ahead who are not remembered.
+    #[n(1)]
     pub is_all: bool,
     /// Whether they have to wait for others of their own network first.
+    #[n(2)]
     pub is_aside: bool,
 }
 

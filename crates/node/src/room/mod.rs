@@ -2,7 +2,7 @@
 
 mod front;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use onsale_engine::catalog::{Catalog, CodeHash, Door, listing_of};
 use onsale_engine::doors::room::{JoinsBy, Origin, PLACE_SECONDS, Standing, Visitor};
@@ -10,7 +10,10 @@ use onsale_engine::people::DocumentKind;
 use onsale_engine::values::{Id, Time, Zone};
 use onsale_engine::{Command, Denial, Outcome};
 
-use self::front::{Ahead, Front, GRACE_MS, LONGEST_PAUSE_MS, Place, ROUND_MS, Who};
+pub(crate) use front::{Ahead, Place, Who};
+
+use self::front::{Front, GRACE_MS, LONGEST_PAUSE_MS, ROUND_MS};
+use crate::cluster::{Errand, Told};
 use crate::tokens::{PassToken, Ticket};
 use crate::{Node, NodeError};
 
@@ -59,27 +62,22 @@ pub(crate) struct Rooms {
     remembered: usize,
     tidied_ms: i64,
     last_joined_us: i64,
-    /// Rooms that were there before this process, whose visitors all have to be heard from first.
-    unheard: HashSet<Id>,
-    started_ms: i64,
+    /// Rooms that another process kept until then, whose visitors all have to be heard from first.
+    unheard: HashMap<Id, i64>,
 }
 
 impl Rooms {
-    pub fn after_start<'a>(catalogs: impl Iterator<Item = &'a Catalog>, now_ms: i64) -> Rooms {
-        let listings = catalogs.flat_map(|catalog| {
-            let timetables = catalog.timetables().iter().map(|t| (&t.id, &t.terms));
-            catalog.events().iter().map(|event| (&event.id, &event.terms)).chain(timetables)
-        });
+    /// This node has just become the writer for `catalog`.
+    pub fn await_visitors(&mut self, catalog: &Catalog, now_ms: i64) {
+        let timetables = catalog.timetables().iter().map(|t| (&t.id, &t.terms));
+        let listings =
+            catalog.events().iter().map(|event| (&event.id, &event.terms)).chain(timetables);
         let rooms = listings.filter(|(_, terms)| matches!(terms.admission.door, Door::Room { .. }));
-        Rooms {
-            unheard: rooms.map(|(id, _)| id.clone()).collect(),
-            started_ms: now_ms,
-            ..Rooms::default()
-        }
+        self.unheard.extend(rooms.map(|(id, _)| (id.clone(), now_ms)));
     }
 
     /// Those ahead of `person`, and how long they should pause.
-    fn see(
+    pub fn see(
         &mut self,
         offer: &Id,
         who: Who,
@@ -112,11 +110,11 @@ impl Rooms {
         });
         self.remembered += front.len().saturating_sub(before);
         ahead.is_all &=
-            now_ms >= self.started_ms + ROUND_MS || !self.unheard.contains(listing_of(offer));
+            self.unheard.get(listing_of(offer)).is_none_or(|since| now_ms >= since + ROUND_MS);
         (ahead, pause_ms)
     }
 
-    fn leave(&mut self, offer: &Id, who: Who) {
+    pub fn leave(&mut self, offer: &Id, who: Who) {
         self.fronts.get_mut(offer).map(|front| front.leave(who));
     }
 }
@@ -170,7 +168,7 @@ impl Node {
             now,
         )?;
         let joined_us = {
-            let last = &mut self.rooms.lock().last_joined_us;
+            let last = &mut self.shared.rooms.lock().last_joined_us;
             *last = (*last + 1).max(self.clock().now_ms() * 1000);
             *last
         };
@@ -194,10 +192,15 @@ impl Node {
         joined_us: i64,
         percent: u8,
     ) -> Result<Turn, NodeError> {
-        let (seller, now_ms, now) =
-            (self.seller_of(offer)?, self.clock().now_ms(), self.clock().now());
+        let (seller, now) = (self.seller_of(offer)?, self.clock().now());
         let Visitor { person, after_turn, code, origin: Origin { network, is_exempt } } = visitor;
         let who = Who { network, person };
+        let leave = || {
+            let errand = Errand::Leave { offer: offer.clone(), who };
+            if seller.send_errand(&errand).is_none() {
+                errand.run(&self.shared);
+            }
+        };
         let mut standing = seller.view().inventory.standing(offer, visitor, percent, now)?;
         let opens = standing.opens.unwrap_or_default();
         let zone = seller
@@ -208,12 +211,17 @@ impl Node {
             .map_or(Zone::UTC, |at| at.first_zone().clone());
         if standing.pass.is_none() {
             let place = (joined_us.max(opens.0 * 1_000_000), self.keys.lot(offer, person));
-            let (ahead, pause_ms) = self.rooms.lock().see(offer, who, place, &standing, now_ms);
+            let see = Errand::See { offer: offer.clone(), who, place, standing: standing.clone() };
+            let told = match seller.send_errand(&see) {
+                Some(told) => told.await?,
+                None => see.run(&self.shared),
+            };
+            let Told::Ahead(ahead, pause_ms) = told else { return Err(NodeError::Busy) };
             if ahead.is_all && ahead.people < standing.vacancies {
                 let admit = Command::Admit { offer: offer.clone(), visitor, percent };
                 let admitted = seller.call(admit).await;
                 if let Err(NodeError::Refused(_)) = admitted {
-                    self.rooms.lock().leave(offer, who);
+                    leave();
                 }
                 let Outcome::Standing(latest) = admitted? else {
                     unreachable!("an admission gives a standing");
@@ -233,7 +241,7 @@ impl Node {
                 return Ok(Turn { standing, state, zone });
             }
         }
-        self.rooms.lock().leave(offer, who);
+        leave();
         let pass = standing.pass.as_ref().expect("the others have returned");
         let token = self.keys.issue(offer, &PassToken { visitor: person, turn: pass.turn });
         let state = TurnState::Admitted { pass: token, expires_at: pass.expires_at };

@@ -12,17 +12,18 @@ use crate::NodeError;
 
 /// In forms or calls. Each lane holds a fraction of a second of work.
 const LANE_LENGTH: usize = 32_768;
-const BATCH_LENGTH: usize = 2048;
+pub(crate) const BATCH_LENGTH: usize = 2048;
 /// What each lane gets into a batch that those before it have filled, so that none starves.
 const LEAST_SHARE: usize = 256;
 /// A lane of new forms that has not been empty for this long is full, whatever its length.
 const LONGEST_BACKLOG: Duration = Duration::from_secs(1);
 /// Gathering ends with this many jobs, after a lull with no new one, or after so many waits.
-pub(super) const GATHERED: usize = 96;
+const GATHERED: usize = 96;
 const LULL: Duration = Duration::from_micros(700);
 const MOST_WAITS: usize = 3;
+const RUSH_BATCHES: u8 = 16;
 
-pub(super) type Reply = Result<Outcome, NodeError>;
+pub(crate) type Reply = Result<Outcome, NodeError>;
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(crate) enum Lane {
@@ -60,19 +61,37 @@ impl Lane {
             Command::Admit { .. } => Lane::Public,
             Command::Displace { .. } => Lane::Looks,
             Command::OnOrder { actor, .. } if actor.is_confined() => Lane::Looks,
-            Command::OnOrder { action: Action::Look, .. } | Command::Find { .. } => Lane::Looks,
+            Command::OnOrder { action: Action::Look, .. }
+            | Command::Find { .. }
+            | Command::Travels(_) => Lane::Looks,
             _ => Lane::Payments,
         }
     }
 }
 
-pub(super) struct Job {
+pub(crate) struct Job {
     pub command: Command,
     pub reply: oneshot::Sender<Reply>,
 }
 
-fn weight(command: &Command) -> usize {
-    if let Command::PlaceMany(forms) = command { forms.len().max(1) } else { 1 }
+pub(crate) fn weight(command: &Command) -> usize {
+    command.forms().len().max(1)
+}
+
+/// After a full batch, the next few are given time to gather. Outside a rush nobody waits.
+#[derive(Default)]
+pub(crate) struct Rush(u8);
+
+impl Rush {
+    pub fn note(&mut self, jobs: usize) {
+        self.0 = if jobs >= GATHERED { RUSH_BATCHES } else { self.0.saturating_sub(1) };
+    }
+
+    pub fn gather(&self, lanes: &Lanes) {
+        if self.0 > 0 {
+            lanes.gather();
+        }
+    }
 }
 
 #[derive(Default)]
@@ -88,6 +107,8 @@ struct Queues {
     /// How many jobs the sleeping writer wants to be woken for.
     wanted: usize,
     refusals: u64,
+    /// Calls for the thread that bring no job.
+    nudges: usize,
 }
 
 #[derive(Default)]
@@ -100,14 +121,14 @@ struct Queue {
 
 impl Queues {
     fn len(&self) -> usize {
-        self.lanes.iter().map(|lane| lane.weight).sum()
+        self.lanes.iter().map(|lane| lane.weight).sum::<usize>() + self.nudges
     }
 }
 
 impl Lanes {
     /// Lets the next batch grow for as long as jobs keep coming, up to a point. A commit costs
     /// about the same for ten orders as for a hundred.
-    pub(super) fn gather(&self) {
+    fn gather(&self) {
         let mut queues = self.queues.lock();
         queues.wanted = GATHERED;
         for _ in 0..MOST_WAITS {
@@ -148,9 +169,24 @@ impl Lanes {
         Ok(receiver)
     }
 
+    /// Makes [`Lanes::take`] return, as a job would.
+    pub fn nudge(&self) -> Result<(), NodeError> {
+        let mut queues = self.queues.lock();
+        if queues.closed {
+            return Err(NodeError::Busy);
+        }
+        queues.nudges += 1;
+        let is_enough = queues.len() >= queues.wanted;
+        drop(queues);
+        if is_enough {
+            self.filled.notify_one();
+        }
+        Ok(())
+    }
+
     /// The next batch, which is empty if nothing came within `patience`. None once the lanes are
     /// closed and drained.
-    pub(super) fn take(&self, patience: Duration) -> Option<Vec<Job>> {
+    pub fn take(&self, patience: Duration) -> Option<Vec<Job>> {
         let mut queues = self.queues.lock();
         if queues.len() == 0 && !queues.closed && !patience.is_zero() {
             self.filled.wait_for(&mut queues, patience);
@@ -158,6 +194,7 @@ impl Lanes {
         if queues.len() == 0 && queues.closed {
             return None;
         }
+        queues.nudges = 0;
         let (mut jobs, mut room) =
             (Vec::with_capacity(BATCH_LENGTH.min(queues.len())), BATCH_LENGTH);
         for queue in &mut queues.lanes {
@@ -186,6 +223,10 @@ impl Lanes {
     /// How often a lane has been full.
     pub fn refusals(&self) -> u64 {
         self.queues.lock().refusals
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.queues.lock().closed
     }
 
     pub(super) fn close(&self) {

@@ -1,94 +1,86 @@
-//! What request threads share with one seller's writer: the lanes in, and the view out.
+//! What request threads share with one seller's thread: the lanes in, and the view out.
 
+mod alone;
 mod lanes;
-mod thread;
+mod post;
+mod progress;
 mod watchers;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
 
 use onsale_catalog::Directory;
-use onsale_engine::records::{Destination, Message};
 use onsale_engine::stock::Inventory;
-use onsale_engine::{Command, KnownForms, Outcome};
+use onsale_engine::{Command, KnownKeys, Outcome};
 use onsale_store::{Seller, StoreError};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 
 pub use watchers::Watch;
 
-pub(crate) use lanes::Lane;
-pub(crate) use thread::WriterThread;
+pub(crate) use alone::Alone;
+pub(crate) use lanes::{BATCH_LENGTH, Job, Lane, Reply, Rush, weight};
+pub(crate) use post::{LONGEST_SLEEP, Post};
+pub(crate) use progress::Progress;
 
 use self::lanes::Lanes;
 use self::watchers::Watchers;
 use crate::NodeError;
-use crate::metrics::Lag;
+use crate::catalogs::Staged;
+use crate::cluster::Peer;
+use crate::database::Database;
+use crate::node::is_absence;
 
-/// What was true at the last commit.
+/// What was true at the last commit that this node has.
 pub struct View {
     pub inventory: Inventory,
     pub directory: Arc<Directory>,
     pub catalog_version: u64,
-    pub(crate) forms: KnownForms,
+    pub(crate) sequence: u64,
+    pub(crate) forms: KnownKeys,
+    pub(crate) people: KnownKeys,
 }
 
 impl Default for View {
     fn default() -> View {
-        let inventory = Inventory::default();
+        let (inventory, catalog_version, sequence, forms, people): (Inventory, _, _, _, _) =
+            Default::default();
         let directory = Arc::new(Directory::new(inventory.catalog().clone()));
-        View { inventory, directory, catalog_version: 0, forms: KnownForms::default() }
+        View { inventory, directory, catalog_version, sequence, forms, people }
     }
 }
 
 pub struct SellerHandle {
     pub seller: Seller,
+    pub(crate) database: Arc<Database>,
+    /// None on an embedded store.
+    pub(crate) peer: Option<Arc<Peer>>,
     view: RwLock<View>,
     pub(crate) lanes: Lanes,
-    watchers: Watchers,
-    /// The search index for a catalog version that is about to be activated. Building it ahead
-    /// keeps that work off the writer.
-    pub(crate) staged: Mutex<Option<(u64, Arc<Directory>)>>,
-    /// Why the writer is not working, if it is not.
+    pub(crate) watchers: Watchers,
+    /// A catalog that is about to be activated.
+    pub(crate) staged: Mutex<Option<Staged>>,
+    /// Why its thread is not working, if it is not.
     pub(crate) failure: RwLock<Option<Arc<StoreError>>>,
     /// Held while folding and trimming, and while recovering.
     pub(crate) journal_tail: Mutex<()>,
     pub(crate) progress: Progress,
 }
 
-#[derive(Default)]
-pub(crate) struct Progress {
-    /// The last batch in the journal.
-    pub head: AtomicU64,
-    /// The last batch in the tables.
-    pub folded: AtomicU64,
-    /// The last batch in which an order retired.
-    pub last_retirement: AtomicU64,
-    /// Below zero for a moment if a batch is folded before the writer has counted it.
-    pub unfolded_bytes: AtomicI64,
-    pub orders_in_memory: AtomicU64,
-    pub outbox: Mutex<Vec<(Destination, usize)>>,
-    pub first_messages: Mutex<Vec<Message>>,
-    pub queued_forms: AtomicU64,
-    pub late_payments: AtomicU64,
-    /// An idle writer takes steps too.
-    pub steps: AtomicU64,
-    pub lag: Mutex<Lag>,
-}
-
-impl Progress {
-    pub fn outbox_len(&self, destination: Destination) -> usize {
-        self.outbox.lock().iter().find(|lane| lane.0 == destination).map_or(0, |lane| lane.1)
-    }
-
-    pub fn unfolded_bytes(&self) -> u64 {
-        self.unfolded_bytes.load(Relaxed).max(0) as u64
-    }
-}
-
 impl SellerHandle {
-    pub(crate) fn new(seller: Seller) -> SellerHandle {
+    pub(crate) fn new(seller: Seller, database: Arc<Database>) -> SellerHandle {
         let (view, lanes, watchers, staged, failure, journal_tail, progress) = Default::default();
-        SellerHandle { seller, view, lanes, watchers, staged, failure, journal_tail, progress }
+        let peer = database.outpost.is_some().then(Arc::default);
+        SellerHandle {
+            seller,
+            database,
+            peer,
+            view,
+            lanes,
+            watchers,
+            staged,
+            failure,
+            journal_tail,
+            progress,
+        }
     }
 
     /// The writer waits for this guard, so keep it briefly and never across an `await`.
@@ -107,15 +99,32 @@ impl SellerHandle {
         lane: Lane,
         command: Command,
     ) -> Result<impl Future<Output = Result<Outcome, NodeError>> + use<>, NodeError> {
-        if let Some(cause) = &*self.failure.read() {
-            return Err(NodeError::Store(cause.clone()));
-        }
+        self.check_working()?;
         let reply = self.lanes.push(lane, command)?;
         Ok(async { reply.await.unwrap_or(Err(NodeError::Busy)) })
     }
 
-    pub(crate) fn is_folded(&self) -> bool {
-        self.progress.folded.load(Relaxed) >= self.progress.head.load(Relaxed)
+    pub(crate) fn check_working(&self) -> Result<(), NodeError> {
+        match self.failure.read().clone().or_else(|| self.database.absence()) {
+            Some(cause) => Err(NodeError::Store(cause)),
+            None if self.peer.as_ref().is_some_and(|peer| peer.is_stalled()) => {
+                Err(NodeError::Busy)
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Why this node cannot serve the seller, if another might.
+    pub(crate) fn unfitness(&self) -> Option<NodeError> {
+        let own = self.failure.read().clone().filter(|cause| !is_absence(cause));
+        let is_reloading = self.peer.as_ref().is_some_and(|peer| peer.is_reloading());
+        own.map(NodeError::Store)
+            .or((is_reloading && self.database.absence().is_none()).then_some(NodeError::Busy))
+    }
+
+    /// Whether this node decides for the seller, and so folds, sends its outbox and keeps its rooms.
+    pub(crate) fn is_writer(&self) -> bool {
+        self.peer.as_ref().is_none_or(|peer| peer.is_writer())
     }
 
     pub(crate) fn stop(&self) {

@@ -17,7 +17,7 @@ const MOST_PER_ORDER: usize = 16;
 pub(crate) struct Watchers(Mutex<HashMap<Serial, SmallVec<[Arc<Notify>; 1]>>>);
 
 impl Watchers {
-    pub(super) fn wake(&self, changed: &[Serial]) {
+    pub fn wake(&self, changed: &[Serial]) {
         if !changed.is_empty() {
             let watchers = self.0.lock();
             let woken = changed.iter().filter_map(|serial| watchers.get(serial)).flatten();
@@ -25,7 +25,6 @@ impl Watchers {
         }
     }
 
-    /// After a reload, any order may differ from what was last told.
     pub(super) fn wake_all(&self) {
         self.0.lock().values().flatten().for_each(|watcher| watcher.notify_one());
     }

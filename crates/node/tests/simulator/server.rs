@@ -9,7 +9,7 @@ use onsale_engine::people::Limits;
 use onsale_engine::records::{Activation, BlobHash};
 use onsale_engine::stock::Inventory;
 use onsale_engine::values::Time;
-use onsale_engine::{Command, KnownForms, Outcome, Refusal};
+use onsale_engine::{Command, KnownKeys, Outcome, Refusal};
 use onsale_node::{Writer, fold_once};
 use onsale_store::{Seller, Store, StoreError};
 
@@ -25,7 +25,7 @@ pub struct Server {
     pub journal: Arc<FaultyJournal>,
     pub writer: Writer,
     pub published: Inventory,
-    pub forms: KnownForms,
+    pub forms: KnownKeys,
     pub folded: u64,
 }
 
@@ -62,6 +62,7 @@ impl Server {
     }
 
     pub fn fold(&mut self, most_bytes: usize) {
-        self.folded = fold_once(&self.store, &self.seller, most_bytes).expect("it folds").0;
+        self.folded =
+            fold_once(&self.store, &self.seller, most_bytes, u64::MAX).expect("it folds").0;
     }
 }

@@ -9,7 +9,7 @@ pub use onsale_store::transfer::Location;
 
 use super::DATABASE;
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[group(multiple = false)]
 pub struct Place {
     /// The folder of an embedded store

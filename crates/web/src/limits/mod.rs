@@ -1,6 +1,5 @@
 //! Limits on how often a network, a document or a phone may ask.
 
-mod budget;
 mod client;
 mod connections;
 mod names;
@@ -12,7 +11,7 @@ use std::time::Duration;
 
 use onsale_engine::values::KeyedHash;
 use onsale_engine::{Buyer, Refusal};
-use onsale_node::{Clock, NodeError};
+use onsale_node::{Budget, Clock, NodeError, Rate};
 
 pub(crate) use client::Client;
 pub(crate) use connections::Connection;
@@ -22,7 +21,6 @@ pub(crate) use verification::{
     QUIZ_TRIES, check_identity_call, check_sending, check_try, codes_per_day,
 };
 
-use self::budget::{Budget, Rate};
 use self::connections::Connections;
 use self::throttle::Throttle;
 use crate::LimitsConfig;
@@ -46,8 +44,8 @@ pub(crate) struct Throttles {
     requests: Budget,
     request_rate: Rate,
     paces: Budget,
-    verifications: Budget,
-    /// At one question or one-time code.
+
+    /// At one question.
     pub tries: Budget,
     pub connections: Connections,
     pub bulk_calls: Connections,
@@ -56,8 +54,7 @@ pub(crate) struct Throttles {
 impl Throttles {
     pub fn new(limits: &LimitsConfig) -> Throttles {
         let burst = limits.requests_per_second.get().saturating_mul(BURST_SECONDS);
-        let (turns, requests, paces, verifications, tries, connections, bulk_calls) =
-            Default::default();
+        let (turns, requests, paces, tries, connections, bulk_calls) = Default::default();
         Throttles {
             personal_refusals: Throttle::per_minute(limits.personal_refusals_per_minute),
             wrong_secrets: Throttle::per_minute(limits.wrong_secrets_per_minute),
@@ -65,7 +62,6 @@ impl Throttles {
             turns,
             requests,
             paces,
-            verifications,
             tries,
             connections,
             bulk_calls,

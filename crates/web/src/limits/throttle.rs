@@ -8,7 +8,7 @@ use onsale_node::{Clock, NodeError};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::MINUTE;
-use super::budget::{Budget, Rate};
+use onsale_node::{Budget, Rate};
 
 /// Networks that share a queue only wait for each other; their budgets stay apart.
 const QUEUES: usize = 4096;

@@ -5,6 +5,9 @@ use std::time::Duration;
 use onsale_engine::Denial;
 use onsale_engine::values::KeyedHash;
 
+use onsale_node::Allowance::{CodeTries, Verifications};
+use onsale_node::Spending;
+
 use super::{Client, Limit, Rate};
 use crate::app::App;
 use crate::problem::Problem;
@@ -31,13 +34,13 @@ pub(crate) fn codes_per_day(app: &App) -> u32 {
     app.config.sms.as_ref().map_or(CODES_PER_DAY, |sms| sms.per_day)
 }
 
-/// Counts a code to `phone`, which is canonical, unless it must not be sent. Gives what to call if
+/// Counts a code to `phone`, which is canonical, unless it must not be sent. Gives what to await if
 /// the gateway does not take it.
-pub(crate) fn check_sending<'a>(
+pub(crate) async fn check_sending<'a>(
     app: &'a App,
     client: Client,
     phone: &str,
-) -> Result<impl FnOnce() + use<'a>, Problem> {
+) -> Result<impl Future<Output = ()> + use<'a>, Problem> {
     let (sms, home) = (app.config.sms.as_ref(), [app.config.calling_code]);
     // Sending abroad is how such gateways are milked.
     let countries =
@@ -46,11 +49,16 @@ pub(crate) fn check_sending<'a>(
         return Err(Problem::invalid("phone", "this seller sends no codes to that country"));
     }
     let (phone, per_day) = (app.node.keys.contact(phone), codes_per_day(app));
-    let (budget, site) = (&app.throttles.verifications, client.limited_site());
+    let site = client.limited_site();
     let pair = site.map(|site| phone.with(site));
-    let is_first = pair.is_some_and(|pair| {
-        budget.wait(pair, Rate::of(1, HOUR), app.node.clock().now_ms()).is_none()
-    });
+    let is_first = match pair {
+        Some(pair) => app
+            .node
+            .spend(Verifications, Spending::Ask, vec![(pair, Rate::of(1, HOUR))])
+            .await?
+            .is_none(),
+        None => false,
+    };
     let mut rates = vec![
         if is_first {
             (Limit::Codes, phone.within("first"), FIRST_CODES)
@@ -62,25 +70,29 @@ pub(crate) fn check_sending<'a>(
     let share = Rate::of((per_day / 20).max(LEAST_DAILY_SHARE), 24 * HOUR);
     rates.extend(pair.map(|pair| (Limit::Codes, pair, PER_PHONE_AND_NETWORK)));
     rates.extend(site.map(|site| (Limit::Verifications, site.within("day"), share)));
-    take(app, rates.iter().copied().chain(per_network(app, client, "codes")))?;
+    take(app, rates.iter().copied().chain(per_network(app, client, "codes")).collect()).await?;
     // The network's hourly count stays, so that a failing gateway is not called without end.
-    Ok(move || rates.into_iter().for_each(|(_, key, rate)| budget.give_back(key, rate)))
+    Ok(
+        async move { drop(app.node.spend(Verifications, Spending::GiveBack, unnamed(&rates)).await) },
+    )
 }
 
-pub(crate) fn check_identity_call(app: &App, client: Client) -> Result<(), Problem> {
-    take(app, per_network(app, client, "identities").into_iter())
+pub(crate) async fn check_identity_call(app: &App, client: Client) -> Result<(), Problem> {
+    take(app, per_network(app, client, "identities").into_iter().collect()).await
 }
 
-fn take(
-    app: &App,
-    rates: impl Iterator<Item = (Limit, KeyedHash, Rate)> + Clone,
-) -> Result<(), Problem> {
-    let taken = app.throttles.verifications.take_all(rates, app.node.clock().now_ms());
-    taken.map_err(|(limit, wait)| Problem::rate_limited(limit, wait))
+fn unnamed(rates: &[(Limit, KeyedHash, Rate)]) -> Vec<(KeyedHash, Rate)> {
+    rates.iter().map(|&(_, key, rate)| (key, rate)).collect()
+}
+
+async fn take(app: &App, rates: Vec<(Limit, KeyedHash, Rate)>) -> Result<(), Problem> {
+    let wait = app.node.spend(Verifications, Spending::Take, unnamed(&rates)).await?;
+    wait.map_or(Ok(()), |(index, wait)| Err(Problem::rate_limited(rates[index].0, wait)))
 }
 
 /// Counts a try at a one-time code.
-pub(crate) fn check_try(app: &App, challenge: &str) -> Result<(), Denial> {
-    let (key, now_ms) = (app.node.keys.secret(challenge), app.node.clock().now_ms());
-    app.throttles.tries.take(key, CODE_TRIES, now_ms).map_err(|_| Denial::ChallengeInvalid)
+pub(crate) async fn check_try(app: &App, challenge: &str) -> Result<(), Problem> {
+    let tries = vec![(app.node.keys.secret(challenge), CODE_TRIES)];
+    let wait = app.node.spend(CodeTries, Spending::Take, tries).await?;
+    wait.map_or(Ok(()), |_| Err(Denial::ChallengeInvalid.into()))
 }

@@ -79,12 +79,12 @@ fn write_rows(csv: &mut csv::Writer<&Pipe>, open: &OpenOrder) -> csv::Result<()>
 #[utoipa::path(get, path = "/v1/export/tickets", tag = "staff", security(("administrator" = [])),
     responses((status = 200, description = "UTF-8.", body = String, content_type = "text/csv")))]
 pub(super) async fn tickets(_: Administrator, State(app): AppState) -> Result<Response, Problem> {
-    app.node.catch_up().await.map_err(Problem::for_staff)?;
-    Ok(streamed("text/csv; charset=utf-8", |pipe| {
+    let reports = app.node.reports().await.map_err(Problem::for_staff)?;
+    Ok(streamed("text/csv; charset=utf-8", move |pipe| {
         let mut csv = csv::WriterBuilder::new().buffer_capacity(CHUNK_BYTES).from_writer(pipe);
         let cut_off = |_| NodeError::Busy;
         csv.write_record(COLUMNS).map_err(cut_off)?;
-        app.node.each_order(|open| write_rows(&mut csv, open).map_err(cut_off))?;
+        app.node.each_order(&reports, |open| write_rows(&mut csv, open).map_err(cut_off))?;
         csv.flush().map_err(|error| cut_off(error.into()))
     }))
 }

@@ -4,6 +4,7 @@ mod audit;
 mod bulk;
 mod catalog;
 mod check;
+mod cluster;
 mod controls;
 mod customers;
 mod doors;
@@ -30,6 +31,7 @@ use utoipa_axum::routes;
 
 pub use catalog::{CatalogReport, CatalogUpload};
 pub use check::SaleCheck;
+pub use cluster::ClusterView;
 pub(crate) use draws::RecordCache;
 pub use draws::{DrawView, Entry, PublicRecord};
 pub use export::spreadsheet_text;
@@ -100,6 +102,7 @@ pub(crate) fn router(app: &'static App) -> Router {
         .routes(routes!(export::tickets))
         .routes(routes!(audit::audit))
         .routes(routes!(check::check))
+        .routes(routes!(cluster::cluster))
         .routes(routes!(status::alerts))
         .routes(routes!(status::time))
         .routes(routes!(status::health))
@@ -146,7 +149,7 @@ impl FromRequestParts<&'static App> for Administrator {
     }
 }
 
-fn needs_administrator() -> Problem {
+pub(crate) fn needs_administrator() -> Problem {
     let detail = "This needs the administrator's token, which is the server's ONSALE_ADMIN_TOKEN.";
     Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail)
 }

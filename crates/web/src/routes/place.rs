@@ -7,8 +7,9 @@ use axum::extract::{Extension, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use onsale_engine::records::{Channel, Status};
+use onsale_engine::values::KeyedHash;
 use onsale_engine::{Denial, Refusal};
-use onsale_node::{Key, NodeError, Placed, Sender};
+use onsale_node::{CheckedForm, Key, NodeError, Placed, Sender};
 
 use super::AppState;
 use crate::app::App;
@@ -75,6 +76,22 @@ enum Brake {
     QuestionSpent,
 }
 
+/// Counts the form against its sender's paces.
+fn brake_for(
+    app: &App,
+    client: Client,
+    sender: &Sender,
+    form: &CheckedForm,
+    question: Option<KeyedHash>,
+) -> Option<Brake> {
+    let too_soon = sender.key.is_none().then(|| check_pace(app, client, form).err()).flatten();
+    let is_spent =
+        |key| app.throttles.tries.wait(key, QUIZ_TRIES, app.node.clock().now_ms()).is_some();
+    too_soon
+        .map(|(limit, wait)| Brake::Limit(limit, wait))
+        .or(question.is_some_and(is_spent).then_some(Brake::QuestionSpent))
+}
+
 async fn decide(
     app: &App,
     client: Client,
@@ -89,28 +106,33 @@ async fn decide(
     let attempt = throttles.personal_refusals.attempt(probing, clock).await?;
     let mut brake = attempt.wait().map(|wait| Brake::Limit(Limit::Refusals, wait));
 
-    let (placing, echo) = {
-        let form: FormBody = parse_json(&body)?;
-        let form = form.check(app, sender.key.as_deref())?;
-        if sender.key.is_none() {
-            let too_soon = check_pace(app, client, &form).err();
-            brake = brake.or(too_soon.map(|(limit, wait)| Brake::Limit(limit, wait)));
+    let (mut is_second_look, mut is_counted) = (false, false);
+    let (placing, echo) = loop {
+        let mut doubt = None;
+        let placed = {
+            let form: FormBody = parse_json(&body)?;
+            let form = form.check(app, sender.key.as_deref())?;
+            let question = form.shown.quiz.map(|(token, _)| app.node.keys.secret(token));
+            if !is_second_look {
+                brake = brake.or(brake_for(app, client, &sender, &form, question));
+                sender.is_throttled = brake.is_some();
+            }
+            let placing = app.node.place(&form, &sender, &mut doubt);
+            // A wrong answer is refused from the view, so it is counted before the next can come.
+            if let (Some(key), Err(NodeError::Refused(Refusal::Denied(Denial::QuizWrong))), false) =
+                (question, &placing, is_counted)
+            {
+                throttles.tries.spend(key, QUIZ_TRIES, clock.now_ms());
+                is_counted = true;
+            }
+            (placing, Echo::of(&form))
+        };
+        // This node may not have heard yet of the form's order, or of freed stock.
+        let Some(doubt) = doubt.filter(|_| !is_second_look) else { break placed };
+        if app.node.still_stands(doubt).await? {
+            break placed;
         }
-        let question = form.shown.quiz.map(|(token, _)| app.node.keys.secret(token));
-        if question
-            .is_some_and(|key| throttles.tries.wait(key, QUIZ_TRIES, clock.now_ms()).is_some())
-        {
-            brake = brake.or(Some(Brake::QuestionSpent));
-        }
-        sender.is_throttled = brake.is_some();
-        let placing = app.node.place(&form, &sender);
-        // A wrong answer is refused from the view, so it is counted before the next can come.
-        if let (Some(key), Err(NodeError::Refused(Refusal::Denied(Denial::QuizWrong)))) =
-            (question, &placing)
-        {
-            throttles.tries.spend(key, QUIZ_TRIES, clock.now_ms());
-        }
-        (placing, Echo::of(&form))
+        is_second_look = true;
     };
     // It is part of the connection's buffer, which can then be used again.
     drop(body);

@@ -28,7 +28,7 @@ pub(super) async fn time(State(app): AppState) -> Response {
 
 #[derive(Serialize, ToSchema)]
 struct Health {
-    /// `ok`, or `shedding` while reads or new forms are refused and holders are still served.
+    /// `ok`, or `shedding` while some requests are refused.
     status: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     cause: Option<String>,
@@ -36,15 +36,16 @@ struct Health {
 
 /// Check the server's health
 ///
-/// Answers 503 while the store cannot be written, and once the server has been told to stop.
+/// Answers 503 while the server cannot write its own store or is loading a seller again, and once
+/// it has been told to stop. A node whose database is away answers 200, since searches go on.
 #[utoipa::path(get, path = "/healthz", tag = "status",
-    responses((status = 200, description = "Orders can be seen and paid.", body = Health)))]
+    responses((status = 200, description = "It should be sent requests.", body = Health)))]
 pub(super) async fn health(State(app): AppState) -> Result<Response, Problem> {
     if app.is_draining.load(Relaxed) {
         return Err(Problem::overloaded("The server is stopping.", Duration::from_secs(1)));
     }
     if let Some(failure) = app.node.failure() {
-        return Err(NodeError::Store(failure).into());
+        return Err(failure.into());
     }
     let cause = app.node.shedding().map(|cause| cause.public_cause());
     let cause = cause.or_else(|| app.load.is_overloaded().then(|| "too many requests".to_owned()));

@@ -46,9 +46,12 @@ pub(super) async fn send_code(
     let CodeRequest { phone } = parse_json(&BodyLimit::FORM.read(body).await?)?;
     let phone = canonical_phone(&phone, app.config.calling_code)
         .map_err(|cause| Problem::invalid("phone", cause))?;
-    let not_sent = check_sending(app, client, &phone)?;
-    let (Issued { token, expires_at }, test_code) =
-        app.node.send_code(&phone).await.inspect_err(|_| not_sent())?;
+    let not_sent = check_sending(app, client, &phone).await?;
+    let sent = app.node.send_code(&phone).await;
+    if sent.is_err() {
+        not_sent.await;
+    }
+    let (Issued { token, expires_at }, test_code) = sent?;
     Ok(json(
         StatusCode::OK,
         &SentCode { challenge: token, expires_at: LocalTime::utc(expires_at), test_code },
@@ -76,7 +79,7 @@ pub(super) async fn verify_phone(State(app): AppState, body: Body) -> Result<Res
     let verified = app.node.verify_phone(&challenge, &code);
     // Only real challenges are counted, so that made-up ones cannot push their counts out.
     if !matches!(verified, Err(Denial::ChallengeInvalid)) {
-        check_try(app, &challenge)?;
+        check_try(app, &challenge).await?;
     }
     let Issued { token, expires_at } = verified?;
     Ok(json(
@@ -123,7 +126,7 @@ pub(super) async fn verify_identity(
             format_args!("has at most {EVIDENCE_BYTES} bytes"),
         ));
     }
-    check_identity_call(app, client)?;
+    check_identity_call(app, client).await?;
     let claimant =
         Claimant { name, document: (kind, &number), phone_token: given(&phone_token), evidence };
     let (Issued { token, expires_at }, owner) = app.node.verify_identity(claimant).await?;

@@ -6,9 +6,9 @@ use axum::body::Body;
 use axum::http::{Request, StatusCode, header};
 use axum::response::Response;
 use futures_util::{SinkExt, StreamExt};
-use onsale_engine::values::OrderNumber;
+use onsale_engine::values::{OrderNumber, Serial};
 use onsale_engine::{Action, Actor};
-use onsale_node::NodeError;
+use onsale_node::{NodeError, OpenOrder};
 use serde::Deserialize;
 use tokio::net::TcpStream;
 use tokio::sync::watch;
@@ -119,7 +119,20 @@ impl Watcher {
                 _ => Credential::Secret(None),
             },
         };
-        Ok(act(self.app, self.client, credential, &self.id, Action::Look).await?.number)
+        let look = || act(self.app, self.client, credential.clone(), &self.id, Action::Look);
+        let mut open = look().await?;
+        // A stored form has no number to watch until its seller has a writer again.
+        if open.number.serial == Serial::NONE {
+            let _ = socket.send(Message::text(as_json(&open))).await;
+        }
+        while open.number.serial == Serial::NONE {
+            tokio::time::sleep(RETRY).await;
+            if socket.send(Message::Ping(Bytes::new())).await.is_err() {
+                return Err(NodeError::Busy.into());
+            }
+            open = look().await?;
+        }
+        Ok(open.number)
     }
 
     /// Returns when the client has gone.
@@ -164,6 +177,9 @@ impl Watcher {
 }
 
 async fn describe(app: &App, number: OrderNumber) -> Result<String, NodeError> {
-    let open = app.node.act_on(number, Actor::Staff, Action::Look).await?;
-    Ok(sonic_rs::to_string(&OrderView::of(&open)).expect("an order can be written as JSON"))
+    Ok(as_json(&app.node.act_on(number, Actor::Staff, Action::Look).await?))
+}
+
+fn as_json(open: &OpenOrder) -> String {
+    sonic_rs::to_string(&OrderView::of(open)).expect("an order can be written as JSON")
 }

@@ -185,5 +185,9 @@ fn prepare(
         return Err(Problem::new(StatusCode::CONFLICT, "repeated_row", detail));
     }
     let echo = Echo::of(&form);
-    app.node.prepare(&form, sender).map_err(|error| echo.problem(error)).map(|form| (form, echo))
+    // A call with a key has waited for this node to be up to date.
+    app.node
+        .prepare(&form, sender, &mut None)
+        .map_err(|error| echo.problem(error))
+        .map(|form| (form, echo))
 }

@@ -43,14 +43,18 @@ impl Subject<'_> {
     fn warn_of_server(&self, warnings: &mut Warnings) {
         let (node, limits) = (&self.app.node, &self.app.config.limits);
         for Firing { alert, detail, .. } in node.alerts() {
-            warnings.add(alert == Alert::StalledJournal, alert.name(), detail);
+            warnings.add(
+                matches!(alert, Alert::StalledJournal | Alert::NoWriter),
+                alert.name(),
+                detail,
+            );
         }
         if let Some(cause) = node.shedding() {
-            warnings.stop("shedding", format!("New forms are refused: {cause}. Check the disk."));
+            warnings.stop("shedding", format!("New forms are refused: {cause}. Check the store."));
         }
         if node.is_test() {
             let detail = "The server is in test mode, and takes no real money. For a real sale, \
-                          serve another folder without --test-mode.";
+                          serve another store without --test-mode.";
             warnings.warn("test_mode", detail);
         }
         if !limits.exempt_networks.is_empty() {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use minicbor::{Decode, Encode};
 use onsale_engine::values::KeyedHash;
 use parking_lot::Mutex;
 
@@ -10,9 +11,11 @@ const SHARDS: usize = 64;
 /// A budget remembers 229,376 keys, in 4.5 MB. Then it forgives those that owe least.
 const SHARD_KEYS: usize = 3584;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Rate {
+#[derive(Clone, Copy, Encode, Decode)]
+pub struct Rate {
+    #[n(0)]
     interval_us: i64,
+    #[n(1)]
     burst: i64,
 }
 
@@ -25,7 +28,7 @@ impl Rate {
 }
 
 /// For each key, when all that it has spent will be paid off.
-pub(crate) struct Budget(Box<[Mutex<HashMap<KeyedHash, i64>>]>);
+pub struct Budget(Box<[Mutex<HashMap<KeyedHash, i64>>]>);
 
 impl Default for Budget {
     fn default() -> Budget {
@@ -62,16 +65,23 @@ impl Budget {
         Ok(())
     }
 
+    pub(crate) fn longest_wait<Name>(
+        &self,
+        rates: impl Iterator<Item = (Name, KeyedHash, Rate)>,
+        now_ms: i64,
+    ) -> Option<(Name, Duration)> {
+        let waits =
+            rates.filter_map(|(name, key, rate)| Some((name, self.wait(key, rate, now_ms)?)));
+        waits.max_by_key(|(_, wait)| *wait)
+    }
+
     /// Spends from all of `rates` or, if one has to wait, from none.
     pub fn take_all<Name>(
         &self,
         rates: impl Iterator<Item = (Name, KeyedHash, Rate)> + Clone,
         now_ms: i64,
     ) -> Result<(), (Name, Duration)> {
-        let waits = rates
-            .clone()
-            .filter_map(|(name, key, rate)| Some((name, self.wait(key, rate, now_ms)?)));
-        waits.max_by_key(|(_, wait)| *wait).map_or(Ok(()), Err)?;
+        self.longest_wait(rates.clone(), now_ms).map_or(Ok(()), Err)?;
         rates.for_each(|(_, key, rate)| self.spend(key, rate, now_ms));
         Ok(())
     }

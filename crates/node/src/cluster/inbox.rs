@@ -1,0 +1,205 @@
+//! A node's copy of one seller's inbox: all of it on the writer, and elsewhere what is promised.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use onsale_engine::records::{FormatError, decode_versioned};
+use onsale_engine::values::KeyedHash;
+use onsale_engine::{Command, Form};
+use onsale_store::{Listed, ParcelId, StoreError};
+
+use super::Peer;
+use super::parcel::Parcel;
+use crate::SellerHandle;
+use crate::catalogs::Staged;
+
+/// Its sender has long given up on a parcel this old. A cancellation or a pause must not strike
+/// an hour late.
+const STALE: Duration = Duration::from_secs(10);
+
+/// The forms in the inbox that have been answered 202, each with its parcel and command.
+#[derive(Default)]
+pub(super) struct Promised(HashMap<KeyedHash, (Arc<Parcel>, usize)>);
+
+impl Promised {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn contains(&self, form: KeyedHash) -> bool {
+        self.0.contains_key(&form)
+    }
+
+    pub fn get(&self, key: KeyedHash) -> Option<&Form> {
+        let (parcel, command) = self.0.get(&key)?;
+        parcel.commands[*command].forms().iter().find(|form| form.keys.form == key)
+    }
+
+    fn add(&mut self, parcel: &Arc<Parcel>) {
+        for (index, command) in parcel.commands.iter().enumerate() {
+            for form in command.forms() {
+                self.0.entry(form.keys.form).or_insert_with(|| (parcel.clone(), index));
+            }
+        }
+    }
+
+    fn remove(&mut self, parcel: &Parcel) {
+        parcel.forms().for_each(|form| drop(self.0.remove(&form.keys.form)));
+        if self.0.is_empty() {
+            self.0.shrink_to_fit();
+        }
+    }
+}
+
+pub(super) struct Waiting {
+    pub id: ParcelId,
+    pub is_promised: bool,
+    /// By this node's reckoning.
+    pub posted: Instant,
+    /// None if it is only to be thrown away.
+    pub parcel: Option<Arc<Parcel>>,
+    /// The catalog that it activates is read and indexed beside the writer.
+    staging: Option<JoinHandle<Result<Staged, StoreError>>>,
+}
+
+/// Oldest first.
+#[derive(Default)]
+pub(super) struct Inbox(Vec<Waiting>);
+
+impl Inbox {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn has_ready(&self) -> bool {
+        self.0.iter().any(Waiting::is_ready)
+    }
+
+    pub fn has_promised(&self) -> bool {
+        self.0.iter().any(|waiting| waiting.is_promised)
+    }
+
+    /// Those that need not be read again.
+    pub fn known(&self, only_promised: bool) -> Vec<ParcelId> {
+        let known = self.0.iter().filter(|waiting| waiting.is_promised || !only_promised);
+        known.map(|waiting| waiting.id).collect()
+    }
+
+    /// The orders of every form that has left the inbox must have been published. `consumed` are
+    /// the parcels that the caller has taken since the last time.
+    pub fn update(
+        &mut self,
+        listed: Vec<Listed>,
+        consumed: &[Waiting],
+        handle: &Arc<SellerHandle>,
+        peer: &Peer,
+    ) -> Result<(), StoreError> {
+        let mut before: HashMap<_, _> =
+            self.0.drain(..).map(|waiting| (waiting.id, waiting)).collect();
+        let mut new = Vec::new();
+        for Listed { id, is_promised, age, content } in listed {
+            let waiting = match (before.remove(&id), content) {
+                (Some(known), _) if known.is_promised == is_promised => known,
+                (Some(known), _) => {
+                    let parcel = known.parcel.and_then(Arc::into_inner);
+                    // One that had been found stale is read again.
+                    let Some(parcel) = parcel else { continue };
+                    Waiting::new(id, is_promised, age, Some(parcel), handle).noted_in(&mut new)
+                }
+                (None, Some(content)) => {
+                    let parcel = match decode_versioned(&content) {
+                        Ok(parcel) => Some(parcel).filter(|_| is_promised || age < STALE),
+                        Err(error @ FormatError::TooNew(_)) => return Err(error.into()),
+                        Err(error) if is_promised => return Err(error.into()),
+                        // A newer node's command, in the middle of an upgrade. Its sender gets a 503.
+                        Err(_) => None,
+                    };
+                    Waiting::new(id, is_promised, age, parcel, handle).noted_in(&mut new)
+                }
+                (None, None) => continue,
+            };
+            self.0.push(waiting);
+        }
+        let gone = before.values().chain(consumed).filter(|waiting| waiting.is_promised);
+        let gone: Vec<_> = gone.filter_map(|waiting| waiting.parcel.as_ref()).collect();
+        if !gone.is_empty() || !new.is_empty() {
+            let mut promised = peer.promised.write();
+            gone.into_iter().for_each(|parcel| promised.remove(parcel));
+            new.iter().for_each(|parcel| promised.add(parcel));
+        }
+        Ok(())
+    }
+
+    pub fn clear(&mut self, peer: &Peer) {
+        self.0.clear();
+        *peer.promised.write() = Promised::default();
+    }
+
+    /// The oldest parcels, up to about `weight`. Those without forms do not wait behind forms.
+    pub fn take(&mut self, weight: usize, handle: &SellerHandle) -> Vec<Waiting> {
+        let mut room = [weight; 2];
+        let fits = |waiting: &mut Waiting| {
+            let parcel = waiting.parcel.as_ref();
+            let room = &mut room[usize::from(parcel.is_some_and(|p| p.forms().next().is_some()))];
+            let fits = *room > 0 && waiting.is_ready();
+            *room =
+                room.saturating_sub(parcel.filter(|_| fits).map_or(0, |parcel| parcel.weight()));
+            fits
+        };
+        let mut taken: Vec<_> = self.0.extract_if(.., fits).collect();
+        taken.iter_mut().for_each(|waiting| waiting.fill_in_catalog(handle));
+        taken
+    }
+}
+
+impl Waiting {
+    fn new(
+        id: ParcelId,
+        is_promised: bool,
+        age: Duration,
+        mut parcel: Option<Parcel>,
+        handle: &Arc<SellerHandle>,
+    ) -> Waiting {
+        let mut staging = None;
+        for command in parcel.iter_mut().flat_map(|parcel| &mut parcel.commands) {
+            command.forms_mut().iter_mut().for_each(|form| form.is_promised = is_promised);
+            if let Command::ChangeCatalog { replaces_version, blob: Some(blob), .. } = *command {
+                let handle = handle.clone();
+                staging = Some(std::thread::spawn(move || {
+                    Staged::read(&handle, replaces_version + 1, blob)
+                }));
+            }
+        }
+        let posted = Instant::now().checked_sub(age).unwrap_or_else(Instant::now);
+        Waiting { id, is_promised, posted, parcel: parcel.map(Arc::new), staging }
+    }
+
+    fn noted_in(self, promised: &mut Vec<Arc<Parcel>>) -> Waiting {
+        promised.extend(self.parcel.clone().filter(|_| self.is_promised));
+        self
+    }
+
+    fn is_ready(&self) -> bool {
+        self.staging.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+
+    /// A change of catalog has a parcel to itself.
+    fn fill_in_catalog(&mut self, handle: &SellerHandle) {
+        let Some(staging) = self.staging.take() else { return };
+        let command =
+            self.parcel.as_mut().and_then(Arc::get_mut).and_then(|p| p.commands.first_mut());
+        match (staging.join().expect("a panic ends the process"), command) {
+            (Ok(staged), Some(Command::ChangeCatalog { catalog, .. })) => {
+                *catalog = staged.catalog.clone();
+                *handle.staged.lock() = Some(staged);
+            }
+            _ => self.parcel = None,
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! How far a seller has come, for other threads to read.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use onsale_engine::records::{Destination, Message};
+use parking_lot::Mutex;
+
+use crate::metrics::Lag;
+
+#[derive(Default)]
+pub(crate) struct Progress {
+    /// The last batch that this node has published.
+    pub head: AtomicU64,
+    /// The last batch in the tables.
+    pub folded: AtomicU64,
+    /// The last batch that a caller is waiting, or has waited, to have in the tables.
+    pub wanted: AtomicU64,
+    /// The last batch in which an order retired.
+    pub last_retirement: AtomicU64,
+    unfolded: Mutex<Unfolded>,
+    pub orders_in_memory: AtomicU64,
+    pub outbox: Mutex<Vec<(Destination, usize)>>,
+    pub first_messages: Mutex<Vec<Message>>,
+    pub queued_forms: AtomicU64,
+    pub late_payments: AtomicU64,
+    pub conflicts: AtomicU64,
+    /// An idle thread takes steps too.
+    pub steps: AtomicU64,
+    pub lag: Mutex<Lag>,
+}
+
+/// Each batch with its size. Any node may fold them.
+#[derive(Default)]
+struct Unfolded {
+    batches: VecDeque<(u64, u64)>,
+    bytes: u64,
+}
+
+impl Progress {
+    pub fn outbox_len(&self, destination: Destination) -> usize {
+        self.outbox.lock().iter().find(|lane| lane.0 == destination).map_or(0, |lane| lane.1)
+    }
+
+    pub fn unfolded_bytes(&self) -> u64 {
+        self.unfolded.lock().bytes
+    }
+
+    pub fn is_folded(&self) -> bool {
+        self.folded.load(Relaxed) >= self.head.load(Relaxed)
+    }
+
+    pub fn start_from(&self, folded: u64) {
+        *self.unfolded.lock() = Unfolded::default();
+        self.folded.store(folded, Relaxed);
+        self.wanted.store(0, Relaxed);
+    }
+
+    pub fn note_journalled(&self, head: u64, batches: Vec<(u64, u64)>) {
+        let mut unfolded = self.unfolded.lock();
+        unfolded.bytes += batches.iter().map(|&(_, bytes)| bytes).sum::<u64>();
+        unfolded.batches.extend(batches);
+        self.head.store(head, Relaxed);
+    }
+
+    pub fn note_folded(&self, folded: u64) {
+        let mut unfolded = self.unfolded.lock();
+        while let Some((_, bytes)) = unfolded.batches.pop_front_if(|(batch, _)| *batch <= folded) {
+            unfolded.bytes -= bytes;
+        }
+        self.folded.fetch_max(folded, Relaxed);
+    }
+}

@@ -1,0 +1,102 @@
+//! What a node's own threads share, and the sellers that it has.
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use onsale_engine::doors::lottery::DrawKey;
+use onsale_engine::people::Limits;
+use onsale_store::{Seller, StoreError};
+use parking_lot::{Mutex, RwLock};
+use smallvec::SmallVec;
+use tokio::sync::SetOnce;
+
+use crate::alerts::Alerts;
+use crate::allowances::Allowances;
+use crate::cluster::{Identity, Member};
+use crate::database::Database;
+use crate::metrics::Meters;
+use crate::node::spawn;
+use crate::rivals::Travellers;
+use crate::room::Rooms;
+use crate::seller::{Alone, Post};
+use crate::{Clock, SellerHandle};
+
+pub(crate) struct Shared {
+    /// The first has the keys and the clock.
+    pub databases: Vec<Arc<Database>>,
+    pub identity: Identity,
+    pub limits: Limits,
+    pub draw_key: DrawKey,
+    pub clock: Clock,
+    pub runtime: tokio::runtime::Handle,
+    pub meters: Meters,
+    pub alerts: Alerts,
+    pub rooms: Mutex<Rooms>,
+    pub allowances: Allowances,
+    pub travellers: Travellers,
+    /// Why the node has to stop, once it has to.
+    pub halt: SetOnce<Arc<StoreError>>,
+    pub sellers: RwLock<Vec<Arc<SellerHandle>>>,
+    /// The sellers' threads. It is locked while a seller is added.
+    pub threads: Mutex<Vec<JoinHandle<()>>>,
+}
+
+/// The work of a seller's thread.
+pub(crate) type Work = Box<dyn FnOnce() + Send>;
+
+impl Shared {
+    pub fn sellers(&self) -> SmallVec<[Arc<SellerHandle>; 4]> {
+        self.sellers.read().iter().cloned().collect()
+    }
+
+    pub fn sellers_in<'a>(
+        &self,
+        database: &'a Arc<Database>,
+    ) -> impl Iterator<Item = Arc<SellerHandle>> + use<'a> {
+        self.sellers().into_iter().filter(|handle| Arc::ptr_eq(&handle.database, database))
+    }
+
+    /// Loads a seller, which is not served until its work runs.
+    pub fn load_seller(
+        self: &Arc<Shared>,
+        database: &Arc<Database>,
+        seller: Seller,
+    ) -> Result<(Arc<SellerHandle>, Work), StoreError> {
+        let handle = Arc::new(SellerHandle::new(seller, database.clone()));
+        let post = Post { handle: handle.clone(), shared: self.clone() };
+        let work: Work = if handle.peer.is_some() {
+            let mut member = Member::new(post);
+            let writer = member.load()?;
+            Box::new(move || member.run(writer))
+        } else {
+            let alone = Alone(post);
+            let writer = alone.load()?;
+            Box::new(move || alone.run(writer))
+        };
+        self.sellers.write().push(handle.clone());
+        Ok((handle, work))
+    }
+
+    /// Starts a seller that the store has, unless it is running. One that is new to a running
+    /// node has next to nothing to load.
+    pub fn seller_in(
+        self: &Arc<Shared>,
+        database: &Arc<Database>,
+        seller: &Seller,
+    ) -> Result<Arc<SellerHandle>, StoreError> {
+        let running =
+            || self.sellers.read().iter().find(|handle| handle.seller == *seller).cloned();
+        if let Some(handle) = running() {
+            return Ok(handle);
+        }
+        let mut threads = self.threads.lock();
+        running().map_or_else(
+            || {
+                let (handle, work) = self.load_seller(database, seller.clone())?;
+                threads.push(spawn("writer", work));
+                Ok(handle)
+            },
+            Ok,
+        )
+    }
+}
