@@ -8,7 +8,8 @@ use super::*;
 /// A stopped store with two paid seats in a hall, the gala's one place paid, and a cancelled hold.
 fn honest_store() -> Site {
     let hall = event("hall", "", "rows = 1\nlayout = 'AB'");
-    let server = Site::new().selling(&[HEADER, &hall, &event(GALA, "", "capacity = 1")].concat());
+    let server =
+        Site::embedded().selling(&[HEADER, &hall, &event(GALA, "", "capacity = 1")].concat());
     server.buy(&Form::new("hall"));
     server.buy(&Form::new("hall"));
     server.cancel(&server.hold(&Form::new(GALA))).is(200);

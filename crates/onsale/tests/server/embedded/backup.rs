@@ -12,7 +12,7 @@ const BACK_UP: [&str; 4] = ["backup", "--data", "store", "backup"];
 
 /// A new site with the key of `old`, and a store that is restored from its backup.
 fn restored(old: &Site, backup: &str) -> Site {
-    let mut site = Site::new().exempt();
+    let mut site = Site::embedded().exempt();
     site.key = Some(old.read("store/onsale.key"));
     site.run(&["restore", old.path(backup).to_str().unwrap(), "--data", "store"]).succeeds();
     site
@@ -37,8 +37,8 @@ fn assert_no_backup_appeared(site: &Site) {
 
 #[test]
 fn a_backup_in_mid_sale_has_every_order_and_catalog_acknowledged_before_it() {
-    let server = Site::new().exempt().selling_gala(1_000_000);
-    let staff = Site::new();
+    let server = Site::embedded().exempt().selling_gala(1_000_000);
+    let staff = Site::embedded();
     let (orders, shows, is_over) = (Mutex::new(vec![]), Mutex::new(vec![]), AtomicBool::new(false));
     let buy = |_| {
         while !is_over.load(Relaxed) {
@@ -198,7 +198,7 @@ fn a_store_with_a_fault_is_still_backed_up_and_restored_but_not_with_success() {
     open(&site, TABLES).execute_batch("UPDATE orders SET paid = 1").unwrap();
     site.run(&BACK_UP).fails(&["table `orders` disagrees", "kept as a true copy"]);
 
-    let mut new = Site::new();
+    let mut new = Site::embedded();
     new.key = Some(site.read("store/onsale.key"));
     new.run(&["restore", site.path("backup").to_str().unwrap(), "--data", "store"])
         .fails(&["table `orders` disagrees", "is restored"]);
@@ -232,7 +232,7 @@ fn a_restore_that_is_killed_cannot_be_served_and_can_be_run_again() {
     let server = gala(9);
     let order = server.buy(&Form::new(GALA));
     server.site.run(&BACK_UP).succeeds();
-    let (mut site, backup) = (Site::new(), server.site.path("backup"));
+    let (mut site, backup) = (Site::embedded(), server.site.path("backup"));
     let restore = ["restore", backup.to_str().unwrap(), "--data", "store"];
     // Its first file that grows past this limit ends the process.
     site.wrapper =

@@ -16,7 +16,7 @@ fn show(index: usize) -> String {
 
 fn traced_server(options: &[&str]) -> Server {
     let shows: String = (0..SHOWS).map(|index| event(&show(index), "", "capacity = 1")).collect();
-    let mut site = Site::new().selling(&format!("{HEADER}{shows}")).stop();
+    let mut site = Site::embedded().selling(&format!("{HEADER}{shows}")).stop();
     // With -D the server stays our own child, and the tracer ends with it.
     let strace = "strace -D -f -y -s 70000 -o trace \
                   -e trace=pwrite64,write,writev,sendto,sendmsg,fsync,fdatasync";
@@ -139,7 +139,7 @@ fn a_nearly_full_disk_stops_new_orders_but_not_payments() {
     if !probe.is_ok_and(|status| status.success()) {
         return eprintln!("skipped: this system does not allow user namespaces");
     }
-    let mut site = Site::new();
+    let mut site = Site::embedded();
     let mount = "mkdir -p store && mount -t tmpfs -o size=20m none store && exec \"$0\" \"$@\"";
     site.wrapper = unshare.into_iter().chain(["sh", "-c", mount]).map(String::from).collect();
     let server = site.selling_gala(5);

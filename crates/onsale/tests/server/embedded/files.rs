@@ -107,7 +107,7 @@ fn a_store_that_lacks_a_file_is_refused_until_it_is_restored() {
         fs::rename(site.path("backup"), site.store_file(file)).unwrap();
         assert_eq!(site.start().refresh(&order).json, order.json);
     }
-    Site::new().audit().fails(&["no onsale store"]);
+    Site::embedded().audit().fails(&["no onsale store"]);
 }
 
 #[test]

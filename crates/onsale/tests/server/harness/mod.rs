@@ -8,6 +8,7 @@ mod reply;
 mod server;
 mod site;
 mod steps;
+mod store;
 mod watch;
 
 use std::time::{Duration, Instant};

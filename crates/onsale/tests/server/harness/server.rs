@@ -11,22 +11,42 @@ use super::{Client, Finished, Site, wait_until};
 pub struct Server {
     // First, so that it ends before its folder is removed.
     process: Process,
+    /// The node that decides for it, where the suite runs on followers.
+    hidden_writer: Option<Box<Server>>,
     client: Client,
+    log: String,
     pub site: Site,
 }
 
 impl Server {
     pub fn start(site: &Site, arguments: &[&str]) -> Server {
-        site.write("server.out", "");
-        let mut process = site.spawn(arguments, ["server.out", "server.log"]);
+        Server::start_named(site, "server", arguments)
+    }
+
+    pub(super) fn start_as_follower(site: &Site) -> Server {
+        let writer = site.node("writer", &["--roles", "writer"]);
+        let follower = site.node("server", &["--roles", "buy,payments,console"]);
+        Server { hidden_writer: Some(Box::new(writer)), ..follower }
+    }
+
+    pub(super) fn start_named(site: &Site, name: &str, arguments: &[&str]) -> Server {
+        let [out, log] = ["out", "log"].map(|ending| format!("{name}.{ending}"));
+        site.write(&out, "");
+        let mut process = site.spawn(arguments, [&out, &log]);
         wait_until("the server listens", || {
             let ended = process.0.try_wait().unwrap();
-            assert!(ended.is_none(), "the server ended: {}", site.read("server.log"));
-            site.read("server.out").ends_with('\n')
+            assert!(ended.is_none(), "the server ended: {}", site.read(&log));
+            site.read(&out).ends_with('\n')
         });
-        let said = site.read("server.out");
+        let said = site.read(&out);
         let address = said.trim().strip_prefix("listening on http://").expect(&said);
-        Server { process, client: Client::new(address), site: site.clone() }
+        let client = Client::new(address);
+        Server { process, hidden_writer: None, client, log, site: site.clone() }
+    }
+
+    /// It includes earlier runs under the same name.
+    pub fn log(&self) -> String {
+        self.site.read(&self.log)
     }
 
     pub fn pid(&self) -> Pid {
@@ -54,7 +74,8 @@ impl Server {
 
     #[track_caller]
     pub fn ends_cleanly(mut self) -> Site {
-        assert_eq!(self.process.exit_code(), Some(0), "{}", self.site.read("server.log"));
+        assert_eq!(self.process.exit_code(), Some(0), "{}", self.log());
+        self.hidden_writer.map(|writer| writer.stop());
         self.site
     }
 

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, LazyLock};
 
+use onsale_testbed::Database;
 use tempfile::TempDir;
 
+use super::store::{FOLDER, Store};
 use super::{Mock, Server, assert_mentions, wait_until};
 
 pub const ADMIN_TOKEN: &str = "the-administrators-token";
-/// The one place that chooses the store.
-const STORE: [&str; 2] = ["--data", "store"];
 
 /// Stands in for the default drand relay, so that no test can call the real one.
 static NO_RELAY: LazyLock<Mock> = LazyLock::new(|| Mock::answering(404, "no such round".into()));
@@ -19,6 +19,7 @@ static NO_RELAY: LazyLock<Mock> = LazyLock::new(|| Mock::answering(404, "no such
 #[derive(Clone)]
 pub struct Site {
     folder: Arc<TempDir>,
+    pub(super) store: Store,
     /// Where the test clock starts, or none for a live server.
     pub now: Option<&'static str>,
     pub key: Option<String>,
@@ -30,16 +31,46 @@ pub struct Site {
 }
 
 impl Site {
+    /// On the store that the suite is run for.
     pub fn new() -> Site {
+        Site::with_store(Store::chosen())
+    }
+
+    pub fn embedded() -> Site {
+        Site::with_store(Store::Embedded)
+    }
+
+    /// It has no nodes but those that the test starts.
+    pub fn on(database: Database) -> Site {
+        Site::with_store(Store::postgres(database, false))
+    }
+
+    fn with_store(store: Store) -> Site {
         let site = Site {
             folder: Arc::new(TempDir::new().unwrap()),
             now: Some("2030-03-01T06:00:00+08:00"),
-            key: None,
+            key: matches!(store, Store::Postgres { .. }).then(|| "5a".repeat(32)),
+            store,
             admin_token: Some(ADMIN_TOKEN),
             api_key: None,
             wrapper: Vec::new(),
         };
         site.with_limits("")
+    }
+
+    #[track_caller]
+    pub fn database(&self) -> &Database {
+        let Store::Postgres { database, .. } = &self.store else { panic!("it has no database") };
+        database
+    }
+
+    /// The same site, which reaches its database by another way.
+    #[track_caller]
+    pub fn with_url(&self, other: impl Into<String>) -> Site {
+        let mut site = self.clone();
+        let Store::Postgres { url, .. } = &mut site.store else { panic!("it has no database") };
+        *url = other.into();
+        site
     }
 
     pub fn live(mut self) -> Site {
@@ -69,7 +100,7 @@ impl Site {
 
     /// A file of the embedded store.
     pub fn store_file(&self, name: &str) -> PathBuf {
-        self.path(STORE[1]).join(name)
+        self.path(FOLDER).join(name)
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -88,7 +119,7 @@ impl Site {
         let mut words = wrapper.chain([env!("CARGO_BIN_EXE_onsale")]);
         let mut command = Command::new(words.next().unwrap());
         command.args(words).args(arguments).current_dir(self.path(""));
-        command.env("TMPDIR", self.path(""));
+        command.env("TMPDIR", self.path("")).env_remove("ONSALE_DATABASE");
         let secrets = [
             ("ONSALE_KEY", self.key.as_deref()),
             ("ONSALE_ADMIN_TOKEN", self.admin_token),
@@ -112,13 +143,26 @@ impl Site {
 
     pub(super) fn serve_arguments(&self) -> Vec<&str> {
         let mut arguments = vec!["serve", "--listen", "127.0.0.1:0", "--config", "config.toml"];
-        arguments.extend(STORE);
+        arguments.extend(self.store.arguments());
         arguments.extend(self.now.into_iter().flat_map(|now| ["--test-mode", "--now", now]));
         arguments
     }
 
     pub fn start(&self) -> Server {
-        Server::start(self, &self.serve_arguments())
+        if self.store.has_hidden_writer() {
+            Server::start_as_follower(self)
+        } else {
+            Server::start(self, &self.serve_arguments())
+        }
+    }
+
+    /// One more node, with a log of its own.
+    pub fn node(&self, name: &str, more: &[&str]) -> Server {
+        Server::start_named(
+            self,
+            name,
+            &[&self.serve_arguments(), &["--name", name][..], more].concat(),
+        )
     }
 
     pub fn selling(&self, catalog: &str) -> Server {
@@ -133,7 +177,7 @@ impl Site {
     }
 
     pub fn audit(&self) -> Finished {
-        self.run(&[&["audit"], &STORE[..]].concat())
+        self.run(&[&["audit"], &self.store.arguments()[..]].concat())
     }
 }
 
