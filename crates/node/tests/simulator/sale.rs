@@ -70,6 +70,8 @@ impl Sale {
             [(); 6].map(|()| KeyedHash(self.dice.hash()));
         let fares = [Fare::Adult].into_iter().collect();
         Command::Place(Box::new(Form {
+            elsewhere: Vec::new(),
+            is_promised: false,
             keys: FormKeys { form, content, secret, contact, network, contact_document: None },
             issued_at: self.now,
             wish: Wish { offer: offer.into(), class: "standing".into(), route: None, fares },

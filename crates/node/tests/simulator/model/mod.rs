@@ -109,6 +109,7 @@ impl Model {
     /// `journal` shows what the engine chose. `told` is its answer, if it gave one.
     pub fn apply(&mut self, command: &Command, journal: &History, told: Option<&Answer>) {
         let expected = match command {
+            Command::Travels(_) => unreachable!("the workload asks for no travels"),
             Command::Place(form) => self.place(form, journal),
             Command::PlaceMany(forms) => {
                 self.coverage.note("placed in bulk");

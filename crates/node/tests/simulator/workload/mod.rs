@@ -133,6 +133,8 @@ impl Workload {
         };
         let skew = if dice.percent(8) { dice.pick(&[-HOUR - 1, -HOUR, HOUR, HOUR + 1]) } else { 0 };
         let mut form = Form {
+            elsewhere: Vec::new(),
+            is_promised: false,
             keys,
             issued_at: now.plus(skew),
             people: wish.fares.iter().map(|_| dice.pick(&self.people)).collect(),
