@@ -9,6 +9,7 @@ use crate::{Result, command};
 pub fn run(goals: &[&str]) -> Result {
     install::ensure(&[
         Tool { program: "wrk", package: "wrk" },
+        Tool { program: "initdb", package: "postgresql" },
         Tool { program: "curl", package: "curl" },
         Tool { program: "redis-server", package: "redis-server" },
     ])?;

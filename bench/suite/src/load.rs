@@ -23,7 +23,17 @@ fn figure(output: &str, word: &str) -> Result<f64> {
 
 /// One run of the script, which also checks what was stored.
 pub fn run(mode: &str, workload: &str, seconds: u32) -> Result<Rate> {
+    run_script("sqlite", mode, workload, seconds)
+}
+
+/// The product on one of the script's stores.
+pub fn run_with(store: &str, workload: &str) -> Result<Rate> {
+    run_script(store, "onsale", workload, SECONDS)
+}
+
+fn run_script(store: &str, mode: &str, workload: &str, seconds: u32) -> Result<Rate> {
     let mut script = Command::new(bench_folder().join("run"));
+    script.env("STORE", store);
     let output = output(script.args([mode, workload, &seconds.to_string()]))?;
     Ok(Rate { per_second: figure(&output, workload)?, p99_ms: figure(&output, "p99")? })
 }

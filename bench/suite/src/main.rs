@@ -1,5 +1,6 @@
 //! Measures the speed goals, each beside its baseline, and prints the ratios. See ../README.md.
 
+mod cluster;
 mod fairness;
 mod feed;
 mod forms;
@@ -18,7 +19,7 @@ use anyhow::{Result, bail};
 
 type Goal = (&'static str, fn() -> Result<()>);
 
-const GOALS: [Goal; 15] = [
+const GOALS: [Goal; 19] = [
     ("hot", orders::hot),
     ("soldout", orders::soldout),
     ("trains", rail::trains),
@@ -34,6 +35,10 @@ const GOALS: [Goal; 15] = [
     ("overload", overload::overload),
     ("scripts", fairness::scripts),
     ("forgers", fairness::forgers),
+    ("cluster", cluster::rates),
+    ("lag", cluster::lag),
+    ("takeover", cluster::takeover),
+    ("ceiling", cluster::ceiling),
 ];
 
 fn main() -> Result<()> {

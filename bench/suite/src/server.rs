@@ -10,6 +10,7 @@ use tempfile::TempDir;
 use crate::process::{Process, output, scratch};
 
 const TOKEN: &str = "benchmark-on-loopback";
+const EMBEDDED: [&str; 2] = ["--data", "store"];
 const EVENT: &str = r#"
     [[event]]
     id = "bench"
@@ -29,13 +30,14 @@ pub struct Server {
 fn onsale(folder: &TempDir) -> Result<Command> {
     let binary = std::env::var_os("ONSALE").context("set ONSALE to the path of the binary")?;
     let mut command = Command::new(std::fs::canonicalize(binary)?);
-    command.current_dir(folder).env("ONSALE_ADMIN_TOKEN", TOKEN);
+    command.current_dir(folder).env("ONSALE_ADMIN_TOKEN", TOKEN).env("ONSALE_KEY", "42".repeat(32));
     Ok(command)
 }
 
-fn serve(folder: &TempDir) -> Result<(Process, String)> {
-    let options = "serve --data store --listen 127.0.0.1:0 --config config.toml --test-mode";
-    let process = Process::start(onsale(folder)?.args(options.split(' ')), "listening on ")?;
+fn serve(folder: &TempDir, store: [&str; 2]) -> Result<(Process, String)> {
+    let options = "serve --listen 127.0.0.1:0 --config config.toml --test-mode";
+    let process =
+        Process::start(onsale(folder)?.args(options.split(' ')).args(store), "listening on ")?;
     let url = process.ready_line.replace("listening on ", "");
     Ok((process, url))
 }
@@ -46,12 +48,20 @@ impl Server {
     }
 
     pub fn with_config(more: &str) -> Result<Server> {
+        Server::on(EMBEDDED, more)
+    }
+
+    pub fn node(database: &str) -> Result<Server> {
+        Server::on(["--database", database], "")
+    }
+
+    fn on(store: [&str; 2], more: &str) -> Result<Server> {
         let folder = scratch()?;
         std::fs::write(
             folder.path().join("config.toml"),
             format!("limits.exempt_networks = ['127.0.0.0/8']\n{more}"),
         )?;
-        let (process, url) = serve(&folder)?;
+        let (process, url) = serve(&folder, store)?;
         let client = ureq::Agent::config_builder().proxy(None).build().into();
         Ok(Server { process, url, folder, client })
     }
@@ -86,7 +96,7 @@ impl Server {
     /// Kills it, and returns how many seconds it takes to be ready again.
     pub fn crash(&mut self) -> Result<f64> {
         self.process.kill();
-        (self.process, self.url) = serve(&self.folder)?;
+        (self.process, self.url) = serve(&self.folder, EMBEDDED)?;
         Ok(self.process.start_time.as_secs_f64())
     }
 
@@ -121,6 +131,13 @@ impl Server {
 
     pub fn get_json(&self, path: &str) -> Result<Value> {
         Ok(serde_json::from_str(&self.get(path)?)?)
+    }
+
+    /// As the public sees it, from the node's memory.
+    pub fn held(&self, offer: &str) -> Result<u64> {
+        let mut reply = self.client.get(format!("{}/v1/offers/{offer}", self.url)).call()?;
+        let offer: Value = serde_json::from_str(&reply.body_mut().read_to_string()?)?;
+        offer["classes"][0]["held"].as_u64().context("no count")
     }
 
     /// What order numbers start with, once `order.lua` has run with the prefix A.
