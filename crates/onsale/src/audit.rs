@@ -13,7 +13,7 @@ pub type Reports = Vec<(Seller, Report)>;
 pub fn run(location: Location) -> Result<()> {
     let store = match location {
         Location::Folder(folder) => Store::open_to_read(&folder)?,
-        Location::Database(_) => anyhow::bail!("this version cannot audit a database; use --data"),
+        Location::Database(url) => Store::connect_to_read(&url)?,
     };
     tell(&audit_and_record(&store)?)
 }

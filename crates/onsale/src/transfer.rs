@@ -70,11 +70,13 @@ pub fn migrate(Migrate { from, to }: Migrate) -> Result<()> {
         Location::Folder(folder) => whereabouts_of_key(folder),
         Location::Database(_) => format!("in the nodes' {MASTER_KEY}"),
     };
-    let or_file = match &target {
-        Location::Folder(folder) => format!(", or put it in {}", folder.join(KEY_FILE).display()),
-        Location::Database(_) => " on every node".to_owned(),
+    let new_place = match &target {
+        Location::Folder(folder) => {
+            format!("the new server in {MASTER_KEY}, or as {}", folder.join(KEY_FILE).display())
+        }
+        Location::Database(_) => format!("every new node in {MASTER_KEY}"),
     };
-    println!("The master key was not moved. It is {key}; set {MASTER_KEY} to it{or_file}.");
+    println!("The master key was not moved: it is {key}. Give it to {new_place}.");
     Ok(())
 }
 

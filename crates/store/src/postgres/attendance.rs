@@ -60,6 +60,7 @@ pub(super) struct Attending {
 impl Attending {
     pub fn start(pool: Arc<Pool>, node: NodeId) -> Result<Attending> {
         let db = Locking(pool.open_to_write()?);
+        super::side::check_is_open(&db)?;
         // The server may not have noticed yet that this node's last connection has broken.
         let holder = Holder {
             condition: "pid IN (

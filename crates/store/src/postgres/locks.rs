@@ -9,6 +9,7 @@ use crate::Result;
 /// Advisory locks with two keys, which cannot be mistaken for a node's.
 pub(super) const MIGRATION_LOCK: &str = "1869509473, 1";
 pub(super) const CATALOG_LOCK: &str = "1869509473, 2";
+pub(super) const MOVE_LOCK: &str = "1869509473, 3";
 const UNLOCK_TIME: Duration = Duration::from_millis(250);
 
 /// Whoever holds a lock that is wanted.

@@ -12,6 +12,8 @@ mod locks;
 mod pool;
 mod safety;
 mod schema;
+pub(crate) mod side;
+mod side_rows;
 mod statements;
 mod tables;
 mod tls;
@@ -34,6 +36,7 @@ impl Store {
     pub fn connect(url: &str) -> Result<Store> {
         let pool = Pool::new(url, true)?;
         schema::migrate(pool.open_to_write()?)?;
+        side::check_is_open(&*pool.to_read(QUICK)?)?;
         let store = Arc::new(Postgres(Arc::new(pool)));
         Ok(Store { journal: store.clone(), tables: store.clone(), cluster: Some(store) })
     }

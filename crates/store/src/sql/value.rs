@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::{Result, StoreError};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Hash, PartialEq)]
 pub enum Value<'a> {
     Null,
     Integer(i64),

@@ -7,10 +7,10 @@ use super::TransferError;
 use crate::{Result, StoreError};
 
 /// The name of the file in a folder, or of the setting in a database.
-pub(super) const CLOSED: &str = "closed";
+pub(crate) const CLOSED: &str = "closed";
 
 /// The two marks of one move share an id.
-pub(super) enum Closure {
+pub(crate) enum Closure {
     Arriving { id: u128, from: String },
     Moved { id: u128, to: String },
 }

@@ -3,7 +3,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::side::{Cell, Layout, Row, Side, Table};
+use super::side::{Layout, Row, Side, Table, bytes_in_memory};
 use super::{Progress, TransferError};
 use crate::Result;
 
@@ -43,7 +43,7 @@ pub(super) fn copy(source: &dyn Side, target: &dyn Side, progress: &dyn Progress
             |step: Vec<Row>| to.write(table, &step).map(|()| progress.advance(step.len() as u64));
         from.read(table, &mut |row| {
             digest.add(&row);
-            bytes += row.iter().map(bytes_in_memory).sum::<usize>();
+            bytes += bytes_in_memory(&row);
             step.push(row);
             if bytes >= STEP_BYTES {
                 bytes = 0;
@@ -87,13 +87,4 @@ fn check_covered(
         }
     }
     Ok(())
-}
-
-fn bytes_in_memory(cell: &Cell) -> usize {
-    size_of::<Cell>()
-        + match cell {
-            Cell::Null | Cell::Integer(_) => 0,
-            Cell::Text(text) => text.len(),
-            Cell::Bytes(bytes) => bytes.len(),
-        }
 }

@@ -25,7 +25,7 @@ pub enum TransferError {
     Unfinished { place: String, from: String },
     #[error("the store in {0} has not been moved, so there is nothing to undo")]
     NotMoved(String),
-    #[error("another `onsale migrate` is working on {0}; wait for it")]
+    #[error("{0} is locked by `onsale migrate` or another session; wait for that to end")]
     Busy(String),
     #[error("nodes are running on {place}: {nodes}; stop them all first")]
     NodesRunning { place: String, nodes: String },

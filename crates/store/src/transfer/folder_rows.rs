@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
-use rusqlite::{Connection, OpenFlags, ToSql, params_from_iter};
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
+use rusqlite::{Connection, OpenFlags, params_from_iter};
 
 use super::files;
-use super::side::{Cell, Layout, Row, Rows, Table};
+use super::side::{Layout, Row, Rows, Table};
 use crate::Result;
 use crate::error::At;
+use crate::sql::Value;
 use crate::sqlite::backup::UNGUARDED;
 
 /// `pragma_table_info` leaves out generated columns.
@@ -60,10 +61,9 @@ impl Rows for FolderRows {
 
     fn read(&self, table: &Table, take: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
         let (path, db) = self.file_with(table);
-        let query = format!("SELECT {} FROM \"{}\"", table.column_list(), table.name);
-        let mut query = db.prepare(&query).at(path)?;
-        let cells = |row: &rusqlite::Row| (0..table.columns.len()).map(|i| row.get(i)).collect();
-        query.query_map([], cells).at(path)?.try_for_each(|row| take(row.at(path)?))
+        let mut query = db.prepare(&table.select()).at(path)?;
+        let values = |row: &rusqlite::Row| (0..table.columns.len()).map(|i| row.get(i)).collect();
+        query.query_map([], values).at(path)?.try_for_each(|row| take(row.at(path)?))
     }
 
     fn write(&self, table: &Table, rows: &[Row]) -> Result<()> {
@@ -87,25 +87,15 @@ impl Rows for FolderRows {
     }
 }
 
-impl FromSql for Cell {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Cell> {
+/// What no table of ours has is an error here, since a copy must not drop it.
+impl FromSql for Value<'static> {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Value<'static>> {
         match value {
-            ValueRef::Null => Ok(Cell::Null),
-            ValueRef::Integer(number) => Ok(Cell::Integer(number)),
-            ValueRef::Text(_) => String::column_result(value).map(Cell::Text),
-            ValueRef::Blob(bytes) => Ok(Cell::Bytes(bytes.to_vec())),
+            ValueRef::Null => Ok(Value::Null),
+            ValueRef::Integer(integer) => Ok(integer.into()),
+            ValueRef::Text(_) => String::column_result(value).map(Value::from),
+            ValueRef::Blob(bytes) => Ok(bytes.to_vec().into()),
             ValueRef::Real(_) => Err(FromSqlError::InvalidType),
-        }
-    }
-}
-
-impl ToSql for Cell {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        match self {
-            Cell::Null => rusqlite::types::Null.to_sql(),
-            Cell::Integer(number) => number.to_sql(),
-            Cell::Text(text) => text.to_sql(),
-            Cell::Bytes(bytes) => bytes.to_sql(),
         }
     }
 }

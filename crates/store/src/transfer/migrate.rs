@@ -8,14 +8,14 @@ use std::path::PathBuf;
 
 use super::closure::Closure;
 use super::copy::copy;
-use super::database::Database;
 use super::folder::Folder;
-use super::side::{Cell, Side, Table};
+use super::side::Side;
 use super::{Progress, TransferError};
+use crate::postgres::side::Database;
 use crate::{Result, Store, StoreError};
 
-/// Starts the name of a setting, in a cluster's first database, for a seller in another.
-const SELLER_ELSEWHERE: &str = "seller_elsewhere:";
+/// The setting, in a cluster's first database, with the first seller that lives in another.
+const SELLER_ELSEWHERE: &str = "seller_elsewhere:0";
 
 /// Where a store is. A database's URL may hold a password, so it is never printed.
 #[derive(Clone)]
@@ -61,7 +61,7 @@ pub fn migrate<E: From<StoreError>>(
         target.open()?;
         return Ok(Moved { from: source.name().into(), to: target.name().into(), rows: None });
     }
-    check_settings(&*source)?;
+    check_is_movable(&*source)?;
 
     let (target, id) = (to.claim()?, Closure::new_id());
     target.make_way_for(source.name(), id)?;
@@ -91,7 +91,9 @@ pub fn reopen(location: &Location) -> Result<String> {
 /// The target, if it has the checked copy for which the source was closed.
 fn awaiting(to: &Location, source: &Closure) -> Result<Option<Box<dyn Side>>> {
     let target = match to.existing() {
-        Err(unreachable @ StoreError::Database { .. }) => return Err(unreachable),
+        Err(unknown @ (StoreError::Database { .. } | StoreError::Unsafe { .. })) => {
+            return Err(unknown);
+        }
         Err(_) => return Ok(None),
         Ok(target) => target,
     };
@@ -102,15 +104,8 @@ fn awaiting(to: &Location, source: &Closure) -> Result<Option<Box<dyn Side>>> {
     Ok(is_awaiting.then_some(target))
 }
 
-fn check_settings(source: &dyn Side) -> Result<()> {
-    let names = Table { name: "settings", columns: &["name".to_owned()].into() };
-    source.rows()?.read(&names, &mut |row| {
-        if let [Cell::Text(name)] = &row[..]
-            && let Some(seller) = name.strip_prefix(SELLER_ELSEWHERE)
-        {
-            let (place, seller) = (source.name().to_owned(), seller.to_owned());
-            return Err(TransferError::SellerElsewhere { place, seller }.into());
-        }
-        Ok(())
-    })
+fn check_is_movable(source: &dyn Side) -> Result<()> {
+    let Some(seller) = source.store()?.tables.setting(SELLER_ELSEWHERE)? else { return Ok(()) };
+    let (place, seller) = (source.name().to_owned(), String::from_utf8_lossy(&seller).into());
+    Err(TransferError::SellerElsewhere { place, seller }.into())
 }

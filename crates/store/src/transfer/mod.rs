@@ -3,7 +3,6 @@
 mod backup;
 mod closure;
 mod copy;
-mod database;
 mod error;
 mod files;
 mod folder;
@@ -13,9 +12,11 @@ mod migrate;
 mod side;
 
 pub use backup::{back_up, restore};
+pub(crate) use closure::{CLOSED, Closure};
 pub use error::TransferError;
 pub(crate) use folder::check_folder_is_open;
 pub use migrate::{Location, Moved, migrate, reopen};
+pub(crate) use side::{Layout, Row, Rows, Side, Table, bytes_in_memory};
 
 /// Told how far the work has come.
 pub trait Progress {

@@ -4,21 +4,23 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::TransferError;
 use super::closure::Closure;
+use crate::sql::Value;
 use crate::{Result, Store};
 
 /// The stored columns of each table, without those that only one kind of store has.
-pub(super) type Layout = BTreeMap<String, BTreeSet<String>>;
-pub(super) type Row = Vec<Cell>;
+pub(crate) type Layout = BTreeMap<String, BTreeSet<String>>;
+pub(crate) type Row = Vec<Value<'static>>;
 
-#[derive(Debug, Hash)]
-pub(super) enum Cell {
-    Null,
-    Integer(i64),
-    Text(String),
-    Bytes(Vec<u8>),
+pub(crate) fn bytes_in_memory(row: &Row) -> usize {
+    let bytes = |value: &Value| match value {
+        Value::Null | Value::Integer(_) => 0,
+        Value::Text(text) => text.len(),
+        Value::Bytes(bytes) => bytes.len(),
+    };
+    size_of_val(&row[..]) + row.iter().map(bytes).sum::<usize>()
 }
 
-pub(super) struct Table<'a> {
+pub(crate) struct Table<'a> {
     pub name: &'a str,
     pub columns: &'a BTreeSet<String>,
 }
@@ -27,9 +29,13 @@ impl Table<'_> {
     pub fn column_list(&self) -> String {
         self.columns.iter().map(|column| format!("\"{column}\"")).collect::<Vec<_>>().join(", ")
     }
+
+    pub fn select(&self) -> String {
+        format!("SELECT {} FROM \"{}\"", self.column_list(), self.name)
+    }
 }
 
-pub(super) trait Side {
+pub(crate) trait Side {
     /// It has no password.
     fn name(&self) -> &str;
 
@@ -70,7 +76,7 @@ pub(super) trait Side {
     fn rows(&self) -> Result<Box<dyn Rows + '_>>;
 }
 
-pub(super) trait Rows {
+pub(crate) trait Rows {
     fn layout(&self) -> Result<Layout>;
 
     fn count(&self, table: &Table) -> Result<u64>;
