@@ -2,6 +2,7 @@
 
 mod bench;
 mod browser;
+mod chaos;
 mod command;
 mod install;
 mod lint;
@@ -18,6 +19,7 @@ const USAGE: &str = "usage: cargo xtask JOB
   test   run the Rust tests, then the browser tests
   lint   check the format and lints of Rust, shell, Lua and JavaScript
   bench  measure the speed goals, or those that are named; see bench/README.md
+  chaos  break a cluster under load, and check every reply; see docs/chaos.md
 
 Each job installs the programs it needs.";
 
@@ -28,6 +30,7 @@ fn main() -> ExitCode {
         ["test"] => test::run(),
         ["lint"] => lint::run(),
         ["bench", ref goals @ ..] => bench::run(goals),
+        ["chaos", ref options @ ..] => chaos::run(options),
         _ => Err(USAGE.to_owned()),
     };
     match outcome {
