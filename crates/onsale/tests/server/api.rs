@@ -45,9 +45,10 @@ fn exactly_the_routes_that_declare_security_answer_401_before_anything_else() {
     }
     guarded.sort_unstable();
     guarded.dedup();
-    let expected = "/metrics /v1/alerts /v1/audit /v1/catalog /v1/export/tickets /v1/keys \
-        /v1/keys/revoke /v1/offers/{id}/check /v1/offers/{id}/pause /v1/offers/{id}/release /v1/offers/{id}/resume \
-        /v1/orders/bulk /v1/people /v1/people/remove /v1/test/clock";
+    let expected = "/metrics /v1/alerts /v1/audit /v1/catalog /v1/cluster /v1/export/tickets \
+        /v1/keys /v1/keys/revoke /v1/offers/{id}/check /v1/offers/{id}/pause \
+        /v1/offers/{id}/release /v1/offers/{id}/resume /v1/orders/bulk /v1/people \
+        /v1/people/remove /v1/test/clock";
     assert_eq!(guarded, expected.split(' ').collect::<Vec<_>>());
 }
 
@@ -110,7 +111,19 @@ fn a_long_list_of_events_is_cut_and_can_be_searched() {
 
 #[test]
 fn an_unknown_stop_is_answered_with_similar_ones() {
-    let server = Server::start(&Site::new(), &["demo", "--listen", "127.0.0.1:0"]);
+    let server = Server::start(&Site::embedded(), &["demo", "--listen", "127.0.0.1:0"]);
     let refusal = server.get("/v1/journeys?from=Hongqiao+Airport&to=bj&date=2030-03-02");
     assert_mentions(&refusal.refused(404, "unknown_stop").body, &["Similar", "Shanghai Hongqiao"]);
+}
+
+#[test]
+fn staff_are_shown_which_node_decides() {
+    let server = gala(5);
+    let [own, writers] =
+        [&server, server.writer()].map(|node| node.staff().get("/v1/cluster").is(200));
+    assert_eq!(own["sellers"][0]["writer"], writers["node"]);
+    assert_mentions(&server.run(&["status"]).succeeds(), &["default", text(&writers["node"])]);
+    if own["node"] != writers["node"] {
+        wait_until("it has said so", || server.writer().log().contains(TOOK_OVER));
+    }
 }

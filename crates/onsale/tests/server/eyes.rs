@@ -3,25 +3,32 @@
 mod alerts;
 mod audits;
 mod check;
+mod embedded;
 mod log;
 mod metrics;
 
-use rusqlite::Connection;
 use serde_json::{Value, json};
 
 use crate::harness::*;
 
 const DRAW: &str = "door = 'draw'\ndraw_closes = '2030-03-01T07:00'";
 
+/// The node that raises an alert. Every node raises the others, each for itself.
+fn raiser<'a>(server: &'a Server, name: &str) -> &'a Server {
+    let is_writers =
+        matches!(name, "late_payments" | "stalled_outbox" | "stalled_journal" | "stalled_folding");
+    if is_writers { server.writer() } else { server }
+}
+
 /// Its detail, if it is firing.
 fn firing(server: &Server, name: &str) -> Option<String> {
-    let alerts = server.staff().get("/v1/alerts").is(200);
+    let alerts = raiser(server, name).staff().get("/v1/alerts").is(200);
     let alert = alerts.list("alerts").iter().find(|alert| alert["name"] == name)?;
     Some(text(&alert["detail"]).to_owned())
 }
 
 fn alert_metric(server: &Server, name: &str) -> u64 {
-    server.metric(&format!("onsale_alert{{name=\"{name}\"}}"))
+    raiser(server, name).metric(&format!("onsale_alert{{name=\"{name}\"}}"))
 }
 
 #[track_caller]
@@ -43,14 +50,7 @@ fn clears(server: &Server, name: &str) {
 
 #[track_caller]
 fn logs(server: &Server, words: &str) {
-    wait_until(&format!("the log has {words}"), || server.site.read("server.log").contains(words));
-}
-
-/// Changes the embedded store behind the server's back.
-fn tamper(site: &Site, file: &str, sql: &str) {
-    let connection = Connection::open(site.store_file(file)).unwrap();
-    connection.busy_timeout(PATIENCE).unwrap();
-    connection.execute_batch(sql).unwrap();
+    wait_until(&format!("the log has {words}"), || server.site.log().contains(words));
 }
 
 /// Runs the server by a shell script, in which `"$@"` is its command.

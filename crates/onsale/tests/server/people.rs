@@ -104,3 +104,32 @@ fn an_order_is_found_by_name_document_and_secret_together() {
     server.find("Mei", Form::new(GALA).document()).refused(404, "unknown_order");
     server.with_secret("a-wrong-guess").find("Mei", form.document()).refused(404, "unknown_order");
 }
+
+#[test]
+fn no_personal_data_is_in_the_store_or_in_the_log() {
+    let server = gala(9);
+    server.site.keep_passing_rows();
+    let (name, attendee, phone, email) =
+        ("欧阳明月", "Wilhelmina", "13912345678", "moon@example.org");
+    let (card, passport, qq) = ("11010519491231002X", "PX7654321", "987654321");
+    let (bank, account) = ("Harbour Savings", "6222020200112233446");
+    let contact = json!({"name": name, "sex": "female", "phone": phone, "email": email, "qq": qq,
+        "document": {"type": "resident_id", "number": card}, "bank": bank, "account": account});
+    let form = Form::new(GALA).with("/contact", contact).with("/attendees/0/name", attendee);
+    let form = form.carrying("passport", passport);
+    server.buy(&form);
+    server.find(attendee, form.document()).is(200);
+    server.order(&form.with("/attendees/0/fare", "pet")).is(422);
+    server.advance(14 * DAY);
+    assert_eq!(server.export()[0]["name"], attendee);
+
+    let site = server.kill();
+    let written = [site.stored_bytes(), site.log().into(), site.read("server.out").into()].concat();
+    let written = String::from_utf8_lossy(&written);
+    let shows = |text: &str| written.contains(text) || written.contains(&hex::encode(text));
+    assert!(shows("The gala"), "what is not sealed can be found this way");
+    let private = [name, attendee, phone, email, card, passport, qq, bank, account];
+    for private in private.into_iter().chain([SECRET, ADMIN_TOKEN]) {
+        assert!(!shows(private), "{private} is stored in the clear");
+    }
+}

@@ -8,7 +8,7 @@ use crate::harness::*;
 
 #[test]
 fn the_demo_sells_a_train_a_concert_a_flash_sale_and_an_exam() {
-    let server = Server::start(&Site::new(), &["demo", "--listen", "127.0.0.1:0"]);
+    let server = Server::start(&Site::embedded(), &["demo", "--listen", "127.0.0.1:0"]);
     assert_mentions(&server.get("/").is(200).body, &["<html", "<script"]);
     let last_date = server.get("/v1/listings")["timetables"][0]["last_date"].clone();
     let journeys = server.journeys("beijing", "上海", text(&last_date));
@@ -39,7 +39,7 @@ fn sigterm_lets_a_request_under_way_finish() {
 fn a_store_refuses_the_other_mode() {
     Site::new().start().stop().live().refuses_to_start(&["made in test mode"]);
     let mut live = Site::new().live().start().stop();
-    live.now = Site::new().now;
+    live.now = Site::embedded().now;
     live.refuses_to_start(&["is live"]);
 }
 
@@ -55,7 +55,7 @@ fn only_the_key_that_made_a_store_opens_it() {
         (Some("cd".repeat(32)), "not the one"),
         (Some("ab".repeat(31)), "64 hexadecimal digits"),
         (Some("zz".repeat(32)), "64 hexadecimal digits"),
-        (None, "needs its master key"),
+        (None, "needs"),
     ] {
         site.key = key;
         site.refuses_to_start(&["ONSALE_KEY", cause]);

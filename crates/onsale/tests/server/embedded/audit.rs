@@ -1,7 +1,7 @@
 //! The audit fails, and names the fault, on a store that was tampered with.
 
 use onsale_engine::records::{Order, Status, TicketState, decode_versioned, encode_versioned};
-use rusqlite::params;
+use rusqlite::{Connection, params};
 
 use super::*;
 
@@ -27,7 +27,7 @@ fn stored_order(tables: &Connection, index: u32) -> (i64, Vec<u8>, Vec<u8>) {
 
 /// Changes an order as a faulty engine would have: its checksum and plain columns all agree.
 fn forge(site: &Site, index: u32, change: impl FnOnce(&mut Order)) {
-    let tables = open(site, TABLES);
+    let tables = site.open(TABLES);
     let (id, record, personal) = stored_order(&tables, index);
     let mut order: Order = decode_versioned(&record).unwrap();
     change(&mut order);
@@ -58,7 +58,7 @@ fn deleted_rows_and_changed_columns_are_found() {
         ("UPDATE ledger SET amount = amount + 1", "table `ledger` disagrees"),
         ("UPDATE orders SET personal = x''", "checksum"),
     ] {
-        open(&site, TABLES).execute_batch(tampering).unwrap();
+        site.open(TABLES).execute_batch(tampering).unwrap();
         site.audit().fails(&[fault]);
         std::fs::copy(site.path("backup"), site.store_file(TABLES)).unwrap();
     }
@@ -69,7 +69,7 @@ fn deleted_rows_and_changed_columns_are_found() {
 fn a_flipped_byte_in_an_order_or_its_personal_data_is_found() {
     for (in_record, in_personal) in [(1, 0), (0, 1)] {
         let site = honest_store();
-        let tables = open(&site, TABLES);
+        let tables = site.open(TABLES);
         let (id, mut record, mut personal) = stored_order(&tables, 1);
         record[10] ^= in_record;
         personal[10] ^= in_personal;
@@ -87,7 +87,7 @@ fn a_finished_order_that_its_buyer_could_not_find_is_reported() {
     let site = server.stop();
     site.audit().succeeds();
     let tampering = "DELETE FROM retired_keys WHERE hash = (SELECT min(hash) FROM retired_keys)";
-    open(&site, TABLES).execute_batch(tampering).unwrap();
+    site.open(TABLES).execute_batch(tampering).unwrap();
     site.audit().fails(&["table `retired_keys` disagrees"]);
 }
 
@@ -99,7 +99,7 @@ fn a_gap_or_a_changed_batch_in_the_journal_is_found() {
     {
         let (site, _) = crash_before_folding(gala(9), |server| server.buy(&Form::new(GALA)));
         site.audit().succeeds();
-        open(&site, JOURNAL).execute_batch(&format!("{tampering} {last_but_one}")).unwrap();
+        site.open(JOURNAL).execute_batch(&format!("{tampering} {last_but_one}")).unwrap();
         site.audit().fails(&[fault]);
         site.refuses_to_start(&[fault]);
     }

@@ -6,6 +6,8 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use rusqlite::Connection;
+
 use super::*;
 
 const BACK_UP: [&str; 4] = ["backup", "--data", "store", "backup"];
@@ -85,7 +87,7 @@ fn a_backup_in_mid_sale_has_every_order_and_catalog_acknowledged_before_it() {
 fn a_backup_has_the_catalogs_and_orders_that_only_the_journal_knows() {
     let server = gala(9);
     let halt = "CREATE TRIGGER halt BEFORE UPDATE ON sellers BEGIN SELECT raise(ABORT, 'no'); END";
-    open(&server.site, TABLES).execute_batch(halt).unwrap();
+    server.site.open(TABLES).execute_batch(halt).unwrap();
     let orders = ["opera", "ballet"].map(|show| {
         server.apply(&format!("{HEADER}{}", event(show, "", "capacity = 1"))).succeeds();
         server.buy(&Form::new(show))
@@ -94,7 +96,7 @@ fn a_backup_has_the_catalogs_and_orders_that_only_the_journal_knows() {
 
     let site = restored(&server.site, "backup");
     assert_eq!(count(&site, TABLES, "orders"), 0);
-    open(&site, TABLES).execute_batch("DROP TRIGGER halt").unwrap();
+    site.open(TABLES).execute_batch("DROP TRIGGER halt").unwrap();
     let copy = site.start();
     orders.iter().for_each(|order| assert_eq!(copy.refresh(order).json, order.json));
 }
@@ -195,7 +197,7 @@ fn a_store_with_a_fault_is_still_backed_up_and_restored_but_not_with_success() {
     let server = gala(9);
     let order = server.buy(&Form::new(GALA));
     let site = server.stop();
-    open(&site, TABLES).execute_batch("UPDATE orders SET paid = 1").unwrap();
+    site.open(TABLES).execute_batch("UPDATE orders SET paid = 1").unwrap();
     site.run(&BACK_UP).fails(&["table `orders` disagrees", "kept as a true copy"]);
 
     let mut new = Site::embedded();
@@ -219,7 +221,7 @@ fn a_backup_that_cannot_be_whole_does_not_appear() {
     cramped.run(&BACK_UP).fails(&["copying store/", "disk"]);
     assert_no_backup_appeared(&site);
 
-    open(&site, TABLES).execute_batch("UPDATE orders SET personal = x''").unwrap();
+    site.open(TABLES).execute_batch("UPDATE orders SET personal = x''").unwrap();
     site.run(&BACK_UP).fails(&["fails its checksum"]);
     fs::copy(site.path("older"), site.store_file(JOURNAL)).unwrap();
     site.run(&BACK_UP).fails(&["the journal does not have"]);

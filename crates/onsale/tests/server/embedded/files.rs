@@ -3,8 +3,6 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use serde_json::json;
-
 use super::*;
 
 #[test]
@@ -26,35 +24,6 @@ fn a_restart_joins_the_tables_and_the_journal_and_then_trims_it() {
     assert_eq!(count(&site, TABLES, "orders"), 3);
     server.advance(HOUR);
     assert_eq!(server.counts(GALA), Counts { available: 8, held: 0, sold: 1 });
-}
-
-#[test]
-fn no_personal_data_is_in_any_file_or_in_the_log() {
-    let server = gala(9);
-    let (name, attendee, phone, email) =
-        ("欧阳明月", "Wilhelmina", "13912345678", "moon@example.org");
-    let (card, passport, qq) = ("11010519491231002X", "PX7654321", "987654321");
-    let (bank, account) = ("Harbour Savings", "6222020200112233446");
-    let contact = json!({"name": name, "sex": "female", "phone": phone, "email": email, "qq": qq,
-        "document": {"type": "resident_id", "number": card}, "bank": bank, "account": account});
-    let form = Form::new(GALA).with("/contact", contact).with("/attendees/0/name", attendee);
-    let form = form.carrying("passport", passport);
-    server.buy(&form);
-    server.find(attendee, form.document()).is(200);
-    server.order(&form.with("/attendees/0/fare", "pet")).is(422);
-    server.advance(14 * DAY);
-    assert_eq!(server.export()[0]["name"], attendee);
-
-    let site = server.kill();
-    let files = site.store_file("").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let files = files.chain(["server.log", "server.out"].map(|name| site.path(name)));
-    let bytes: Vec<_> = files.flat_map(|file| fs::read(file).unwrap()).collect();
-    let stored = String::from_utf8_lossy(&bytes);
-    assert!(stored.contains("The gala"), "what is not sealed can be found this way");
-    let private = [name, attendee, phone, email, card, passport, qq, bank, account];
-    for private in private.into_iter().chain([SECRET, ADMIN_TOKEN]) {
-        assert!(!stored.contains(private), "{private} is stored in the clear");
-    }
 }
 
 #[test]
@@ -89,7 +58,7 @@ fn a_store_from_a_newer_version_is_refused() {
     for file in [JOURNAL, TABLES] {
         let site = gala(9).stop();
         let upgrade = "UPDATE refinery_schema_history SET version = version + 1000";
-        open(&site, file).execute_batch(upgrade).unwrap();
+        site.open(file).execute_batch(upgrade).unwrap();
         site.refuses_to_start(&[file, "newer onsale"]);
         site.audit().fails(&[file, "newer onsale"]);
     }

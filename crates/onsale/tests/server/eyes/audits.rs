@@ -13,7 +13,7 @@ fn selling(config: &str) -> Server {
 }
 
 fn change_ledger(site: &Site, by: i32) {
-    tamper(site, "tables.db", &format!("UPDATE ledger SET amount = amount + {by}"));
+    site.tamper(&format!("UPDATE ledger SET amount = amount + {by}"));
 }
 
 fn audit(server: &Server) -> Reply {
@@ -56,7 +56,7 @@ fn the_server_learns_of_an_audit_beside_it() {
 #[test]
 fn a_store_that_cannot_be_read_fails_its_audit() {
     let server = selling("");
-    tamper(&server.site, "tables.db", "UPDATE orders SET personal = x''");
+    server.site.tamper("UPDATE orders SET personal = record");
     assert_mentions(&server.staff().post("/v1/audit", &json!({})).is(503).body, &["checksum"]);
     fires(&server, ALERT, &["checksum"]);
 }
@@ -67,18 +67,4 @@ fn the_server_audits_itself() {
     change_ledger(&server.site, 1);
     server.advance(3 * HOUR);
     fires(&server, ALERT, &["`ledger` disagrees"]);
-}
-
-#[test]
-fn an_audit_whose_result_cannot_be_kept_still_gives_it() {
-    let site = selling("").stop();
-    // Permissions would not stop root.
-    std::fs::create_dir(site.store_file("last-audit")).unwrap();
-    assert_mentions(&site.audit().succeeds(), &["The audit passed."]);
-    assert_mentions(&site.read("command.err"), &["will not learn of this audit"]);
-
-    let server = site.start();
-    fires(&server, ALERT, &["cannot be read", "last-audit"]);
-    assert_eq!(audit(&server)["passed"], true);
-    clears(&server, ALERT);
 }

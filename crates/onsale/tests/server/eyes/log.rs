@@ -3,7 +3,7 @@
 use super::*;
 
 fn json_lines(site: &Site) -> Vec<Value> {
-    site.read("server.log").lines().map(|line| serde_json::from_str(line).expect(line)).collect()
+    site.log().lines().map(|line| serde_json::from_str(line).expect(line)).collect()
 }
 
 fn in_json(site: Site) -> Server {
@@ -44,7 +44,7 @@ fn staff_actions_and_draw_stages_are_logged_without_anything_personal() {
     assert_eq!(column(&lines, "stage"), ["open", "closed", "sealed", "deciding", "decided"]);
     assert!(lines.iter().any(|line| line["action"] == "displace" && line["displaced"] == 1));
 
-    let shown = site.read("server.log") + &metrics;
+    let shown = site.log() + &metrics;
     let people = ["Ouyang", "Li Wei", "Sima", "1950-01-31", "MEI12345", number.trim()];
     let tokens = [text(&form.0["phone_token"]), text(&identity["identity_token"])];
     let others = [&text(form.phone())[3..], form.id(), SECRET, ADMIN_TOKEN, &key];
@@ -67,7 +67,7 @@ fn a_flood_of_one_failure_gets_ten_lines_and_the_rest_are_counted() {
     let errors = column(&lines, "error");
     assert_eq!((errors.len(), lost), (10, 15));
     assert_mentions(errors[0], &["[sms]", "500"]);
-    let log = site.read("server.log");
+    let log = site.log();
     assert!(!log.contains("hidden") && !log.contains("+86"), "{log}");
 }
 
@@ -81,5 +81,5 @@ fn a_log_that_nobody_reads_holds_up_neither_the_sale_nor_the_stop() {
     let entry = server.queue(&Form::new(GALA));
     server.advance(HOUR);
     assert_eq!(server.pay(&entry)["status"], "paid");
-    assert!(!server.stop().read("server.log").contains("draw"));
+    assert!(!server.stop().log().contains("draw"));
 }

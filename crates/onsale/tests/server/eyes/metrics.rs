@@ -10,7 +10,7 @@ fn stock(server: &Server, listing: &str, class: &str) -> [u64; 4] {
 }
 
 fn outcome(server: &Server, of: &str, outcome: &str) -> u64 {
-    server.metric(&format!("onsale_{of}_total{{outcome=\"{outcome}\"}}"))
+    server.writer().metric(&format!("onsale_{of}_total{{outcome=\"{outcome}\"}}"))
 }
 
 #[test]
@@ -25,7 +25,7 @@ fn stock_is_counted_for_an_event_and_summed_for_a_timetable() {
     server.buy(&Form::ride(&run("K3"), "A", "D"));
     // Three trains on three dates.
     assert_eq!(stock(&server, "rail", "standard"), [88, 1, 1, 0]);
-    assert!(server.metric("onsale_commit_seconds_count") > 0);
+    assert!(server.writer().metric("onsale_commit_seconds_count") > 0);
     assert!(server.metric("onsale_connections") > 0);
 }
 
@@ -50,7 +50,7 @@ fn stored_forms_are_counted_while_they_wait_and_when_they_are_decided() {
     assert_eq!(["placed", "sold_out"].map(|code| outcome(&server, "stored_forms", code)), [1, 2]);
 
     let server = server.crash_and_restart();
-    assert!(!server.staff().get("/metrics").body.contains("onsale_stored_forms_total{"));
+    assert!(!server.writer().staff().get("/metrics").body.contains("onsale_stored_forms_total{"));
 }
 
 #[test]

@@ -3,12 +3,15 @@
 mod client;
 mod fixtures;
 mod form;
+mod hidden;
 mod mock;
+mod process;
 mod reply;
 mod server;
 mod site;
 mod steps;
 mod store;
+mod tamper;
 mod watch;
 
 use std::time::{Duration, Instant};
@@ -16,10 +19,12 @@ use std::time::{Duration, Instant};
 pub use client::{Client, Counts};
 pub use fixtures::*;
 pub use form::{Form, SECRET};
+pub use hidden::TOOK_OVER;
 pub use mock::Mock;
+pub use process::Finished;
 pub use reply::{Reply, text, time};
 pub use server::Server;
-pub use site::{ADMIN_TOKEN, Finished, Site};
+pub use site::{ADMIN_TOKEN, Site};
 
 pub const HOUR: u32 = 3600;
 pub const DAY: u32 = 24 * HOUR;

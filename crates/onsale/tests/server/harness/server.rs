@@ -5,14 +5,14 @@ use std::ops::Deref;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::site::Process;
+use super::hidden::HiddenWriter;
+use super::process::Process;
 use super::{Client, Finished, Site, wait_until};
 
 pub struct Server {
     // First, so that it ends before its folder is removed.
     process: Process,
-    /// The node that decides for it, where the suite runs on followers.
-    hidden_writer: Option<Box<Server>>,
+    hidden_writer: Option<Box<HiddenWriter>>,
     client: Client,
     log: String,
     pub site: Site,
@@ -24,7 +24,7 @@ impl Server {
     }
 
     pub(super) fn start_as_follower(site: &Site) -> Server {
-        let writer = site.node("writer", &["--roles", "writer"]);
+        let writer = HiddenWriter::start(site);
         let follower = site.node("server", &["--roles", "buy,payments,console"]);
         Server { hidden_writer: Some(Box::new(writer)), ..follower }
     }
@@ -34,7 +34,7 @@ impl Server {
         site.write(&out, "");
         let mut process = site.spawn(arguments, [&out, &log]);
         wait_until("the server listens", || {
-            let ended = process.0.try_wait().unwrap();
+            let ended = process.child.try_wait().unwrap();
             assert!(ended.is_none(), "the server ended: {}", site.read(&log));
             site.read(&out).ends_with('\n')
         });
@@ -49,12 +49,26 @@ impl Server {
         self.site.read(&self.log)
     }
 
-    pub fn pid(&self) -> Pid {
-        Pid::from_child(&self.process.0)
+    /// The node that decides, and so has the metrics that only a writer keeps.
+    pub fn writer(&self) -> &Server {
+        self.hidden_writer.as_ref().map_or(self, |hidden| &hidden.server)
     }
 
+    /// For a test that makes the writer fail.
+    pub fn allow_takeover(&mut self) {
+        self.hidden_writer.iter_mut().for_each(|hidden| hidden.may_be_replaced = true);
+    }
+
+    pub fn pid(&self) -> Pid {
+        Pid::from_child(&self.process.child)
+    }
+
+    /// A hidden writer shares only its death.
     pub fn signal(&self, signal: Signal) {
         kill_process(self.pid(), signal).unwrap();
+        if let (Some(hidden), Signal::KILL) = (&self.hidden_writer, signal) {
+            hidden.server.signal(signal);
+        }
     }
 
     pub fn kill(mut self) -> Site {
@@ -74,9 +88,17 @@ impl Server {
 
     #[track_caller]
     pub fn ends_cleanly(mut self) -> Site {
-        assert_eq!(self.process.exit_code(), Some(0), "{}", self.log());
-        self.hidden_writer.map(|writer| writer.stop());
+        self.await_clean_end();
+        if let Some(hidden) = &mut self.hidden_writer {
+            hidden.server.signal(Signal::TERM);
+            hidden.server.await_clean_end();
+        }
         self.site
+    }
+
+    #[track_caller]
+    fn await_clean_end(&mut self) {
+        assert_eq!(self.process.exit_code(), Some(0), "{}", self.log());
     }
 
     pub fn run(&self, arguments: &[&str]) -> Finished {

@@ -2,14 +2,15 @@
 
 use std::fs::{self, File};
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::{Arc, LazyLock};
 
 use onsale_testbed::Database;
 use tempfile::TempDir;
 
+use super::process::{Finished, Process};
 use super::store::{FOLDER, Store};
-use super::{Mock, Server, assert_mentions, wait_until};
+use super::{Mock, Server, hidden};
 
 pub const ADMIN_TOKEN: &str = "the-administrators-token";
 
@@ -113,6 +114,13 @@ impl Site {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// Of the server and of its hidden writer, through all their runs.
+    pub fn log(&self) -> String {
+        let writer =
+            self.store.has_hidden_writer().then(|| self.read(&format!("{}.log", hidden::NAME)));
+        self.read("server.log") + &writer.unwrap_or_default()
+    }
+
     /// Output is added to the files `stdout` and `stderr`.
     pub(super) fn spawn(&self, arguments: &[&str], [stdout, stderr]: [&str; 2]) -> Process {
         let wrapper = self.wrapper.iter().map(String::as_str);
@@ -130,7 +138,9 @@ impl Site {
         }
         let open = |name| File::options().create(true).append(true).open(self.path(name)).unwrap();
         command.stdin(Stdio::null()).stdout(open(stdout)).stderr(open(stderr));
-        Process(command.spawn().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}")))
+        let child =
+            command.spawn().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+        Process { child, stderr: self.path(stderr) }
     }
 
     pub fn run(&self, arguments: &[&str]) -> Finished {
@@ -178,54 +188,5 @@ impl Site {
 
     pub fn audit(&self) -> Finished {
         self.run(&[&["audit"], &self.store.arguments()[..]].concat())
-    }
-}
-
-/// It is killed when dropped, so that a failed test leaves nothing running.
-pub(super) struct Process(pub Child);
-
-impl Process {
-    /// None if a signal ended it.
-    pub fn exit_code(&mut self) -> Option<i32> {
-        wait_until("the process ends", || self.0.try_wait().unwrap().is_some());
-        self.0.wait().unwrap().code()
-    }
-
-    pub fn kill(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        self.kill();
-    }
-}
-
-#[derive(Debug)]
-pub struct Finished {
-    code: Option<i32>,
-    stdout: String,
-    stderr: String,
-}
-
-impl Finished {
-    /// What it wrote to stdout, however it ended.
-    pub fn printed(&self) -> &str {
-        &self.stdout
-    }
-
-    /// Gives what it printed.
-    #[track_caller]
-    pub fn succeeds(self) -> String {
-        assert_eq!(self.code, Some(0), "{self:?}");
-        self.stdout
-    }
-
-    #[track_caller]
-    pub fn fails(self, words: &[&str]) {
-        assert!(matches!(self.code, Some(1 | 2)), "expected an error with {words:?}: {self:?}");
-        assert_mentions(&self.stderr, words);
     }
 }

@@ -81,7 +81,7 @@ fn a_service_that_times_out_fails_or_babbles_costs_nobody_their_order() {
     hook.answer(200, json!({"result": "match"}));
     let passed = checked(&server, &order);
     assert_eq!([&passed["identity"], &passed["status"]], [&json!("passed"), &order["status"]]);
-    let log = server.site.read("server.log");
+    let log = server.site.log();
     assert!(["MEI12345", "hook-token"].iter().all(|secret| !log.contains(secret)), "{log}");
 }
 

@@ -13,7 +13,7 @@ fn keys_are_issued_listed_replaced_and_revoked() {
     let server = server.crash_and_restart();
     let listed = server.run(&["key", "list"]).succeeds();
     assert_mentions(&listed, &["institution\tschool", "clerk\twindow-1"]);
-    assert!(!listed.contains(&first) && !server.site.read("server.log").contains(&first));
+    assert!(!listed.contains(&first) && !server.site.log().contains(&first));
     server.with_key(&first).refresh(&order);
 
     let second = server.institution("school");

@@ -71,7 +71,7 @@ fn on_a_live_server_only_the_phone_learns_the_code() {
     server.hold(&form.with("/phone_token", verified["phone_token"].clone()));
     gateway.answer(500, json!({}));
     assert_eq!(server.send_code(form.phone()).status / 100, 5);
-    assert!(!server.site.read("server.log").contains(&text(form.phone())[3..]));
+    assert!(!server.site.log().contains(&text(form.phone())[3..]));
 }
 
 #[test]
