@@ -93,8 +93,8 @@ impl Driver {
 
     fn break_off(&self, cause: String) -> StoreError {
         self.close();
-        if let Some(era) = self.era {
-            self.shared.era.fetch_max(era + 1, Relaxed);
+        if self.era.is_some() {
+            self.shared.era.fetch_add(1, Relaxed);
         }
         self.shared.error(cause)
     }

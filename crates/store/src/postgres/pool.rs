@@ -15,7 +15,7 @@ use crate::{Result, StoreError};
 
 const MOST_IDLE: usize = 16;
 const LONG_IDLE: Duration = Duration::from_secs(60);
-/// A connection that has been idle for this long is checked for a goodbye from the server.
+/// A connection that has been idle for this long must first answer, within as long again.
 const BRIEFLY_IDLE: Duration = Duration::from_secs(1);
 /// For this long after a database was found unsafe, writing calls do not even ask it again.
 const STILL_UNSAFE: Duration = Duration::from_millis(250);
@@ -117,8 +117,8 @@ impl Pool {
             idle.retain(|(kept, since)| kept.driver.is_reusable() && since.elapsed() < LONG_IDLE);
             idle.pop()?
         };
-        let is_fresh = since.elapsed() < BRIEFLY_IDLE;
-        (is_fresh || connection.driver.wait(tokio::task::yield_now()).is_ok()).then_some(connection)
+        connection.driver.limit.set(BRIEFLY_IDLE);
+        (since.elapsed() < BRIEFLY_IDLE || connection.run("").is_ok()).then_some(connection)
     }
 
     fn lend(&self, connection: Connection, limit: Duration) -> Pooled<'_> {

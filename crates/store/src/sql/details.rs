@@ -63,7 +63,7 @@ impl Fetched {
         for (stored, entry) in &related.entries {
             note("ledger", entry_values(seller, entry)[..PLAIN_IN_ENTRY] == stored[..]);
         }
-        let entries = related.entries.iter().map(|(_, entry)| entry.clone()).collect();
+        let entries = related.entries.iter().map(|(_, entry)| *entry).collect();
         Ok(Details { retired, entries, disagreeing })
     }
 }

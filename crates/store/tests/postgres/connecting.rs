@@ -4,7 +4,7 @@ use std::thread;
 
 use onsale_engine::values::Time;
 use onsale_store::{AuditResult, Seller, Store, StoreError};
-use onsale_testbed::{PASSWORD, Postgres};
+use onsale_testbed::{PASSWORD, Postgres, Relay};
 
 use crate::support::*;
 
@@ -85,6 +85,23 @@ fn a_refusal_has_the_servers_own_words() {
     assert_says(Store::connect(&format!("{url}_other")), "does not exist");
     assert_says(Store::connect(&format!("{url}?sslmode=require")), "does not support TLS");
     assert!(Store::connect(&format!("{url}?sslmode=prefer")).is_ok());
+}
+
+#[test]
+fn a_socket_will_do_for_a_host() {
+    let (server, database) = (Postgres::shared(), database());
+    let (folder, port) = (server.sql("SHOW unix_socket_directories"), server.port());
+    let url = format!("postgres:///{}?host={folder}&port={port}&user=onsale", database.name());
+    assert!(Store::connect(&url).unwrap().journal.is_empty().unwrap());
+}
+
+#[test]
+fn one_broken_connection_is_enough_to_give_up_the_idle_ones() {
+    let (database, relay) = (database(), Relay::to(Postgres::shared().port()));
+    let tables = Node::start(&database.url_through(&[relay.port()]), 1).store.tables;
+    drop([(); 3].map(|()| tables.snapshot(&seller()).unwrap()));
+    relay.cut();
+    assert!((0..3).filter(|_| tables.sellers().is_err()).count() <= 1);
 }
 
 #[test]

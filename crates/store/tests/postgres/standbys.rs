@@ -116,6 +116,23 @@ fn writing_stops_while_the_standby_is_away_or_not_synchronous() {
 }
 
 #[test]
+fn a_backup_or_a_subscriber_is_not_taken_for_a_standby() {
+    let server = Postgres::start(&[]);
+    let database = server.create_database();
+    let attach = |settings| {
+        let mut session = database.session();
+        session.sql(&format!("\\connect -reuse-previous=on '{settings}'\nIDENTIFY_SYSTEM"));
+        session
+    };
+    let _others =
+        ["replication=database", "replication=true application_name=pg_basebackup"].map(attach);
+    assert_eq!(server.sql("SELECT count(*) FROM pg_stat_replication"), "2");
+    assert!(Store::connect(&database.url()).is_ok());
+    let _standby = attach("replication=true application_name=east");
+    assert_says(Store::connect(&database.url()), "none is synchronous");
+}
+
+#[test]
 fn a_node_finds_the_primary_among_its_hosts_and_again_after_a_failover() {
     let (primary, standby, database) = pair();
     let url = database.url_through(&[onsale_testbed::free_port(), standby.port(), primary.port()]);
@@ -137,7 +154,7 @@ fn a_node_finds_the_primary_among_its_hosts_and_again_after_a_failover() {
     assert!(old_first.commit(epoch, 2, &[]).unwrap());
 
     primary.freeze();
-    assert_says(node.commit(epoch, 3, &[]), "no answer");
-    assert!(node.commit(epoch, 3, &[]).unwrap());
+    // The first call fails unless its connection was idle for long enough to be checked.
+    assert!(node.commit(epoch, 3, &[]).or_else(|_| node.commit(epoch, 3, &[])).unwrap());
     assert_eq!(standby.copy_of(&database).sql("SELECT count(*) FROM journal"), "3");
 }
