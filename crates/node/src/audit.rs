@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use onsale_engine::StoredOrder;
-use onsale_engine::audit::{Auditor, Report, Scene};
+use onsale_engine::audit::{Auditor, Report, RivalAudit, Scene};
 use onsale_engine::records::{
     Batch, Entry, Fact, FactKey, Message, Order, Status, decode_versioned,
 };
@@ -19,10 +19,12 @@ const ATTEMPTS: usize = 50;
 
 /// An error means that the store could not even be read.
 pub fn audit(store: &Store) -> Result<Vec<(Seller, Report)>, StoreError> {
-    let mut reports = Vec::new();
-    for seller in store.tables.sellers()? {
+    let (mut reports, sellers) = (Vec::new(), store.tables.sellers()?);
+    let mut rivals = (sellers.len() > 1).then(RivalAudit::default);
+    for seller in sellers {
         let (tables, tail) = tables_and_tail(store, &seller)?;
-        let mut report = audit_seller(&seller, &*tables, &Changes::of(tables.position(), &tail)?)?;
+        let tail = Changes::of(tables.position(), &tail)?;
+        let mut report = audit_seller(&seller, &*tables, &tail, rivals.as_mut())?;
         // The sellers share their files, so once is enough.
         if reports.is_empty() {
             tables.damage()?.into_iter().for_each(|damage| report.fault(damage));
@@ -31,6 +33,9 @@ pub fn audit(store: &Store) -> Result<Vec<(Seller, Report)>, StoreError> {
     }
     if reports.is_empty() && !store.journal.is_empty()? {
         return Err(StoreError::Damaged("the tables have no seller for the journal".to_owned()));
+    }
+    for (seller, finding) in rivals.into_iter().flat_map(RivalAudit::finish) {
+        reports[seller].1.fault(finding);
     }
     Ok(reports)
 }
@@ -77,6 +82,7 @@ fn audit_seller(
     seller: &Seller,
     tables: &dyn Snapshot,
     tail: &Changes,
+    mut rivals: Option<&mut RivalAudit>,
 ) -> Result<Report, StoreError> {
     let activation = tail.activation.or(tables.activation());
     let catalog = activation.map(|activation| catalogs::read(tables, &activation)).transpose()?;
@@ -87,6 +93,9 @@ fn audit_seller(
         facts: facts(tables, tail)?,
     };
     let mut auditor = Auditor::new(seller.code, scene);
+    if let Some(rivals) = &mut rivals {
+        rivals.begin(seller.code);
+    }
 
     let mut later_entries = BTreeMap::<Serial, Vec<Entry>>::new();
     tail.entries
@@ -118,6 +127,9 @@ fn audit_seller(
             }
             let retired = change.map_or(retired, |change| change.retired);
             auditor.order(&order, retired, &entries, &outbox.remove(&serial).unwrap_or_default());
+            if let Some(rivals) = &mut rivals {
+                rivals.add(&order, &entries, &auditor.scene);
+            }
         }
         Ok::<_, StoreError>(())
     };

@@ -9,10 +9,13 @@ mod lines;
 mod money;
 mod order;
 mod passes;
+mod rivals;
 mod stock;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+
+pub use self::rivals::RivalAudit;
 
 use self::deadlines::DeadlineAudit;
 use self::draws::DrawAudit;
@@ -79,7 +82,7 @@ type Findings = Vec<(Serial, String)>;
 
 pub struct Auditor {
     seller: SellerCode,
-    scene: Scene,
+    pub scene: Scene,
     deadlines: DeadlineAudit,
     draws: DrawAudit,
     held_back: HeldBackAudit,
