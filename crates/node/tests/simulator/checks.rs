@@ -1,25 +1,53 @@
 //! The promises, checked against the journal, the published view and the tables.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use onsale_engine::Command;
 use onsale_engine::catalog::Legs;
 use onsale_engine::records::{Account, Effect, PassState, Status};
 use onsale_engine::stock::Crowd;
 use onsale_engine::values::{Id, Time};
 
 use crate::dice::Dice;
+use crate::follower::Follower;
 use crate::journal::History;
 use crate::model::{Listing, Model, overlap, total};
-use crate::server::Server;
+use crate::server::{Replica, Server};
 
-pub fn after_step(server: &Server, model: &Model, journal: &History, dice: &mut Dice) {
+pub fn after_step(
+    server: &Server,
+    follower: &Follower,
+    model: &Model,
+    journal: &History,
+    dice: &mut Dice,
+) {
     every_order_is_journalled(model, journal);
-    memory_has_what_is_live(server, model, journal);
-    holds_end_on_time(server, model);
     money_balances(model, journal);
-    facts_are_published(server, model, journal);
-    crowds_are_published(server, model);
-    stock_is_sound_and_published(server, model, dice);
+    let replicas = [&server.leader, &follower.replica];
+    for (replica, time) in replicas.into_iter().zip([model.now, follower.time]) {
+        assert_eq!(replica.writer.engine.position().time, time, "the engine's time");
+        memory_has_what_is_live(replica, model, journal);
+        holds_end_on_time(replica, server.folded, model);
+        facts_are_published(replica, model, journal);
+        crowds_are_published(replica, model);
+    }
+    stock_is_sound_and_published(replicas, model, dice);
+}
+
+/// Pushes and the check against other sellers hang on what an engine tells of the last batch.
+pub fn news_is_told(replica: &mut Replica, journal: &History) {
+    let engine = &mut replica.writer.engine;
+    // A writer also names the new orders that changed within the batch.
+    let changed = engine.changed().iter().filter(|&&serial| serial <= journal.earlier_serial);
+    assert_eq!(BTreeSet::from_iter(changed.copied()), journal.changed, "the changed orders");
+    let travellers = engine.take_travellers();
+    assert!(journal.travellers.iter().all(|person| travellers.contains(person)), "a traveller");
+}
+
+pub fn previews_agree(replica: &Replica, model: &Model, commands: &[Command]) {
+    for form in commands.iter().flat_map(Command::forms).filter(|form| form.is_promised) {
+        assert_eq!(replica.published.preview(form, model.now), model.preview(form), "{form:?}");
+    }
 }
 
 fn every_order_is_journalled(model: &Model, journal: &History) {
@@ -29,31 +57,30 @@ fn every_order_is_journalled(model: &Model, journal: &History) {
     }
 }
 
-fn memory_has_what_is_live(server: &Server, model: &Model, journal: &History) {
-    let engine = &server.writer.engine;
-    assert_eq!(engine.position().time, model.now, "the engine's time");
+fn memory_has_what_is_live(replica: &Replica, model: &Model, journal: &History) {
+    let engine = &replica.writer.engine;
     assert_eq!(engine.position().sequence, journal.sequence, "the last batch");
     assert_eq!(engine.catalog_version(), model.catalog_version, "the catalog's version");
     assert_eq!(engine.outbox_lengths().map(|(_, n)| n).sum::<usize>(), model.outbox().len());
     for known in &model.orders {
         let (serial, form) = (known.order.serial, known.order.keys.form);
         assert_eq!(engine.holds(serial), known.in_memory, "whether {serial:?} is in memory");
-        assert!(!known.in_memory || server.forms.may_contain(form), "{serial:?} is not known");
+        assert!(!known.in_memory || replica.forms.may_contain(form), "{serial:?} is not known");
     }
     let in_memory = model.orders.iter().filter(|known| known.in_memory).count();
     assert_eq!(engine.orders_in_memory(), in_memory as u64, "orders in memory");
 }
 
 /// The model has ended every hold that is due. The engine must also wake for the next one.
-fn holds_end_on_time(server: &Server, model: &Model) {
+fn holds_end_on_time(replica: &Replica, folded: u64, model: &Model) {
     let passes = model.passes.values().filter(|pass| pass.state == PassState::Valid);
     let orders = model.pending().map(|order| order.pay_by);
     let next = orders.chain(passes.map(|pass| pass.expires_at)).min().unwrap_or(Time::NEVER);
-    assert!(server.writer.engine.next_deadline(server.folded) <= next, "it would sleep too long");
+    assert!(replica.writer.engine.next_deadline(folded) <= next, "it would sleep too long");
 }
 
-fn facts_are_published(server: &Server, model: &Model, journal: &History) {
-    let (facts, draws) = (&server.published.facts, model.draws.values().map(|(draw, _)| draw));
+fn facts_are_published(replica: &Replica, model: &Model, journal: &History) {
+    let (facts, draws) = (&replica.published.facts, model.draws.values().map(|(draw, _)| draw));
     assert_eq!(Vec::from_iter(journal.draws.values()), Vec::from_iter(draws.clone()));
     for draw in draws {
         let may_be_forgotten = draw.is_decided() && model.catalog.event(&draw.offer).is_none();
@@ -69,7 +96,7 @@ fn facts_are_published(server: &Server, model: &Model, journal: &History) {
     assert_eq!(BTreeMap::from_iter(keys), model.keys);
 }
 
-fn crowds_are_published(server: &Server, model: &Model) {
+fn crowds_are_published(replica: &Replica, model: &Model) {
     let mut expected = BTreeMap::<&Id, Crowd>::new();
     for order in model.all().filter(|order| order.status.is_undecided()) {
         let first = &order.tickets[0];
@@ -83,7 +110,7 @@ fn crowds_are_published(server: &Server, model: &Model) {
             },
         }
     }
-    let published = server.published.crowds().map(|(offer, crowd)| (offer, crowd.clone()));
+    let published = replica.published.crowds().map(|(offer, crowd)| (offer, crowd.clone()));
     assert_eq!(BTreeMap::from_iter(published), expected);
 }
 
@@ -105,7 +132,7 @@ fn money_balances(model: &Model, journal: &History) {
     assert_eq!(balance(Account::Provider), model.returned - model.received, "the provider's");
 }
 
-fn stock_is_sound_and_published(server: &Server, model: &Model, dice: &mut Dice) {
+fn stock_is_sound_and_published(replicas: [&Replica; 2], model: &Model, dice: &mut Dice) {
     for (offer, class) in model.pools().difference(&model.outgrown) {
         let Some(listing) = Listing::find(&model.catalog, offer) else { continue };
         let Some(class) = listing.class(class) else { continue };
@@ -119,9 +146,11 @@ fn stock_is_sound_and_published(server: &Server, model: &Model, dice: &mut Dice)
         let part = from..dice.within(from..whole.end) + 1;
         for span in [whole, part] {
             let legs = Legs { from: span.start as u16, to: span.end as u16 };
-            let listed = model.catalog.offer(offer).unwrap();
-            let published = server.published.counts(offer, &listed, class, legs, model.now);
-            assert_eq!(published, stock.counts(&span), "{offer} {} on {span:?}", class.id);
+            let published = replicas.map(|Replica { published, .. }| {
+                let listed = published.catalog().offer(offer).unwrap();
+                published.counts(offer, &listed, listed.class(&class.id).unwrap(), legs, model.now)
+            });
+            assert_eq!(published, [stock.counts(&span); 2], "{offer} {} on {span:?}", class.id);
         }
     }
 }
@@ -136,7 +165,7 @@ pub fn store_is_sound(server: &Server, model: &Model) {
     assert_eq!(report.live_tickets, model.live_tickets().count() as u64, "tickets audited");
 
     let tables = server.store.tables.snapshot(&server.seller).unwrap();
-    let has_keys = server.folded >= server.writer.engine.last_retirement();
+    let has_keys = server.folded >= server.leader.writer.engine.last_retirement();
     for known in model.orders.iter().filter(|known| !known.in_memory) {
         let (stored, form) = (model.stored(known), known.order.keys.form);
         assert_eq!(tables.order(stored.order.serial).unwrap().as_ref(), Some(&stored));

@@ -18,6 +18,10 @@ const REFUSALS: &str = "FormExpired FormReused Throttled UnknownOffer UnknownCla
 const CAUSES: &str =
     "NotOnSale SoldOut PersonLimit TripConflict UnpaidLimit Lapsed IdentityFailed Displaced";
 
+/// Those that a promised form must be refused for.
+const KEPT_CAUSES: &str = "NotOnSale SoldOut PersonLimit TripConflict UnpaidLimit Lapsed \
+    PhoneLimit RateLimited Overloaded PassUsed PassExpired PassInvalid QuizUsed QuizInvalid CodeUsed";
+
 /// Each must be reached on an event and on a run.
 const ON_BOTH: &[&str] = &[
     "queued",
@@ -29,7 +33,7 @@ const ON_BOTH: &[&str] = &[
     "pass used",
 ];
 
-/// Each must meet a crash and a new catalog.
+/// Each must meet a crash, a takeover and a new catalog.
 const STAGES: &[&str] =
     &["an open draw", "a sealed draw", "a wait for drand", "a revealed draw", "a line", "a queue"];
 
@@ -97,6 +101,33 @@ const CASES: &[&str] = &[
     "audit",
 ];
 
+const CLUSTER_CASES: &[&str] = &[
+    "promised and Held",
+    "promised and Queued",
+    "promised for a removed class",
+    "promised for a removed train",
+    "promised for a removed run",
+    "promised after retirement",
+    "resent and promised",
+    "kept refusal resent",
+    "kept refusal retired",
+    "backdated past a deadline",
+    "clear elsewhere",
+    "busy elsewhere, with way Decide",
+    "busy elsewhere, with way Queue",
+    "busy elsewhere, with way Enter",
+    "busy elsewhere, but refused as unpaid",
+    "travel told as sold and as moved",
+    "flagged travel told",
+    "follower read a resend",
+    "follower read a look",
+    "follower read a dry run",
+    "follower read a search",
+    "follower read travels",
+    "takeover after a failed append",
+    "takeover in a sweep",
+];
+
 #[derive(Debug, Default)]
 pub struct Coverage(BTreeMap<String, u64>);
 
@@ -121,6 +152,10 @@ impl Coverage {
         self.note(text.split([' ', '(', ')']).next().unwrap());
     }
 
+    pub fn has(&self, case: &str) -> bool {
+        self.0.contains_key(case)
+    }
+
     pub fn add(&mut self, other: Coverage) {
         for (case, count) in other.0 {
             *self.0.entry(case).or_default() += count;
@@ -128,15 +163,17 @@ impl Coverage {
     }
 
     pub fn missed(&self) -> Vec<String> {
-        let plain = REFUSALS.split_whitespace().chain(CASES.iter().copied()).map(str::to_owned);
+        let cases = CASES.iter().chain(CLUSTER_CASES).copied();
+        let plain = REFUSALS.split_whitespace().chain(cases).map(str::to_owned);
+        let kept = KEPT_CAUSES.split(' ').map(|cause| format!("promised and refused for {cause}"));
         let causes = CAUSES.split(' ').map(|cause| format!("refused later for {cause}"));
         let kinds = ON_BOTH
             .iter()
             .flat_map(|case| ["an event", "a run"].map(|kind| format!("{case} on {kind}")));
-        let stages = STAGES
-            .iter()
-            .flat_map(|stage| ["crash", "new catalog"].map(|event| format!("{event} in {stage}")));
-        let required = plain.chain(causes).chain(kinds).chain(stages);
-        required.filter(|case| !self.0.contains_key(case)).collect()
+        let stages = STAGES.iter().flat_map(|stage| {
+            ["crash", "takeover", "new catalog"].map(|event| format!("{event} in {stage}"))
+        });
+        let required = plain.chain(kept).chain(causes).chain(kinds).chain(stages);
+        required.filter(|case| !self.has(case)).collect()
     }
 }

@@ -1,12 +1,12 @@
 //! A journal whose appends fail on demand, and a plain copy of all that has landed in it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use onsale_engine::records::{
     Activation, Batch, BatchReader, Draw, Entry, Fact, Order, Record, decode_versioned,
 };
-use onsale_engine::values::{Id, Serial, Time};
+use onsale_engine::values::{Id, KeyedHash, Serial, Time};
 use onsale_store::{Journal, Result, Seller, StoreError};
 use parking_lot::Mutex;
 
@@ -65,6 +65,14 @@ pub struct History {
     pub draws: BTreeMap<Id, Draw>,
     /// The draws that made decisions in the last batch, in order.
     pub drawn: Vec<Id>,
+    /// The last order before the last batch.
+    pub earlier_serial: Serial,
+    /// The orders of earlier batches that the last one wrote again.
+    pub changed: BTreeSet<Serial>,
+    /// Who got a place on a train in the last batch.
+    pub travellers: Vec<KeyedHash>,
+    /// The orders that ever had personal data.
+    pub personal: BTreeSet<Serial>,
 }
 
 impl History {
@@ -74,14 +82,23 @@ impl History {
         assert_eq!(batch.sequence, self.sequence + 1, "the journal has a gap");
         assert!(records.time >= self.time, "the journal's time went back");
         (self.sequence, self.time) = (batch.sequence, records.time);
-        self.drawn.clear();
+        (self.drawn, self.changed, self.travellers) = Default::default();
+        self.earlier_serial = Serial(self.orders.len() as u64);
         let mut retired = Vec::new();
         for record in records {
             match record.unwrap() {
                 Record::Order(bytes) => {
                     let order: Order = decode_versioned(bytes).unwrap();
+                    self.changed
+                        .extend(Some(order.serial).filter(|&serial| serial <= self.earlier_serial));
+                    let earlier = self.orders.get(&order.serial);
+                    if earlier.is_none_or(|earlier| earlier.live_tickets().count() == 0) {
+                        let riders = order.live_tickets().filter(|ticket| ticket.journey.is_some());
+                        self.travellers.extend(riders.map(|ticket| ticket.person));
+                    }
                     self.orders.insert(order.serial, order);
                 }
+                Record::Personal(serial, [_, ..]) => drop(self.personal.insert(serial)),
                 Record::Entry(entry) => self.ledger.push(entry),
                 Record::Retired(serial) => retired.push(serial),
                 Record::Catalog(activation) => self.activation = Some(activation),

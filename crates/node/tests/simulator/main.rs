@@ -1,4 +1,4 @@
-//! Drives the real writer and store with random commands and faults, against a slow model.
+//! Drives the real writer, follower and store with random commands and faults, against a slow model.
 //!
 //! `ONSALE_SIM_SEED` is the first seed, `ONSALE_SIM_SEEDS` says how many to run, and
 //! `ONSALE_SIM_STEPS` how long each one is.
@@ -10,10 +10,13 @@ mod checks;
 mod coverage;
 mod dice;
 mod fairness;
+mod follower;
+mod following;
 mod journal;
 mod mass_expiry;
 mod model;
 mod revisions;
+mod rivals;
 mod rules;
 mod sale;
 mod server;
@@ -21,6 +24,7 @@ mod simulation;
 mod slices;
 mod stories;
 mod tampering;
+mod wire;
 mod workload;
 mod world;
 

@@ -11,11 +11,21 @@ const HOLDS: u32 = 7000;
 
 #[test]
 fn a_mass_expiry_takes_several_steps_but_no_order_looks_held_meanwhile() {
+    interrupt_a_mass_expiry(std::convert::identity);
+}
+
+#[test]
+fn a_follower_that_takes_over_in_a_mass_expiry_ends_the_rest() {
+    interrupt_a_mass_expiry(Sale::followed);
+}
+
+fn interrupt_a_mass_expiry(set_up: fn(Sale) -> Sale) {
     let due = START.plus(HOLD_SECONDS);
     // The sale closes as the holds end, so a late payer cannot be seated again.
-    let mut sale = Sale::of(vec![Event { sale_closes: due, ..event("show", Door::Open, HOLDS) }]);
+    let show = Event { sale_closes: due, ..event("show", Door::Open, HOLDS) };
+    let mut sale = set_up(Sale::of(vec![show]));
     let held = |sale: &Sale| {
-        let inventory = &sale.server.published;
+        let inventory = &sale.server.leader.published;
         let show = inventory.catalog().offer("show").unwrap();
         inventory.counts("show", &show, &show.classes()[0], show.all_legs(), sale.now).held
     };
@@ -35,7 +45,7 @@ fn a_mass_expiry_takes_several_steps_but_no_order_looks_held_meanwhile() {
     assert_eq!(orders[0].payments[0].refund.unwrap().reason, RefundReason::LatePayment);
     assert_eq!(sale.findings(), [""; 0], "a backlog is no fault");
 
-    let mut sale = sale.crash();
+    let mut sale = sale.interrupt();
     assert!(sale.finish_work() > 1, "the rest should take more than one slice");
     assert_eq!(held(&sale), 0);
     assert_eq!(sale.findings(), [""; 0]);

@@ -1,14 +1,18 @@
 //! A scripted sale of plain events, for the tests that tell one story.
 
+use std::rc::Rc;
+
 use onsale_engine::catalog::{Capacity, Catalog, Door, Event, Fare, Moment, Terms};
 use onsale_engine::doors::Applicant;
 use onsale_engine::people::Limits;
 use onsale_engine::records::{EntryCode, FormKeys, Order};
 use onsale_engine::values::{KeyedHash, Serial, Time};
 use onsale_engine::{Action, Actor, Command, Form, Outcome, StaffChange, Target, Wish};
+use onsale_store::{Seller, Store};
 use tempfile::TempDir;
 
 use crate::dice::Dice;
+use crate::follower::Follower;
 use crate::journal::History;
 use crate::server::{Answer, Server};
 use crate::world::{self, DAY, START};
@@ -46,7 +50,8 @@ pub fn pause(offer: &str, paused: bool) -> Command {
 
 pub struct Sale {
     pub server: Server,
-    pub folder: TempDir,
+    pub follower: Option<Follower>,
+    pub folder: Rc<TempDir>,
     pub journal: History,
     pub now: Time,
     dice: Dice,
@@ -54,14 +59,37 @@ pub struct Sale {
 
 impl Sale {
     pub fn of(events: Vec<Event>) -> Sale {
+        Sale::with(Catalog::new(events.into_iter().map(Into::into).collect(), Vec::new()))
+    }
+
+    pub fn with(catalog: Catalog) -> Sale {
         let folder = TempDir::new().unwrap();
-        let server = Server::start(folder.path(), Limits::default());
-        let opening =
-            server.stage(Catalog::new(events.into_iter().map(Into::into).collect(), Vec::new()));
+        Sale::open(Server::start(folder.path(), Limits::default()), folder.into(), catalog)
+    }
+
+    /// Another seller in the same store.
+    pub fn rival(&self, id: &str, catalog: Catalog) -> Sale {
+        let store =
+            Store { journal: self.server.journal.real.clone(), ..self.server.store.clone() };
+        Sale::open(
+            Server::on(store, Seller::new(id), Limits::default()),
+            self.folder.clone(),
+            catalog,
+        )
+    }
+
+    fn open(server: Server, folder: Rc<TempDir>, catalog: Catalog) -> Sale {
+        let (opening, journal) = (server.stage(catalog), History::default());
         let mut sale =
-            Sale { server, folder, journal: History::default(), now: START, dice: Dice::new(1) };
+            Sale { server, follower: None, folder, journal, now: START, dice: Dice::new(1) };
         sale.step(&[opening]);
         sale
+    }
+
+    /// Until it crashes.
+    pub fn followed(mut self) -> Sale {
+        self.follower = Some(Follower::load(&self.server, self.journal.time));
+        self
     }
 
     /// A stranger's form for one place.
@@ -70,8 +98,6 @@ impl Sale {
             [(); 6].map(|()| KeyedHash(self.dice.hash()));
         let fares = [Fare::Adult].into_iter().collect();
         Command::Place(Box::new(Form {
-            elsewhere: Vec::new(),
-            is_promised: false,
             keys: FormKeys { form, content, secret, contact, network, contact_document: None },
             issued_at: self.now,
             wish: Wish { offer: offer.into(), class: "standing".into(), route: None, fares },
@@ -80,6 +106,8 @@ impl Sale {
             applicant,
             entry: Some(EntryCode::of(&form.0.to_string())),
             pay: None,
+            elsewhere: Vec::new(),
+            is_promised: false,
         }))
     }
 
@@ -100,12 +128,17 @@ impl Sale {
 
     pub fn answers(&mut self, commands: &[Command]) -> Vec<Answer> {
         let answers = self.server.step(self.now, commands).unwrap();
-        self.server.journal.landed.lock().take().map(|batch| self.journal.add(&batch));
+        if let Some(batch) = self.server.journal.landed.lock().take() {
+            self.journal.add(&batch);
+            if let Some(follower) = &mut self.follower {
+                follower.follow(&self.server, &batch, self.journal.time);
+            }
+        }
         answers
     }
 
     pub fn has_work(&self) -> bool {
-        self.server.writer.engine.next_deadline(self.server.folded) <= self.now
+        self.server.next_deadline() <= self.now
     }
 
     /// Says how many steps it took.
@@ -119,9 +152,20 @@ impl Sale {
         steps
     }
 
+    /// Another engine carries on: the follower if there is one, or else one loaded after a crash.
+    pub fn interrupt(self) -> Sale {
+        if self.follower.is_some() { self.hand_over() } else { self.crash() }
+    }
+
     pub fn crash(mut self) -> Sale {
-        drop(self.server);
+        drop((self.server, self.follower.take()));
         self.server = Server::start(self.folder.path(), Limits::default());
+        self
+    }
+
+    /// The follower and the writer change places.
+    pub fn hand_over(mut self) -> Sale {
+        self.follower.as_mut().expect("it is followed").take_over(&mut self.server, self.now);
         self
     }
 
@@ -129,7 +173,9 @@ impl Sale {
         &self.journal.orders[&Serial(serial)]
     }
 
+    /// For all sellers of its store.
     pub fn findings(&self) -> Vec<String> {
-        onsale_node::audit(&self.server.store).unwrap().remove(0).1.findings
+        let reports = onsale_node::audit(&self.server.store).unwrap();
+        reports.into_iter().flat_map(|(_, report)| report.findings).collect()
     }
 }

@@ -19,42 +19,65 @@ pub type Answer = Result<Outcome, Refusal>;
 
 pub const DRAW_KEY: DrawKey = DrawKey([7; 32]);
 
+/// What one node has of the seller.
+pub struct Replica {
+    pub writer: Writer,
+    pub published: Inventory,
+    pub forms: KnownKeys,
+}
+
+impl Replica {
+    pub fn load(seller: &Seller, store: &Store, limits: Limits) -> Replica {
+        let writer = Writer::recover(seller, store, limits, DRAW_KEY).expect("the store recovers");
+        let forms = writer.engine.known_forms();
+        let mut replica = Replica { writer, published: Inventory::default(), forms };
+        replica.publish();
+        replica
+    }
+
+    pub fn publish(&mut self) {
+        self.published.update(self.writer.engine.publish());
+    }
+}
+
 pub struct Server {
     pub seller: Seller,
     pub store: Store,
     pub journal: Arc<FaultyJournal>,
-    pub writer: Writer,
-    pub published: Inventory,
-    pub forms: KnownKeys,
+    pub limits: Limits,
+    pub leader: Replica,
     pub folded: u64,
 }
 
 impl Server {
     pub fn start(folder: &Path, limits: Limits) -> Server {
-        let Store { journal: real, tables, cluster } = Store::open(folder).unwrap();
+        Server::on(Store::open(folder).unwrap(), Seller::new("default"), limits)
+    }
+
+    pub fn on(store: Store, seller: Seller, limits: Limits) -> Server {
         let (fault, landed) = Default::default();
-        let journal = Arc::new(FaultyJournal { real, fault, landed });
-        let (store, seller) =
-            (Store { journal: journal.clone(), tables, cluster }, Seller::new("default"));
+        let journal = Arc::new(FaultyJournal { real: store.journal.clone(), fault, landed });
+        let store = Store { journal: journal.clone(), ..store };
         store.tables.add_seller(&seller).unwrap();
         let folded = store.tables.snapshot(&seller).unwrap().position().sequence;
-        let mut writer =
-            Writer::recover(&seller, &store, limits, DRAW_KEY).expect("the store recovers");
-        let mut published = Inventory::default();
-        published.update(writer.engine.publish());
-        let forms = writer.engine.known_forms();
-        Server { seller, store, journal, writer, published, forms, folded }
+        let leader = Replica::load(&seller, &store, limits);
+        Server { seller, store, journal, limits, leader, folded }
     }
 
     pub fn step(&mut self, now: Time, commands: &[Command]) -> Result<Vec<Answer>, StoreError> {
-        let answers = self.writer.step(now, self.folded, commands)?;
-        self.published.update(self.writer.engine.publish());
+        let answers = self.leader.writer.step(now, self.folded, commands)?;
+        self.leader.publish();
         Ok(answers)
+    }
+
+    pub fn next_deadline(&self) -> Time {
+        self.leader.writer.engine.next_deadline(self.folded)
     }
 
     /// Stores `catalog`, and gives the command that activates it.
     pub fn stage(&self, catalog: Catalog) -> Command {
-        let (content, replaces_version) = (catalog.encode(), self.writer.engine.catalog_version());
+        let content = catalog.encode();
+        let replaces_version = self.leader.writer.engine.catalog_version();
         let blob = BlobHash(blake3::hash(&content).into());
         let activation = Activation { version: replaces_version + 1, blob, after: None };
         self.store.tables.put_blob(&self.seller, &activation, &content).unwrap();

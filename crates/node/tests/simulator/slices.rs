@@ -1,5 +1,7 @@
 //! A draw and a queue that are too large for one step.
 
+use std::convert::identity;
+
 use onsale_engine::Action;
 use onsale_engine::catalog::Door;
 use onsale_engine::doors::lottery::{ListHasher, Lots};
@@ -16,9 +18,29 @@ fn draw(sale: &Sale) -> Draw {
 
 #[test]
 fn a_large_draw_survives_crashes_between_its_slices_while_another_offer_sells() {
+    interrupt_a_draw(identity);
+}
+
+#[test]
+fn a_large_draw_goes_on_under_another_writer_after_each_slice() {
+    interrupt_a_draw(Sale::followed);
+}
+
+#[test]
+fn a_long_queue_is_decided_in_order_through_a_crash_and_newcomers_join_its_end() {
+    interrupt_a_queue(identity);
+}
+
+#[test]
+fn a_long_queue_keeps_its_order_through_a_takeover() {
+    interrupt_a_queue(Sale::followed);
+}
+
+fn interrupt_a_draw(set_up: fn(Sale) -> Sale) {
     const ENTRIES: u32 = 10_000;
     const PLACES: u32 = 4000;
-    let mut sale = Sale::of(vec![event("final", DRAW, PLACES), event("other", Door::Open, 100)]);
+    let mut sale =
+        set_up(Sale::of(vec![event("final", DRAW, PLACES), event("other", Door::Open, 100)]));
     let entries = sale.send("final", ENTRIES);
     sale.now = DRAW_CLOSES;
 
@@ -40,7 +62,7 @@ fn a_large_draw_survives_crashes_between_its_slices_while_another_offer_sells() 
             if after.decided <= SLICE {
                 sale.server.fold(usize::MAX);
             }
-            sale = sale.crash();
+            sale = sale.interrupt();
         }
         steps += 1;
         assert!(steps < 200, "the draw does not finish");
@@ -62,11 +84,10 @@ fn a_large_draw_survives_crashes_between_its_slices_while_another_offer_sells() 
     assert_eq!(sale.findings(), [""; 0]);
 }
 
-#[test]
-fn a_long_queue_is_decided_in_order_and_newcomers_join_its_end() {
+fn interrupt_a_queue(set_up: fn(Sale) -> Sale) {
     const QUEUED: u32 = 10_000;
-    let mut sale =
-        Sale::of(vec![event("show", Door::Open, QUEUED + 1), event("other", Door::Open, 100)]);
+    let offers = vec![event("show", Door::Open, QUEUED + 1), event("other", Door::Open, 100)];
+    let mut sale = set_up(Sale::of(offers));
     sale.step(&[pause("show", true)]);
     sale.send("show", QUEUED);
     sale.step(&[pause("show", false)]);
@@ -76,7 +97,7 @@ fn a_long_queue_is_decided_in_order_and_newcomers_join_its_end() {
     let first_slice = held(&sale);
     assert!((1..=SLICE as usize).contains(&first_slice));
 
-    let mut sale = sale.crash();
+    let mut sale = sale.interrupt();
     let newcomers = sale.send("show", 2);
     assert_eq!([newcomers[0].status, newcomers[1].status], [Status::Queued; 2]);
     assert!((1..=SLICE as usize).contains(&(held(&sale) - first_slice)));

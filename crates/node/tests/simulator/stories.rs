@@ -137,6 +137,7 @@ fn a_room_that_takes_no_documents_is_joined_by_phone_alone() {
     let sale = Sale::of(vec![show]);
     let join = |is_phone| {
         sale.server
+            .leader
             .published
             .join_room(
                 "show",

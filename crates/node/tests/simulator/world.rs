@@ -101,7 +101,7 @@ pub fn event(dice: &mut Dice, number: usize, now: Time) -> Event {
     }
 }
 
-fn railway(dice: &mut Dice) -> Timetable {
+pub fn railway(dice: &mut Dice) -> Timetable {
     let stop = |index| Stop {
         id: format!("s{index}").into(),
         name: format!("Stop {index}"),

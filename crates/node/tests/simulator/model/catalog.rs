@@ -218,6 +218,7 @@ impl Model {
         // What is on sale again has room for all its tickets, and is counted exactly.
         let outgrown = std::mem::take(&mut self.outgrown).into_iter();
         self.outgrown = outgrown.filter(|(offer, _)| !self.is_open(new, offer)).collect();
+        self.earlier_catalog = (self.catalog_version > 0).then_some(old);
         self.catalog = new.clone();
         self.catalog_version += 1;
         self.note_stages("new catalog");

@@ -37,13 +37,18 @@ impl Model {
     }
 
     pub(super) fn refuse(&mut self, order: &mut Order, cause: Cause) {
+        self.strip(order, cause);
+        self.coverage.note(&format!("refused later for {cause:?}"));
+    }
+
+    /// Leaves of `order` what a refusal keeps.
+    pub(super) fn strip(&mut self, order: &mut Order, cause: Cause) {
         order.tickets.iter_mut().for_each(|ticket| ticket.person = KeyedHash(0));
         (order.keys.contact, order.keys.contact_document) = (KeyedHash(0), None);
         order.pay_by = self.now;
         extra(order).uses.retain(|used| used.lasting);
         extra(order).cause = Some(cause);
         self.end(order, Status::Refused);
-        self.coverage.note(&format!("refused later for {cause:?}"));
     }
 
     /// For good, with a refund of what was kept.

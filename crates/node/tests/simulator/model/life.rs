@@ -48,7 +48,7 @@ impl Model {
 
         let mut order = self.orders[index].order.clone();
         match action {
-            Action::FlagConflict => unreachable!("the workload flags nothing"),
+            Action::FlagConflict => extra(&mut order).has_conflict = true,
             Action::Look => {}
             Action::IdentityChecked { passed } => self.identity_checked(&mut order, passed),
             Action::Confirm(method) => self.confirm(&mut order, method, actor, journal)?,

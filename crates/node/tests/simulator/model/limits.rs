@@ -8,7 +8,7 @@ use onsale_engine::values::{KeyedHash, Time};
 
 use super::choice::Choice;
 
-use super::{Listing, Model, extra, is_public, total};
+use super::{Model, extra, is_public, total};
 use crate::world::DAY;
 
 /// A contact, with its network unless it is verified.
@@ -53,10 +53,7 @@ impl Model {
         let Some(run) = &choice.listing.run else { return Ok(()) };
         let (departs, arrives) = run.times(&choice.span);
         for other in people().flat_map(theirs).filter(|ticket| ticket.offer != choice.offer) {
-            let as_sold = other.journey.as_ref().map(|journey| (journey.departs, journey.arrives));
-            let today = Listing::find(&self.catalog, &other.offer)
-                .and_then(|listing| Some(listing.run.as_ref()?.times(&listing.span_of(other)?)));
-            if as_sold.into_iter().chain(today).any(|(from, to)| from < arrives && departs < to) {
+            if self.times_of(other).any(|(from, to)| from < arrives && departs < to) {
                 return Err(Refusal::TripConflict);
             }
         }

@@ -13,11 +13,14 @@ mod limits;
 mod line;
 mod listing;
 mod place;
+mod promise;
 mod proofs;
+mod read;
 mod room;
 mod seat;
 mod staff;
 mod stock;
+mod travels;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -29,9 +32,10 @@ use onsale_engine::records::{
     TicketState,
 };
 use onsale_engine::values::{Id, KeyedHash, Serial, Time};
-use onsale_engine::{Actor, Buyer, Command, Outcome, Release, StoredOrder};
+use onsale_engine::{Actor, Buyer, Command, Form, Outcome, Release, StoredOrder};
 
 pub use listing::{Listing, Span, overlap};
+pub use promise::removed;
 
 use crate::coverage::Coverage;
 use crate::journal::History;
@@ -42,6 +46,8 @@ pub struct Known {
     pub order: Order,
     pub sealed: Vec<u8>,
     pub in_memory: bool,
+    /// Whether it is only the record of a promised form's refusal.
+    pub is_kept_refusal: bool,
 }
 
 #[derive(Default)]
@@ -50,6 +56,8 @@ pub struct Model {
     pub limits: Limits,
     pub catalog: Arc<Catalog>,
     pub catalog_version: u64,
+    /// The one that it replaced.
+    pub earlier_catalog: Option<Arc<Catalog>>,
     /// By serial, from 1.
     pub orders: Vec<Known>,
     /// All that the provider has reported as taken, and as given back.
@@ -66,6 +74,8 @@ pub struct Model {
     pub passes: BTreeMap<(Id, KeyedHash), Pass>,
     /// Each with its entries as they were when it was sealed.
     pub draws: BTreeMap<Id, (Draw, Vec<Order>)>,
+    /// Forms that were refused for a cause that no promised form has met yet.
+    pub worth_promising: Vec<Form>,
     pub coverage: Coverage,
 }
 
@@ -89,6 +99,7 @@ impl Model {
             self.orders[index].in_memory = false;
             let is_refusal = self.orders[index].order.status == Status::Refused;
             self.coverage.note(if is_refusal { "refusal retired" } else { "retired" });
+            self.coverage.note_if(self.orders[index].is_kept_refusal, "kept refusal retired");
         }
     }
 
@@ -109,7 +120,7 @@ impl Model {
     /// `journal` shows what the engine chose. `told` is its answer, if it gave one.
     pub fn apply(&mut self, command: &Command, journal: &History, told: Option<&Answer>) {
         let expected = match command {
-            Command::Travels(_) => unreachable!("the workload asks for no travels"),
+            Command::Travels(people) => return self.judge_travels(people, told),
             Command::Place(form) => self.place(form, journal),
             Command::PlaceMany(forms) => {
                 self.coverage.note("placed in bulk");

@@ -10,6 +10,7 @@ use onsale_engine::{Form, Outcome, Refusal};
 
 use super::choice::Choice;
 use super::seat::describe;
+use super::travels::check_elsewhere;
 use super::{Known, Listing, Model, extra, total};
 use crate::journal::History;
 use crate::server::Answer;
@@ -21,13 +22,19 @@ impl Model {
             if self.orders[index].order.keys.content != form.keys.content {
                 return Err(Refusal::FormReused);
             }
-            self.coverage.note("resent");
+            self.coverage.note(if form.is_promised { "resent and promised" } else { "resent" });
+            self.coverage.note_if(self.orders[index].is_kept_refusal, "kept refusal resent");
             return Ok(Outcome::Order(self.stored(&self.orders[index])));
         }
         // A node looks for a retired order only when the engine refuses its form.
         let is_resend = self.orders.iter().any(|known| known.order.keys == form.keys);
         self.coverage.note_if(is_resend, "resent after retirement");
-        let mut order = self.new_order(form, journal)?;
+        self.coverage.note_if(is_resend && form.is_promised, "promised after retirement");
+        let mut order = match self.new_order(form, journal) {
+            Ok(order) => order,
+            Err(refusal) => return self.refuse_form(form, refusal, journal),
+        };
+        self.coverage.note_if(form.is_promised, &format!("promised and {:?}", order.status));
         assert!(!is_resend, "a resend makes a second order: {form:?}");
         self.coverage.note(if total(&order) == 0 { "placed for free" } else { "placed" });
         self.coverage.note_if(form.wish.fares.contains(&Fare::Student), "placed at a reduced fare");
@@ -39,8 +46,8 @@ impl Model {
             }
         }
         self.use_pass(form, &order);
-        let sealed = form.sealed.clone();
-        self.orders.push(Known { order: order.clone(), sealed, in_memory: true });
+        let (sealed, in_memory, is_kept_refusal) = (form.sealed.clone(), true, false);
+        self.orders.push(Known { order: order.clone(), sealed, in_memory, is_kept_refusal });
         Ok(Outcome::Placed { place: self.place_of(&order), order })
     }
 
@@ -57,7 +64,8 @@ impl Model {
         let class = listing.class(&form.wish.class).ok_or(Refusal::UnknownClass)?;
         let (train, span) = listing.ride(form.wish.route.as_ref())?;
         let mut choice = Choice { offer, listing, class, span, train, people, allotment: None };
-        let (mut order, terms) = (self.draft(form, &choice), choice.listing.terms);
+        let terms = choice.listing.terms;
+        let mut order = self.draft(form, terms, Some(&choice));
         check_terms(form, &order, terms)?;
 
         choice.allotment = self.allotment(&choice, by.channel, &by.key_holder);
@@ -87,20 +95,47 @@ impl Model {
         if let strikes @ 1.. = self.check_strikes(&order, terms)? {
             extra(&mut order).strikes = strikes;
         }
-        self.check_people(&choice, &order, Some(way))?;
+        self.check_last(form, &order, &choice, way)?;
         match way {
             Way::Decide => self.grant(&mut order, &choice, journal)?,
-            Way::Queue | Way::Enter => self.keep(&mut order, form, &choice, way)?,
+            Way::Queue | Way::Enter => self.keep(&mut order, form, &choice, way),
         }
         Ok(order)
     }
 
-    fn draft(&self, form: &Form, choice: &Choice) -> Order {
+    /// Other sellers' journeys come after all of the seller's own rules.
+    fn check_last(
+        &mut self,
+        form: &Form,
+        order: &Order,
+        choice: &Choice,
+        way: Way,
+    ) -> Result<(), Refusal> {
+        let own = self.check_people(choice, order, Some(way)).and_then(|()| match way {
+            Way::Decide => self.may_grant(order, choice),
+            Way::Queue | Way::Enter => self.may_keep(form, way),
+        });
+        let elsewhere = check_elsewhere(form, choice);
+        match (&own, &elsewhere) {
+            (Ok(()), Err(_)) => self.coverage.note(&format!("busy elsewhere, with way {way:?}")),
+            (Err(Refusal::UnpaidLimit { .. } | Refusal::NetworkLimit { .. }), Err(_)) => {
+                self.coverage.note("busy elsewhere, but refused as unpaid");
+            }
+            (Ok(()), Ok(())) => {
+                self.coverage.note_if(!form.elsewhere.is_empty(), "clear elsewhere")
+            }
+            (Err(_), _) => {}
+        }
+        own.and(elsewhere)
+    }
+
+    /// Without `choice` it has no prices.
+    pub(super) fn draft(&self, form: &Form, terms: &Terms, choice: Option<&Choice>) -> Order {
         let ticket = |(&person, &fare)| Ticket {
             offer: form.wish.offer.clone(),
             class: form.wish.class.clone(),
             state: TicketState::Wanted,
-            price: choice.listing.price(choice.class, &choice.span, fare),
+            price: choice.map_or(Amount(0), |c| c.listing.price(c.class, &c.span, fare)),
             fare,
             person,
             allowance: 0,
@@ -114,7 +149,7 @@ impl Model {
             keys: form.keys,
             placed_at: self.now,
             pay_by: self.now.plus(HOUR),
-            currency: choice.listing.terms.currency,
+            currency: terms.currency,
             tickets: form.people.iter().zip(&form.wish.fares).map(ticket).collect(),
             payments: Vec::new(),
             entries: 0,
@@ -123,25 +158,23 @@ impl Model {
         }
     }
 
-    fn keep(
-        &mut self,
-        order: &mut Order,
-        form: &Form,
-        choice: &Choice,
-        way: Way,
-    ) -> Result<(), Refusal> {
+    fn may_keep(&self, form: &Form, way: Way) -> Result<(), Refusal> {
         let queued = self.all().filter(|order| order.status == Status::Queued).count();
-        if queued >= self.limits.queued_forms as usize {
+        let is_nameless = way == Way::Enter && form.entry.is_none();
+        if queued >= self.limits.queued_forms as usize || is_nameless {
             return Err(Refusal::TryAgain);
         }
+        Ok(())
+    }
+
+    fn keep(&mut self, order: &mut Order, form: &Form, choice: &Choice, way: Way) {
         describe(order, choice, &[]);
         if way == Way::Enter {
-            extra(order).entry = Some(form.entry.ok_or(Refusal::TryAgain)?);
+            extra(order).entry = form.entry;
             order.pay_by = choice.listing.closes(&choice.span);
             self.open_draw(&choice.offer);
         }
         self.coverage.note_on(order, if way == Way::Enter { "entered" } else { "queued" });
-        Ok(())
     }
 }
 

@@ -11,16 +11,18 @@ use super::{Model, Span, set_status, total};
 use crate::journal::History;
 
 impl Model {
+    pub(super) fn may_grant(&self, order: &Order, choice: &Choice) -> Result<(), Refusal> {
+        self.check_people(choice, order, None)?;
+        if total(order) > 0 { self.check_unpaid(choice, order) } else { Ok(()) }
+    }
+
     pub(super) fn grant(
         &mut self,
         order: &mut Order,
         choice: &Choice,
         journal: &History,
     ) -> Result<(), Refusal> {
-        self.check_people(choice, order, None)?;
-        if total(order) > 0 {
-            self.check_unpaid(choice, order)?;
-        }
+        self.may_grant(order, choice)?;
         self.seat(order, choice, journal);
         set_status(order, if total(order) == 0 { Status::Paid } else { Status::Held });
         let terms = choice.listing.terms;

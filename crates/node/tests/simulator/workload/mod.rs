@@ -1,18 +1,20 @@
 //! What buyers, staff and the payment provider send.
 
+mod cluster;
 mod doors;
 mod orders;
 mod staff;
 mod wishes;
 
 pub use staff::DESTINATIONS;
+pub use wishes::run_id;
 
 use onsale_engine::catalog::Fare;
 use onsale_engine::records::{Channel, FormKeys, Order, Status};
 use onsale_engine::values::{KeyedHash, Time};
 use onsale_engine::{Command, Form, Wish};
 
-use self::wishes::{route, run_id, wish};
+use self::wishes::{route, wish};
 use crate::dice::Dice;
 use crate::model::{Listing, Model};
 use crate::world::{self, HOUR};
@@ -24,6 +26,8 @@ pub struct Workload {
     secrets: Vec<KeyedHash>,
     networks: Vec<KeyedHash>,
     sent: Vec<Form>,
+    /// Promised, and not yet given to the writer.
+    pub inbox: Vec<Form>,
 }
 
 impl Workload {
@@ -31,11 +35,11 @@ impl Workload {
         let sizes = [dice.pick(&[8, 30, 100]), dice.pick(&[3, 12]), 3, 2];
         let [people, phones, secrets, networks] =
             sizes.map(|size| (0..size).map(|_| KeyedHash(dice.hash())).collect());
-        Workload { people, phones, secrets, networks, sent: Vec::new() }
+        Workload { people, phones, secrets, networks, sent: Vec::new(), inbox: Vec::new() }
     }
 
     pub fn command(&mut self, dice: &mut Dice, model: &Model, now: Time) -> Command {
-        match dice.within(0..100) {
+        match dice.within(0..104) {
             _ if model.orders.is_empty() => self.send(self.new_form(dice, model, now)),
             0..42 => self.arrive(self.new_form(dice, model, now), dice, model),
             42 => {
@@ -51,6 +55,7 @@ impl Workload {
                 let secret = dice.pick(&self.secrets);
                 Command::Find { document: dice.pick(&self.people), buyer: self.buyer(dice, secret) }
             }
+            99..103 => self.rivals_command(dice, model),
             _ => Command::KeepTime,
         }
     }
@@ -67,6 +72,7 @@ impl Workload {
             let mut form = self.form_for(wish.clone(), dice, model, now);
             form.people.iter_mut().for_each(|person| *person = KeyedHash(dice.hash()));
             form.keys.contact = KeyedHash(dice.hash());
+            form.elsewhere.iter_mut().for_each(|travel| travel.person = form.people[0]);
             self.arrive(form, dice, model)
         };
         (0..14).map(arrive).collect()
@@ -133,8 +139,6 @@ impl Workload {
         };
         let skew = if dice.percent(8) { dice.pick(&[-HOUR - 1, -HOUR, HOUR, HOUR + 1]) } else { 0 };
         let mut form = Form {
-            elsewhere: Vec::new(),
-            is_promised: false,
             keys,
             issued_at: now.plus(skew),
             people: wish.fares.iter().map(|_| dice.pick(&self.people)).collect(),
@@ -143,8 +147,13 @@ impl Workload {
             applicant: Default::default(),
             entry: None,
             pay: None,
+            elsewhere: Vec::new(),
+            is_promised: dice.percent(5),
         };
         self.equip(&mut form, dice, model, now);
+        while dice.percent(15) {
+            form.elsewhere.push(self.travel(&form, dice, model, now));
+        }
         form
     }
 
@@ -164,7 +173,7 @@ impl Workload {
         if dice.percent(60) {
             form.issued_at = now;
         }
-        form.applicant.is_throttled = dice.percent(10);
+        (form.applicant.is_throttled, form.is_promised) = (dice.percent(10), dice.percent(20));
         Command::Place(Box::new(form))
     }
 }

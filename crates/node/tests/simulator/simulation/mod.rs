@@ -1,5 +1,7 @@
 //! One seed's run: move the clock, send a batch, maybe fail, and check.
 
+mod cluster;
+
 use onsale_engine::people::Limits;
 use onsale_engine::records::{Draw, Effect, Status};
 use onsale_engine::values::{Serial, Time};
@@ -8,15 +10,17 @@ use tempfile::TempDir;
 
 use crate::coverage::Coverage;
 use crate::dice::Dice;
+use crate::follower::Follower;
 use crate::journal::{Fault, History};
 use crate::model::Model;
 use crate::server::Server;
 use crate::workload::{DESTINATIONS, Workload};
 use crate::world::{self, DAY, HOUR};
-use crate::{checks, revisions};
+use crate::{checks, revisions, wire};
 
 pub struct Simulation {
     server: Server,
+    follower: Follower,
     folder: TempDir,
     dice: Dice,
     clock: Time,
@@ -48,8 +52,10 @@ impl Simulation {
             unpaid_orders_per_phone: dice.pick(&[2, 5, 20]),
             queued_forms: dice.pick(&[25, 1000, 1000]),
         };
+        let server = Server::start(folder.path(), limits);
         Simulation {
-            server: Server::start(folder.path(), limits),
+            follower: Follower::load(&server, Time(0)),
+            server,
             folder,
             workload: Workload::new(&mut dice),
             dice,
@@ -65,10 +71,13 @@ impl Simulation {
         self = self.step(&[opening], None);
         for step in 1..=steps {
             self.progress.step = step;
+            let before = self.clock;
             self.move_clock();
-            let commands = self.commands();
-            let faults = [Fault::BeforeLanding, Fault::AfterLanding];
-            let fault = self.dice.percent(3).then(|| self.dice.pick(&faults));
+            self.workload.inbox.append(&mut self.model.worth_promising);
+            if !self.workload.inbox.is_empty() || self.dice.percent(4) {
+                self = self.decide_promised(before);
+            }
+            let (commands, fault) = (self.commands(), self.fault());
             self = self.step(&commands, fault);
             // A draw is about to be decided for one step only.
             let is_ready = |draw: &Draw| {
@@ -76,6 +85,8 @@ impl Simulation {
             };
             match self.dice.within(0..100) {
                 0..2 => self = self.crash(),
+                30..35 => self.take_over(),
+                70..85 if self.journal.draws.values().any(is_ready) => self.take_over(),
                 85.. if self.journal.draws.values().any(is_ready) => self = self.crash(),
                 2..12 => self.server.fold(usize::MAX),
                 12..22 => {
@@ -92,7 +103,7 @@ impl Simulation {
     }
 
     fn move_clock(&mut self) {
-        let deadline = self.server.writer.engine.next_deadline(self.server.folded);
+        let deadline = self.server.next_deadline();
         let has_line = self.model.all().any(|order| order.status == Status::Waiting);
         let seconds = match self.dice.within(0..100) {
             0..25 => 0,
@@ -107,6 +118,27 @@ impl Simulation {
             _ => -self.dice.within(1..HOUR),
         };
         self.clock = self.clock.plus(seconds);
+    }
+
+    fn fault(&mut self) -> Option<Fault> {
+        let faults = [Fault::BeforeLanding, Fault::AfterLanding];
+        self.dice.percent(4).then(|| self.dice.pick(&faults))
+    }
+
+    /// A step as of when its forms were stored, which was between `before` and now.
+    fn decide_promised(mut self, before: Time) -> Simulation {
+        let (clock, due) = (self.clock, self.server.next_deadline());
+        self.clock = Time(self.dice.within(before.0.min(clock.0)..clock.0 + 1));
+        let now = self.clock.max(self.model.now);
+        self.model.coverage.note_if(now < due && due <= clock, "backdated past a deadline");
+        let forms = self.workload.promised(&mut self.dice, &self.model, now);
+        let fault = self.fault();
+        self = self.step(&forms, fault);
+        // They stay in the inbox until a batch has them, and their senders may send them again.
+        if fault.is_some() {
+            self = self.step(&forms, None);
+        }
+        Simulation { clock, ..self }
     }
 
     fn commands(&mut self) -> Vec<Command> {
@@ -124,6 +156,7 @@ impl Simulation {
         }
         let catalog = revisions::revise(&mut self.dice, &self.model.catalog, now);
         if self.dice.percent(85) {
+            self.workload.promise_before(&catalog, &mut self.dice, &self.model, now);
             return self.server.stage(catalog);
         }
         let replaces_version = self.model.catalog_version;
@@ -132,8 +165,11 @@ impl Simulation {
 
     fn step(mut self, commands: &[Command], fault: Option<Fault>) -> Simulation {
         self.model.coverage.note_if(self.clock < self.model.now, "clock went back");
+        let arrived: Vec<_> = commands.iter().map(wire::send).collect();
+        self.ask_follower(commands);
         *self.server.journal.fault.lock() = fault;
-        let answers = self.server.step(self.clock, commands);
+        let answers = self.server.step(self.clock, &arrived);
+        answers.iter().flatten().for_each(wire::check_answer);
         let landed = self.server.journal.landed.lock().take();
         if let Err(error) = &answers {
             assert!(fault.is_some(), "a step failed by itself: {error}");
@@ -142,7 +178,7 @@ impl Simulation {
         }
         // The model takes all of a batch that landed, and nothing of one that was lost.
         if answers.is_ok() || landed.is_some() {
-            let retired = landed.map(|batch| self.journal.add(&batch)).unwrap_or_default();
+            let retired = landed.map(|batch| self.follow(&batch)).unwrap_or_default();
             self.model.begin(self.clock, &retired, &self.journal);
             for (index, command) in commands.iter().enumerate() {
                 let told = answers.as_ref().ok().map(|answers| &answers[index]);
@@ -150,20 +186,29 @@ impl Simulation {
             }
         }
         if answers.is_err() {
-            return self.crash();
+            if self.dice.percent(50) {
+                return self.crash();
+            }
+            self.take_over_from_spoiled();
         }
-        checks::after_step(&self.server, &self.model, &self.journal, &mut self.dice);
+        self.check();
         self
+    }
+
+    fn check(&mut self) {
+        let Simulation { server, follower, model, journal, dice, .. } = self;
+        checks::after_step(server, follower, model, journal, dice);
     }
 
     /// Restarts from the files, and reads every order back.
     fn crash(mut self) -> Simulation {
-        drop(self.server);
+        drop((self.server, self.follower));
         self.server = Server::start(self.folder.path(), self.model.limits);
+        self.follower = Follower::load(&self.server, self.journal.time);
         self.model.note_stages("crash");
         // A step that changed nothing is not journalled, and neither is its time.
         self.model.now = self.journal.time;
-        checks::after_step(&self.server, &self.model, &self.journal, &mut self.dice);
+        self.check();
         let look = |&serial| Command::OnOrder {
             target: Target::Serial(serial),
             actor: Actor::Staff,
@@ -179,7 +224,7 @@ impl Simulation {
     /// An engine that always had work due would spin.
     fn come_to_rest(mut self) -> Simulation {
         for _ in 0..5 {
-            if self.server.writer.engine.next_deadline(self.server.folded) > self.model.now {
+            if self.server.next_deadline() > self.model.now {
                 return self;
             }
             self = self.step(&[], None);
@@ -214,7 +259,7 @@ impl Simulation {
         }
         self = self.crash();
         self.audit();
-        assert_eq!(self.server.writer.engine.orders_in_memory(), 0, "finished orders stay");
+        assert_eq!(self.server.leader.writer.engine.orders_in_memory(), 0, "finished orders stay");
         self.model.coverage
     }
 }

@@ -1,0 +1,60 @@
+//! The follower's part in a run: it answers what it can, keeps up, and takes over.
+
+use onsale_engine::records::Batch;
+use onsale_engine::values::Serial;
+use onsale_engine::{Command, Refusal};
+
+use super::Simulation;
+use crate::checks;
+use crate::follower::Follower;
+
+impl Simulation {
+    /// Before `commands` go to the writer.
+    pub(super) fn ask_follower(&mut self, commands: &[Command]) {
+        checks::previews_agree(&self.follower.replica, &self.model, commands);
+        let Follower { replica, time } = &self.follower;
+        let engine = &replica.writer.engine;
+        for command in commands {
+            let (case, told) = (self.model.readable(command), engine.read(command));
+            assert_eq!(engine.can_read(command), case.is_some(), "whether it reads {command:?}");
+            match case {
+                None => assert_eq!(told, Err(Refusal::TryAgain), "it answered {command:?}"),
+                Some(case) => {
+                    self.model.judge_read(command, *time, &self.journal, &told);
+                    self.model.coverage.note(&format!("follower read {case}"));
+                }
+            }
+        }
+    }
+
+    /// Returns the orders that retired in `batch`.
+    pub(super) fn follow(&mut self, batch: &Batch) -> Vec<Serial> {
+        let retired = self.journal.add(batch);
+        self.follower.follow(&self.server, batch, self.journal.time);
+        checks::news_is_told(&mut self.server.leader, &self.journal);
+        checks::news_is_told(&mut self.follower.replica, &self.journal);
+        retired
+    }
+
+    /// The old writer goes on as the follower.
+    pub(super) fn take_over(&mut self) {
+        self.change_places();
+        self.check();
+    }
+
+    /// The old writer's append has failed, so it loads the seller again.
+    pub(super) fn take_over_from_spoiled(&mut self) {
+        self.change_places();
+        self.follower = Follower::load(&self.server, self.journal.time);
+        self.model.coverage.note("takeover after a failed append");
+    }
+
+    fn change_places(&mut self) {
+        let (engine, now) = (&self.server.leader.writer.engine, self.model.now);
+        let sweep_waits =
+            engine.next_deadline(u64::MAX) <= now && now < self.server.next_deadline();
+        self.model.coverage.note_if(sweep_waits, "takeover in a sweep");
+        self.model.note_stages("takeover");
+        self.model.now = self.follower.take_over(&mut self.server, now);
+    }
+}
