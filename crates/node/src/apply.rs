@@ -80,6 +80,10 @@ impl Node {
                 (handle.seller.id.as_str(), version + 1, changes.len());
             tracing::info!(action = "apply", seller, version, listings, "{ACTED}");
         } else if let Some(handle) = self.seller(seller.code) {
+            // A follower judges by the time of the last batch, which may be days old.
+            if self.is_clustered() {
+                handle.call(Command::KeepTime).await?;
+            }
             handle.call(change(None)).await?;
         }
         Ok(Applied { seller: seller.id, changes })
