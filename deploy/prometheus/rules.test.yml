@@ -18,8 +18,8 @@ tests:
       - {series: 'onsale_alert{instance="b", name="stalled_journal"}', values: 0 1 1 1 0x19}
       - {series: 'onsale_turned_away_total{status="503"}', values: 0 900 1800x21}
       - {series: 'onsale_turned_away_total{status="429"}', values: 0+9000x23}
-      - {series: 'onsale_commit_seconds_bucket{seller="rail", le="0.05"}', values: 0+100x23}
-      - {series: 'onsale_commit_seconds_bucket{seller="rail", le="+Inf"}', values: 0+100x23}
+      - {series: 'onsale_commit_seconds_bucket{instance="b", le="0.05"}', values: 0+100x23}
+      - {series: 'onsale_commit_seconds_bucket{instance="b", le="+Inf"}', values: 0+100x23}
       - {series: 'patroni_sync_standby{instance="db2", scope="onsale"}', values: 1 0 0 1x20}
       - {series: 'patroni_dcs_last_seen{instance="db2"}', values: 0+15x23}
     promql_expr_test:
@@ -36,9 +36,9 @@ tests:
       - {series: 'onsale_follower_lag_seconds{instance="b", seller="rail"}', values: 3x80}
       - {series: 'onsale_promised_forms{instance="b", seller="rail"}', values: 9x80}
       - {series: 'onsale_turned_away_total{status="503"}', values: 0+900x80}
-      - {series: 'onsale_commit_seconds_bucket{seller="rail", le="0.05"}', values: 0+50x80}
-      - {series: 'onsale_commit_seconds_bucket{seller="rail", le="0.5"}', values: 0+100x80}
-      - {series: 'onsale_commit_seconds_bucket{seller="rail", le="+Inf"}', values: 0+100x80}
+      - {series: 'onsale_commit_seconds_bucket{instance="b", le="0.05"}', values: 0+50x80}
+      - {series: 'onsale_commit_seconds_bucket{instance="b", le="0.5"}', values: 0+100x80}
+      - {series: 'onsale_commit_seconds_bucket{instance="b", le="+Inf"}', values: 0+100x80}
       - {series: 'onsale_alert{instance="b", name="failed_audit"}', values: 1x80}
       - {series: 'onsale_alert{instance="b", name="trip_conflict"}', values: 1x80}
       - {series: 'onsale_alert{instance="b", name="no_writer"}', values: 1x80}

@@ -52,12 +52,11 @@ groups:
           summary: Over 10 requests a second get 503. Add nodes, or put the sale behind a room.
 
       - alert: OnsaleSlowCommits
-        expr: >
-          histogram_quantile(0.99, sum by (seller, le) (rate(onsale_commit_seconds_bucket[1m]))) > 0.1
+        expr: histogram_quantile(0.99, rate(onsale_commit_seconds_bucket[1m])) > 0.1
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "Commits of {{ $labels.seller }} are slow. Look at the databases' disks and network."
+          summary: "Commits of {{ $labels.instance }} are slow. Look at the databases' disks and network."
 
       # The nodes' own alerts, but for the two that are watched more patiently above.
       - alert: OnsaleFault

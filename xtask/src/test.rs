@@ -3,7 +3,7 @@
 use std::env;
 
 use crate::install::{self, Tool};
-use crate::{Result, browser, command, servers};
+use crate::{Result, browser, chaos, command, servers};
 
 pub fn run() -> Result {
     if cfg!(target_os = "linux") {
@@ -20,5 +20,7 @@ pub fn run() -> Result {
     command::run(command::cargo().arg("build"))?;
     // Wherever the target folder is, the server lands beside this program.
     let xtask = env::current_exe().map_err(|error| format!("cannot find the build: {error}"))?;
-    command::run(browser::npm().arg("test").env("ONSALE", xtask.with_file_name("onsale")))
+    command::run(browser::npm().arg("test").env("ONSALE", xtask.with_file_name("onsale")))?;
+
+    chaos::run(&["--faults", "8"])
 }

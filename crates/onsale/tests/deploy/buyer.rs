@@ -1,7 +1,7 @@
-//! Someone on the far side of nginx, who never sends anything twice.
+//! Someone on the far side of nginx.
 
 use std::net::IpAddr;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use onsale_testbed::Nginx;
@@ -70,12 +70,20 @@ pub fn authority_of(nginx: &Nginx) -> Certificate {
     Certificate::from_pem(&std::fs::read(nginx.ca_file()).unwrap()).unwrap()
 }
 
+/// On a loaded machine any node may shed a request. Nothing else is sent again.
 #[track_caller]
 pub fn succeeds(request: RequestBuilder) -> Value {
-    let reply = request.send().unwrap();
-    let (status, url, body) = (reply.status(), reply.url().clone(), reply.text().unwrap());
-    assert!(status.is_success(), "{status} from {url}: {body}");
-    serde_json::from_str(&body).unwrap_or_default()
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        let reply = request.try_clone().unwrap().send().unwrap();
+        let (status, url, body) = (reply.status(), reply.url().clone(), reply.text().unwrap());
+        if status.is_success() {
+            return serde_json::from_str(&body).unwrap_or_default();
+        }
+        let is_shed = status == 503 && body.contains("The server is busy");
+        assert!(is_shed && Instant::now() < deadline, "{status} from {url}: {body}");
+        std::thread::sleep(Duration::from_secs(1));
+    }
 }
 
 /// Gives the problem's status and code.

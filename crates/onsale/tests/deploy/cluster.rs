@@ -7,11 +7,12 @@ use std::process::{Child, Command};
 use onsale_testbed::{
     HaProxy, Nginx, PASSWORD, Patroni, Template, free_port, loopback, wait_until,
 };
+use parking_lot::{Mutex, MutexGuard};
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
 pub const ADMIN_TOKEN: &str = "the-administrators-token";
-const ONSALE: &str = env!("CARGO_BIN_EXE_onsale");
+pub const ONSALE: &str = env!("CARGO_BIN_EXE_onsale");
 const CATALOG: &str = "
 currency = 'CNY'
 time_zone = 'Asia/Shanghai'
@@ -29,15 +30,21 @@ pub struct Cluster {
     pub nginx: Nginx,
     pub haproxy: HaProxy,
     pub nodes: [Node; 3],
-    _standby_port: HaProxy,
+    pub standby_url: String,
+    _database_proxy: HaProxy,
     pub patroni: Patroni,
+    _turn: MutexGuard<'static, ()>,
 }
 
 impl Cluster {
     /// With the event `gala` on sale.
     pub fn start() -> Cluster {
+        // Two at once can starve a small machine into a failover.
+        static TURNS: Mutex<()> = Mutex::new(());
+        let turn = TURNS.lock();
         let patroni = Patroni::start();
-        let (standby_port, ports) = HaProxy::for_database(&patroni);
+        let (database_proxy, ports) = HaProxy::for_database(&patroni);
+        let standby_url = patroni.url_through(&[ports.standby]);
         let environment = Template::of("onsale/onsale.env")
             .with_machines("10.0.1", 5432, &patroni.ports())
             .with("127.0.0.1:5001", loopback(ports.standby))
@@ -46,11 +53,19 @@ impl Cluster {
             .with("ONSALE_KEY=", format!("ONSALE_KEY={}", "5a".repeat(32)))
             .with("ONSALE_ADMIN_TOKEN=", format!("ONSALE_ADMIN_TOKEN={ADMIN_TOKEN}"))
             .with("PGPASSWORD=", format!("PGPASSWORD={PASSWORD}"));
-        let nodes = ["node1", "node2", "node3"].map(|name| Node::start(name, environment.clone()));
+        let nodes = [(); 3].map(|()| Node::start(environment.clone()));
         let haproxy = HaProxy::start(nodes.each_ref().map(|node| node.port));
         let nginx = Nginx::start(&haproxy);
         haproxy.wait_until_up("nodes", 3);
-        let cluster = Cluster { nginx, haproxy, nodes, _standby_port: standby_port, patroni };
+        let cluster = Cluster {
+            nginx,
+            haproxy,
+            nodes,
+            standby_url,
+            _database_proxy: database_proxy,
+            patroni,
+            _turn: turn,
+        };
         cluster.apply(CATALOG);
         cluster
     }
@@ -60,9 +75,7 @@ impl Cluster {
         let mut command = Command::new(ONSALE);
         command.args(arguments).args(["--url", &self.nginx.url("")]).env_clear();
         command.env("ONSALE_ADMIN_TOKEN", ADMIN_TOKEN).env("SSL_CERT_FILE", self.nginx.ca_file());
-        let output = command.output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
+        output_of(&mut command)
     }
 
     fn apply(&self, catalog: &str) {
@@ -71,6 +84,15 @@ impl Cluster {
         fs::write(&file, format!("{catalog}{}", "# A line of notes.\n".repeat(100_000))).unwrap();
         self.run(&["apply", file.to_str().unwrap()]);
     }
+}
+
+#[track_caller]
+pub fn output_of(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(output.status.success(), "{stdout}{stderr}");
+    stdout
 }
 
 pub struct Node {
@@ -82,12 +104,12 @@ pub struct Node {
 
 impl Node {
     /// Runs the unit's command line, as systemd would.
-    fn start(name: &str, environment: Template) -> Node {
+    fn start(environment: Template) -> Node {
         let (port, folder) = (free_port(), TempDir::new().unwrap());
         let config = Template::of("onsale/onsale.toml")
             .with(r#""10.0.3.11/32", "10.0.3.12/32""#, r#""127.0.0.1/32""#);
         fs::write(folder.path().join("onsale.toml"), config.text()).unwrap();
-        let unit = Template::of("onsale/onsale.service").with("/etc/onsale/", "").with("%H", name);
+        let unit = Template::of("onsale/onsale.service").with("/etc/onsale/", "").with("%d/", "");
         let unit: HashMap<_, _> = unit.variables().collect();
         let environment = environment.with("10.0.2.11:8080", loopback(port));
         let environment: HashMap<_, _> = environment.variables().collect();

@@ -6,19 +6,12 @@ use std::process::Command;
 use onsale_testbed::{Prometheus, Template, deploy_file, wait_until};
 
 use crate::buyer::Buyer;
-use crate::cluster::{ADMIN_TOKEN, Cluster};
+use crate::cluster::{ADMIN_TOKEN, Cluster, output_of};
 
 #[test]
 fn the_rules_are_valid_and_fire_for_lasting_faults_only() {
     for arguments in [["check", "rules", "rules.yml"], ["test", "rules", "rules.test.yml"]] {
-        let mut promtool = Command::new("promtool");
-        let output =
-            promtool.args(arguments).current_dir(deploy_file("prometheus")).output().unwrap();
-        assert!(
-            output.status.success(),
-            "{}",
-            String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
-        );
+        output_of(Command::new("promtool").args(arguments).current_dir(deploy_file("prometheus")));
     }
 }
 

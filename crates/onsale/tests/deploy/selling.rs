@@ -1,11 +1,12 @@
 //! Sales through the whole deployment.
 
+use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
-use onsale_testbed::wait_until;
+use onsale_testbed::{Postgres, wait_until};
 
 use crate::buyer::{Buyer, SECRET, refusal};
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, ONSALE, output_of};
 use crate::watch::Watch;
 
 #[test]
@@ -67,6 +68,28 @@ fn nodes_restart_one_at_a_time_and_no_purchase_fails() {
 
     let tickets = cluster.run(&["export", "tickets"]);
     assert_eq!(tickets.matches(",paid,").count(), begun.into_inner() as usize);
+    // Each node was out of the rotation before it closed, so no retry has covered for it.
+    assert_eq!(cluster.haproxy.column("nodes", "wredis"), ["0", "0", "0"]);
+}
+
+#[test]
+fn sales_outlive_the_primary_and_a_dump_from_a_standby_restores_them() {
+    let cluster = Cluster::start();
+    let mei = Buyer::at("127.0.0.2", &cluster.nginx);
+    let order = mei.order(1);
+    cluster.patroni.kill(cluster.patroni.primary());
+    cluster.patroni.wait_until_healthy();
+    let is_served = || mei.get(&order).bearer_auth(SECRET).send().unwrap().status() == 200;
+    wait_until("every node is back", || (0..6).all(|_| is_served()));
+    mei.pay(&order);
+    assert!(cluster.run(&["export", "tickets"]).contains(",paid,"));
+
+    let folder = tempfile::tempdir().unwrap();
+    let (dump, copy) = (folder.path().join("dump"), Postgres::shared().create_database().url());
+    output_of(Command::new("pg_dump").args(["-Fc", "-d", &cluster.standby_url, "-f"]).arg(&dump));
+    output_of(Command::new("pg_restore").args(["--single-transaction", "-d", &copy]).arg(&dump));
+    let audit = output_of(Command::new(ONSALE).args(["audit", "--database", &copy]));
+    assert!(audit.contains("orders 1,"), "{audit}");
 }
 
 struct SetOnDrop<'a>(&'a AtomicBool);
