@@ -3,12 +3,14 @@
 mod api;
 mod bad_input;
 mod catalog;
+mod cluster;
 mod crashes;
 mod embedded;
 mod export;
 mod eyes;
 mod forms;
 mod harness;
+mod migrate;
 mod payments;
 mod people;
 mod process;
