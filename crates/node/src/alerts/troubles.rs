@@ -52,6 +52,8 @@ pub(super) struct Troubles {
 struct SellerTroubles {
     refusals: Pulse,
     writer: Pulse,
+    /// Counts the ticks at which its database was away.
+    away: Pulse,
     late_payments: Pulse,
     conflicts: Pulse,
     /// Counts the ticks at which the seller had a writer.
@@ -134,9 +136,14 @@ impl SellerTroubles {
     fn journal(&mut self, handle: &SellerHandle) -> Option<String> {
         let hangs = self.writer.has_stopped(handle.progress.steps.load(Relaxed), WRITER_SECONDS);
         let hang = hangs.then(|| format!("a batch has taken over {WRITER_SECONDS} s"));
-        let cause = handle.failure.read().as_ref().map(|cause| cause.to_string()).or(hang);
-        // That has an alert of its own.
-        let cause = cause.filter(|_| handle.database.absence().is_none())?;
+        // A node of a cluster counts as working again as soon as it has loaded the seller.
+        let commit = handle.peer.as_ref().and_then(|peer| peer.failed_commit.lock().take());
+        let failure = handle.failure.read().as_ref().map(|cause| cause.to_string());
+        let cause = failure.or(commit).or(hang);
+        // An outage has an alert of its own, and the writer takes a moment to get over it.
+        let is_away = handle.database.outpost.as_ref().is_some_and(|outpost| outpost.is_in_doubt());
+        let is_over = self.away.has_stopped(self.away.count + u64::from(is_away), WRITER_SECONDS);
+        let cause = cause.filter(|_| is_over || self.away.count == 0)?;
         Some(format!("nothing is sold, because {cause}. Check the disk."))
     }
 

@@ -9,6 +9,8 @@ pub(super) enum Move {
     Take,
     /// Take it if the node whose turn it is does not.
     StandBy,
+    /// Take it if no node of higher rank does.
+    LastResort,
     /// A node of higher rank is alive.
     Yield,
     /// Another node has at least two leases fewer.
@@ -29,7 +31,11 @@ pub(super) fn plan(me: NodeId, survey: &Survey) -> Vec<Move> {
         moves.push(match (lease.holder, loads.iter_mut().min()) {
             (None, Some((load, id))) => {
                 *load += 1;
-                if *id == me { Move::Take } else { Move::StandBy }
+                match (*id == me, is_taker) {
+                    (true, _) => Move::Take,
+                    (false, true) => Move::StandBy,
+                    (false, false) => Move::LastResort,
+                }
             }
             (Some(holder), Some(_)) if holder == me && !is_taker => Move::Yield,
             _ => Move::Stay,
@@ -96,6 +102,6 @@ mod tests {
     #[test]
     fn a_lower_rank_writes_only_while_no_higher_one_is_alive() {
         assert_eq!(plan(1, &survey(&[(1, 0)], &[None, Some(1)])), [Take, Stay]);
-        assert_eq!(plan(1, &survey(&[(1, 0), (2, 5)], &[None, Some(1)])), [StandBy, Yield]);
+        assert_eq!(plan(1, &survey(&[(1, 0), (2, 5)], &[None, Some(1)])), [LastResort, Yield]);
     }
 }

@@ -68,7 +68,10 @@ impl Member {
             &batch,
         ) {
             (Ok(Some(listed)), _) => listed,
-            (Err(error), Some(_)) => return Err(spoiled(error)),
+            (Err(error), Some(_)) => {
+                *self.peer.failed_commit.lock() = Some(error.to_string());
+                return Err(spoiled(error));
+            }
             (Err(error), None) => return Err(error.into()),
             // Nothing has landed, so the jobs can go to the new writer.
             (Ok(None), _) => {

@@ -48,6 +48,8 @@ pub(crate) struct Peer {
     /// As the scout last saw it.
     pub(crate) lease: Mutex<Option<Lease>>,
     pub(crate) lag: Mutex<Lag>,
+    /// Why a commit has failed, until an alert has taken it up.
+    pub(crate) failed_commit: Mutex<Option<String>>,
     pub(super) stall: Stall,
     pub(super) is_loading: AtomicBool,
     pub(super) rounds: Rounds,

@@ -49,6 +49,11 @@ impl Outpost {
         self.absence.read().clone()
     }
 
+    /// Whether the database is away, or so slow to answer that it may be.
+    pub fn is_in_doubt(&self) -> bool {
+        self.absence().is_some() || self.stall.time() > LONGEST_STALL
+    }
+
     pub(super) fn wake(&self) {
         let _asleep = self.alarm.0.lock();
         self.alarm.1.notify_one();
@@ -159,6 +164,7 @@ impl Scout {
             leases: here.iter().filter_map(|seller| renewable(seller)).collect(),
         });
 
+        let heads = here.iter().map(|s| (s.seller.code, s.progress.head.load(Relaxed))).collect();
         let asked = Instant::now();
         let survey = attendance.survey(report.as_ref())?;
         if Arc::ptr_eq(&database, &shared.databases[0]) {
@@ -168,15 +174,23 @@ impl Scout {
         if is_due {
             self.reported = Some((asked, node));
         }
-        self.advise(&survey)?;
+        self.advise(&survey, &heads)?;
         *outpost.nodes.lock() = survey.nodes;
         Ok(())
     }
 
-    fn advise(&mut self, survey: &Survey) -> Result<(), StoreError> {
+    /// `heads` are the last batches that this node had before the survey.
+    fn advise(
+        &mut self,
+        survey: &Survey,
+        heads: &HashMap<SellerCode, u64>,
+    ) -> Result<(), StoreError> {
         for (lease, planned) in survey.leases.iter().zip(plan(self.shared.identity.id, survey)) {
             let handle = self.shared.seller_in(&self.database, &lease.seller)?;
             let (Some(peer), progress) = (&handle.peer, &handle.progress) else { continue };
+            // A writer whose batches the database has lost finds that out by following.
+            let has_lost = heads.get(&lease.seller.code).is_some_and(|&had| lease.head < had);
+            let planned = if has_lost && peer.is_writer() { Move::Yield } else { planned };
             let advice = self.advice(lease, planned);
             *peer.advice.lock() = advice;
             *peer.lease.lock() = Some(lease.clone());
@@ -200,9 +214,10 @@ impl Scout {
         match planned {
             Move::Stay => None,
             Move::Take => Some(Advice::Take),
-            Move::StandBy => {
+            Move::StandBy | Move::LastResort => {
+                let patience = if planned == Move::StandBy { HEAD_START } else { LEASE_TIME };
                 let since = self.vacant_since.entry(lease.seller.code).or_insert_with(Instant::now);
-                (since.elapsed() > HEAD_START).then_some(Advice::Take)
+                (since.elapsed() > patience).then_some(Advice::Take)
             }
             Move::Yield => Some(Advice::Release(lease.epoch)),
             Move::Even => {
