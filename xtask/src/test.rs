@@ -5,12 +5,21 @@ use std::env;
 use crate::install::{self, Tool};
 use crate::{Result, browser, chaos, command, servers};
 
+/// These modules of the behaviour suite choose their stores themselves, so one pass is enough.
+const OWN_STORES: [&str; 3] = ["cluster::", "embedded::", "migrate::"];
+
 pub fn run() -> Result {
     if cfg!(target_os = "linux") {
         install::ensure(&[Tool { program: "strace", package: "strace" }])?;
         servers::ensure_for_tests()?;
     }
     command::run(command::cargo().args(["test", "--workspace"]))?;
+    for store in ["postgres", "follower"] {
+        let mut suite = command::cargo();
+        suite.args(["test", "--workspace", "--test", "server", "--"]);
+        suite.args(OWN_STORES.iter().flat_map(|module| ["--skip", module]));
+        command::run(suite.env("ONSALE_TEST_STORE", store))?;
+    }
 
     if env::var_os("CHROMIUM").is_none() {
         install::ensure(&[Tool { program: "chromium", package: "chromium" }])

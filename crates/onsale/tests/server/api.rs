@@ -123,7 +123,7 @@ fn staff_are_shown_which_node_decides() {
         [&server, server.writer()].map(|node| node.staff().get("/v1/cluster").is(200));
     assert_eq!(own["sellers"][0]["writer"], writers["node"]);
     assert_mentions(&server.run(&["status"]).succeeds(), &["default", text(&writers["node"])]);
-    if own["node"] != writers["node"] {
+    if server.is_follower() {
         wait_until("it has said so", || server.writer().log().contains(TOOK_OVER));
     }
 }

@@ -84,8 +84,8 @@ fn each_defence_cuts_a_forger_down_to_what_is_real() {
     at_once(defences.len(), |index| {
         let (defence, tickets) = defences[index];
         let figures = rehearse(&selling(defence, 100), &options);
-        assert_eq!(figures["kinds"]["forger"]["tickets"], tickets, "{defence}");
-        assert_eq!(figures["tickets"], 39 + tickets, "{defence}");
+        assert_eq!(figures["kinds"]["forger"]["tickets"], tickets, "{defence}: {figures}");
+        assert_eq!(figures["tickets"], 39 + tickets, "{defence}: {figures}");
     });
 }
 

@@ -74,8 +74,8 @@ fn a_flood_of_one_failure_gets_ten_lines_and_the_rest_are_counted() {
 #[test]
 fn a_log_that_nobody_reads_holds_up_neither_the_sale_nor_the_stop() {
     // The pipe stays open, and is filled before the server starts.
-    let script = "mkfifo pipe && exec 3<>pipe && \
-                  { dd if=/dev/zero of=pipe bs=1 oflag=nonblock; exec \"$@\" 2>&3; }";
+    let script = "mkfifo pipe$$ && exec 3<>pipe$$ && \
+                  { dd if=/dev/zero of=pipe$$ bs=1 oflag=nonblock; exec \"$@\" 2>&3; }";
     let server = in_shell(Site::new(), script);
     server.apply(&gala_catalog(DRAW, "capacity = 5")).succeeds();
     let entry = server.queue(&Form::new(GALA));

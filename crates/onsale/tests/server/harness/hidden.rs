@@ -16,16 +16,11 @@ impl HiddenWriter {
         let mut site = site.clone();
         site.admin_token = Some(ADMIN_TOKEN);
         let server = site.node(NAME, &["--roles", "writer"]);
-        let writer = HiddenWriter { server, may_be_replaced: false };
-        writer.await_leases();
-        writer
-    }
-
-    pub fn await_leases(&self) {
         wait_until("the hidden node has every lease", || {
-            let cluster = self.server.staff().get("/v1/cluster").is(200);
+            let cluster = server.staff().get("/v1/cluster").is(200);
             cluster.list("sellers").iter().all(|seller| seller["writer"] == NAME)
         });
+        HiddenWriter { server, may_be_replaced: false }
     }
 }
 

@@ -54,6 +54,10 @@ impl Server {
         self.hidden_writer.as_ref().map_or(self, |hidden| &hidden.server)
     }
 
+    pub fn is_follower(&self) -> bool {
+        self.hidden_writer.is_some()
+    }
+
     /// For a test that makes the writer fail.
     pub fn allow_takeover(&mut self) {
         self.hidden_writer.iter_mut().for_each(|hidden| hidden.may_be_replaced = true);
