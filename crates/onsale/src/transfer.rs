@@ -121,8 +121,8 @@ impl Bar {
 
 impl Progress for Bar {
     fn begin(&self, stage: &'static str, total: u64) {
-        self.0.set_length(total);
         self.show("{msg:9} {wide_bar} {percent:>3}%, {eta} left", stage);
+        self.0.set_length(total);
     }
 
     fn advance(&self, by: u64) {
