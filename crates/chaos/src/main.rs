@@ -14,6 +14,7 @@ mod sale;
 mod wait;
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 use std::time::{Duration, Instant};
 use std::{fs, process, thread};
 
@@ -42,15 +43,25 @@ struct Options {
     onsale: PathBuf,
 }
 
-fn main() -> Result<()> {
-    let (options, start) = (Options::parse(), Instant::now());
+fn main() -> ExitCode {
+    match run_and_judge(&Options::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("\nError: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run_and_judge(options: &Options) -> Result<()> {
+    let start = Instant::now();
     let binary = fs::canonicalize(&options.onsale)
         .with_context(|| format!("ONSALE names no program: {}", options.onsale.display()))?;
     let folder = tempfile::Builder::new().prefix("onsale-chaos-").tempdir()?.keep();
     eprintln!("Seed {}. The history and the logs are in {}", options.seed, folder.display());
     limit_time(Duration::from_secs(600 + 15 * options.faults as u64));
 
-    let outcome = run::run(&options, Program { binary, folder: folder.clone() })?;
+    let outcome = run::run(options, Program { binary, folder: folder.clone() })?;
     let broken = print_verdicts(&outcome);
     let kept = format!("see {}", folder.display());
     if options.without_fencing {

@@ -22,7 +22,7 @@ use crate::wait::PATIENCE;
 
 const BETWEEN_BUYERS: Duration = Duration::from_millis(50);
 /// While the cluster is down, no more than these pile up.
-const MOST_BUYERS: usize = 300;
+const MOST_BUYERS: usize = 150;
 /// Longer than a node waits for a writer, and than most freezes.
 const REPLY_TIME: Duration = Duration::from_secs(8);
 const LAST_LOOKS_AT_ONCE: usize = 32;
@@ -62,7 +62,7 @@ impl Crowd {
             tries.spawn_on(buy, self.runtime.handle());
         }
         for (node, seller, has_sold) in self.runtime.block_on(tries.join_all()) {
-            ensure!(has_sold, "node {node} sold nothing of the {seller} within {PATIENCE:?}");
+            ensure!(has_sold, "node {node} does not sell for the {seller}");
         }
         Ok(())
     }

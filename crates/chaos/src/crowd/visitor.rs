@@ -71,15 +71,17 @@ impl Visitor {
     }
 
     pub(super) async fn gets_a_hold_at(self, node: usize, deadline: Instant) -> bool {
-        let mut ask = Ask::Place;
+        let (mut ask, start) = (Ask::Place, Instant::now());
         while Instant::now() < deadline {
-            match self.call(node, ask.clone()).await.status() {
+            let reply = self.call(node, ask.clone()).await;
+            match reply.status() {
                 Some(Status::Queued) => ask = Ask::Look,
                 Some(status) => return status.was_granted(),
+                None if ask == Ask::Place && reply.is_definite() => return false,
                 // A form that has been lost must not also pass for a cluster that is down.
                 None => ask = Ask::Place,
             }
-            sleep(RETRY).await;
+            sleep(RETRY.max(start.elapsed() / 30)).await;
         }
         false
     }

@@ -6,6 +6,7 @@ mod node;
 pub mod plan;
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::ops::Range;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -21,6 +22,20 @@ use crate::crowd::Crowd;
 use crate::history::Micros;
 use crate::recorder::{Recorder, now};
 use crate::sale::SELLERS;
+
+/// A fault and its victim, which is the database if it is no node.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Blow {
+    fault: Fault,
+    node: Option<usize>,
+}
+
+impl fmt::Display for Blow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.fault.name())?;
+        self.node.map_or(Ok(()), |node| write!(f, " at node {node}"))
+    }
+}
 
 /// A fault that has happened.
 pub struct Struck {
@@ -71,50 +86,42 @@ impl Saboteur<'_> {
                 self.cluster.patroni.wait_until_healthy();
             }
             let writers = self.cluster.writers_known_to(0)?;
-            let victim = self.victim(first.fault, &writers, None).expect("a node of each kind");
-            let mut round = vec![(first.fault, victim)];
-            if let Some(fault) = second
-                && let Some(victim) = self.victim(fault, &writers, Some(victim))
-            {
-                round.push((fault, victim));
-                plan.pop_front();
-            }
+            let first = self.aim(first.fault, &writers, None).expect("some node fits each fault");
+            let second = second.and_then(|fault| self.aim(fault, &writers, Some(first)));
+            plan.pop_front_if(|_| second.is_some());
+            let mut round: Vec<Blow> = [first].into_iter().chain(second).collect();
             round.sort();
 
-            let names: Vec<_> = round.iter().map(|&(fault, node)| describe(fault, node)).collect();
-            let (names, start) = (names.join(" and "), Instant::now());
+            let names = round.iter().map(Blow::to_string).collect::<Vec<_>>().join(" and ");
+            let start = Instant::now();
             self.inflict(&round, &writers).with_context(|| format!("after {names}"))?;
             eprintln!("{:4} {names}: {:.1?}", self.struck.len(), start.elapsed());
         }
         Ok(())
     }
 
-    /// A node or, as None, the database. Fails if all that fit are `taken`.
-    fn victim(
-        &mut self,
-        fault: Fault,
-        writers: &[usize],
-        taken: Option<Option<usize>>,
-    ) -> Option<Option<usize>> {
+    /// None if `other` has taken the only victim that fits.
+    fn aim(&mut self, fault: Fault, writers: &[usize], other: Option<Blow>) -> Option<Blow> {
         use NodeFault::*;
-        let fits = |node: &usize| match fault {
+        let nodes = (0..NODES).map(Some);
+        let mut victims: Vec<_> = match fault {
+            Fault::Database(_) => vec![None],
             Fault::Node(KillWriter | FreezeWriter | JumpClock | BlackHole) => {
-                writers.contains(node)
+                writers.iter().copied().map(Some).collect()
             }
-            Fault::Node(KillFollower | FreezeFollower) => !writers.contains(node),
-            Fault::Node(Restart | RestartSkewed | DropReplies) => true,
-            Fault::Database(_) => false,
+            Fault::Node(KillFollower | FreezeFollower) => {
+                nodes.filter(|&node| writers.iter().all(|&writer| Some(writer) != node)).collect()
+            }
+            Fault::Node(Restart | RestartSkewed | DropReplies) => nodes.collect(),
         };
-        let mut victims: Vec<_> = (0..NODES).filter(fits).map(Some).collect();
-        victims.extend(matches!(fault, Fault::Database(_)).then_some(None));
-        victims.retain(|victim| Some(*victim) != taken);
-        victims.choose(&mut self.dice).copied()
+        victims.retain(|&victim| other.is_none_or(|other| other.node != victim));
+        victims.choose(&mut self.dice).map(|&node| Blow { fault, node })
     }
 
-    fn inflict(&mut self, round: &[(Fault, Option<usize>)], writers: &[usize]) -> Result<()> {
+    fn inflict(&mut self, round: &[Blow], writers: &[usize]) -> Result<()> {
         let (mut able, mut cures) = (Vec::from_iter(0..NODES), Vec::new());
-        let survived = round.iter().try_for_each(|&(fault, node)| {
-            self.recorder.note(&describe(fault, node));
+        let survived = round.iter().try_for_each(|&blow @ Blow { fault, node }| {
+            self.recorder.note(&blow.to_string());
             let wound = match fault {
                 Fault::Node(fault) => {
                     node::strike(fault, node.expect("a victim"), self.cluster, &mut self.dice)?
@@ -127,24 +134,20 @@ impl Saboteur<'_> {
             self.struck.push(Struck { fault, at: now(), node, sellers, is_alone });
             able.retain(|&other| !wound.is_disabling || Some(other) != node);
             let lasts = Duration::from_millis(self.dice.random_range(wound.lasts_ms));
-            cures.push((Instant::now() + lasts, describe(fault, node), wound.heal));
+            cures.push((Instant::now() + lasts, blow, wound.heal));
             anyhow::Ok(())
         });
         let survived = survived.and_then(|()| self.crowd.wait_until_selling(&able));
 
         // Also after a failure, so that the history can still be completed and checked.
         cures.sort_by_key(|(due, ..)| *due);
-        for (due, name, heal) in cures {
+        for (due, blow, heal) in cures {
             sleep(due.saturating_duration_since(Instant::now()));
-            self.recorder.note(&format!("healing {name}"));
+            self.recorder.note(&format!("healing {blow}"));
             heal(self.cluster)?;
         }
         let recovered = survived.and_then(|()| self.crowd.wait_until_all_sell());
         self.cluster.nodes.iter_mut().try_for_each(|node| node.check_alive())?;
         recovered
     }
-}
-
-fn describe(fault: Fault, node: Option<usize>) -> String {
-    fault.name() + &node.map_or(String::new(), |node| format!(" at node {node}"))
 }
