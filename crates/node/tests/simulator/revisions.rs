@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use onsale_engine::catalog::{Access, Call, Capacity, Catalog, Class, Event, Network, Train};
+use onsale_engine::records::Status;
 use onsale_engine::values::{Amount, Time};
 
 use crate::dice::Dice;
+use crate::model::Model;
 use crate::rules;
 use crate::world::{self, DAY, HOUR};
 
@@ -30,6 +32,16 @@ pub fn revise(dice: &mut Dice, catalog: &Catalog, now: Time) -> Catalog {
         }
     }
     Catalog::new(events, timetables)
+}
+
+/// Closes the sale of an event that has a line, if there is one.
+pub fn close_on_a_line(model: &Model, now: Time) -> Option<Catalog> {
+    let mut events = model.catalog.events().to_vec();
+    let event = events.iter_mut().find(|event| {
+        now < event.sale_closes && model.on_offer(&event.id, Status::Waiting).next().is_some()
+    })?;
+    Arc::make_mut(event).sale_closes = now;
+    Some(Catalog::new(events, model.catalog.timetables().to_vec()))
 }
 
 fn revise_event(dice: &mut Dice, event: &mut Event, now: Time) {

@@ -88,7 +88,8 @@ impl Model {
         let mut order = self.preview(form).ok_or(refusal)?.order;
         order.serial = Serial(self.orders.len() as u64 + 1);
         self.strip(&mut order, cause);
-        assert!(!journal.personal.contains(&order.serial), "it journalled who sent {form:?}");
+        let is_personal = journal.personal.contains(&order.serial);
+        assert!(!is_personal, "{:?} has personal data, but should refuse {form:?}", order.serial);
 
         self.coverage.note(&case_of(cause));
         let earlier = self.earlier_catalog.as_ref();

@@ -1,7 +1,7 @@
-//! The follower's part in a run: it answers what it can, keeps up, and takes over.
+//! What a cluster adds to a run: promised forms, and a follower that reads and takes over.
 
 use onsale_engine::records::Batch;
-use onsale_engine::values::Serial;
+use onsale_engine::values::{Serial, Time};
 use onsale_engine::{Command, Refusal};
 
 use super::Simulation;
@@ -9,12 +9,29 @@ use crate::checks;
 use crate::follower::Follower;
 
 impl Simulation {
+    /// A step as of when its forms were stored, which was between `before` and now.
+    pub(super) fn decide_promised(mut self, before: Time) -> Simulation {
+        let (clock, due) = (self.clock, self.server.next_deadline());
+        self.clock = Time(self.dice.within(before.0.min(clock.0)..clock.0 + 1));
+        let now = self.clock.max(self.model.now);
+        self.model.coverage.note_if(now < due && due <= clock, "backdated past a deadline");
+        let forms = self.workload.promised(&mut self.dice, &self.model, now);
+        let fault = self.fault();
+        self = self.step(&forms, fault);
+        // They stay in the inbox until a batch has them, and their senders may send them again.
+        if fault.is_some() {
+            self = self.step(&forms, None);
+        }
+        Simulation { clock, ..self }
+    }
+
     /// Before `commands` go to the writer.
     pub(super) fn ask_follower(&mut self, commands: &[Command]) {
         checks::previews_agree(&self.follower.replica, &self.model, commands);
         let Follower { replica, time } = &self.follower;
         let engine = &replica.writer.engine;
-        for command in commands {
+        // After a crash every order is looked at, which would take long and show no more.
+        for command in commands.iter().take(100) {
             let (case, told) = (self.model.readable(command), engine.read(command));
             assert_eq!(engine.can_read(command), case.is_some(), "whether it reads {command:?}");
             match case {

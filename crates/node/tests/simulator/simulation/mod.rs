@@ -18,6 +18,9 @@ use crate::workload::{DESTINATIONS, Workload};
 use crate::world::{self, DAY, HOUR};
 use crate::{checks, revisions, wire};
 
+/// Chance seldom closes a sale on those who wait, so after this step it is done once on purpose.
+const LINES_LAST_UNTIL: u64 = 300;
+
 pub struct Simulation {
     server: Server,
     follower: Follower,
@@ -125,24 +128,14 @@ impl Simulation {
         self.dice.percent(4).then(|| self.dice.pick(&faults))
     }
 
-    /// A step as of when its forms were stored, which was between `before` and now.
-    fn decide_promised(mut self, before: Time) -> Simulation {
-        let (clock, due) = (self.clock, self.server.next_deadline());
-        self.clock = Time(self.dice.within(before.0.min(clock.0)..clock.0 + 1));
-        let now = self.clock.max(self.model.now);
-        self.model.coverage.note_if(now < due && due <= clock, "backdated past a deadline");
-        let forms = self.workload.promised(&mut self.dice, &self.model, now);
-        let fault = self.fault();
-        self = self.step(&forms, fault);
-        // They stay in the inbox until a batch has them, and their senders may send them again.
-        if fault.is_some() {
-            self = self.step(&forms, None);
-        }
-        Simulation { clock, ..self }
-    }
-
     fn commands(&mut self) -> Vec<Command> {
         let now = self.clock.max(self.model.now);
+        if self.progress.step > LINES_LAST_UNTIL
+            && !self.model.coverage.has("line ended by a new catalog")
+            && let Some(catalog) = revisions::close_on_a_line(&self.model, now)
+        {
+            return vec![self.server.stage(catalog)];
+        }
         match self.dice.within(0..300) {
             0 => self.workload.rush(&mut self.dice, &self.model, now),
             1..25 => self.workload.crowd(&mut self.dice, &self.model, now),
