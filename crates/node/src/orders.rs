@@ -6,12 +6,13 @@ use std::sync::Arc;
 use onsale_engine::catalog::Catalog;
 use onsale_engine::people::{canonical_document, names_match};
 use onsale_engine::records::Order;
-use onsale_engine::values::{KeyedHash, OrderNumber};
+use onsale_engine::values::{KeyedHash, OrderNumber, Serial};
 use onsale_engine::{
     Action, Actor, Buyer, Command, Outcome, Refusal, StoredOrder, Target, opened_by,
 };
 use onsale_store::StoreError;
 
+use crate::node::is_absence;
 use crate::{Key, Node, NodeError, Personal, SellerHandle, Watch};
 
 /// An order with its personal data unsealed, and the catalog that tells about its tickets.
@@ -180,25 +181,17 @@ impl Node {
         document: KeyedHash,
         buyer: Buyer,
     ) -> Result<Vec<OpenOrder>, NodeError> {
-        let mut found = Vec::new();
+        let (mut found, mut why_none) = (Vec::new(), NodeError::from(Refusal::UnknownOrder));
         for seller in self.sellers() {
-            let Outcome::Orders(live) = seller.call(Command::Find { document, buyer }).await?
-            else {
-                unreachable!("a search gives orders");
-            };
-            let retired = match buyer.confined_to {
-                None => {
-                    self.read_tables(&seller, move |t| {
-                        t.retired_orders(document.with(buyer.secret))
-                    })
-                    .await?
+            let orders = match self.opened_at(&seller, document, buyer).await {
+                // One database's outage must not keep buyers from their orders in the others.
+                Err(NodeError::Store(cause)) if is_absence(&cause) => {
+                    why_none = NodeError::Store(cause);
+                    continue;
                 }
-                Some(_) => Vec::new(),
+                orders => orders?,
             };
-            let retired = retired.into_iter().filter(|s| opened_by(&s.order, document, buyer));
-            // Memory comes last, since it has the later version of an order that was recalled.
-            let latest: BTreeMap<_, _> = retired.chain(live).map(|s| (s.order.serial, s)).collect();
-            for stored in latest.into_values().rev() {
+            for stored in orders.into_values().rev() {
                 let open = self.open(&seller, stored)?;
                 if self.names(&open.personal, name, document) {
                     found.push(open);
@@ -206,7 +199,28 @@ impl Node {
             }
         }
         found.sort_by_key(|open| std::cmp::Reverse(open.order.placed_at));
-        if found.is_empty() { Err(Refusal::UnknownOrder.into()) } else { Ok(found) }
+        if found.is_empty() { Err(why_none) } else { Ok(found) }
+    }
+
+    async fn opened_at(
+        &self,
+        seller: &SellerHandle,
+        document: KeyedHash,
+        buyer: Buyer,
+    ) -> Result<BTreeMap<Serial, StoredOrder>, NodeError> {
+        let Outcome::Orders(live) = seller.call(Command::Find { document, buyer }).await? else {
+            unreachable!("a search gives orders");
+        };
+        let retired = match buyer.confined_to {
+            None => {
+                let key = document.with(buyer.secret);
+                self.read_tables(seller, move |tables| tables.retired_orders(key)).await?
+            }
+            Some(_) => Vec::new(),
+        };
+        let retired = retired.into_iter().filter(|s| opened_by(&s.order, document, buyer));
+        // Memory comes last, since it has the later version of an order that was recalled.
+        Ok(retired.chain(live).map(|s| (s.order.serial, s)).collect())
     }
 
     fn names(
