@@ -31,6 +31,7 @@ pub struct Engine {
     pub(crate) draws: DrawJobs,
     /// How many more decisions the lines may have in this step.
     pub(crate) line_work: usize,
+    pub(crate) holds_from: Time,
     pub(crate) changed: Vec<Serial>,
     batch: BatchWriter,
     scratch: Vec<u8>,
@@ -52,8 +53,19 @@ impl Engine {
         (state.sequence, state.now) = (position.sequence, position.time);
         state.last_serial = position.last_serial;
         let sweep = Sweep::after(position.time);
-        let (draws, line_work, changed, batch, scratch) = Default::default();
-        Engine { state, limits, sweep, draw_key, draws, line_work, changed, batch, scratch }
+        let (draws, line_work, holds_from, changed, batch, scratch) = Default::default();
+        Engine {
+            state,
+            limits,
+            sweep,
+            draw_key,
+            draws,
+            line_work,
+            holds_from,
+            changed,
+            batch,
+            scratch,
+        }
     }
 
     /// `catalog` reads the blob that an activation names.
@@ -115,6 +127,11 @@ impl Engine {
             }
             few.clear();
         }
+    }
+
+    /// For steps that are decided as of an earlier time: their buyers still get a whole hold.
+    pub fn count_holds_from(&mut self, time: Time) {
+        self.holds_from = time;
     }
 
     /// Moves the time on, and does a slice of what has fallen due. `folded` is the last batch

@@ -118,7 +118,7 @@ impl Node {
         }
         let database = own.unwrap_or(first);
         database.store.tables.add_seller(seller)?;
-        own.map(|_| settings::note_elsewhere(&first.store, id)).transpose()?;
+        own.map(|_| settings::note_elsewhere(&first.store, &database.store, id)).transpose()?;
         Ok(self.shared.seller_in(database, seller)?)
     }
 

@@ -34,6 +34,10 @@ pub enum StartError {
         "seller `{0}` has a database of its own, which this node lacks; name it in [sellers.{0}]"
     )]
     SellerMissing(Id),
+    #[error(
+        "--database is that of seller `{0}`; give the cluster's first, and name this one in [sellers.{0}]"
+    )]
+    NotFirstDatabase(Id),
 }
 
 #[derive(Clone, Debug, thiserror::Error)]

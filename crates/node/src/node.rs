@@ -154,7 +154,7 @@ impl Node {
         }
     }
 
-    /// Returns if the node cannot go on, because a newer one has changed what is stored.
+    /// Returns if the node cannot go on, because its store was upgraded or moved away.
     pub async fn halted(&self) -> Arc<StoreError> {
         self.shared.halt.wait().await.clone()
     }

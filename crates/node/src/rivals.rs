@@ -38,11 +38,13 @@ impl SellerHandle {
         !self.view().inventory.catalog().timetables().is_empty()
     }
 
+    fn known_among(&self, people: &[KeyedHash]) -> Vec<KeyedHash> {
+        let view = self.view();
+        people.iter().copied().filter(|&person| view.people.may_contain(person)).collect()
+    }
+
     async fn travels(&self, people: &[KeyedHash]) -> Result<Vec<Travel>, NodeError> {
-        let known: Vec<_> = {
-            let view = self.view();
-            people.iter().copied().filter(|&person| view.people.may_contain(person)).collect()
-        };
+        let known = self.known_among(people);
         if known.is_empty() {
             return Ok(Vec::new());
         }
@@ -70,20 +72,23 @@ impl Node {
         }
     }
 
+    /// Gives those who have to be checked again, because one of their sellers did not answer.
     async fn flag_conflicts(
         &self,
         railways: &[Arc<SellerHandle>],
         people: &[KeyedHash],
-    ) -> Result<(), NodeError> {
+    ) -> Vec<KeyedHash> {
         let sellers_of = |person| {
             railways.iter().filter(|seller| seller.view().people.may_contain(person)).count()
         };
         let suspects: Vec<_> =
             people.iter().copied().filter(|&person| sellers_of(person) > 1).collect();
-        let mut travels = Vec::new();
+        let (mut travels, mut again) = (Vec::new(), Vec::new());
         for (index, seller) in railways.iter().enumerate() {
-            travels
-                .extend(seller.travels(&suspects).await?.into_iter().map(|travel| (travel, index)));
+            match seller.travels(&suspects).await {
+                Ok(found) => travels.extend(found.into_iter().map(|travel| (travel, index))),
+                Err(_) => again.extend(seller.known_among(&suspects)),
+            }
         }
         travels.sort_by_key(|(travel, _)| travel.person);
 
@@ -99,9 +104,12 @@ impl Node {
                     continue;
                 };
                 let (target, actor) = (Target::Serial(travel.order), Actor::Staff);
-                railways[index]
-                    .call(Command::OnOrder { target, actor, action: Action::FlagConflict })
-                    .await?;
+                let flag = Command::OnOrder { target, actor, action: Action::FlagConflict };
+                if let Err(NodeError::Busy | NodeError::Store(_)) = railways[index].call(flag).await
+                {
+                    again.push(travel.person);
+                    continue;
+                }
                 let [order, other] =
                     [(index, travel.order), (at, other.order)].map(|(index, serial)| {
                         OrderNumber { seller: railways[index].seller.code, serial }.to_string()
@@ -109,7 +117,9 @@ impl Node {
                 tracing::warn!(order, other, "one person is on two sellers' trains at once");
             }
         }
-        Ok(())
+        again.sort_unstable();
+        again.dedup();
+        again
     }
 }
 
@@ -117,14 +127,8 @@ pub(crate) async fn run(node: Weak<Node>) {
     while let Some(node) = node.upgrade() {
         let (railways, travellers) = (node.railways(), &node.shared.travellers);
         let unchecked = Vec::from(std::mem::take(&mut *travellers.0.lock()));
-        for (index, people) in unchecked.chunks(AT_ONCE).enumerate().filter(|_| railways.len() > 1)
-        {
-            if let Err(NodeError::Busy | NodeError::Store(_)) =
-                node.flag_conflicts(&railways, people).await
-            {
-                travellers.add(unchecked[index * AT_ONCE..].iter().copied());
-                break;
-            }
+        for people in unchecked.chunks(AT_ONCE).filter(|_| railways.len() > 1) {
+            travellers.add(node.flag_conflicts(&railways, people).await);
             tokio::task::yield_now().await;
         }
         drop(node);

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use onsale_engine::values::Id;
+use onsale_store::transfer::SECONDARY_SETTING;
 use onsale_store::{Store, StoreError};
 
 use crate::database::Database;
@@ -46,7 +47,8 @@ pub(crate) fn sellers_elsewhere(first: &Store) -> Result<Vec<Id>, StoreError> {
     entries.map(|id| Ok(Id::from(String::from_utf8_lossy(&id?)))).collect()
 }
 
-pub(crate) fn note_elsewhere(first: &Store, seller: &Id) -> Result<(), StoreError> {
+pub(crate) fn note_elsewhere(first: &Store, own: &Store, seller: &Id) -> Result<(), StoreError> {
+    own.tables.put_settings(&[(SECONDARY_SETTING, seller.as_bytes())])?;
     loop {
         let listed = sellers_elsewhere(first)?;
         if listed.contains(seller) {
@@ -63,6 +65,9 @@ fn entry_name(number: usize) -> String {
 /// Each seller must be in one store, in that which names it, and none may be left out.
 pub(crate) fn check_homes(databases: &[Arc<Database>]) -> Result<(), StartError> {
     let (first, mut found) = (&databases[0].store, BTreeSet::new());
+    if let Some(seller) = first.tables.setting(SECONDARY_SETTING)? {
+        return Err(StartError::NotFirstDatabase(String::from_utf8_lossy(&seller).into()));
+    }
     let listed = sellers_elsewhere(first)?;
     for (index, database) in databases.iter().enumerate() {
         for seller in database.store.tables.sellers()? {
@@ -70,7 +75,7 @@ pub(crate) fn check_homes(databases: &[Arc<Database>]) -> Result<(), StartError>
             if !found.insert(seller.id.clone()) || named_by.is_some_and(|other| other != index) {
                 return Err(StartError::SellerMisplaced(seller.id));
             } else if index > 0 {
-                note_elsewhere(first, &seller.id)?;
+                note_elsewhere(first, &database.store, &seller.id)?;
             }
         }
     }

@@ -5,6 +5,8 @@ use std::thread::JoinHandle;
 
 use onsale_engine::doors::lottery::DrawKey;
 use onsale_engine::people::Limits;
+use onsale_engine::records::FormatError;
+use onsale_store::transfer::TransferError;
 use onsale_store::{Seller, StoreError};
 use parking_lot::{Mutex, RwLock};
 use smallvec::SmallVec;
@@ -54,6 +56,16 @@ impl Shared {
         database: &'a Arc<Database>,
     ) -> impl Iterator<Item = Arc<SellerHandle>> + use<'a> {
         self.sellers().into_iter().filter(|handle| Arc::ptr_eq(&handle.database, database))
+    }
+
+    /// Stops the node if trying again can never help.
+    pub fn halt_if_final(&self, error: &Arc<StoreError>) {
+        if let StoreError::TooNew(_)
+        | StoreError::Format(FormatError::TooNew(_))
+        | StoreError::Transfer(TransferError::Moved { .. }) = **error
+        {
+            let _ = self.halt.set(error.clone());
+        }
     }
 
     /// Loads a seller, which is not served until its work runs.

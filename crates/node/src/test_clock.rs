@@ -10,13 +10,15 @@ use crate::{Node, NodeError};
 
 impl Shared {
     pub fn start_test_clock(&self, asked: Option<Time>) -> Result<(), StoreError> {
-        let start = asked.unwrap_or_else(|| jiff::Timestamp::now().into()).max(self.clock.floor());
-        if asked.is_some_and(|asked| asked.plus(1) < start) {
-            tracing::warn!(time = %start, "the clock starts at the last time that this store has seen");
+        let floor = self.clock.floor();
+        if asked.is_some_and(|asked| asked.plus(1) < floor) {
+            tracing::warn!(time = %floor, "the clock starts at the last time that this store has seen");
         }
         match &self.databases[0].outpost {
-            Some(outpost) => outpost.cluster.start_test_clock(start.0 * 1000)?,
-            None => self.clock.start_at(start),
+            Some(outpost) => {
+                outpost.cluster.start_test_clock(asked.map(|at| at.0 * 1000), floor.0 * 1000)?
+            }
+            None => self.clock.start_at(asked.unwrap_or(self.clock.now()).max(floor)),
         }
         Ok(())
     }

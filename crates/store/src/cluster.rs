@@ -42,8 +42,9 @@ pub trait Cluster: Send + Sync {
     /// Keeps other nodes from changing a catalog until it is dropped. None if one is doing so.
     fn lock_catalogs(&self) -> Result<Option<Box<dyn Send>>>;
 
-    /// Sets the test clock to `start_ms` or, if other nodes are running, at least to that.
-    fn start_test_clock(&self, start_ms: i64) -> Result<()>;
+    /// Sets the test clock to `start_ms`, or else to the database's time. It goes back neither
+    /// behind `floor_ms` nor while other nodes are running.
+    fn start_test_clock(&self, start_ms: Option<i64>, floor_ms: i64) -> Result<()>;
 
     fn advance_test_clock(&self, by_ms: i64) -> Result<()>;
 }

@@ -26,7 +26,12 @@ impl Engine {
             terms.wholesale.hold_seconds.filter(|_| order.channel == Channel::Institution);
         // Nobody should be asked to pay for a train that has left.
         let departs = offer.run().map_or(Time::NEVER, |run| run.departs(selection.legs));
-        order.pay_by = self.state.now.plus(own_hold.unwrap_or(terms.hold_seconds)).min(departs);
+        order.pay_by = self
+            .state
+            .now
+            .max(self.holds_from)
+            .plus(own_hold.unwrap_or(terms.hold_seconds))
+            .min(departs);
         Ok(())
     }
 

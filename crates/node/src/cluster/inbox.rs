@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use onsale_engine::records::{FormatError, decode_versioned};
-use onsale_engine::values::KeyedHash;
+use onsale_engine::values::{KeyedHash, Time};
 use onsale_engine::{Command, Form};
 use onsale_store::{Listed, ParcelId, StoreError};
 
@@ -56,8 +56,7 @@ impl Promised {
 pub(super) struct Waiting {
     pub id: ParcelId,
     pub is_promised: bool,
-    /// By this node's reckoning.
-    pub posted: Instant,
+
     /// None if it is only to be thrown away.
     pub parcel: Option<Arc<Parcel>>,
     /// The catalog that it activates is read and indexed beside the writer.
@@ -81,8 +80,9 @@ impl Inbox {
         self.0.iter().any(Waiting::is_ready)
     }
 
-    pub fn has_promised(&self) -> bool {
-        self.0.iter().any(|waiting| waiting.is_promised)
+    /// When the oldest promised parcel was sent.
+    pub fn first_promised(&self) -> Option<Time> {
+        self.0.iter().filter_map(Waiting::promised_at).min()
     }
 
     /// Those that need not be read again.
@@ -110,7 +110,7 @@ impl Inbox {
                     let parcel = known.parcel.and_then(Arc::into_inner);
                     // One that had been found stale is read again.
                     let Some(parcel) = parcel else { continue };
-                    Waiting::new(id, is_promised, age, Some(parcel), handle).noted_in(&mut new)
+                    Waiting::new(id, is_promised, Some(parcel), handle).noted_in(&mut new)
                 }
                 (None, Some(content)) => {
                     let parcel = match decode_versioned(&content) {
@@ -120,7 +120,7 @@ impl Inbox {
                         // A newer node's command, in the middle of an upgrade. Its sender gets a 503.
                         Err(_) => None,
                     };
-                    Waiting::new(id, is_promised, age, parcel, handle).noted_in(&mut new)
+                    Waiting::new(id, is_promised, parcel, handle).noted_in(&mut new)
                 }
                 (None, None) => continue,
             };
@@ -142,12 +142,18 @@ impl Inbox {
     }
 
     /// The oldest parcels, up to about `weight`. Those without forms do not wait behind forms.
-    pub fn take(&mut self, weight: usize, handle: &SellerHandle) -> Vec<Waiting> {
+    /// With `promised_at`, only those that were promised and sent in that second.
+    pub fn take(
+        &mut self,
+        promised_at: Option<Time>,
+        weight: usize,
+        handle: &SellerHandle,
+    ) -> Vec<Waiting> {
         let mut room = [weight; 2];
         let fits = |waiting: &mut Waiting| {
             let parcel = waiting.parcel.as_ref();
             let room = &mut room[usize::from(parcel.is_some_and(|p| p.forms().next().is_some()))];
-            let fits = *room > 0 && waiting.is_ready();
+            let fits = *room > 0 && waiting.is_ready() && waiting.promised_at() == promised_at;
             *room =
                 room.saturating_sub(parcel.filter(|_| fits).map_or(0, |parcel| parcel.weight()));
             fits
@@ -162,7 +168,6 @@ impl Waiting {
     fn new(
         id: ParcelId,
         is_promised: bool,
-        age: Duration,
         mut parcel: Option<Parcel>,
         handle: &Arc<SellerHandle>,
     ) -> Waiting {
@@ -176,13 +181,17 @@ impl Waiting {
                 }));
             }
         }
-        let posted = Instant::now().checked_sub(age).unwrap_or_else(Instant::now);
-        Waiting { id, is_promised, posted, parcel: parcel.map(Arc::new), staging }
+
+        Waiting { id, is_promised, parcel: parcel.map(Arc::new), staging }
     }
 
     fn noted_in(self, promised: &mut Vec<Arc<Parcel>>) -> Waiting {
         promised.extend(self.parcel.clone().filter(|_| self.is_promised));
         self
+    }
+
+    fn promised_at(&self) -> Option<Time> {
+        Some(self.parcel.as_ref()?.sent_at).filter(|_| self.is_promised)
     }
 
     fn is_ready(&self) -> bool {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use onsale_engine::Command;
 use onsale_engine::records::encode_versioned;
-use onsale_engine::values::Time;
+
 use onsale_store::{Commit, Consumed, Epoch};
 
 use super::inbox::Waiting;
@@ -17,15 +17,16 @@ use crate::Writer;
 use crate::seller::{BATCH_LENGTH, LONGEST_SLEEP};
 
 /// A promised form is decided as of when it was stored, so that a failover does not cost it its
-/// draw or its pass. After longer than this, too little of its hold would be left.
-const LONGEST_BACKDATING: Duration = Duration::from_secs(30);
+/// draw or its pass. After longer than this, what it wants may have begun.
+const LONGEST_BACKDATING_SECONDS: u32 = 600;
 
 impl Member {
     /// False once the node stops.
     pub(super) fn lead(&mut self, writer: &mut Writer, epoch: Epoch) -> Result<bool, Setback> {
         let (handle, shared) = (self.post.handle.clone(), self.post.shared.clone());
         // Promised forms came before anything in the lanes.
-        if !self.inbox.has_promised() && !self.take_work(self.patience(writer)) {
+        let promised_at = self.inbox.first_promised();
+        if promised_at.is_none() && !self.take_work(self.patience(writer)) {
             return Ok(false);
         }
         self.peer.stall.set(true);
@@ -38,12 +39,18 @@ impl Member {
             let _ = reply.send(errand.run(&shared));
         }
 
-        let (started, parcels) = (Instant::now(), self.inbox.take(BATCH_LENGTH, &handle));
+        let (started, parcels) =
+            (Instant::now(), self.inbox.take(promised_at, BATCH_LENGTH, &handle));
+        let own_jobs = if promised_at.is_none() { self.jobs.len() } else { 0 };
         let contents = || parcels.iter().filter_map(|waiting| waiting.parcel.as_deref());
-        let now = self.time_for(&parcels);
+        contents().for_each(|parcel| shared.clock.never_before(parcel.sent_at));
+        let now = shared.clock.now();
+        writer.engine.count_holds_from(now);
+        let now =
+            promised_at.filter(|at| now <= at.plus(LONGEST_BACKDATING_SECONDS)).unwrap_or(now);
         let commands = contents()
             .flat_map(|parcel| &parcel.commands)
-            .chain(self.jobs.iter().map(|job| &job.command));
+            .chain(self.jobs[..own_jobs].iter().map(|job| &job.command));
         // Parcels leave the inbox with a batch, so there has to be one.
         let commands = commands.chain((!parcels.is_empty()).then_some(&Command::KeepTime));
         let (outcomes, batch) =
@@ -70,6 +77,7 @@ impl Member {
             (Ok(Some(listed)), _) => listed,
             (Err(error), Some(_)) => {
                 *self.peer.failed_commit.lock() = Some(error.to_string());
+                self.failed_commits += 1;
                 return Err(spoiled(error));
             }
             (Err(error), None) => return Err(error.into()),
@@ -79,14 +87,18 @@ impl Member {
                 return if batch.is_some() { Err(Setback::Spoiled(None)) } else { Ok(true) };
             }
         };
-        batch.inspect(|batch| writer.note_commit(batch, committing.elapsed()));
+        if let Some(batch) = &batch {
+            writer.note_commit(batch, committing.elapsed());
+            self.failed_commits = 0;
+        }
         self.post.publish(writer);
         self.post.tell(writer);
 
         if !parcels.is_empty() || !self.jobs.is_empty() {
             shared.meters.batch_seconds.observe(started.elapsed().as_secs_f64());
         }
-        self.post.reply(std::mem::take(&mut self.jobs), outcomes.map(|outcome| Ok(outcome?)));
+        self.post
+            .reply(self.jobs.drain(..own_jobs).collect(), outcomes.map(|outcome| Ok(outcome?)));
         // It may have posted some of them itself, before it took over.
         let own = parcels
             .iter()
@@ -110,17 +122,6 @@ impl Member {
         let poll = self.last_parcel.map(|at| (at.elapsed() / 4).max(SHORTEST_POLL));
         let poll = poll.filter(|&pause| pause < LONGEST_POLL);
         self.post.until_deadline(writer).min(poll.unwrap_or(LONGEST_SLEEP))
-    }
-
-    fn time_for(&self, parcels: &[Waiting]) -> Time {
-        let clock = &self.post.shared.clock;
-        let sent =
-            parcels.iter().filter_map(|waiting| Some((waiting, waiting.parcel.as_ref()?.sent_at)));
-        sent.clone().for_each(|(_, sent_at)| clock.never_before(sent_at));
-        let promised = sent.filter(|(waiting, _)| {
-            waiting.is_promised && waiting.posted.elapsed() < LONGEST_BACKDATING
-        });
-        promised.map(|(_, sent_at)| sent_at).min().unwrap_or_else(|| clock.now())
     }
 }
 

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use onsale_engine::records::FormatError;
 use onsale_store::{Cluster, Epoch, StoreError};
 
 use super::Peer;
@@ -36,6 +35,8 @@ pub(crate) struct Member {
     /// Of the writer, when it last asked.
     pub(super) silence: Duration,
     pub(super) last_parcel: Option<Instant>,
+    /// In a row. A load that works in between does not end the row.
+    pub(super) failed_commits: u32,
 }
 
 /// Whether memory is still as the journal has it, after a turn that did not go as planned.
@@ -59,8 +60,22 @@ impl Member {
     pub fn new(post: Post) -> Member {
         let peer = post.handle.peer.clone().expect("a member's seller is in a cluster");
         let cluster = post.handle.database.store.cluster.clone().expect("and so is its store");
-        let (lease, inbox, relay, jobs, round, rush, silence, last_parcel) = Default::default();
-        Member { post, peer, cluster, lease, inbox, relay, jobs, round, rush, silence, last_parcel }
+        let (lease, inbox, relay, jobs, round, rush, silence, last_parcel, failed_commits) =
+            Default::default();
+        Member {
+            post,
+            peer,
+            cluster,
+            lease,
+            inbox,
+            relay,
+            jobs,
+            round,
+            rush,
+            silence,
+            last_parcel,
+            failed_commits,
+        }
     }
 
     /// Nothing is shown of what was loaded until a first exchange has confirmed it.
@@ -108,7 +123,7 @@ impl Member {
             };
             let failed_again = std::mem::replace(&mut has_failed, error.is_some());
             match error {
-                Some(error) => self.suffer(error, failed_again),
+                Some(error) => self.suffer(error, failed_again || self.failed_commits > 1),
                 None if failed_again => self.post.go_on(),
                 None => {}
             }
@@ -206,9 +221,7 @@ impl Member {
     /// at once, and refuses nobody who comes later.
     fn suffer(&mut self, error: StoreError, is_again: bool) {
         let (error, is_outage) = (Arc::new(error), is_again || self.peer.is_stalled());
-        if matches!(*error, StoreError::TooNew(_) | StoreError::Format(FormatError::TooNew(_))) {
-            let _ = self.post.shared.halt.set(error.clone());
-        }
+        self.post.shared.halt_if_final(&error);
         let (told, runtime) = (NodeError::Store(error.clone()), &self.post.shared.runtime);
         self.relay.fail(&told);
         self.round.end(Err(told.clone()), runtime);

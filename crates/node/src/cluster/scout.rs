@@ -124,11 +124,7 @@ impl Scout {
     }
 
     fn note(&self, outpost: &Outpost, failure: Option<Arc<StoreError>>) {
-        if let Some(error) =
-            failure.as_ref().filter(|error| matches!(***error, StoreError::TooNew(_)))
-        {
-            let _ = self.shared.halt.set(error.clone());
-        }
+        failure.as_ref().inspect(|error| self.shared.halt_if_final(error));
         let database = self.database.name();
         match (std::mem::replace(&mut *outpost.absence.write(), failure.clone()), failure) {
             (None, Some(error)) => {

@@ -11,7 +11,7 @@ use super::url::{self, Settings};
 
 const SOCKET_FOLDER: &str = "/var/run/postgresql";
 /// Each dead host delays a failover by this much.
-const CONNECT_TIME: Duration = Duration::from_secs(1);
+const CONNECT_TIME: Duration = Duration::from_secs(2);
 const DEFAULTS: [(&str, &str); 5] = [
     ("application_name", "onsale"),
     ("keepalives_idle", "5"),

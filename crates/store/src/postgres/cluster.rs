@@ -66,12 +66,12 @@ impl Cluster for Postgres {
         Ok(is_locked.then(|| Box::new(db) as _))
     }
 
-    fn start_test_clock(&self, start_ms: i64) -> Result<()> {
+    fn start_test_clock(&self, start_ms: Option<i64>, floor_ms: i64) -> Result<()> {
         let start = "
-            UPDATE cluster SET test_clock_ms = greatest($1 - now_ms(), CASE
+            UPDATE cluster SET test_clock_ms = greatest(coalesce($1 - now_ms(), 0), $3 - now_ms(), CASE
                 WHEN EXISTS (SELECT FROM nodes WHERE is_alive(id, seen_at, $2)) THEN test_clock_ms
             END)";
-        self.0.to_write(QUICK)?.query(start, &[&start_ms, &LEASE_MS]).map(drop)
+        self.0.to_write(QUICK)?.query(start, &[&start_ms, &LEASE_MS, &floor_ms]).map(drop)
     }
 
     fn advance_test_clock(&self, by_ms: i64) -> Result<()> {

@@ -11,9 +11,11 @@ use crate::sql::rows::plain;
 use crate::sql::{SqlSnapshot, Value};
 use crate::{AuditResult, Changes, Result, Seller, Snapshot, Tables};
 
-/// Reports are rare and large, so each is planned for the tables as they are now.
+/// Reports are rare and large, so each is planned for the tables as they are now. A frozen
+/// node's snapshot must end, or the rows that every commit leaves behind could never be cleared.
 const BEGIN_SNAPSHOT: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
-                              SET LOCAL plan_cache_mode = force_custom_plan";
+                              SET LOCAL plan_cache_mode = force_custom_plan;
+                              SET LOCAL idle_in_transaction_session_timeout = '10min'";
 
 impl Tables for Postgres {
     fn setting(&self, name: &str) -> Result<Option<Vec<u8>>> {

@@ -35,7 +35,7 @@ pub enum TransferError {
     )]
     Promised(String),
     #[error(
-        "seller `{seller}` of {place} lives in another database, \
+        "{place} is part of a cluster whose seller `{seller}` has a database of its own, \
          and a store that spans several databases cannot be moved"
     )]
     SellerElsewhere { place: String, seller: String },

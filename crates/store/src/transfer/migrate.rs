@@ -16,6 +16,8 @@ use crate::{Result, Store, StoreError};
 
 /// The setting, in a cluster's first database, with the first seller that lives in another.
 const SELLER_ELSEWHERE: &str = "seller_elsewhere:0";
+/// The setting, in each of the others, with its first seller.
+pub const SECONDARY_SETTING: &str = "secondary_for";
 
 /// Where a store is. A database's URL may hold a password, so it is never printed.
 #[derive(Clone)]
@@ -105,7 +107,9 @@ fn awaiting(to: &Location, source: &Closure) -> Result<Option<Box<dyn Side>>> {
 }
 
 fn check_is_movable(source: &dyn Side) -> Result<()> {
-    let Some(seller) = source.store()?.tables.setting(SELLER_ELSEWHERE)? else { return Ok(()) };
+    let tables = source.store()?.tables;
+    let seller = tables.setting(SELLER_ELSEWHERE)?.or(tables.setting(SECONDARY_SETTING)?);
+    let Some(seller) = seller else { return Ok(()) };
     let (place, seller) = (source.name().to_owned(), String::from_utf8_lossy(&seller).into());
     Err(TransferError::SellerElsewhere { place, seller }.into())
 }

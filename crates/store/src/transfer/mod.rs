@@ -15,7 +15,7 @@ pub use backup::{back_up, restore};
 pub(crate) use closure::{CLOSED, Closure};
 pub use error::TransferError;
 pub(crate) use folder::check_folder_is_open;
-pub use migrate::{Location, Moved, migrate, reopen};
+pub use migrate::{Location, Moved, SECONDARY_SETTING, migrate, reopen};
 pub(crate) use side::{Layout, Row, Rows, Side, Table, bytes_in_memory};
 
 /// Told how far the work has come.

@@ -131,16 +131,20 @@ fn the_test_clock_goes_back_only_when_no_node_is_running() {
         let survey = node.attendance.survey(None).unwrap();
         (survey.now_ms + survey.test_clock_ms) / DAY_MS
     };
-    node.cluster.start_test_clock(100 * DAY_MS).unwrap();
+    node.cluster.start_test_clock(Some(100 * DAY_MS), 0).unwrap();
     node.cluster.advance_test_clock(2 * DAY_MS).unwrap();
     assert_eq!(day(&mut node), 102);
-    node.cluster.start_test_clock(50 * DAY_MS).unwrap();
+    node.cluster.start_test_clock(Some(50 * DAY_MS), 0).unwrap();
     assert_eq!(day(&mut node), 50);
 
     node.report(None).unwrap();
     hold_time(&database);
-    node.cluster.start_test_clock(40 * DAY_MS).unwrap();
+    node.cluster.start_test_clock(Some(40 * DAY_MS), 0).unwrap();
     assert_eq!(day(&mut node), 50);
-    node.cluster.start_test_clock(60 * DAY_MS).unwrap();
+    node.cluster.start_test_clock(Some(60 * DAY_MS), 0).unwrap();
     assert_eq!(day(&mut node), 60);
+    node.cluster.start_test_clock(Some(0), 70 * DAY_MS).unwrap();
+    assert_eq!(day(&mut node), 70);
+    node.cluster.start_test_clock(None, 0).unwrap();
+    assert_eq!(node.attendance.survey(None).unwrap().test_clock_ms, 0);
 }
