@@ -9,8 +9,9 @@ use super::Scene;
 use crate::records::{Account, Entry, Order};
 use crate::values::{KeyedHash, OrderNumber, SellerCode, Serial, Time};
 
-/// In so many different seconds both sellers must have taken orders since.
-const GRACE_SECONDS: usize = 300;
+/// In so many different seconds both sellers must have taken orders since. A writer that
+/// catches up with promised forms can pass through 600 of them in a moment.
+const GRACE_SECONDS: usize = 900;
 
 /// Takes one seller after another.
 #[derive(Default)]

@@ -112,6 +112,7 @@ const CLUSTER_CASES: &[&str] = &[
     "kept refusal resent",
     "kept refusal retired",
     "backdated past a deadline",
+    "whole hold though backdated",
     "clear elsewhere",
     "busy elsewhere, with way Decide",
     "busy elsewhere, with way Queue",

@@ -11,7 +11,7 @@ use crate::workload::run_id;
 use crate::world::{self, DAY, HOUR, START};
 
 /// In how many seconds both sellers have to sell before a flag is missed.
-const GRACE: u32 = 300;
+const GRACE: u32 = 900;
 
 /// Both sellers have the same timetable.
 fn catalog() -> Catalog {

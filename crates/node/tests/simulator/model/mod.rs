@@ -53,6 +53,8 @@ pub struct Known {
 #[derive(Default)]
 pub struct Model {
     pub now: Time,
+    /// The real time, during a backdated step.
+    pub holds_from: Time,
     pub limits: Limits,
     pub catalog: Arc<Catalog>,
     pub catalog_version: u64,

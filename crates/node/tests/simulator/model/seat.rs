@@ -26,10 +26,13 @@ impl Model {
         self.seat(order, choice, journal);
         set_status(order, if total(order) == 0 { Status::Paid } else { Status::Held });
         let terms = choice.listing.terms;
-        order.pay_by = self.now.plus(match (order.channel, terms.wholesale.hold_seconds) {
-            (Channel::Institution, Some(seconds)) => seconds,
-            _ => terms.hold_seconds,
-        });
+        self.coverage.note_if(self.now < self.holds_from, "whole hold though backdated");
+        order.pay_by = self.now.max(self.holds_from).plus(
+            match (order.channel, terms.wholesale.hold_seconds) {
+                (Channel::Institution, Some(seconds)) => seconds,
+                _ => terms.hold_seconds,
+            },
+        );
         if choice.listing.run.is_some() {
             order.pay_by = order.pay_by.min(choice.listing.starts(&choice.span));
         }

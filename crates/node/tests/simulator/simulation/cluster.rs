@@ -17,11 +17,13 @@ impl Simulation {
         self.model.coverage.note_if(now < due && due <= clock, "backdated past a deadline");
         let forms = self.workload.promised(&mut self.dice, &self.model, now);
         let fault = self.fault();
+        self.model.holds_from = clock;
         self = self.step(&forms, fault);
         // They stay in the inbox until a batch has them, and their senders may send them again.
         if fault.is_some() {
             self = self.step(&forms, None);
         }
+        self.model.holds_from = Time(0);
         Simulation { clock, ..self }
     }
 

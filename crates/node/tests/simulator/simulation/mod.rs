@@ -161,6 +161,7 @@ impl Simulation {
         let arrived: Vec<_> = commands.iter().map(wire::send).collect();
         self.ask_follower(commands);
         *self.server.journal.fault.lock() = fault;
+        self.server.leader.writer.engine.count_holds_from(self.model.holds_from);
         let answers = self.server.step(self.clock, &arrived);
         answers.iter().flatten().for_each(wire::check_answer);
         let landed = self.server.journal.landed.lock().take();
