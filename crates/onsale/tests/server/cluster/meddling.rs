@@ -33,7 +33,8 @@ impl Gate {
             "SELECT pg_advisory_lock(0, 0);
              CREATE SEQUENCE IF NOT EXISTS arrivals;
              ALTER SEQUENCE arrivals RESTART;
-             CREATE OR REPLACE FUNCTION gate() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS '
+             CREATE OR REPLACE FUNCTION gate() RETURNS trigger LANGUAGE plpgsql
+             SECURITY DEFINER AS '
              BEGIN
                  PERFORM pg_advisory_xact_lock(0, 0) WHERE nextval(''arrivals'') = 1;
                  RETURN NULL;

@@ -78,38 +78,54 @@ fn two_stored_forms_with_one_pass_make_one_order() {
     a.passes_audit();
 }
 
-/// An entry is stored before its draw closes, and a writer comes after that.
-fn entry_after_waiting(seconds: u32) -> Reply {
+/// An entry is stored two minutes before its draw closes, and a writer comes after `minutes`.
+fn entry_after_waiting(minutes: i64) -> Reply {
     let (site, form) = (site(), Form::new(GALA));
     let terms = "door = 'draw'\ndraw_closes = '2030-03-01T08:00'";
-    let [a] = nodes(&site, &gala_catalog(terms, "capacity = 1"));
+    let [a, b] = nodes(&site, &gala_catalog(terms, "capacity = 1"));
     a.advance_to("07:58");
-    let (vacancy, closes) = (Vacancy::begin(&site), time(&json!("2030-03-01T08:00+08:00")));
-    a.promise(&form);
-    site.database()
-        .sql(&format!("UPDATE inbox SET posted_at = posted_at - interval '{seconds} s'"));
-    let b = site.node("b", &[]);
-    a.kill();
-    // The call that moves the clock would wait for a writer.
-    site.database().sql("UPDATE cluster SET test_clock_ms = test_clock_ms + 125000");
-    wait_until("the draw has closed", || b.now() > closes);
-
+    let vacancy = Vacancy::begin(&site);
+    b.promise(&form);
+    pass_without_a_writer(&[&a, &b], minutes);
     vacancy.end();
     let order = b.verdict(&form);
     b.passes_audit();
     order
 }
 
+/// The call that moves the clock would wait for a writer.
+fn pass_without_a_writer(all: &[&Server], minutes: i64) {
+    let then = all[0].now().as_second() + minutes * 60;
+    let moving = format!("UPDATE cluster SET test_clock_ms = test_clock_ms + {minutes} * 60000");
+    all[0].site.database().sql(&moving);
+    wait_until("the time has passed", || all.iter().all(|node| node.now().as_second() >= then));
+}
+
 #[test]
 fn an_entry_that_was_stored_before_a_draw_closed_takes_part() {
-    let order = entry_after_waiting(0);
+    let order = entry_after_waiting(5);
     assert_eq!((text(&order["status"]), &order["draw"]["rank"]), ("held", &json!(1)));
 }
 
 #[test]
-fn an_entry_that_has_waited_over_30_seconds_gets_only_what_the_draw_has_left() {
-    let order = entry_after_waiting(31);
+fn an_entry_that_has_waited_over_ten_minutes_gets_only_what_the_draw_has_left() {
+    let order = entry_after_waiting(11);
     assert_eq!((text(&order["status"]), &order["draw"]), ("held", &Value::Null));
+}
+
+#[test]
+fn the_time_to_pay_counts_from_the_decision() {
+    let (site, form) = (site(), Form::new(GALA));
+    let [node] = nodes(&site, &gala_catalog("hold = '5m'", "capacity = 1"));
+    let vacancy = Vacancy::begin(&site);
+    node.promise(&form);
+    pass_without_a_writer(&[&node], 7);
+    let ended_at = node.now();
+    vacancy.end();
+    let order = node.verdict(&form);
+    assert!(time(&order["pay_by"]).duration_since(ended_at).as_mins() >= 5, "{}", order.body);
+    assert_eq!(node.pay(&order)["status"], "paid");
+    node.passes_audit();
 }
 
 #[test]
