@@ -54,7 +54,7 @@ pub fn run(options: &Options, program: Program) -> Result<Outcome> {
     troubles.extend(crowd.wait_until_all_sell().err());
     troubles.extend(crowd.take_last_looks().err());
     let export = cluster.export().map_err(|error| troubles.push(error)).ok();
-    let audit = Vec::from_iter(cluster.audit().err().map(|error| error.to_string()));
+    let audit = cluster.audit().err().map(|error| error.to_string()).unwrap_or_default();
     cluster.save_database_logs()?;
 
     let history = History { stories: recorder.stories(), export };
@@ -62,6 +62,7 @@ pub fn run(options: &Options, program: Program) -> Result<Outcome> {
     let untested = |what| anyhow!("the run proves too little: no form counts as `{what}`");
     troubles.extend(report::never_happened(&history).map(untested));
     let mut verdicts = check(&history);
-    verdicts.push(Verdict { promise: "onsale audit passes", breaches: audit });
+    let breaches = audit.lines().map(str::to_owned).collect();
+    verdicts.push(Verdict { promise: "onsale audit passes", breaches });
     Ok(Outcome { verdicts, troubles })
 }

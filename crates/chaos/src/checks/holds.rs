@@ -1,17 +1,15 @@
 //! A hold is as long as the catalog says, whatever a node's own clock shows.
 
 use super::CLOCK_SLACK;
-use crate::history::{Ask, Call, Micros, SECOND, Story, show_time};
+use crate::history::{Ask, Call, SECOND, Story, show_time};
 use crate::reply::{Reply, Status};
 use crate::sale::HOLD;
-
-/// After a failover, stored forms are decided as of up to 30 s ago, in whole seconds.
-const BACKDATING: Micros = 31 * SECOND;
 
 pub fn wrong_end(story: &Story) -> Option<String> {
     let (granted, order) = story.grants().min_by_key(|(call, _)| call.end)?;
     let Some(pay_by) = order.pay_by else { return Some(format!("no pay_by: {granted}")) };
-    let earliest = story.first_start(&Ask::Place)? + HOLD - BACKDATING - CLOCK_SLACK;
+    // The server counts whole seconds.
+    let earliest = story.first_start(&Ask::Place)? + HOLD - SECOND - CLOCK_SLACK;
     let is_in_range = (earliest..=granted.end + HOLD + CLOCK_SLACK).contains(&pay_by);
 
     let is_wrong = |call: &&Call| {

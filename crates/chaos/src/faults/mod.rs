@@ -122,16 +122,17 @@ impl Saboteur<'_> {
         let (mut able, mut cures) = (Vec::from_iter(0..NODES), Vec::new());
         let survived = round.iter().try_for_each(|&blow @ Blow { fault, node }| {
             self.recorder.note(&blow.to_string());
+            let at = now();
             let wound = match fault {
                 Fault::Node(fault) => {
                     node::strike(fault, node.expect("a victim"), self.cluster, &mut self.dice)?
                 }
                 Fault::Database(fault) => database::strike(fault, self.cluster)?,
             };
-            let written = SELLERS.into_iter().zip(writers).filter(|&(_, &at)| Some(at) == node);
+            let written = SELLERS.into_iter().zip(writers).filter(|&(_, &by)| Some(by) == node);
             let sellers = written.map(|(seller, _)| seller).collect();
             let is_alone = round.len() == 1;
-            self.struck.push(Struck { fault, at: now(), node, sellers, is_alone });
+            self.struck.push(Struck { fault, at, node, sellers, is_alone });
             able.retain(|&other| !wound.is_disabling || Some(other) != node);
             let lasts = Duration::from_millis(self.dice.random_range(wound.lasts_ms));
             cures.push((Instant::now() + lasts, blow, wound.heal));

@@ -35,26 +35,27 @@ pub enum DatabaseFault {
     CancelCommits,
 }
 
-/// With their weights. A run begins with one of each, so the main kinds come first.
+/// With their weights, which are low for the slow ones. A run begins with one of each, so the
+/// main kinds come first.
 const KINDS: [(Fault, u32); 16] = {
     use {DatabaseFault::*, Fault::*, NodeFault::*};
     [
+        (Database(KillStandby), 1),
         (Node(RestartSkewed), 5),
-        (Node(KillWriter), 20),
+        (Node(KillWriter), 21),
         (Node(JumpClock), 5),
-        (Node(FreezeWriter), 14),
-        (Database(CutCommits), 9),
-        (Node(BlackHole), 7),
-        (Database(KillStandby), 2),
-        (Database(CancelCommits), 3),
-        (Node(KillFollower), 6),
-        (Node(FreezeFollower), 5),
-        (Node(Restart), 7),
-        (Node(DropReplies), 8),
+        (Node(FreezeWriter), 15),
+        (Node(BlackHole), 8),
+        (Database(CutCommits), 8),
         (Database(KillPrimary), 3),
+        (Node(KillFollower), 7),
+        (Node(FreezeFollower), 5),
+        (Database(CancelCommits), 2),
+        (Node(Restart), 8),
+        (Node(DropReplies), 8),
         (Database(FreezePrimary), 2),
-        (Database(Switchover), 2),
-        (Database(FreezeStandby), 2),
+        (Database(Switchover), 1),
+        (Database(FreezeStandby), 1),
     ]
 };
 
