@@ -1,6 +1,7 @@
 //! End-to-end tests. Each starts the real binary on a free port, with a store of its own.
 
 mod api;
+mod audit;
 mod bad_input;
 mod catalog;
 mod cluster;

@@ -4,6 +4,7 @@ mod client;
 mod fixtures;
 mod form;
 mod hidden;
+mod loan;
 mod mock;
 mod process;
 mod reply;

@@ -43,7 +43,7 @@ impl Site {
 
     /// It has no nodes but those that the test starts.
     pub fn on(database: Database) -> Site {
-        Site::with_store(Store::postgres(database, false))
+        Site::with_store(Store::on(database))
     }
 
     fn with_store(store: Store) -> Site {
