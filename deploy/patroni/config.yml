@@ -17,7 +17,9 @@ ctl:
   certfile: /etc/patroni/server.crt
   keyfile: /etc/patroni/server.key
 
-etcd3:
+# Not `etcd3:` before Patroni 3.0.3. With it, a primary that wakes from a pause takes the lead back
+# from its successor, and all that was committed meanwhile is lost. Debian 12 has 3.0.2.
+etcd:
   hosts: 10.0.1.11:2379,10.0.1.12:2379,10.0.1.13:2379
   protocol: https
   cacert: /etc/patroni/ca.crt
