@@ -101,6 +101,11 @@ impl SellerHandle {
         Ok(())
     }
 
+    /// Has everything folded, whether or not this node is the writer.
+    pub(crate) fn want_tables(&self) {
+        self.progress.wanted.fetch_max(self.progress.head.load(Relaxed), Relaxed);
+    }
+
     fn is_awaited(&self) -> bool {
         self.progress.wanted.load(Relaxed) > self.progress.folded.load(Relaxed)
     }

@@ -142,8 +142,12 @@ impl Node {
         // First, so that no seller is added and no lease taken.
         databases.iter().flat_map(|database| &database.outpost).for_each(|outpost| outpost.stop());
         join(&self.scouts);
+        let mut written = self.sellers();
+        written.retain(|handle| handle.is_writer());
         self.sellers().iter().for_each(|handle| handle.stop());
         join(&self.shared.threads);
+        // Their leases are gone by now, and no other node may be left to fold them.
+        written.iter().for_each(|handle| handle.want_tables());
         databases.iter().for_each(|database| database.folding.stop());
         join(&self.folders);
         for store in databases.iter().map(|database| &database.store) {
