@@ -81,12 +81,12 @@ fn each_defence_cuts_a_forger_down_to_what_is_real() {
         ("check_identity = true", 1),
     ];
     let options = format!("{ALL_PAY} --forgers 2.5 --forger-identities 10 --script-phones 3");
-    at_once(defences.len(), |index| {
-        let (defence, tickets) = defences[index];
+    // One after another, since buyers give up on a server that is short of processors.
+    for (defence, tickets) in defences {
         let figures = rehearse(&selling(defence, 100), &options);
         assert_eq!(figures["kinds"]["forger"]["tickets"], tickets, "{defence}: {figures}");
         assert_eq!(figures["tickets"], 39 + tickets, "{defence}: {figures}");
-    });
+    }
 }
 
 #[test]
