@@ -20,6 +20,7 @@ enum Check {
     Whole(fn(&History) -> Vec<String>),
 }
 
+const EXPORT_AGREES: &str = "the export agrees with the replies";
 const CHECKS: [(&str, Check); 12] = [
     ("every reply is one that the API allows", Check::EachForm(forms::strange_reply)),
     ("no acknowledged form is lost", Check::EachForm(forms::lost)),
@@ -32,7 +33,7 @@ const CHECKS: [(&str, Check); 12] = [
     ("limits per person hold", Check::Whole(stock::people_over_their_limit)),
     ("money is balanced", Check::EachForm(money::imbalance)),
     ("holds last as long as they should", Check::EachForm(holds::wrong_end)),
-    ("the export agrees with the replies", Check::Whole(export::differences)),
+    (EXPORT_AGREES, Check::Whole(export::differences)),
 ];
 
 pub struct Verdict {
@@ -51,7 +52,9 @@ pub fn check(history: &History) -> Vec<Verdict> {
         };
         Verdict { promise, breaches }
     };
-    CHECKS.into_iter().map(judge).collect()
+    let can_be_made =
+        |(promise, _): &(&str, _)| *promise != EXPORT_AGREES || history.export.is_some();
+    CHECKS.into_iter().filter(can_be_made).map(judge).collect()
 }
 
 /// The first item, and the first other one with a different key.
