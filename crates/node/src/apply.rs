@@ -119,7 +119,7 @@ impl Node {
         let database = own.unwrap_or(first);
         database.store.tables.add_seller(seller)?;
         own.map(|_| settings::note_elsewhere(&first.store, &database.store, id)).transpose()?;
-        Ok(self.shared.seller_in(database, seller)?)
+        Ok(self.shared.start_seller(database, seller)?)
     }
 
     /// Does all the slow work ahead, so that the writer has only to switch.

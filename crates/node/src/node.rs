@@ -24,6 +24,8 @@ use crate::{
 
 /// How many requests may be reading retired orders from the tables at once.
 const TABLE_READS: usize = 32;
+/// In a cluster each takes a connection.
+const DATABASE_READS: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mode {
@@ -119,7 +121,11 @@ impl Node {
             services,
             mode,
             applying: tokio::sync::Mutex::default(),
-            table_reads: Arc::new(Semaphore::new(TABLE_READS)),
+            table_reads: Arc::new(Semaphore::new(if shared.databases[0].outpost.is_some() {
+                DATABASE_READS
+            } else {
+                TABLE_READS
+            })),
             scouts: Mutex::new(
                 scouts.into_iter().map(|scout| spawn("scout", || scout.run())).collect(),
             ),
@@ -212,10 +218,15 @@ impl Node {
         if self.is_test() { &[Method::Test] } else { &[] }
     }
 
-    /// Why requests are better sent to another node, if they are. A database that is away is no
-    /// such reason: the others have lost it too, and searches go on.
+    /// Why requests are better sent to another node, if they are. Trouble that all nodes have is no
+    /// such reason, since searches and the other sellers go on.
     pub fn failure(&self) -> Option<NodeError> {
-        self.sellers().iter().find_map(|handle| handle.unfitness())
+        let is_replaceable = |handle: &SellerHandle| {
+            handle.peer.is_none() || handle.has_stand_in(self.shared.identity.id)
+        };
+        self.sellers()
+            .iter()
+            .find_map(|handle| handle.unfitness().filter(|_| is_replaceable(handle)))
     }
 
     /// Why some new forms are refused while searches go on, if they are.
@@ -223,11 +234,7 @@ impl Node {
         let mut databases = self.shared.databases.iter();
         let cause = databases
             .find_map(|database| database.absence().or_else(|| database.folding.shedding()));
-        cause.or_else(|| {
-            self.sellers()
-                .iter()
-                .find_map(|handle| handle.failure.read().clone().filter(|cause| is_absence(cause)))
-        })
+        cause.or_else(|| self.sellers().iter().find_map(|handle| handle.failure.read().clone()))
     }
 
     /// Runs `read`, off the request threads, on tables that can find every retired order.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use onsale_engine::catalog::Catalog;
 use onsale_engine::people::{canonical_document, names_match};
@@ -164,6 +165,9 @@ impl Node {
         seller: &SellerHandle,
         target: Target,
     ) -> Result<Option<StoredOrder>, NodeError> {
+        if !seller.progress.has_retired.load(Relaxed) {
+            return Ok(None);
+        }
         self.read_tables(seller, move |tables| match target {
             Target::Serial(serial) | Target::Retired(serial) => tables.order(serial),
             Target::Form(form) => {

@@ -10,6 +10,7 @@ use onsale_engine::values::{KeyedHash, OrderNumber};
 use onsale_engine::{Action, Actor, Command, Form, Outcome, Target};
 use parking_lot::Mutex;
 
+use crate::cluster::LONGEST_STALL;
 use crate::{Node, NodeError, SellerHandle};
 
 const PAUSE: Duration = Duration::from_millis(200);
@@ -60,16 +61,22 @@ impl Node {
         self.sellers().into_iter().filter(|seller| seller.runs_trains()).collect()
     }
 
-    /// A seller that cannot be asked holds up no other's sale.
+    /// A seller that does not answer is left to the check afterwards.
     pub(crate) async fn ask_rivals(&self, seller: &SellerHandle, forms: &mut [Form]) {
-        self.try_refresh().await;
+        let mut rivals = self.railways();
+        rivals.retain(|rival| rival.seller != seller.seller && rival.check_working().is_ok());
         let people: Vec<_> = forms.iter().flat_map(|form| form.people.iter().copied()).collect();
-        for rival in self.railways().iter().filter(|rival| rival.seller != seller.seller) {
-            for travel in rival.travels(&people).await.unwrap_or_default() {
-                let theirs = forms.iter_mut().filter(|form| form.people.contains(&travel.person));
-                theirs.for_each(|form| form.elsewhere.push(travel));
+        let ask = async {
+            let _ = self.refresh_among(Some(&rivals)).await;
+            for rival in &rivals {
+                for travel in rival.travels(&people).await.unwrap_or_default() {
+                    let theirs =
+                        forms.iter_mut().filter(|form| form.people.contains(&travel.person));
+                    theirs.for_each(|form| form.elsewhere.push(travel));
+                }
             }
-        }
+        };
+        let _ = tokio::time::timeout(LONGEST_STALL, ask).await;
     }
 
     /// Gives those who have to be checked again, because one of their sellers did not answer.

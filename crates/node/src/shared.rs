@@ -20,7 +20,7 @@ use crate::metrics::Meters;
 use crate::node::spawn;
 use crate::rivals::Travellers;
 use crate::room::Rooms;
-use crate::seller::{Alone, Post};
+use crate::seller::{Alone, Desk};
 use crate::{Clock, SellerHandle};
 
 pub(crate) struct Shared {
@@ -75,13 +75,13 @@ impl Shared {
         seller: Seller,
     ) -> Result<(Arc<SellerHandle>, Work), StoreError> {
         let handle = Arc::new(SellerHandle::new(seller, database.clone()));
-        let post = Post { handle: handle.clone(), shared: self.clone() };
+        let desk = Desk { handle: handle.clone(), shared: self.clone() };
         let work: Work = if handle.peer.is_some() {
-            let mut member = Member::new(post);
+            let mut member = Member::new(desk);
             let writer = member.load()?;
             Box::new(move || member.run(writer))
         } else {
-            let alone = Alone(post);
+            let alone = Alone(desk);
             let writer = alone.load()?;
             Box::new(move || alone.run(writer))
         };
@@ -91,7 +91,7 @@ impl Shared {
 
     /// Starts a seller that the store has, unless it is running. One that is new to a running
     /// node has next to nothing to load.
-    pub fn seller_in(
+    pub fn start_seller(
         self: &Arc<Shared>,
         database: &Arc<Database>,
         seller: &Seller,

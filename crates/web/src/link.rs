@@ -119,7 +119,8 @@ impl Link {
         node.is_clustered()
             && (has_key(headers)
                 || match traffic {
-                    Traffic::Form => path != "/v1/orders",
+                    // What is about to be shed should be told so at once.
+                    Traffic::Form => path != "/v1/orders" && !self.app.load.is_overloaded(),
                     Traffic::Read => {
                         !matches!(path, "/metrics" | "/v1/alerts")
                             && self.app.is_administrator(headers)

@@ -1,5 +1,6 @@
 //! A follower's turn: pass commands on, replay what is new, and answer what needs no writer.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 
 use onsale_engine::records::decode_versioned;
@@ -8,13 +9,12 @@ use onsale_engine::{Command, Engine, Form, Outcome, Refusal, resend};
 use onsale_store::{Followed, Following, ParcelId, StoreError};
 
 use super::member::{LONGEST_POLL, Member, SHORTEST_POLL, Setback, spoiled};
-use super::parcel::Answer;
-use super::relay::Kind;
-use crate::seller::{Job, LONGEST_SLEEP};
-use crate::{NodeError, Writer};
+use super::parcel::{Answer, Kind};
+use super::relay::Relay;
+use crate::Writer;
+use crate::seller::LONGEST_SLEEP;
 
-/// New forms are refused while so many of this node's wait for an answer, or so many are promised.
-const MOST_AWAITED: usize = 65_536;
+/// New forms are refused while so many are promised.
 const MOST_PROMISED: usize = 250_000;
 /// Beyond this many parcels in the inbox, each further one waits a little longer to fill up.
 const FEW_PARCELS: usize = 8;
@@ -36,39 +36,61 @@ impl Member {
         self.catch_up(writer, &post)?;
 
         let reads = std::mem::take(&mut self.jobs);
-        let outcomes: Vec<_> = reads.iter().map(|job| writer.engine.read(&job.command)).collect();
-        self.post.reply(reads, outcomes.into_iter().map(|outcome| Ok(outcome?)));
-        self.round.end(Ok(()), &self.post.shared.runtime);
-        self.post.handle.progress.steps.fetch_add(1, Relaxed);
+        let outcomes: Vec<_> =
+            reads.iter().map(|job| self.read(&writer.engine, &job.command)).collect();
+        self.desk.reply(reads, outcomes.into_iter().map(|outcome| Ok(outcome?)));
+        self.round.end(Ok(()), &self.desk.shared.runtime);
+        self.desk.handle.progress.steps.fetch_add(1, Relaxed);
         Ok(true)
     }
 
     /// Leaves in `jobs` only those that can be answered here.
     fn pack(&mut self, engine: &Engine) -> Vec<(ParcelId, Vec<u8>)> {
         let (now, catalog) =
-            (self.post.shared.clock.now(), self.post.handle.view().inventory.catalog().clone());
-        let is_full =
-            self.relay.weight() >= MOST_AWAITED || self.peer.promised_forms() >= MOST_PROMISED;
-        let (mut calls, mut forms, mut post) = (Vec::new(), Vec::new(), Vec::new());
+            (self.desk.shared.clock.now(), self.desk.handle.view().inventory.catalog().clone());
+        let has_room = |relay: &Relay, kind: Kind| {
+            !(relay.is_full(kind, self.silence)
+                || kind.can_be_promised() && self.peer.promised_forms() >= MOST_PROMISED)
+        };
+        let mut kinds = BTreeMap::from([(Kind::Visits, Vec::new())]);
         for job in std::mem::take(&mut self.jobs) {
-            // It may be the resend of an order that has left memory, which only a refusal brings out.
-            let is_over = |form: &Form| catalog.has_retired(&form.wish.offer, now);
-            match &job.command {
-                command if engine.can_read(command) => self.jobs.push(job),
-                Command::ChangeCatalog { .. } => {
-                    post.extend(self.relay.pack(Kind::Catalog, vec![job], Vec::new(), now))
-                }
-                Command::Place(_) | Command::PlaceMany(_) if is_full => refuse(job),
-                command if command.forms().is_empty() || command.forms().iter().any(is_over) => {
-                    calls.push(job)
-                }
-                _ => forms.push(job),
+            let is_resend = matches!(&job.command, Command::Place(form) if self.desk.handle.is_promised(form.keys.form));
+            if is_resend || engine.can_read(&job.command) {
+                self.jobs.push(job);
+            } else {
+                kinds.entry(Kind::of(&job.command, &catalog, now)).or_default().push(job);
             }
         }
-        let errands = std::mem::take(&mut *self.peer.errands.lock());
-        post.extend(self.relay.pack(Kind::Calls, calls, errands, now));
-        post.extend(self.relay.pack(Kind::Forms, forms, Vec::new(), now));
-        post
+        let mut parcels = Vec::new();
+        for (kind, jobs) in kinds {
+            let errands = if kind == Kind::Visits {
+                std::mem::take(&mut *self.peer.errands.lock())
+            } else {
+                Vec::new()
+            };
+            // Dropping them tells their senders that the server is busy.
+            if has_room(&self.relay, kind) {
+                parcels.extend(self.relay.pack(kind, jobs, errands, now));
+            }
+        }
+        parcels
+    }
+
+    /// After a catch-up.
+    fn read(&self, engine: &Engine, command: &Command) -> Result<Outcome, Refusal> {
+        match command {
+            Command::Place(form) => self.resent(engine, form).unwrap_or(Err(Refusal::TryAgain)),
+            other => engine.read(other),
+        }
+    }
+
+    /// None if no order and no promised form has its id.
+    fn resent(&self, engine: &Engine, form: &Form) -> Option<Result<Outcome, Refusal>> {
+        engine.read_resend(form).or_else(|| {
+            let earlier =
+                self.desk.handle.promised_order(form.keys.form, self.desk.shared.clock.now())?;
+            Some(resend(&form.keys, &earlier.order).map(|()| Outcome::Order(earlier)))
+        })
     }
 
     /// Posts parcels, and returns once memory has the journal and the inbox as they were at one
@@ -82,12 +104,12 @@ impl Member {
             let promise = self.relay.overdue(self.silence);
             let mut followed = self.exchange(writer, std::mem::take(&mut post), &promise)?;
             if !followed.batches.is_empty() {
-                self.post.publish(writer);
+                self.desk.publish(writer);
             }
             let is_current = writer.engine.position().sequence == followed.head;
             if is_current {
                 let listed = std::mem::take(&mut followed.promised);
-                self.inbox.update(listed, &[], &self.post.handle, &self.peer)?;
+                self.inbox.update(listed, &[], &self.desk.handle, &self.peer)?;
             }
             self.settle(&writer.engine, followed);
             if is_current {
@@ -98,7 +120,7 @@ impl Member {
 
     pub(super) fn confirm_loaded(&mut self, writer: &mut Writer) -> Result<(), Setback> {
         // Asking for the last batch again makes the database confirm it.
-        let (after, seller) = (writer.engine.position().sequence, &self.post.handle.seller);
+        let (after, seller) = (writer.engine.position().sequence, &self.desk.handle.seller);
         let again = self
             .cluster
             .follow(seller, Following { after: after.saturating_sub(1), ..Following::default() })?;
@@ -108,7 +130,7 @@ impl Member {
         {
             return Err(Setback::Spoiled(None));
         }
-        self.post.publish_loaded(writer);
+        self.desk.publish_loaded(writer);
         self.inbox.clear(&self.peer);
         self.catch_up(writer, &[])
     }
@@ -119,7 +141,7 @@ impl Member {
         post: &[(ParcelId, Vec<u8>)],
         promise: &[ParcelId],
     ) -> Result<Followed, Setback> {
-        let (handle, after) = (&self.post.handle, writer.engine.position().sequence);
+        let (handle, after) = (&self.desk.handle, writer.engine.position().sequence);
         let (awaited, known) = (&self.relay.awaited(), &self.inbox.known(true));
         let followed = self
             .cluster
@@ -161,7 +183,7 @@ impl Member {
                     .map(|sent| (sent, decode_versioned(answer).unwrap_or_default())),
             );
         }
-        let now = self.post.shared.clock.now();
+        let now = self.desk.shared.clock.now();
         for sent in followed
             .promised_now
             .into_iter()
@@ -182,17 +204,10 @@ impl Member {
 
     /// What to tell the sender of a form that is now certain to be decided.
     fn promise(&self, engine: &Engine, form: &Form, now: Time) -> Result<Outcome, Refusal> {
-        if let Some(resent) = engine.read_resend(form) {
+        if let Some(resent) = self.resent(engine, form) {
             return resent;
         }
-        if let Some(earlier) = self.post.handle.promised_order(form.keys.form, now) {
-            return resend(&form.keys, &earlier.order).map(|()| Outcome::Order(earlier));
-        }
-        let preview = self.post.handle.view().inventory.preview(form, now);
+        let preview = self.desk.handle.view().inventory.preview(form, now);
         Ok(Outcome::Placed { order: preview.ok_or(Refusal::UnknownOffer)?.order, place: None })
     }
-}
-
-fn refuse(job: Job) {
-    let _ = job.reply.send(Err(NodeError::Busy));
 }

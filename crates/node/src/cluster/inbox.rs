@@ -11,7 +11,7 @@ use onsale_engine::{Command, Form};
 use onsale_store::{Listed, ParcelId, StoreError};
 
 use super::Peer;
-use super::parcel::Parcel;
+use super::parcel::{Kind, Parcel};
 use crate::SellerHandle;
 use crate::catalogs::Staged;
 
@@ -141,24 +141,26 @@ impl Inbox {
         *peer.promised.write() = Promised::default();
     }
 
-    /// The oldest parcels, up to about `weight`. Those without forms do not wait behind forms.
-    /// With `promised_at`, only those that were promised and sent in that second.
+    /// The oldest parcels, up to about `weight` of each kind. With `promised_at`, only calls and
+    /// the forms that were promised and sent in that second.
     pub fn take(
         &mut self,
         promised_at: Option<Time>,
         weight: usize,
         handle: &SellerHandle,
     ) -> Vec<Waiting> {
-        let mut room = [weight; 2];
+        let mut room = [weight; Kind::COUNT];
         let fits = |waiting: &mut Waiting| {
-            let parcel = waiting.parcel.as_ref();
-            let room = &mut room[usize::from(parcel.is_some_and(|p| p.forms().next().is_some()))];
-            let fits = *room > 0 && waiting.is_ready() && waiting.promised_at() == promised_at;
+            let (parcel, kind) = (waiting.parcel.as_ref(), waiting.kind());
+            let room = &mut room[kind as usize];
+            let is_its_time = kind == Kind::Calls || waiting.promised_at() == promised_at;
+            let fits = *room > 0 && waiting.is_ready() && is_its_time;
             *room =
                 room.saturating_sub(parcel.filter(|_| fits).map_or(0, |parcel| parcel.weight()));
             fits
         };
         let mut taken: Vec<_> = self.0.extract_if(.., fits).collect();
+        taken.sort_by_key(Waiting::kind);
         taken.iter_mut().for_each(|waiting| waiting.fill_in_catalog(handle));
         taken
     }
@@ -194,11 +196,15 @@ impl Waiting {
         Some(self.parcel.as_ref()?.sent_at).filter(|_| self.is_promised)
     }
 
+    fn kind(&self) -> Kind {
+        self.parcel.as_ref().map_or(Kind::Calls, |parcel| parcel.kind)
+    }
+
     fn is_ready(&self) -> bool {
         self.staging.as_ref().is_none_or(JoinHandle::is_finished)
     }
 
-    /// A change of catalog has a parcel to itself.
+    /// A node sends one change of catalog at a time.
     fn fill_in_catalog(&mut self, handle: &SellerHandle) {
         let Some(staging) = self.staging.take() else { return };
         let command =

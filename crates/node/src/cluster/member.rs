@@ -12,7 +12,7 @@ use super::parcel::Answer;
 use super::peer::Advice;
 use super::relay::{Relay, Sent};
 use super::rounds::Round;
-use crate::seller::{Job, Post, Rush};
+use crate::seller::{Desk, Job, Rush};
 use crate::{NodeError, Writer};
 
 const RETRY_PAUSE: Duration = Duration::from_millis(250);
@@ -21,7 +21,7 @@ pub(super) const LONGEST_POLL: Duration = super::scout::PAUSE;
 pub(super) const SHORTEST_POLL: Duration = Duration::from_micros(300);
 
 pub(crate) struct Member {
-    pub(super) post: Post,
+    pub(super) desk: Desk,
     pub(super) peer: Arc<Peer>,
     pub(super) cluster: Arc<dyn Cluster>,
     /// Of the lease that it holds, or may hold.
@@ -35,6 +35,8 @@ pub(crate) struct Member {
     /// Of the writer, when it last asked.
     pub(super) silence: Duration,
     pub(super) last_parcel: Option<Instant>,
+    /// When it last asked for the inbox as the writer.
+    pub(super) listed_at: Option<Instant>,
     /// In a row. A load that works in between does not end the row.
     pub(super) failed_commits: u32,
 }
@@ -57,13 +59,23 @@ pub(super) fn spoiled(error: StoreError) -> Setback {
 }
 
 impl Member {
-    pub fn new(post: Post) -> Member {
-        let peer = post.handle.peer.clone().expect("a member's seller is in a cluster");
-        let cluster = post.handle.database.store.cluster.clone().expect("and so is its store");
-        let (lease, inbox, relay, jobs, round, rush, silence, last_parcel, failed_commits) =
-            Default::default();
+    pub fn new(desk: Desk) -> Member {
+        let peer = desk.handle.peer.clone().expect("a member's seller is in a cluster");
+        let cluster = desk.handle.database.store.cluster.clone().expect("and so is its store");
+        let (
+            lease,
+            inbox,
+            relay,
+            jobs,
+            round,
+            rush,
+            silence,
+            last_parcel,
+            listed_at,
+            failed_commits,
+        ) = Default::default();
         Member {
-            post,
+            desk,
             peer,
             cluster,
             lease,
@@ -74,6 +86,7 @@ impl Member {
             rush,
             silence,
             last_parcel,
+            listed_at,
             failed_commits,
         }
     }
@@ -85,7 +98,7 @@ impl Member {
         self.peer.is_loading.store(true, Relaxed);
         self.peer.stall.set(true);
         let loaded =
-            self.release().and_then(|()| self.post.load()).and_then(|mut writer| {
+            self.release().and_then(|()| self.desk.load()).and_then(|mut writer| {
                 match self.confirm_loaded(&mut writer) {
                     Ok(()) => Ok(writer),
                     Err(Setback::Failed(error) | Setback::Spoiled(Some(error))) => Err(error),
@@ -104,7 +117,7 @@ impl Member {
         let mut has_failed = false;
         loop {
             let turn = match &mut writer {
-                None if self.post.handle.lanes.is_closed() => break,
+                None if self.desk.handle.lanes.is_closed() => break,
                 None => self.load().map_err(spoiled).map(|loaded| {
                     writer = Some(loaded);
                     true
@@ -123,8 +136,13 @@ impl Member {
             };
             let failed_again = std::mem::replace(&mut has_failed, error.is_some());
             match error {
-                Some(error) => self.suffer(error, failed_again || self.failed_commits > 1),
-                None if failed_again => self.post.go_on(),
+                Some(error) => {
+                    self.suffer(error, failed_again || self.failed_commits > 1);
+                    if self.desk.handle.lanes.is_closed() {
+                        break;
+                    }
+                }
+                None if failed_again => self.desk.go_on(),
                 None => {}
             }
         }
@@ -156,7 +174,7 @@ impl Member {
     }
 
     fn take_over(&mut self, writer: &mut Writer) -> Result<(), Setback> {
-        let (handle, shared) = (self.post.handle.clone(), self.post.shared.clone());
+        let (handle, shared) = (self.desk.handle.clone(), self.desk.shared.clone());
         self.peer.stall.set(true);
         self.lease = self.cluster.take_lease(&handle.seller, shared.identity.id)?;
         let Some(epoch) = self.lease else { return Ok(()) };
@@ -167,14 +185,14 @@ impl Member {
             .lock()
             .await_visitors(handle.view().inventory.catalog(), shared.clock.now_ms());
         self.peer.epoch.store(epoch, Relaxed);
-        self.last_parcel = Some(Instant::now());
+        (self.last_parcel, self.listed_at) = (Some(Instant::now()), None);
         tracing::info!(seller = handle.seller.id.as_str(), epoch, "this node is the writer");
         Ok(())
     }
 
     pub(super) fn step_down(&mut self, reason: &str) {
         if self.peer.epoch.swap(0, Relaxed) > 0 {
-            let seller = self.post.handle.seller.id.as_str();
+            let seller = self.desk.handle.seller.id.as_str();
             tracing::info!(seller, reason, "this node is no longer the writer");
         }
     }
@@ -182,9 +200,9 @@ impl Member {
     /// It also fences an append that is still on its way.
     fn release(&mut self) -> Result<(), StoreError> {
         if let Some(epoch) = self.lease {
-            self.cluster.release_lease(&self.post.handle.seller, epoch)?;
+            self.cluster.release_lease(&self.desk.handle.seller, epoch)?;
             self.lease = None;
-            self.post.handle.database.outpost.as_ref().inspect(|outpost| outpost.wake());
+            self.desk.handle.database.outpost.as_ref().inspect(|outpost| outpost.wake());
         }
         Ok(())
     }
@@ -192,7 +210,7 @@ impl Member {
     /// Waits for work, and takes it into `jobs` and `round`. False once the node stops.
     pub(super) fn take_work(&mut self, patience: Duration) -> bool {
         let (lanes, patience) =
-            (&self.post.handle.lanes, if self.jobs.is_empty() { patience } else { Duration::ZERO });
+            (&self.desk.handle.lanes, if self.jobs.is_empty() { patience } else { Duration::ZERO });
         self.peer.stall.set(false);
         self.rush.gather(lanes);
         let Some(jobs) = lanes.take(patience) else { return !self.jobs.is_empty() };
@@ -213,7 +231,7 @@ impl Member {
     pub(super) fn deliver(&self, answered: Vec<(Sent, Answer)>) {
         if !answered.is_empty() {
             let each = |(sent, answer): (Sent, Answer)| sent.answer(answer);
-            self.post.shared.runtime.spawn(async move { answered.into_iter().for_each(each) });
+            self.desk.shared.runtime.spawn(async move { answered.into_iter().for_each(each) });
         }
     }
 
@@ -221,19 +239,19 @@ impl Member {
     /// at once, and refuses nobody who comes later.
     fn suffer(&mut self, error: StoreError, is_again: bool) {
         let (error, is_outage) = (Arc::new(error), is_again || self.peer.is_stalled());
-        self.post.shared.halt_if_final(&error);
-        let (told, runtime) = (NodeError::Store(error.clone()), &self.post.shared.runtime);
+        self.desk.shared.halt_if_final(&error);
+        let (told, runtime) = (NodeError::Store(error.clone()), &self.desk.shared.runtime);
         self.relay.fail(&told);
         self.round.end(Err(told.clone()), runtime);
-        self.post.reply(std::mem::take(&mut self.jobs), std::iter::repeat(Err(told.clone())));
+        self.desk.reply(std::mem::take(&mut self.jobs), std::iter::repeat(Err(told.clone())));
         self.peer.stall.set(false);
         if is_outage {
-            self.post.fail(Vec::new(), &error);
+            self.desk.fail(Vec::new(), &error);
             self.peer.rounds.begin().end(Err(told), runtime);
             self.peer.errands.lock().clear();
-            self.post.refuse_for(RETRY_PAUSE, &error);
+            self.desk.refuse_for(RETRY_PAUSE, &error);
         } else {
-            let (seller, error) = (self.post.handle.seller.id.as_str(), error.to_string());
+            let (seller, error) = (self.desk.handle.seller.id.as_str(), error.to_string());
             tracing::warn!(seller, error, "a call to the database has failed");
         }
     }

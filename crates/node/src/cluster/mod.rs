@@ -14,6 +14,7 @@ mod rounds;
 mod scout;
 mod status;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
@@ -25,11 +26,11 @@ pub use status::{ClusterStatus, SellerStatus};
 
 pub(crate) use errand::{Errand, Told};
 pub(crate) use member::Member;
-pub(crate) use peer::Peer;
+pub(crate) use peer::{LONGEST_STALL, Peer};
 pub(crate) use scout::{Outpost, Scout};
 
 use crate::keys::random_number;
-use crate::{Node, NodeError};
+use crate::{Node, NodeError, SellerHandle};
 
 /// How a node presents itself to the others.
 pub struct Membership {
@@ -81,11 +82,26 @@ impl Node {
     /// Returns once this node shows all that any node had acknowledged before the call. All who
     /// wait share the same few queries. One database that fails does not cut the others short.
     pub async fn refresh(&self) -> Result<(), NodeError> {
+        self.refresh_among(None).await
+    }
+
+    /// For those sellers only, or for all, including any that are new.
+    pub(crate) async fn refresh_among(
+        &self,
+        sellers: Option<&[Arc<SellerHandle>]>,
+    ) -> Result<(), NodeError> {
         let each = self.shared.databases.iter().map(async |database| {
+            let wanted = || {
+                self.shared.sellers_in(database).filter(|seller| {
+                    sellers.is_none_or(|few| few.iter().any(|one| Arc::ptr_eq(one, seller)))
+                })
+            };
+            if sellers.is_some() && wanted().next().is_none() {
+                return Ok(());
+            }
             let Some(outpost) = &database.outpost else { return Ok(()) };
             outpost.survey_again().await?;
-            let behind: Vec<_> =
-                self.shared.sellers_in(database).filter(|s| s.may_be_behind()).collect();
+            let behind: Vec<_> = wanted().filter(|s| s.may_be_behind()).collect();
             join_all(behind.iter().map(|seller| seller.refresh())).await.into_iter().collect()
         });
         join_all(each).await.into_iter().collect()
@@ -94,7 +110,7 @@ impl Node {
     /// Like [`Node::refresh`], for a caller that can also do with what is in memory.
     pub async fn try_refresh(&self) {
         if self.is_clustered() {
-            let _ = tokio::time::timeout(peer::LONGEST_STALL, self.refresh()).await;
+            let _ = tokio::time::timeout(LONGEST_STALL, self.refresh()).await;
         }
     }
 }

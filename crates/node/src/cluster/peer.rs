@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use onsale_engine::StoredOrder;
 use onsale_engine::values::{KeyedHash, Time};
-use onsale_store::{Epoch, Lease};
+use onsale_store::{Epoch, Lease, NodeId};
 use parking_lot::{Mutex, RwLock};
 use tokio::sync::oneshot;
 
@@ -16,7 +16,7 @@ use crate::metrics::Lag;
 use crate::{NodeError, SellerHandle};
 
 /// Once a thread has waited this long for the database, new requests do not wait for it.
-pub(super) const LONGEST_STALL: Duration = Duration::from_millis(1500);
+pub(crate) const LONGEST_STALL: Duration = Duration::from_millis(1500);
 
 const LONGEST_STEP: Duration = Duration::from_millis(50);
 
@@ -62,6 +62,14 @@ impl Peer {
         self.epoch.load(Relaxed) > 0
     }
 
+    /// Advice to release may come only once, so it stands until the thread has read it.
+    pub(super) fn advise(&self, advice: Option<Advice>) {
+        let mut standing = self.advice.lock();
+        if !matches!(*standing, Some(Advice::Release(_))) {
+            *standing = advice;
+        }
+    }
+
     pub fn is_stalled(&self) -> bool {
         self.stall.time() > LONGEST_STALL
     }
@@ -94,6 +102,12 @@ impl SellerHandle {
         let is_news =
             |lease: &Lease| lease.has_parcels || lease.head > self.progress.head.load(Relaxed);
         self.peer.as_ref().is_some_and(|peer| peer.lease.lock().as_ref().is_some_and(is_news))
+    }
+
+    /// Whether another node is alive that can serve all sellers of this one's database.
+    pub(crate) fn has_stand_in(&self, me: NodeId) -> bool {
+        let nodes = self.database.outpost.as_ref().map(|outpost| outpost.nodes.lock());
+        nodes.is_some_and(|nodes| nodes.iter().any(|node| node.id != me && node.rank > 0))
     }
 
     /// A form leaves the promised only once its order is known, so ask this first.

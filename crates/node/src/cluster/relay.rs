@@ -9,7 +9,7 @@ use onsale_engine::values::Time;
 use onsale_store::ParcelId;
 use tokio::sync::oneshot;
 
-use super::parcel::{Answer, Parcel};
+use super::parcel::{Answer, Kind, Parcel};
 use super::{Errand, Told};
 use crate::NodeError;
 use crate::keys::random_number;
@@ -22,16 +22,12 @@ const SILENT: Duration = Duration::from_secs(1);
 const FORM_WAITS: [Duration; 2] = [Duration::from_millis(300), Duration::from_secs(3)];
 const CALL_WAITS: [Duration; 2] = [Duration::from_secs(5), Duration::from_secs(60)];
 
-/// They travel apart, since only forms can safely be decided again, and so be promised.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
-    Calls,
-    Forms,
-    Catalog,
-}
+/// Longer than a takeover leaves a form unpromised.
+const FAR_BEHIND: Duration = Duration::from_secs(2);
+const MOST_AWAITED: usize = 65_536;
+const MOST_VISITS: usize = 8192;
 
 pub(super) struct Sent {
-    kind: Kind,
     at: Instant,
     pub parcel: Parcel,
     replies: Vec<oneshot::Sender<Reply>>,
@@ -41,19 +37,28 @@ pub(super) struct Sent {
 pub(super) struct Relay {
     next_id: ParcelId,
     sent: BTreeMap<ParcelId, Sent>,
-    weight: usize,
+    weights: [usize; Kind::COUNT],
 }
 
 impl Default for Relay {
     fn default() -> Relay {
-        Relay { next_id: (random_number() >> 2) as ParcelId, sent: BTreeMap::new(), weight: 0 }
+        Relay {
+            next_id: (random_number() >> 2) as ParcelId,
+            sent: BTreeMap::new(),
+            weights: [0; Kind::COUNT],
+        }
     }
 }
 
 impl Relay {
-    /// The forms and calls that wait for an answer.
-    pub fn weight(&self) -> usize {
-        self.weight
+    /// Whether more of this kind would only wait in vain. A writer that is silent is about to be
+    /// replaced, and forms are kept for the next; one that is alive and far behind is overloaded.
+    pub fn is_full(&self, kind: Kind, silence: Duration) -> bool {
+        let mut same = self.sent.values().filter(|sent| sent.parcel.kind == kind);
+        let is_behind =
+            silence < SILENT && same.next().is_some_and(|sent| sent.at.elapsed() > FAR_BEHIND);
+        let most = if kind == Kind::Visits { MOST_VISITS } else { MOST_AWAITED };
+        self.weights[kind as usize] >= most || is_behind && kind >= Kind::KeyedForms
     }
 
     pub fn awaited(&self) -> Vec<ParcelId> {
@@ -78,31 +83,31 @@ impl Relay {
         let (commands, replies): (Vec<Command>, _) =
             jobs.into_iter().map(|job| (job.command, job.reply)).unzip();
         let (errands, senders) = errands.into_iter().unzip();
-        let parcel = Parcel { sent_at: now, commands, errands };
+        let parcel = Parcel { sent_at: now, commands, errands, kind };
         let content = encode_versioned(&parcel);
-        (self.next_id, self.weight) = (self.next_id + 1, self.weight + parcel.weight());
-        self.sent.insert(
-            self.next_id,
-            Sent { kind, at: Instant::now(), parcel, replies, errands: senders },
-        );
+        self.next_id += 1;
+        self.weights[kind as usize] += parcel.weight();
+        self.sent
+            .insert(self.next_id, Sent { at: Instant::now(), parcel, replies, errands: senders });
         Some((self.next_id, content))
     }
 
     pub fn take(&mut self, id: ParcelId) -> Option<Sent> {
-        self.sent.remove(&id).inspect(|sent| self.weight -= sent.parcel.weight())
+        self.sent
+            .remove(&id)
+            .inspect(|sent| self.weights[sent.parcel.kind as usize] -= sent.parcel.weight())
     }
 
     /// Gives up on the calls that have waited too long, and gives the forms that have.
     pub fn overdue(&mut self, silence: Duration) -> Vec<ParcelId> {
         let (mut forms, patience) = (Vec::new(), usize::from(silence < SILENT));
         for id in self.awaited() {
-            match (self.sent[&id].kind, self.sent[&id].at.elapsed()) {
-                (Kind::Forms, waited) if waited > CALL_WAITS[1] => drop(self.take(id)),
-                (Kind::Forms, waited) if waited > FORM_WAITS[patience] => forms.push(id),
-                (Kind::Calls | Kind::Catalog, waited) if waited > CALL_WAITS[patience] => {
-                    drop(self.take(id))
-                }
-                _ => {}
+            let sent = &self.sent[&id];
+            let (waited, is_form) = (sent.at.elapsed(), sent.parcel.kind.can_be_promised());
+            if waited > CALL_WAITS[if is_form { 1 } else { patience }] {
+                self.take(id);
+            } else if is_form && waited > FORM_WAITS[patience] {
+                forms.push(id);
             }
         }
         forms
@@ -111,7 +116,7 @@ impl Relay {
     pub fn fail(&mut self, error: &NodeError) {
         let replies = std::mem::take(&mut self.sent).into_values().flat_map(|sent| sent.replies);
         replies.for_each(|reply| drop(reply.send(Err(error.clone()))));
-        self.weight = 0;
+        self.weights = [0; Kind::COUNT];
     }
 }
 

@@ -20,7 +20,7 @@ use crate::{NodeError, SellerHandle};
 /// It bounds an idle follower's lag.
 pub(super) const PAUSE: Duration = Duration::from_millis(20);
 /// Between two surveys that requests have asked for.
-const LEAST_PAUSE: Duration = Duration::from_micros(500);
+const LEAST_PAUSE: Duration = Duration::from_millis(1);
 const RETRY_PAUSE: Duration = Duration::from_millis(200);
 const REPORT_PAUSE: Duration = Duration::from_millis(400);
 /// The lease of a thread that has been at one step for this long is left to run out.
@@ -170,25 +170,32 @@ impl Scout {
         if is_due {
             self.reported = Some((asked, node));
         }
-        self.advise(&survey, &heads)?;
+        self.advise(&survey, &heads);
         *outpost.nodes.lock() = survey.nodes;
         Ok(())
     }
 
     /// `heads` are the last batches that this node had before the survey.
-    fn advise(
-        &mut self,
-        survey: &Survey,
-        heads: &HashMap<SellerCode, u64>,
-    ) -> Result<(), StoreError> {
+    fn advise(&mut self, survey: &Survey, heads: &HashMap<SellerCode, u64>) {
         for (lease, planned) in survey.leases.iter().zip(plan(self.shared.identity.id, survey)) {
-            let handle = self.shared.seller_in(&self.database, &lease.seller)?;
+            let handle = match self.shared.start_seller(&self.database, &lease.seller) {
+                Ok(handle) => handle,
+                Err(error) => {
+                    tracing::error!(
+                        seller = lease.seller.id.as_str(),
+                        error = error.to_string(),
+                        "a new seller cannot be loaded"
+                    );
+                    self.shared.halt_if_final(&Arc::new(error));
+                    continue;
+                }
+            };
             let (Some(peer), progress) = (&handle.peer, &handle.progress) else { continue };
             // A writer whose batches the database has lost finds that out by following.
             let has_lost = heads.get(&lease.seller.code).is_some_and(|&had| lease.head < had);
             let planned = if has_lost && peer.is_writer() { Move::Yield } else { planned };
             let advice = self.advice(lease, planned);
-            *peer.advice.lock() = advice;
+            peer.advise(advice);
             *peer.lease.lock() = Some(lease.clone());
             peer.lag.lock().note(lease.head, progress.head.load(Relaxed));
             progress.note_folded(lease.folded);
@@ -200,7 +207,6 @@ impl Scout {
                 let _ = handle.lanes.nudge();
             }
         }
-        Ok(())
     }
 
     fn advice(&mut self, lease: &Lease, planned: Move) -> Option<Advice> {

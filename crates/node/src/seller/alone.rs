@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use onsale_engine::Command;
 use onsale_store::StoreError;
 
-use super::{Post, Rush};
+use super::{Desk, Rush};
 use crate::Writer;
 
 const RECOVERY_PAUSE: Duration = Duration::from_secs(1);
 
-pub(crate) struct Alone(pub Post);
+pub(crate) struct Alone(pub Desk);
 
 impl Alone {
     pub fn load(&self) -> Result<Writer, StoreError> {
@@ -34,8 +34,8 @@ impl Alone {
 
     /// Returns when the lanes are closed, or with the error that spoiled the writer.
     fn serve(&self, mut writer: Writer) -> Result<(), Arc<StoreError>> {
-        let (post @ Post { handle, shared }, mut rush) = (&self.0, Rush::default());
-        while let Some(jobs) = handle.lanes.take(post.until_deadline(&writer)) {
+        let (desk @ Desk { handle, shared }, mut rush) = (&self.0, Rush::default());
+        while let Some(jobs) = handle.lanes.take(desk.until_deadline(&writer)) {
             let (started, commands) = (Instant::now(), jobs.iter().map(|job| &job.command));
             rush.note(jobs.len());
             let outcomes = match writer.step(
@@ -46,16 +46,16 @@ impl Alone {
                 Ok(outcomes) => outcomes,
                 Err(error) => {
                     let error = Arc::new(error);
-                    post.fail(jobs, &error);
+                    desk.fail(jobs, &error);
                     return Err(error);
                 }
             };
-            post.publish(&mut writer);
-            post.tell(&mut writer);
+            desk.publish(&mut writer);
+            desk.tell(&mut writer);
             if !jobs.is_empty() {
                 shared.meters.batch_seconds.observe(started.elapsed().as_secs_f64());
             }
-            post.reply(jobs, outcomes.into_iter().map(|outcome| Ok(outcome?)));
+            desk.reply(jobs, outcomes.into_iter().map(|outcome| Ok(outcome?)));
             rush.gather(&handle.lanes);
         }
         Ok(())

@@ -120,6 +120,23 @@ struct Queue {
 }
 
 impl Queues {
+    /// A batch from the first so many lanes.
+    fn take(&mut self, lanes: usize) -> Vec<Job> {
+        let (mut jobs, mut room) = (Vec::with_capacity(BATCH_LENGTH.min(self.len())), BATCH_LENGTH);
+        for queue in &mut self.lanes[..lanes] {
+            room = room.max(LEAST_SHARE);
+            while room > 0
+                && let Some(job) = queue.jobs.pop_front()
+            {
+                queue.weight -= weight(&job.command);
+                room = room.saturating_sub(weight(&job.command));
+                jobs.push(job);
+            }
+            queue.since.take_if(|_| queue.jobs.is_empty());
+        }
+        jobs
+    }
+
     fn len(&self) -> usize {
         self.lanes.iter().map(|lane| lane.weight).sum::<usize>() + self.nudges
     }
@@ -195,20 +212,12 @@ impl Lanes {
             return None;
         }
         queues.nudges = 0;
-        let (mut jobs, mut room) =
-            (Vec::with_capacity(BATCH_LENGTH.min(queues.len())), BATCH_LENGTH);
-        for queue in &mut queues.lanes {
-            room = room.max(LEAST_SHARE);
-            while room > 0
-                && let Some(job) = queue.jobs.pop_front()
-            {
-                queue.weight -= weight(&job.command);
-                room = room.saturating_sub(weight(&job.command));
-                jobs.push(job);
-            }
-            queue.since.take_if(|_| queue.jobs.is_empty());
-        }
-        Some(jobs)
+        Some(queues.take(Lane::ALL.len()))
+    }
+
+    /// Whatever waits in the lanes that come before those of new forms.
+    pub fn take_holders(&self) -> Vec<Job> {
+        self.queues.lock().take(Lane::Clerks as usize)
     }
 
     /// For each lane, what waits in it and for how long it has not been empty.

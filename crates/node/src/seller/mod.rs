@@ -1,8 +1,8 @@
 //! What request threads share with one seller's thread: the lanes in, and the view out.
 
 mod alone;
+mod desk;
 mod lanes;
-mod post;
 mod progress;
 mod watchers;
 
@@ -17,8 +17,8 @@ use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 pub use watchers::Watch;
 
 pub(crate) use alone::Alone;
+pub(crate) use desk::{Desk, LONGEST_SLEEP};
 pub(crate) use lanes::{BATCH_LENGTH, Job, Lane, Reply, Rush, weight};
-pub(crate) use post::{LONGEST_SLEEP, Post};
 pub(crate) use progress::Progress;
 
 use self::lanes::Lanes;

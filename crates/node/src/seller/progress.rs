@@ -1,7 +1,7 @@
 //! How far a seller has come, for other threads to read.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use onsale_engine::records::{Destination, Message};
 use parking_lot::Mutex;
@@ -20,6 +20,8 @@ pub(crate) struct Progress {
     pub last_retirement: AtomicU64,
     unfolded: Mutex<Unfolded>,
     pub orders_in_memory: AtomicU64,
+    /// Whether any order has ever left memory.
+    pub has_retired: AtomicBool,
     pub outbox: Mutex<Vec<(Destination, usize)>>,
     pub first_messages: Mutex<Vec<Message>>,
     pub queued_forms: AtomicU64,

@@ -21,12 +21,14 @@ const PAGE: &str = "
     ) AS summed
     WHERE bytes_before < $4 ORDER BY id";
 
-/// Young batches stay, so that a follower that lags need not load everything again. What goes is
-/// always the start of the journal, even if the clock has jumped.
+/// Young batches stay, so that a follower that lags need not load everything again. So does the
+/// one before them, on which all followers stand after a quiet time. What goes is always the start
+/// of the journal, even if the clock has jumped.
 const TRIM: &str = "
-    DELETE FROM journal WHERE id >= $1 AND id <= (
+    DELETE FROM journal WHERE id >= $1 AND id < (
         SELECT max(id) FROM (
-            SELECT id, written_at FROM journal WHERE id >= $1 AND id < $2 ORDER BY id LIMIT $3
+            SELECT id, written_at FROM journal WHERE id >= $1 AND id <= $2
+            ORDER BY id LIMIT $3::bigint + 1
         ) AS oldest
         WHERE written_at < now() - interval '5 minutes'
     ) RETURNING id";

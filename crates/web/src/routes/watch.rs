@@ -130,7 +130,10 @@ impl Watcher {
             if socket.send(Message::Ping(Bytes::new())).await.is_err() {
                 return Err(NodeError::Busy.into());
             }
-            open = look().await?;
+            match look().await {
+                Err(problem) if problem.status() == StatusCode::SERVICE_UNAVAILABLE => {}
+                looked => open = looked?,
+            }
         }
         Ok(open.number)
     }

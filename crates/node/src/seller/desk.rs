@@ -16,12 +16,12 @@ use crate::{NodeError, Writer};
 /// The longest sleep, so that a jump of the clock is noticed.
 pub(crate) const LONGEST_SLEEP: Duration = Duration::from_millis(500);
 
-pub(crate) struct Post {
+pub(crate) struct Desk {
     pub handle: Arc<SellerHandle>,
     pub shared: Arc<Shared>,
 }
 
-impl Post {
+impl Desk {
     pub fn load(&self) -> Result<Writer, StoreError> {
         let (handle, shared) = (&self.handle, &self.shared);
         let _no_trimming = handle.journal_tail.lock();
@@ -71,6 +71,9 @@ impl Post {
         progress.note_journalled(position.sequence, std::mem::take(&mut writer.journalled_bytes));
         progress.last_retirement.store(writer.engine.last_retirement(), Relaxed);
         progress.orders_in_memory.store(writer.engine.orders_in_memory(), Relaxed);
+        progress
+            .has_retired
+            .store(writer.engine.orders_in_memory() < position.last_serial.0, Relaxed);
         *progress.outbox.lock() = writer.engine.outbox_lengths().collect();
         *progress.first_messages.lock() = writer.engine.first_messages().collect();
         progress.queued_forms.store(writer.engine.queued_forms().into(), Relaxed);
