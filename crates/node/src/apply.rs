@@ -117,6 +117,15 @@ impl Node {
             ));
         }
         let database = own.unwrap_or(first);
+        let present = database.nodes();
+        if let Some(node) =
+            first.nodes().iter().find(|node| present.iter().all(|other| other.id != node.id))
+        {
+            return Err(NodeError::BadCatalog(format!(
+                "node {} lacks the database of seller `{id}`; restart it with [sellers.{id}] first",
+                node.name
+            )));
+        }
         database.store.tables.add_seller(seller)?;
         own.map(|_| settings::note_elsewhere(&first.store, &database.store, id)).transpose()?;
         Ok(self.shared.start_seller(database, seller)?)

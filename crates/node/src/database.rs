@@ -4,7 +4,8 @@
 use std::sync::Arc;
 
 use onsale_engine::values::Id;
-use onsale_store::{Store, StoreError};
+use onsale_store::transfer::SECONDARY_SETTING;
+use onsale_store::{NodeState, Store, StoreError};
 
 use crate::auditing::Auditing;
 use crate::cluster::Outpost;
@@ -50,7 +51,33 @@ impl Database {
 
     /// It blocks.
     pub fn for_reports(&self) -> Result<Store, StoreError> {
-        self.standby.as_ref().map_or_else(|| Ok(self.store.clone()), |open| open())
+        let Some(standby) = self.standby.as_ref().map(|open| open()).transpose()? else {
+            return Ok(self.store.clone());
+        };
+        // No two stores have the same keys, and a cluster's databases differ in their sellers.
+        let [own, other] = [&self.store, &standby].map(|store| {
+            Ok::<_, StoreError>([
+                store.tables.setting("keys")?,
+                store.tables.setting(SECONDARY_SETTING)?,
+            ])
+        });
+        if own? != other? {
+            let (name, cause) = (
+                "the standby".to_owned(),
+                "it is a copy of another store; correct its URL".to_owned(),
+            );
+            return Err(StoreError::Database { name, cause });
+        }
+        Ok(standby)
+    }
+
+    /// Those that were alive at the last survey.
+    pub fn nodes(&self) -> Vec<NodeState> {
+        self.outpost.as_ref().map_or_else(Vec::new, |outpost| outpost.nodes.lock().clone())
+    }
+
+    pub fn shedding(&self) -> Option<Arc<StoreError>> {
+        self.absence().or_else(|| self.folding.shedding())
     }
 
     /// Why the node cannot use it now, if it cannot.

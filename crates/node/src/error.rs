@@ -31,7 +31,7 @@ pub enum StartError {
     )]
     SellerMisplaced(Id),
     #[error(
-        "seller `{0}` has a database of its own, which this node lacks; name it in [sellers.{0}]"
+        "seller `{0}` has a database of its own, which this node lacks; give the right one in [sellers.{0}]"
     )]
     SellerMissing(Id),
     #[error(
@@ -50,6 +50,9 @@ pub enum NodeError {
     /// Like [`NodeError::Busy`], but the order was not found in memory first.
     #[error("too many requests are reading the tables")]
     TablesBusy,
+    /// The form is stored, and no writer has seen it.
+    #[error("the form has no order number yet")]
+    Unnumbered,
     /// The store failed, so the command may or may not have been carried out.
     #[error("{0}")]
     Store(Arc<StoreError>),

@@ -231,10 +231,8 @@ impl Node {
 
     /// Why some new forms are refused while searches go on, if they are.
     pub fn shedding(&self) -> Option<Arc<StoreError>> {
-        let mut databases = self.shared.databases.iter();
-        let cause = databases
-            .find_map(|database| database.absence().or_else(|| database.folding.shedding()));
-        cause.or_else(|| self.sellers().iter().find_map(|handle| handle.failure.read().clone()))
+        let of_database = self.shared.databases.iter().find_map(|database| database.shedding());
+        of_database.or_else(|| self.sellers().iter().find_map(|handle| handle.shedding()))
     }
 
     /// Runs `read`, off the request threads, on tables that can find every retired order.

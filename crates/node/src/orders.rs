@@ -104,7 +104,7 @@ impl Node {
         let promised = promised.filter(|_| !seller.view().forms.may_contain(form));
         match promised.filter(|stored| actor.may_open(&stored.order)) {
             Some(stored) if action == Action::Look => Ok(Some(self.open(seller, stored)?)),
-            Some(_) => Err(NodeError::Busy),
+            Some(_) => Err(NodeError::Unnumbered),
             None => Ok(None),
         }
     }

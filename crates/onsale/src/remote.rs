@@ -93,15 +93,25 @@ pub fn status(server: &Server) -> Result<()> {
         send(server, request(server, Method::GET, "/v1/cluster")?)?.json()?;
     let mut out = std::io::stdout().lock();
     writeln!(out, "Nodes: {} (asked: {})", cluster.nodes.join(", "), cluster.node)?;
-    for seller in cluster.sellers {
-        let (writer, behind) =
-            (seller.writer.as_deref().unwrap_or("none"), seller.head - seller.applied);
-        writeln!(
-            out,
-            "Seller {}: writer {writer}, epoch {}, batch {}, {behind} behind here",
-            seller.seller, seller.epoch, seller.head
-        )?;
+    let mut stopped = Vec::new();
+    for seller in &cluster.sellers {
+        write!(out, "Seller {}: ", seller.seller)?;
+        match (&seller.trouble, &seller.writer) {
+            (Some(cause), _) => writeln!(out, "takes no orders: {cause}")?,
+            (None, None) => writeln!(out, "no writer, {} forms stored", seller.promised)?,
+            (None, Some(writer)) => {
+                let (epoch, head, behind) =
+                    (seller.epoch, seller.head, seller.head - seller.applied);
+                writeln!(
+                    out,
+                    "writer {writer}, epoch {epoch}, batch {head}, {behind} behind here"
+                )?;
+                continue;
+            }
+        }
+        stopped.push(seller.seller.as_str());
     }
+    anyhow::ensure!(stopped.is_empty(), "nothing is decided for {}", stopped.join(", "));
     Ok(())
 }
 

@@ -106,8 +106,7 @@ impl SellerHandle {
 
     /// Whether another node is alive that can serve all sellers of this one's database.
     pub(crate) fn has_stand_in(&self, me: NodeId) -> bool {
-        let nodes = self.database.outpost.as_ref().map(|outpost| outpost.nodes.lock());
-        nodes.is_some_and(|nodes| nodes.iter().any(|node| node.id != me && node.rank > 0))
+        self.database.nodes().iter().any(|node| node.id != me && node.rank > 0)
     }
 
     /// A form leaves the promised only once its order is known, so ask this first.

@@ -32,7 +32,7 @@ const HEAD_START: Duration = Duration::from_millis(300);
 pub(crate) struct Outpost {
     pub cluster: Arc<dyn Cluster>,
     absence: RwLock<Option<Arc<StoreError>>>,
-    pub(super) nodes: Mutex<Vec<NodeState>>,
+    pub nodes: Mutex<Vec<NodeState>>,
     rounds: Rounds,
     stall: Stall,
     alarm: (Mutex<()>, Condvar),

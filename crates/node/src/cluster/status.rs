@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use onsale_engine::values::Id;
-use onsale_store::Epoch;
+use onsale_store::{Epoch, Lease};
 
 use crate::{Node, SellerHandle};
 
@@ -20,6 +20,9 @@ pub struct SellerStatus {
     /// The last batch in the journal, and in this node's memory.
     pub head: u64,
     pub applied: u64,
+    pub promised: usize,
+    /// Why it takes no new forms here. The rest may then be out of date.
+    pub trouble: Option<String>,
 }
 
 impl Node {
@@ -27,29 +30,31 @@ impl Node {
     pub fn cluster_status(&self) -> ClusterStatus {
         let node = &self.shared.identity.membership.name;
         let status = |handle: &SellerHandle| {
-            let (seller, applied) = (handle.seller.id.clone(), handle.progress.head.load(Relaxed));
-            let lease = handle.peer.as_ref().and_then(|peer| peer.lease.lock().clone());
-            let Some((lease, outpost)) = lease.zip(handle.database.outpost.as_ref()) else {
-                let writer = handle.is_writer().then(|| node.clone());
-                return SellerStatus { seller, writer, epoch: 0, head: applied, applied };
+            let (peer, applied) = (handle.peer.as_ref(), handle.progress.head.load(Relaxed));
+            let lease = peer.and_then(|peer| peer.lease.lock().clone());
+            let holder = |lease: &Lease| {
+                handle
+                    .database
+                    .nodes()
+                    .into_iter()
+                    .find(|node| Some(node.id) == lease.holder)
+                    .map(|node| node.name)
             };
-            let nodes = outpost.nodes.lock();
-            let writer = nodes
-                .iter()
-                .find(|node| Some(node.id) == lease.holder)
-                .map(|node| node.name.clone());
             SellerStatus {
-                seller,
-                writer,
-                epoch: lease.epoch,
-                head: lease.head.max(applied),
+                seller: handle.seller.id.clone(),
+                writer: lease
+                    .as_ref()
+                    .map_or_else(|| handle.is_writer().then(|| node.clone()), holder),
+                epoch: lease.as_ref().map_or(0, |lease| lease.epoch),
+                head: lease.map_or(0, |lease| lease.head).max(applied),
                 applied,
+                promised: peer.map_or(0, |peer| peer.promised_forms()),
+                trouble: handle.shedding().map(|cause| cause.to_string()),
             }
         };
-        let mut nodes: Vec<_> = match &self.shared.databases[0].outpost {
-            Some(outpost) => outpost.nodes.lock().iter().map(|node| node.name.clone()).collect(),
-            None => vec![node.clone()],
-        };
+        let mut nodes: Vec<_> =
+            self.shared.databases[0].nodes().into_iter().map(|node| node.name).collect();
+        nodes.extend((!self.is_clustered()).then(|| node.clone()));
         nodes.sort();
         let mut sellers: Vec<_> = self.sellers().iter().map(|handle| status(handle)).collect();
         sellers.sort_by(|a, b| a.seller.cmp(&b.seller));

@@ -114,6 +114,11 @@ impl SellerHandle {
         }
     }
 
+    /// Why its new forms are refused while searches go on, if they are.
+    pub fn shedding(&self) -> Option<Arc<StoreError>> {
+        self.database.shedding().or_else(|| self.failure.read().clone())
+    }
+
     /// Why this node cannot serve the seller, if another might.
     pub(crate) fn unfitness(&self) -> Option<NodeError> {
         let own = self.failure.read().clone().filter(|cause| !is_absence(cause));

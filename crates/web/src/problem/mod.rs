@@ -141,6 +141,10 @@ impl From<NodeError> for Problem {
                 "The server is busy. Send this again shortly.",
                 Duration::from_secs(1),
             ),
+            NodeError::Unnumbered => Problem::overloaded(
+                "The form is stored, but has no order number yet. Send this again shortly.",
+                Duration::from_secs(1),
+            ),
             NodeError::Store(error) => {
                 let cause = error.public_cause();
                 let detail =

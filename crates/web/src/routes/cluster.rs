@@ -32,18 +32,28 @@ pub struct SellerView {
     pub head: u64,
     /// The last batch that this node has.
     pub applied: u64,
+    /// Forms that were answered 202, and wait for a writer.
+    pub promised: usize,
+    /// Why this node takes no new forms for it. The rest is then as the node last saw it.
+    pub trouble: Option<String>,
 }
 
 /// Show the nodes and the writers
-///
-/// While a database is away, it shows what this node last saw there.
+
 #[utoipa::path(get, path = "/v1/cluster", tag = "staff", security(("administrator" = [])),
     responses((status = 200, description = "An embedded server is a cluster of one.", body = ClusterView)))]
 pub(super) async fn cluster(_: Administrator, State(app): AppState) -> Response {
     let ClusterStatus { node, nodes, sellers } = app.node.cluster_status();
-    let sellers =
-        sellers.into_iter().map(|SellerStatus { seller, writer, epoch, head, applied }| {
-            SellerView { seller: seller.to_string(), writer, epoch, head, applied }
-        });
+    let sellers = sellers.into_iter().map(
+        |SellerStatus { seller, writer, epoch, head, applied, promised, trouble }| SellerView {
+            seller: seller.to_string(),
+            writer,
+            epoch,
+            head,
+            applied,
+            promised,
+            trouble,
+        },
+    );
     json(StatusCode::OK, &ClusterView { node, nodes, sellers: sellers.collect() })
 }

@@ -53,6 +53,8 @@ fn an_outage_of_the_second_spares_the_sellers_of_the_first() {
         node.find("Li Wei", form.document()).is(200);
         node.impatient().find("Li Wei", home_ride().document()).refused(503, "overloaded");
         assert_eq!(node.journeys("A", "D", TOMORROW).len(), 6);
+        node.run(&["check", "rail"]).succeeds();
+        node.run(&["status"]).fails(&["nothing is decided for east"]);
     }
     relay.resume();
     assert_eq!(outcome(&b.insist(&east_ride("G1"))), "held");
@@ -97,15 +99,24 @@ fn a_node_that_lacks_a_sellers_database_or_has_it_wrong_does_not_start() {
     let moved =
         format!("[sellers.east]\ndatabase = '{url}'\n[sellers.default]\ndatabase = '{url}'");
     site.clone().with_config(&moved).refuses_to_start(&["`default`", "another database"]);
+    site.clone().with_config("").with_url(url.clone()).refuses_to_start(&["cluster's first"]);
     placing(&Site::embedded(), "east", &url).refuses_to_start(&["need --database"]);
     placing(&site, "east", &url).node("c", &[]).offer(&run("G1"));
 }
 
 #[test]
-fn a_node_that_started_without_a_sellers_database_does_not_make_the_seller_again() {
+fn a_seller_is_made_only_once_and_only_when_every_live_node_has_its_database() {
     let site = site();
     let unaware = site.node("unaware", &[]);
     let aware = placing(&site, "east", &another().url()).node("aware", &[]);
+    aware.apply(&catalog_of("east", "fair")).fails(&["node unaware", "[sellers.east]"]);
+
+    unaware.signal(Signal::STOP);
+    wait_until("it counts as gone", || {
+        aware.staff().get("/v1/cluster")["nodes"] == json!(["aware"])
+    });
     aware.apply(&catalog_of("east", "fair")).succeeds();
+    unaware.signal(Signal::CONT);
+    unaware.await_health("ok");
     unaware.apply(&catalog_of("east", "fair")).fails(&["[sellers.east]"]);
 }

@@ -31,7 +31,7 @@ fn a_follower_whose_next_batches_were_trimmed_loads_the_seller_again() {
     let missed = [(); 3].map(|()| a.hold(&Form::new(GALA)));
     database.sql("UPDATE journal SET written_at = written_at - interval '1 hour'");
     a.cancel(&first).is(200);
-    wait_until("the journal is trimmed", || database.sql("SELECT count(*) FROM journal") == "1");
+    wait_until("the journal is trimmed", || database.sql("SELECT count(*) FROM journal") == "2");
 
     b.signal(Signal::CONT);
     await_held(&b, 3);
@@ -58,4 +58,20 @@ fn sold_out_refusals_share_their_queries() {
     requests.into_iter().for_each(|request| assert_eq!(answer_to(request), 409));
     let statements = relay.statements() - before;
     assert!((1..CROWD / 2).contains(&statements), "{statements} statements");
+}
+
+#[test]
+fn a_follower_need_not_load_again_when_a_sale_begins_after_a_quiet_time() {
+    let site = site();
+    let ([a, b], database) = (gala_nodes(&site, 9), site.database());
+    b.hold(&Form::new(GALA));
+    b.signal(Signal::STOP);
+    database.sql("UPDATE journal SET written_at = written_at - interval '1 hour'");
+    let order = a.hold(&Form::new(GALA));
+    let old = "SELECT count(*) FROM journal WHERE written_at < now() - interval '30 minutes'";
+    wait_until("the journal is trimmed", || ["0", "1"].contains(&&*database.sql(old)));
+
+    b.signal(Signal::CONT);
+    assert_eq!(b.status(&order), "held");
+    assert!(!b.log().contains("no longer has"), "{}", b.log());
 }

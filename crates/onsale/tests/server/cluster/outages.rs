@@ -58,6 +58,18 @@ fn a_cluster_rides_out_a_database_that_falls_silent() {
 }
 
 #[test]
+fn a_node_that_cannot_give_its_lease_back_still_stops() {
+    let (site, relay) = relayed(&site());
+    let [node] = gala_nodes(&site, 1);
+    let mut gate = Gate::on(&site, "journal");
+    let request = node.leave(&Form::new(GALA).dated(node.now()));
+    gate.await_arrival();
+    relay.refuse();
+    assert_eq!(answer_to(request), 503);
+    node.stop();
+}
+
+#[test]
 fn a_node_stops_on_a_signal_while_its_database_is_away() {
     let (site, relay) = relayed(&site());
     let [a, b] = gala_nodes(&site, 1);

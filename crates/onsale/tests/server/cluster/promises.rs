@@ -16,7 +16,8 @@ fn a_form_without_a_writer_is_stored_and_can_be_asked_for_on_any_node() {
     assert_eq!(b.look_up(form.id()).is(200)["status"], "queued");
     b.with_secret("a-wrong-guess").look_up(form.id()).refused(404, "unknown_order");
     let cancel = format!("/v1/orders/{}/cancel", form.id());
-    b.impatient().send(Method::POST, &cancel, "").refused(503, "overloaded");
+    let too_soon = b.send(Method::POST, &cancel, "").refused(503, "overloaded");
+    assert_mentions(&too_soon.body, &["no order number yet"]);
     let mut watch = b.watch(form.id(), Some(SECRET));
     assert!(watch.hears("queued")["order"].is_null());
     assert_eq!(b.metric("onsale_promised_forms{"), 1);
@@ -183,4 +184,22 @@ fn a_call_that_found_no_writer_gets_503_and_does_not_strike_later() {
     wait_until("the call is gone", || database.sql("SELECT count(*) FROM inbox") == "0");
     assert_eq!(b.status(&order), "held");
     b.await_clearing("no_writer");
+}
+
+#[test]
+fn a_writer_that_was_held_up_and_keeps_its_lease_decides_stored_forms_first() {
+    let (site, stored) = (site(), Form::new(GALA));
+    let [a, b] = gala_nodes(&site, 1);
+    site.database().sql(
+        "CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+         CREATE TRIGGER no_takeover BEFORE UPDATE ON leases FOR EACH ROW
+         WHEN (new.epoch <> old.epoch) EXECUTE FUNCTION skip()",
+    );
+    let later = Form::new(GALA).dated(a.now());
+    a.signal(Signal::STOP);
+    b.promise(&stored);
+    let request = a.leave(&later);
+    a.signal(Signal::CONT);
+    assert_ne!(answer_to(request), 201);
+    assert_eq!(b.verdict(&stored)["status"], "held");
 }

@@ -48,3 +48,13 @@ fn a_standby_that_cannot_be_reached_stops_reports_and_no_sale() {
     let audited = audit().is(200);
     assert_eq!((&audited["passed"], &audited["sellers"][0]["orders"]), (&json!(true), &json!(2)));
 }
+
+#[test]
+fn a_standby_of_another_store_is_not_taken_for_this_ones() {
+    let (site, other) = (site(), site());
+    let [_stranger] = gala_nodes(&other, 5);
+    let node = site.node("a", &["--standby", &other.database().url()]);
+    node.apply(&gala_catalog("", "capacity = 5")).succeeds();
+    node.run(&["export", "tickets"]).fails(&["another store"]);
+    node.staff().post("/v1/audit", &json!({})).is(503);
+}

@@ -49,7 +49,7 @@ impl Subject<'_> {
                 detail,
             );
         }
-        if let Some(cause) = node.shedding() {
+        if let Some(cause) = self.seller.shedding() {
             warnings.stop("shedding", format!("New forms are refused: {cause}. Check the store."));
         }
         if node.is_test() {
