@@ -62,6 +62,7 @@ pub use reports::Reports;
 pub use room::{Joiner, Turn, TurnState};
 pub use seller::{SellerHandle, View, Watch};
 pub use services::{Services, needs_sms};
+pub use settings::sellers_elsewhere;
 pub use staff::{ACTED, KEY_PREFIX, Key};
 pub use verify::{Claimant, Issued};
 pub use writer::Writer;

@@ -42,7 +42,7 @@ pub(crate) fn open_keys(
 }
 
 /// The first store lists the sellers that are in others, so that no node can make one twice.
-pub(crate) fn sellers_elsewhere(first: &Store) -> Result<Vec<Id>, StoreError> {
+pub fn sellers_elsewhere(first: &Store) -> Result<Vec<Id>, StoreError> {
     let entries = (0..).map_while(|number| first.tables.setting(&entry_name(number)).transpose());
     entries.map(|id| Ok(Id::from(String::from_utf8_lossy(&id?)))).collect()
 }

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use onsale_engine::audit::Report;
-use onsale_node::{audit, audit_result};
+use onsale_node::{audit, audit_result, sellers_elsewhere};
 use onsale_store::{Seller, Store, StoreError};
 
 use crate::cli::Location;
@@ -15,6 +15,9 @@ pub fn run(location: Location) -> Result<()> {
         Location::Folder(folder) => Store::open_to_read(&folder)?,
         Location::Database(url) => Store::connect_to_read(&url)?,
     };
+    for seller in sellers_elsewhere(&store)? {
+        println!("seller {seller}: not audited, since it is in another database; audit that too");
+    }
     tell(&audit_and_record(&store)?)
 }
 

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use jiff::Timestamp;
 
-pub use self::place::{Location, Place, folder, store_at};
+pub use self::place::{Embedded, Location, Place, folder, store_at};
 use crate::log::LogFormat;
 
 pub const ADMIN_TOKEN: &str = "ONSALE_ADMIN_TOKEN";
@@ -82,7 +82,7 @@ pub enum Command {
     Audit(Place),
     /// Copy an embedded store, without its master key; a server may be running
     Backup(Backup),
-    /// Make a store of a backup
+    /// Make a store of a backup, in a new or empty folder
     Restore(Restore),
     /// Move a store between folders and PostgreSQL databases
     Migrate(Migrate),
@@ -240,9 +240,8 @@ pub struct VerifyDraw {
 
 #[derive(Args)]
 pub struct Backup {
-    /// The folder of the store
-    #[arg(long, value_name = "DIR")]
-    pub data: PathBuf,
+    #[command(flatten)]
+    pub store: Embedded,
     /// The folder to make; it must not exist
     pub target: PathBuf,
 }
@@ -251,9 +250,8 @@ pub struct Backup {
 pub struct Restore {
     /// A folder that `backup` made
     pub backup: PathBuf,
-    /// A new or empty folder for the store
-    #[arg(long, value_name = "DIR")]
-    pub data: PathBuf,
+    #[command(flatten)]
+    pub store: Embedded,
 }
 
 #[derive(Args)]
@@ -320,6 +318,8 @@ pub struct Serve {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Role {
+    /// Do all of the following
+    All,
     /// Serve buyers, institutions and clerks
     Buy,
     /// Take the notices of payment providers

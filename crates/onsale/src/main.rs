@@ -3,8 +3,10 @@
 mod audit;
 mod check;
 mod cli;
+mod config;
 mod demo;
 mod log;
+mod redact;
 mod remote;
 mod serve;
 mod staff;
@@ -15,15 +17,13 @@ mod verify_draw;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use crate::cli::{Command, Export};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let done = match Command::parse() {
+    let done = match redact::parse_arguments() {
         Command::Demo { listen } => demo::run(listen),
         Command::Serve(options) => serve::run(options, None),
         Command::Apply { catalog, dry_run, server } => remote::apply(&server, &catalog, dry_run),
@@ -49,7 +49,7 @@ fn main() -> ExitCode {
     match done {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            eprintln!("error: {}", redact::without_passwords(format!("{error:#}")));
             ExitCode::FAILURE
         }
     }

@@ -1,13 +1,11 @@
 //! Wires a store, a node and the web server together, and runs them until a signal.
 
 use std::num::NonZeroU32;
-use std::path::Path;
 
 use anyhow::{Context, Result};
 use onsale_catalog::Bundle;
 use onsale_node::{Membership, Mode, Node, Settings};
-
-use onsale_web::{Config, Roles};
+use onsale_web::Roles;
 use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::{Builder, Runtime};
@@ -22,22 +20,13 @@ use crate::storage;
 const UNREAD_MS: u32 = 60_000;
 const BACKLOG: u32 = 8192;
 
-fn read_config(path: &Path) -> Result<Config> {
-    let read = || {
-        let config: Config = toml::from_str(&std::fs::read_to_string(path)?)?;
-        config.check().map_err(anyhow::Error::msg)?;
-        anyhow::Ok(config)
-    };
-    read().with_context(|| path.display().to_string())
-}
-
 /// `catalog` is applied before the first request.
 pub fn run(options: Serve, catalog: Option<Bundle>) -> Result<()> {
     let Serve { place, standby, roles, name, listen, config, log_format, test_mode, now } = options;
-    let mut config = config.as_deref().map(read_config).transpose()?.unwrap_or_default();
+    let mut config = config.as_deref().map(crate::config::read).transpose()?.unwrap_or_default();
     let mode = if test_mode { Mode::Test { starts_at: now.map(Into::into) } } else { Mode::Live };
     let (location, listen) = (place.location()?, &listen.listen);
-    let has = |role| roles.is_empty() || roles.contains(&role);
+    let has = |role| roles.is_empty() || roles.contains(&Role::All) || roles.contains(&role);
     config.roles =
         Roles { buy: has(Role::Buy), payments: has(Role::Payments), console: has(Role::Console) };
     let (_log, lost_lines) = Log::start(log_format);
@@ -74,10 +63,10 @@ pub fn run(options: Serve, catalog: Option<Bundle>) -> Result<()> {
         let mut halted = None;
         let stop = async {
             tokio::select! {
-                            _ = interrupt.recv() => {}
-                            _ = terminate.recv() => {}
-            cause = node.halted() => halted = Some(cause),
-                        }
+                _ = interrupt.recv() => {}
+                _ = terminate.recv() => {}
+                cause = node.halted() => halted = Some(cause),
+            }
         };
         // Connections are refused until now, rather than left waiting through a long recovery.
         let listener: TcpListener = socket.listen(BACKLOG)?;

@@ -15,8 +15,8 @@ use crate::cli::{Backup, KEY_FILE, Location, MASTER_KEY, Migrate, Restore, folde
 /// How far a backup steps back for the server on the same processors.
 const NICENESS: i32 = 10;
 
-pub fn backup(Backup { data, target }: Backup) -> Result<()> {
-    let (data, target) = (folder(data)?, folder(target)?);
+pub fn backup(Backup { store, target }: Backup) -> Result<()> {
+    let (data, target) = (store.folder()?, folder(target)?);
     // If this is refused, the backup is only less polite.
     let _ = rustix::process::nice(NICENESS);
     let bar = Bar::new();
@@ -36,8 +36,8 @@ pub fn backup(Backup { data, target }: Backup) -> Result<()> {
     Ok(())
 }
 
-pub fn restore(Restore { backup, data }: Restore) -> Result<()> {
-    let (backup, data, bar) = (folder(backup)?, folder(data)?, Bar::new());
+pub fn restore(Restore { backup, store }: Restore) -> Result<()> {
+    let (backup, data, bar) = (folder(backup)?, store.folder()?, Bar::new());
     let (taken_at, reports) = transfer::restore(&backup, &data, &bar, |store| {
         bar.while_auditing(|| audit_and_record(store))
     })?;

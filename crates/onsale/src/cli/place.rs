@@ -9,6 +9,9 @@ pub use onsale_store::transfer::Location;
 
 use super::DATABASE;
 
+const OWN_TOOLS: &str = "a database is backed up and restored with PostgreSQL's own tools, like \
+    pg_dump; see Backups in docs/deploy.md";
+
 #[derive(Args, Default)]
 #[group(multiple = false)]
 pub struct Place {
@@ -33,23 +36,48 @@ impl Place {
     }
 }
 
-/// A folder or a database, told apart by the URL's scheme.
-pub fn store_at(text: OsString) -> Result<Location> {
-    match text.to_str() {
-        Some(url) if matches!(url.split_once("://"), Some(("postgres" | "postgresql", _))) => {
-            Ok(Location::Database(url.to_owned()))
-        }
-        _ => {
-            folder(text.into()).map(Location::Folder).context("give a folder or a postgres:// URL")
-        }
+/// The store of a command that has no use for a database.
+#[derive(Args)]
+pub struct Embedded {
+    /// The folder of the store
+    #[arg(long, value_name = "DIR")]
+    data: PathBuf,
+    #[arg(long, value_name = "URL", hide = true, value_parser = |_: &str| Err::<String, _>(OWN_TOOLS))]
+    database: Option<String>,
+}
+
+impl Embedded {
+    pub fn folder(self) -> Result<PathBuf> {
+        folder(self.data).context(OWN_TOOLS)
     }
 }
 
-/// Keeps a database's address from becoming the name of a folder.
+/// A folder, or a database in either of libpq's forms.
+pub fn store_at(text: OsString) -> Result<Location> {
+    let is_url =
+        |text: &str| matches!(text.split_once("://"), Some(("postgres" | "postgresql", _)));
+    match text.to_str() {
+        Some(text) if is_url(text) || is_settings(text) => Ok(Location::Database(text.to_owned())),
+        _ => folder(text.into())
+            .map(Location::Folder)
+            .context("give a folder, a postgres:// URL or `host=HOST dbname=NAME`"),
+    }
+}
+
+/// Whether it is like `host=db1 dbname=sale`.
+fn is_settings(text: &str) -> bool {
+    let mut keys = text.rsplit('=').skip(1).map(|before| before.split_whitespace().next_back());
+    let first = text.split('=').next().unwrap_or_default().trim();
+    first.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
+        && keys.any(|key| matches!(key, Some("host" | "hostaddr" | "dbname" | "user" | "password")))
+}
+
+/// Keeps a database's address, even a mistyped one, from becoming the name of a folder.
 pub fn folder(path: PathBuf) -> Result<PathBuf> {
-    let text = path.to_string_lossy();
-    let is_address =
-        ["://", "host=", "dbname=", "password="].iter().any(|part| text.contains(part));
+    let text = path.to_string_lossy().trim_start().to_lowercase();
+    let is_address = ["postgres:", "postgresql:"].iter().any(|scheme| text.starts_with(scheme))
+        || ["://", "host=", "dbname=", "password="].iter().any(|part| text.contains(part))
+        || is_settings(&text);
     ensure!(!is_address, "what was given as a folder looks like the address of a server");
     Ok(path)
 }

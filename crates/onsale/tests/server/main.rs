@@ -12,6 +12,7 @@ mod eyes;
 mod forms;
 mod harness;
 mod migrate;
+mod mistakes;
 mod payments;
 mod people;
 mod process;

@@ -19,6 +19,14 @@ const DEFAULTS: [(&str, &str); 5] = [
     ("keepalives_retries", "3"),
     ("tcp_user_timeout", "15000"),
 ];
+/// The settings that the environment gives where the URL does not.
+const VARIABLES: [(&str, &str); 5] = [
+    ("password", "PGPASSWORD"),
+    ("sslmode", "PGSSLMODE"),
+    ("sslrootcert", "PGSSLROOTCERT"),
+    ("sslcert", "PGSSLCERT"),
+    ("sslkey", "PGSSLKEY"),
+];
 
 pub(super) struct Address {
     /// For messages.
@@ -35,12 +43,21 @@ pub(super) struct Host {
 }
 
 impl Address {
-    /// `password` serves if the URL has none.
-    pub fn parse(text: &str, password: Option<String>) -> Result<Address, String> {
+    pub fn parse(
+        text: &str,
+        environment: impl Fn(&str) -> Option<String>,
+    ) -> Result<Address, String> {
         let mut settings = url::parse(text)?;
-        let password = password.as_deref().map(|password| ("password", password));
-        for (key, value) in DEFAULTS.into_iter().chain(password) {
-            settings.entry(key.to_owned()).or_insert_with(|| value.to_owned());
+        let inherited = VARIABLES.into_iter().filter_map(|(key, variable)| {
+            Some((key, environment(variable).filter(|value| !value.is_empty())?))
+        });
+        for (key, value) in inherited.chain(DEFAULTS.map(|(key, value)| (key, value.to_owned()))) {
+            settings.entry(key.to_owned()).or_insert(value);
+        }
+        // The driver always asks for UTF-8.
+        let is_utf8 = |name: String| matches!(&*name.to_lowercase(), "utf8" | "utf-8" | "unicode");
+        if !settings.remove("client_encoding").is_none_or(is_utf8) {
+            return Err("client_encoding must be UTF8, or left out".to_owned());
         }
         match settings.get_mut("target_session_attrs") {
             Some(kind) if kind == "primary" => *kind = "read-write".to_owned(),
@@ -97,7 +114,9 @@ mod tests {
     use super::*;
 
     fn parse(text: &str) -> Address {
-        Address::parse(text, Some("from the environment".to_owned())).unwrap()
+        let environment =
+            |name: &str| (name == "PGPASSWORD").then(|| "from the environment".into());
+        Address::parse(text, environment).unwrap()
     }
 
     #[test]
@@ -131,10 +150,11 @@ mod tests {
             "postgres://mei:hunter2?@db1/sale",
             "postgres://mei:hunter2/sale",
             "postgres://mei:hunter2@db1/sale?sslmode=maybe",
+            "postgres://mei:hunter2@db1/sale?client_encoding=LATIN1",
             "host=a,b,c port=1,2 password=hunter2",
             "host=db1 password='hunter2",
         ] {
-            let error = Address::parse(text, None).err().expect(text);
+            let error = Address::parse(text, |_| None).err().expect(text);
             assert!(!error.contains("hunter2"), "{error}");
         }
     }

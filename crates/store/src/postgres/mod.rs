@@ -9,6 +9,7 @@ mod connection;
 mod exchange;
 mod journal;
 mod locks;
+mod pinned;
 mod pool;
 mod safety;
 mod schema;

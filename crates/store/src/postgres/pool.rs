@@ -19,6 +19,14 @@ const LONG_IDLE: Duration = Duration::from_secs(60);
 const BRIEFLY_IDLE: Duration = Duration::from_secs(1);
 /// For this long after a database was found unsafe, writing calls do not even ask it again.
 const STILL_UNSAFE: Duration = Duration::from_millis(250);
+/// For what the driver says too briefly.
+const REMEDIES: [(&str, &str); 2] = [
+    ("password missing", "put the password in the URL or in PGPASSWORD; .pgpass is not read"),
+    (
+        "does not allow writes",
+        "it is a standby, or set to read only; name the primary, or list all hosts",
+    ),
+];
 
 pub(super) struct Pool {
     pub shared: Arc<Shared>,
@@ -32,7 +40,7 @@ pub(super) struct Pool {
 
 impl Pool {
     pub fn new(url: &str, may_write: bool) -> Result<Pool> {
-        let Address { name, hosts } = Address::parse(url, std::env::var("PGPASSWORD").ok())
+        let Address { name, hosts } = Address::parse(url, |name| std::env::var(name).ok())
             .map_err(|cause| StoreError::Database { name: "URL".to_owned(), cause })?;
         let shared = Arc::new(Shared { name, ..Shared::default() });
         Ok(Pool { shared, hosts, may_write, idle: Mutex::default(), danger: Mutex::default() })
@@ -103,7 +111,8 @@ impl Pool {
                 Err(other) => return Err(other),
             }
         }
-        let (connection, finding) = doubtful.ok_or_else(|| self.shared.error(causes.join("; ")))?;
+        let (connection, finding) =
+            doubtful.ok_or_else(|| self.shared.error(with_remedies(&causes)))?;
         let objection = match finding {
             Finding::Unsafe(cause) => self.found_unsafe(cause),
             _ => self.shared.error("commits have been waiting for the standby for seconds"),
@@ -125,6 +134,12 @@ impl Pool {
         connection.driver.limit.set(limit);
         Pooled { pool: self, connection: Some(connection), is_in_transaction: false.into() }
     }
+}
+
+fn with_remedies(causes: &[String]) -> String {
+    let causes = causes.join("; ");
+    let fitting = REMEDIES.iter().filter(|(cause, _)| causes.contains(cause));
+    fitting.fold(causes.clone(), |text, (_, remedy)| format!("{text} ({remedy})"))
 }
 
 pub(super) struct Pooled<'a> {

@@ -12,6 +12,7 @@ use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, Signatur
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+use super::pinned;
 use super::url::Settings;
 
 /// Goes with a failure of TLS that nobody asked for.
@@ -52,10 +53,14 @@ impl Tls {
             Some("require") => Some(Mode::Require),
             Some("prefer") => Some(Mode::Prefer),
             Some("disable") => Some(Mode::Disable),
-            Some(_) => Err("sslmode must be disable, prefer, require, verify-ca or verify-full")?,
+            Some(_) => Err(
+                "sslmode, or PGSSLMODE, must be disable, prefer, require, verify-ca or verify-full",
+            )?,
         };
         if certificate.is_some() != key.is_some() {
-            return Err("give both sslcert and sslkey, or neither".to_owned());
+            return Err(
+                "give both sslcert and sslkey (or PGSSLCERT and PGSSLKEY), or neither".to_owned()
+            );
         }
         Ok(Tls { mode, roots_file, certificate_and_key_files: certificate.zip(key) })
     }
@@ -97,13 +102,14 @@ impl Tls {
         Ok(MakeRustlsConnect::new(config))
     }
 
-    fn roots(&self) -> Result<RootCertStore, String> {
-        let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(match &self.roots_file {
+    fn roots(&self) -> Result<Roots, String> {
+        let listed = match &self.roots_file {
             Some(file) => certificates("sslrootcert", file)?,
             None => rustls_native_certs::load_native_certs().certs,
-        });
-        Ok(roots)
+        };
+        let mut authorities = RootCertStore::empty();
+        authorities.add_parsable_certificates(listed.iter().cloned());
+        Ok(Roots { listed, authorities })
     }
 }
 
@@ -114,10 +120,16 @@ fn certificates(setting: &str, file: &str) -> Result<Vec<CertificateDer<'static>
     }
 }
 
+#[derive(Debug)]
+struct Roots {
+    listed: Vec<CertificateDer<'static>>,
+    authorities: RootCertStore,
+}
+
 /// Makes those of rustls's checks that the mode asks for.
 #[derive(Debug)]
 struct Verifier {
-    roots: Option<RootCertStore>,
+    roots: Option<Roots>,
     checks_name: bool,
     algorithms: WebPkiSupportedAlgorithms,
 }
@@ -131,7 +143,12 @@ impl ServerCertVerifier for Verifier {
         _: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        if let Some(roots) = &self.roots {
+        let Some(Roots { listed, authorities: roots }) = &self.roots else {
+            return Ok(ServerCertVerified::assertion());
+        };
+        if listed.iter().any(|root| root[..] == certificate[..]) {
+            pinned::verify(certificate, self.checks_name.then_some(name), now)?;
+        } else {
             let (parsed, algorithms) = (ParsedCertificate::try_from(certificate)?, self.algorithms);
             verify_server_cert_signed_by_trust_anchor(&parsed, roots, chain, now, algorithms.all)?;
             if self.checks_name {

@@ -1,6 +1,7 @@
 //! First starts, versions and TLS.
 
-use std::thread;
+use std::process::Command;
+use std::{fs, thread};
 
 use onsale_engine::values::Time;
 use onsale_store::{AuditResult, Seller, Store, StoreError};
@@ -47,6 +48,20 @@ fn a_schema_that_an_administrator_made_is_enough() {
     database.sql("CREATE SCHEMA onsale AUTHORIZATION onsale");
     database.sql(&format!("ALTER DATABASE {} OWNER TO postgres", database.name()));
     assert!(Store::connect(&database.url()).unwrap().journal.is_empty().unwrap());
+}
+
+#[test]
+fn a_role_that_lacks_a_right_is_told_which() {
+    let database = database();
+    database.sql(&format!("ALTER DATABASE {} OWNER TO postgres", database.name()));
+    assert_says(Store::connect(&database.url()), "CREATE SCHEMA onsale AUTHORIZATION onsale");
+    database.sql("CREATE SCHEMA onsale AUTHORIZATION postgres");
+    for right in ["USAGE", "CREATE"] {
+        let grant = format!("GRANT {right} ON SCHEMA onsale TO onsale");
+        assert_says(Store::connect(&database.url()), &grant);
+        database.sql(&grant);
+    }
+    assert!(Store::connect(&database.url()).is_ok());
 }
 
 #[test]
@@ -143,4 +158,39 @@ fn each_tls_mode_checks_what_it_does_in_libpq() {
     let [certificate, key] = ["server.crt", "server.key"].map(|name| right.with_file_name(name));
     let own = format!("sslmode=require sslcert={} sslkey={}", certificate.display(), key.display());
     assert_eq!(connect(&own).unwrap(), "t|/CN=server");
+}
+
+#[test]
+fn a_self_signed_certificate_can_be_its_own_root() {
+    let (server, authority) = Postgres::with_tls();
+    let (url, file) = (server.create_database().url(), |name| authority.with_file_name(name));
+    let openssl = |arguments: &str| {
+        let mut command = Command::new("openssl");
+        let done = command.args(arguments.split(' ')).current_dir(file("")).output().unwrap();
+        assert!(done.status.success(), "{done:?}");
+    };
+    let connect = |root, settings: &str| {
+        Store::connect(&format!("{url}?sslrootcert={}&{settings}", file(root).display()))
+    };
+    let serve = |name| {
+        fs::write(file("server.crt"), fs::read(file(name)).unwrap()).unwrap();
+        server.set("ssl", "on");
+    };
+    let self_sign = "req -x509 -key server.key -subj /CN=db.test -out";
+    let named = |host: &str| format!("sslmode=verify-full&hostaddr=127.0.0.1&host={host}");
+    openssl(&format!("{self_sign} plain.crt"));
+    serve("plain.crt");
+    assert!(connect("plain.crt", "sslmode=verify-ca").is_ok());
+    assert!(connect("plain.crt", &named("db.test")).is_ok());
+    assert_says(connect("plain.crt", &named("other.test")), "not valid for name");
+
+    openssl(&format!("{self_sign} named.crt -addext subjectAltName=DNS:other.test"));
+    serve("named.crt");
+    assert!(connect("named.crt", &named("other.test")).is_ok());
+    assert_says(connect("named.crt", &named("db.test")), "not valid for name");
+    assert_says(connect("plain.crt", "sslmode=verify-ca"), "invalid peer certificate");
+
+    openssl("x509 -in plain.crt -signkey server.key -days -1 -out old.crt");
+    serve("old.crt");
+    assert_says(connect("old.crt", "sslmode=verify-ca"), "Expired");
 }

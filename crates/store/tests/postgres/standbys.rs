@@ -141,7 +141,10 @@ fn a_node_finds_the_primary_among_its_hosts_and_again_after_a_failover() {
     assert!(node.commit(epoch, 1, &[]).unwrap());
 
     let standby_url = database.url_through(&[standby.port()]);
-    assert_says(Store::connect(&standby_url), "does not allow writes");
+    assert_says(
+        Store::connect(&standby_url),
+        "it is a standby, or set to read only; name the primary",
+    );
     let has_batch = |store: Store| store.journal.read(&seller(), 1, 1).unwrap().len() == 1;
     wait_until("the standby shows it", || {
         Store::connect_to_read(&standby_url).is_ok_and(has_batch)

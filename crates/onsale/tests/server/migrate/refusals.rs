@@ -45,7 +45,7 @@ fn only_a_store_is_moved_and_only_to_an_empty_place() {
         homes.iter().for_each(|(target, _)| source.move_to(target).fails(&["not empty"]));
     }
     KINDS.iter().for_each(|kind| kind().move_to(&kind()).fails(&["no onsale store"]));
-    for address in ["mysql://mei:PASSWORD@127.0.0.1/sale", "host=127.0.0.1 password=PASSWORD"] {
+    for address in ["mysql://mei:PASSWORD@127.0.0.1/sale", "./host=db password=PASSWORD"] {
         let target = Home { address: address.replace("PASSWORD", PASSWORD), ..Home::folder() };
         homes[0].0.move_to(&target).fails(&["--to", "postgres:// URL"]);
     }
@@ -58,7 +58,7 @@ fn a_cluster_that_spans_databases_is_not_moved() {
     first.site =
         first.site.with_config(&format!("[sellers.agent]\ndatabase = '{}'", other.address));
     first.site.selling(&format!("seller = 'agent'\n{}", gala_catalog("", "capacity = 9"))).stop();
-    first.move_to(&Home::folder()).fails(&["seller `agent`", "another database"]);
+    first.move_to(&Home::folder()).fails(&["seller `agent`", "a database of its own"]);
 }
 
 /// This is what makes every test of a move fail if a migration reaches only one kind of store.
