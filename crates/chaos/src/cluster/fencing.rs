@@ -3,8 +3,9 @@
 use anyhow::{Result, ensure};
 use onsale_testbed::Patroni;
 
-const EDITS: [(&str, &str); 3] = [
-    (" AND epoch = _epoch AND head = _sequence - 1;", ";"),
+const EDITS: [(&str, &str); 4] = [
+    (" AND epoch = _epoch FOR", " FOR"),
+    (" OR head_of(_lease.code) <> _sequence - 1", ""),
     (" AND epoch = _epoch);", ");"),
     (
         "_batch, _taken, _answers);",

@@ -155,11 +155,6 @@ impl Member {
                 "the journal no longer has this node's last batch"
             );
             return Err(Setback::Spoiled(None));
-        } else if followed.head > after && followed.batches.is_empty() {
-            return Err(spoiled(StoreError::Damaged(format!(
-                "the journal has lost batch {}",
-                after + 1
-            ))));
         }
         let mut changed = Vec::new();
         for batch in &followed.batches {

@@ -18,9 +18,8 @@ CREATE TABLE nodes (
 
 CREATE TABLE leases (
     seller text COLLATE "C" PRIMARY KEY,
+    code bigint NOT NULL,
     epoch bigint NOT NULL DEFAULT 0,
-    -- The last batch in the journal.
-    head bigint NOT NULL DEFAULT 0,
     holder bigint,
     renewed_at timestamptz NOT NULL DEFAULT now()
 ) WITH (fillfactor = 10, vacuum_truncate = false);
@@ -32,14 +31,15 @@ CREATE TABLE inbox (
     posted_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     -- Whether its forms have been answered 202.
     is_promised boolean NOT NULL DEFAULT false,
-    content bytea NOT NULL
+    content bytea NOT NULL,
+    -- The transaction that posted it. See `inbox_floor`.
+    posted_by bigint NOT NULL DEFAULT pg_current_xact_id()::text::bigint
 ) WITH (
     autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000,
     vacuum_truncate = false, toast.vacuum_truncate = false
 );
 ALTER TABLE inbox ALTER content SET STORAGE EXTERNAL;
--- Scans can mark the entry of a deleted row as dead only if it has that entry to itself.
-CREATE INDEX ON inbox (seller) WITH (deduplicate_items = off);
+CREATE INDEX ON inbox (seller, posted_by);
 
 -- The parcels that a batch consumed, and the answer to each.
 ALTER TABLE journal ADD parcels bigint[], ADD answers bytea[];
@@ -52,6 +52,25 @@ LANGUAGE sql AS $$ SELECT (date_part('epoch', clock_timestamp()) * 1000)::bigint
 CREATE FUNCTION microseconds_since(moment timestamptz) RETURNS bigint
 LANGUAGE sql STABLE AS $$
     SELECT (date_part('epoch', statement_timestamp() - moment) * 1000000)::bigint
+$$;
+
+-- The last batch in the journal of the seller with this code.
+CREATE FUNCTION head_of(code bigint) RETURNS bigint
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN coalesce((
+        SELECT id FROM journal WHERE id >= code << 40 AND id < (code + 1) << 40
+        ORDER BY id DESC LIMIT 1
+    ) - (code << 40), 0);
+END
+$$;
+
+-- Where the next listing of the inbox can start, given the lowest `posted_by` in this one. No parcel
+-- that commits later can be below it. While any long snapshot is open, deleted parcels cannot be
+-- cleared, and a listing from the very start would have to pass them all.
+CREATE FUNCTION inbox_floor(lowest bigint) RETURNS bigint
+LANGUAGE sql STABLE AS $$
+    SELECT least(lowest, pg_snapshot_xmin(pg_current_snapshot())::text::bigint)
 $$;
 
 CREATE FUNCTION is_alive(node bigint, heard_at timestamptz, lease_ms bigint) RETURNS boolean
@@ -88,11 +107,7 @@ LANGUAGE sql AS $$
     INSERT INTO sellers (seller, code) SELECT _seller, _code
     WHERE NOT EXISTS (SELECT FROM sellers WHERE seller = _seller) ON CONFLICT DO NOTHING;
 
-    INSERT INTO leases (seller, head)
-    SELECT seller, coalesce((
-        SELECT max(id) - (_code << 40) FROM journal WHERE id >= _code << 40 AND id < (_code + 1) << 40
-    ), 0)
-    FROM sellers
+    INSERT INTO leases (seller, code) SELECT seller, code FROM sellers
     WHERE seller = _seller AND NOT EXISTS (SELECT FROM leases WHERE seller = _seller)
     ON CONFLICT DO NOTHING;
 
@@ -100,23 +115,28 @@ LANGUAGE sql AS $$
 $$;
 
 -- Says whether the caller is the seller's writer and, if so, appends its batch, if it has one.
--- Updating the lease makes a takeover wait for this commit, or this find the new epoch.
+-- Locking the lease makes a takeover wait for this commit, or this find the new epoch.
 CREATE FUNCTION append(
     _seller text, _epoch bigint, _sequence bigint, _id bigint, _checksum bigint, _batch bytea,
     _parcels bigint[], _were_promised boolean[], _answers bytea[]
 ) RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
+    _lease leases;
     _taken bigint[];
 BEGIN
     IF _batch IS NULL THEN
         RETURN EXISTS (SELECT FROM leases WHERE seller = _seller AND epoch = _epoch);
     END IF;
 
-    UPDATE leases SET head = _sequence, renewed_at = clock_timestamp()
-    WHERE seller = _seller AND epoch = _epoch AND head = _sequence - 1;
-    IF NOT FOUND THEN
+    SELECT * INTO _lease FROM leases WHERE seller = _seller AND epoch = _epoch FOR NO KEY UPDATE;
+    IF NOT FOUND OR head_of(_lease.code) <> _sequence - 1 THEN
         RETURN false;
+    END IF;
+
+    -- Not every time, since each update leaves a dead row behind.
+    IF microseconds_since(_lease.renewed_at) NOT BETWEEN 0 AND 300000 THEN
+        UPDATE leases SET renewed_at = clock_timestamp() WHERE seller = _seller;
     END IF;
 
     IF cardinality(_parcels) > 0 THEN

@@ -42,10 +42,14 @@ const LEASES: &str = "
     SELECT seller, epoch,
         CASE WHEN holder = $1 AND microseconds_since(renewed_at) <= $2::bigint * 1000
             OR is_alive(holder, renewed_at, $2) THEN holder END,
-        head,
+        head_of(code),
         coalesce((SELECT sequence FROM sellers WHERE seller = leases.seller), 0),
-        (SELECT true FROM inbox WHERE seller = leases.seller LIMIT 1) IS NOT NULL
-    FROM leases ORDER BY seller";
+        lowest IS NOT NULL,
+        inbox_floor(lowest)
+    FROM leases, LATERAL (
+        SELECT min(posted_by) AS lowest FROM inbox WHERE seller = leases.seller AND posted_by >= $3
+    ) AS parcels
+    ORDER BY seller";
 
 const CLOCK: &str = "SELECT now_ms(), test_clock_ms, oldest_schema::bigint FROM cluster";
 
@@ -55,6 +59,7 @@ pub(super) struct Attending {
     node: NodeId,
     schema: i64,
     checked_at: Instant,
+    inbox_floor: i64,
 }
 
 impl Attending {
@@ -76,7 +81,7 @@ impl Attending {
             db.call_unless(&SqlState::LOCK_NOT_AVAILABLE, db.client.execute(&lock, &[&node]))
         })?;
         let (schema, checked_at) = (schema::latest_version(), Instant::now());
-        Ok(Attending { pool, db, node, schema, checked_at })
+        Ok(Attending { pool, db, node, schema, checked_at, inbox_floor: 0 })
     }
 
     fn ask(&mut self, report: Option<&Report>) -> Result<Survey> {
@@ -88,7 +93,8 @@ impl Attending {
             self.checked_at = Instant::now();
         }
         let asker: Params = &[&self.node, &LEASE_MS];
-        let reads = [(NODES, asker), (LEASES, asker), (CLOCK, &[])];
+        let reads =
+            [(NODES, asker), (LEASES, &[&self.node, &LEASE_MS, &self.inbox_floor]), (CLOCK, &[])];
         let answers = match report {
             None => self.db.query_all(&reads)?,
             Some(Report { node: NodeState { id, name, rank, elsewhere }, leases }) => {
@@ -103,6 +109,7 @@ impl Attending {
         if clock.get::<_, i64>(2) > self.schema {
             return Err(StoreError::TooNew(schema::place(&self.db)));
         }
+        self.inbox_floor = leases.iter().map(|row| row.get(6)).min().unwrap_or(0);
         let (nodes, leases) =
             (nodes.iter().map(node).collect(), leases.iter().map(lease).collect());
         Ok(Survey { now_ms: clock.get(0), test_clock_ms: clock.get(1), nodes, leases })

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use futures_util::future::try_join_all;
+use onsale_engine::values::Id;
 use tokio_postgres::error::{DbError, Severity, SqlState};
 use tokio_postgres::types::ToSql;
 use tokio_postgres::{Client, Row, Statement};
@@ -60,6 +61,8 @@ pub(super) struct Connection {
     statements: RefCell<HashMap<String, Statement>>,
     /// When the last write was sent that the standby has confirmed.
     pub confirmed_at: Cell<Option<Instant>>,
+    /// By seller. They are transaction ids, and so hold only on this server.
+    pub inbox_floors: RefCell<HashMap<Id, i64>>,
 }
 
 pub(super) struct Driver {
@@ -115,8 +118,8 @@ impl Connection {
             Wire::open(host, needs_primary).map_err(|cause| shared.error(cause))?;
         let (wire, shared, limit) = (wire.into(), shared.clone(), host.connect_time.into());
         let driver = Driver { wire, shared, limit, primary: None, era: None };
-        let (statements, confirmed_at) = Default::default();
-        let connection = Connection { client, driver, statements, confirmed_at };
+        let (statements, confirmed_at, inbox_floors) = Default::default();
+        let connection = Connection { client, driver, statements, confirmed_at, inbox_floors };
         connection.run(SESSION)?;
         connection.driver.wire.borrow_mut().heeds_warnings = true;
         Ok(connection)

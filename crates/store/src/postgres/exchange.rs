@@ -19,12 +19,16 @@ const CONFIRMED_FOR: Duration = Duration::from_millis(500);
 const LEAD: &str = "
     WITH led AS MATERIALIZED (
         SELECT append($1, $2, $3, $4, $5, $6, $7, $8, $9) AS is_writer
+    ), present AS MATERIALIZED (
+        SELECT * FROM inbox WHERE seller = $1 AND posted_by >= $12
     ), listed AS MATERIALIZED (
         SELECT id, microseconds_since(posted_at) AS age, is_promised,
             CASE WHEN id NOT IN (SELECT unnest($10::bigint[])) THEN content END AS content
-        FROM inbox WHERE seller = $1 AND id NOT IN (SELECT unnest($7::bigint[]))
+        FROM present WHERE id NOT IN (SELECT unnest($7::bigint[]))
     )
     SELECT id, age, content, CASE WHEN is_promised THEN 'promised' ELSE 'posted' END FROM listed
+    UNION ALL
+    SELECT inbox_floor(min(posted_by)), NULL, NULL, 'floor' FROM present
     UNION ALL
     SELECT NULL, NULL, NULL, CASE
         WHEN NOT is_writer THEN 'lost'
@@ -46,10 +50,12 @@ const FOLLOW: &str = "
         )) RETURNING id
     ), batches AS MATERIALIZED (
         SELECT * FROM journal WHERE id > $2 AND id <= $3 ORDER BY id LIMIT 64
+    ), present AS MATERIALIZED (
+        SELECT * FROM inbox WHERE seller = $1 AND posted_by >= $11
     ), promised AS MATERIALIZED (
         SELECT id, microseconds_since(posted_at) AS age,
             CASE WHEN id NOT IN (SELECT unnest($8::bigint[])) THEN content END AS content
-        FROM inbox WHERE seller = $1 AND is_promised
+        FROM present WHERE is_promised
     )
     SELECT id, checksum, batch, 'batch' FROM batches
     UNION ALL
@@ -61,12 +67,14 @@ const FOLLOW: &str = "
     UNION ALL
     SELECT id, age, content, 'promised' FROM promised
     UNION ALL
+    SELECT inbox_floor(min(posted_by)), NULL, NULL, 'floor' FROM present
+    UNION ALL
     SELECT id, NULL, NULL, 'promised now' FROM promising
     UNION ALL
     SELECT id, NULL, NULL, 'promised now' FROM posted WHERE is_promised
     UNION ALL
-    SELECT head, CASE WHEN is_alive(holder, renewed_at, $9) THEN microseconds_since(renewed_at) END,
-        NULL, 'lease'
+    SELECT head_of(code),
+        CASE WHEN is_alive(holder, renewed_at, $9) THEN microseconds_since(renewed_at) END, NULL, 'lease'
     FROM leases WHERE seller = $1
     UNION ALL
     SELECT NULL, NULL, NULL, 'confirmed' WHERE confirm(
@@ -89,7 +97,7 @@ pub(super) fn lead(
     let answers: Vec<_> = consumed.iter().map(|parcel| &parcel.answer[..]).collect();
     let (seller, is_due) = (seller.id.as_str(), is_confirmation_due(db));
     #[rustfmt::skip]
-    let rows = exchange(db, LEAD, &[
+    let rows = exchange(db, seller, LEAD, &[
         &seller, &epoch, &sequence, &id, &checksum, &bytes, &parcels, &were_promised, &answers,
         &known, &is_due,
     ])?;
@@ -105,7 +113,7 @@ pub(super) fn follow(db: &Connection, seller: &Seller, asked: Following) -> Resu
     let is_due = is_confirmation_due(db) || !post.is_empty();
     let id = seller.id.as_str();
     #[rustfmt::skip]
-    let rows = exchange(db, FOLLOW, &[
+    let rows = exchange(db, id, FOLLOW, &[
         &id, &after, &last, &ids, &contents, &promise, &awaited, &known, &LEASE_MS, &is_due,
     ])?;
 
@@ -129,9 +137,12 @@ fn is_confirmation_due(db: &Connection) -> bool {
     db.confirmed_at.get().is_none_or(|at| at.elapsed() >= CONFIRMED_FOR)
 }
 
-fn exchange(db: &Connection, sql: &str, params: Params) -> Result<Vec<Row>> {
-    let sent_at = Instant::now();
-    let rows = db.query(sql, params)?;
+/// The statement's last parameter is where its listing of the inbox starts.
+fn exchange(db: &Connection, seller: &str, sql: &str, params: Params) -> Result<Vec<Row>> {
+    let (sent_at, mut floors) = (Instant::now(), db.inbox_floors.borrow_mut());
+    let floor = floors.entry(seller.into()).or_default();
+    let rows = db.query(sql, &[params, &[&*floor]].concat())?;
+    *floor = of_kind(&rows, "floor").next().map_or(0, |row| row.get(0));
     if of_kind(&rows, "confirmed").next().is_some() {
         db.confirmed_at.set(Some(sent_at));
     }

@@ -145,7 +145,7 @@ impl Side for Database {
 
     fn open(&self) -> Result<()> {
         self.begin_unmarked()?;
-        // That gives each seller a lease whose head is the end of its journal.
+        // That gives each seller a lease.
         self.db.run("SELECT add_seller(seller, code) FROM sellers")?;
         self.commit()
     }

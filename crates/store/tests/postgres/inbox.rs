@@ -2,6 +2,8 @@
 
 use onsale_store::{Consumed, Following, checksum_of};
 
+use onsale_testbed::{Postgres, wait_until};
+
 use crate::support::*;
 
 fn answered(id: i64, was_promised: bool) -> Consumed {
@@ -88,4 +90,28 @@ fn a_follower_catches_up_in_steps_and_can_tell_when_its_batch_is_gone() {
     database.sql("UPDATE journal SET batch = 'other' WHERE batch = 'batch 65'");
     assert_says(node.cluster.follow(&seller, Following::default()), "batch 65");
     assert_says(journal.read(&seller, 60, usize::MAX), "fails its checksum");
+}
+
+#[test]
+fn a_long_report_does_not_make_each_turn_pass_all_earlier_parcels() {
+    const PARCELS: i64 = 400;
+    let postgres = Postgres::start(&[]);
+    let database = postgres.create_database();
+    let [mut writer, follower] = [1, 2].map(|id| Node::start(&database.url(), id));
+    let epoch = writer.take_lease().unwrap();
+    let _report =
+        Frozen::after(&database, "SET transaction_isolation = 'repeatable read'; SELECT 1");
+    for id in 1..=PARCELS {
+        follower.post(id);
+        assert!(writer.attendance.survey(None).unwrap().leases[0].has_parcels);
+        assert!(writer.commit(epoch, id as u64, &[answered(id, false)]).unwrap());
+    }
+
+    // A session's figures are counted when it ends.
+    drop((writer, follower));
+    let sessions = "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'onsale'";
+    wait_until("the nodes have left", || database.sql(sessions) == "0");
+    let read = "SELECT sum(idx_tup_read) FROM pg_stat_user_indexes WHERE relname = 'inbox'";
+    let read: i64 = database.sql(read).parse().unwrap();
+    assert!((PARCELS..30 * PARCELS).contains(&read), "{read} entries were read");
 }

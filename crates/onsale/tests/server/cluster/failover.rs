@@ -25,7 +25,7 @@ fn a_commit_that_the_standby_never_got_is_neither_acknowledged_nor_shown() {
     let (Pair { primary, standby, site }, lost) = (Pair::start(), Form::new(GALA));
     let [a, b] = gala_nodes(&site, 2);
     let kept = b.hold(&Form::new(GALA));
-    let head = || site.database().sql("SELECT head FROM leases");
+    let head = || site.database().sql("SELECT head_of(code) FROM leases");
     let (before, mut gate) = (head(), Gate::on(&site, "journal"));
     let request = a.leave(&lost.dated(a.now()));
     let committer = gate.await_arrival();

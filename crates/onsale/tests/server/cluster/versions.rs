@@ -44,7 +44,7 @@ fn a_record_of_a_newer_format_stops_every_node_and_lets_none_start() {
     // As a newer node would: it takes over, and appends a batch that begins with its version.
     site.database().sql(&format!(
         "BEGIN;
-         UPDATE leases SET holder = NULL, epoch = epoch + 1, head = head + 1;
+         UPDATE leases SET holder = NULL, epoch = epoch + 1;
          INSERT INTO journal (id, seller, checksum, batch)
          SELECT max(id) + 1, 'default', {}, '\\x63' FROM journal;
          COMMIT",
