@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use onsale_engine::records::decode_versioned;
 use onsale_engine::values::Time;
 use onsale_engine::{Command, Engine, Form, Outcome, Refusal, resend};
-use onsale_store::{Followed, Following, ParcelId, StoreError};
+use onsale_store::{Followed, Following, ParcelId};
 
 use super::member::{LONGEST_POLL, Member, SHORTEST_POLL, Setback, spoiled};
 use super::parcel::{Answer, Kind};

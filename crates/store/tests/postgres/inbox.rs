@@ -1,7 +1,6 @@
 //! Parcels on their way to the writer, and batches on their way back.
 
 use onsale_store::{Consumed, Following, checksum_of};
-
 use onsale_testbed::{Postgres, wait_until};
 
 use crate::support::*;

@@ -128,6 +128,9 @@ impl Site {
         let mut command = Command::new(words.next().unwrap());
         command.args(words).args(arguments).current_dir(self.path(""));
         command.env("TMPDIR", self.path("")).env_remove("ONSALE_DATABASE");
+        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("PG")) {
+            command.env_remove(name);
+        }
         let secrets = [
             ("ONSALE_KEY", self.key.as_deref()),
             ("ONSALE_ADMIN_TOKEN", self.admin_token),
