@@ -85,11 +85,8 @@ impl Node {
             threads,
         });
 
-        let mut works = Vec::new();
+        let works = shared.load_sellers()?;
         for database in &shared.databases {
-            for seller in database.store.tables.sellers()? {
-                works.push(shared.load_seller(database, seller)?.1);
-            }
             folding::check_room(&shared, database);
             database.auditing.refresh(&database.store, None);
         }

@@ -68,8 +68,37 @@ impl Shared {
         }
     }
 
-    /// Loads a seller, which is not served until its work runs.
-    pub fn load_seller(
+    /// Loads every seller, one on each core. None is served until its work runs.
+    pub fn load_sellers(self: &Arc<Shared>) -> Result<Vec<Work>, StoreError> {
+        let (mut all, mut works) = (Vec::new(), Vec::new());
+        for database in &self.databases {
+            all.extend(
+                database.store.tables.sellers()?.into_iter().map(|seller| (database, seller)),
+            );
+        }
+        for few in all.chunks(std::thread::available_parallelism().map_or(1, usize::from)) {
+            let loaded: Vec<_> = std::thread::scope(|scope| {
+                let loading: Vec<_> = few
+                    .iter()
+                    .map(|(database, seller)| {
+                        scope.spawn(|| self.load_seller(database, seller.clone()))
+                    })
+                    .collect();
+                loading
+                    .into_iter()
+                    .map(|thread| thread.join().expect("a panic ends the process"))
+                    .collect()
+            });
+            for one in loaded {
+                let (handle, work) = one?;
+                self.sellers.write().push(handle);
+                works.push(work);
+            }
+        }
+        Ok(works)
+    }
+
+    fn load_seller(
         self: &Arc<Shared>,
         database: &Arc<Database>,
         seller: Seller,
@@ -85,7 +114,6 @@ impl Shared {
             let writer = alone.load()?;
             Box::new(move || alone.run(writer))
         };
-        self.sellers.write().push(handle.clone());
         Ok((handle, work))
     }
 
@@ -105,6 +133,7 @@ impl Shared {
         running().map_or_else(
             || {
                 let (handle, work) = self.load_seller(database, seller.clone())?;
+                self.sellers.write().push(handle.clone());
                 threads.push(spawn("writer", work));
                 Ok(handle)
             },
