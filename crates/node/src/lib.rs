@@ -56,7 +56,7 @@ pub use metrics::AtScrape;
 pub use node::{Mode, Node, Settings};
 pub use orders::OpenOrder;
 pub use personal::{Attendee, Contact, Document, Personal, Sex};
-pub use place::{Doubt, Placed, Prepared, Sender};
+pub use place::{Doubt, Placed, Prepared, Sender, Unplaced};
 pub use quiz::Asked;
 pub use reports::Reports;
 pub use room::{Joiner, Turn, TurnState};

@@ -11,7 +11,7 @@ use onsale_engine::values::{KeyedHash, OrderNumber, Serial};
 use onsale_engine::{
     Action, Actor, Buyer, Command, Outcome, Refusal, StoredOrder, Target, opened_by,
 };
-use onsale_store::StoreError;
+use onsale_store::{Snapshot, StoreError};
 
 use crate::node::is_absence;
 use crate::{Key, Node, NodeError, Personal, SellerHandle, Watch};
@@ -165,10 +165,7 @@ impl Node {
         seller: &SellerHandle,
         target: Target,
     ) -> Result<Option<StoredOrder>, NodeError> {
-        if !seller.progress.has_retired.load(Relaxed) {
-            return Ok(None);
-        }
-        self.read_tables(seller, move |tables| match target {
+        self.read_retired(seller, move |tables| match target {
             Target::Serial(serial) | Target::Retired(serial) => tables.order(serial),
             Target::Form(form) => {
                 let found = tables.retired_orders(form)?;
@@ -176,6 +173,18 @@ impl Node {
             }
         })
         .await
+    }
+
+    /// Spares the tables until an order has left memory.
+    async fn read_retired<T: Default + Send + 'static>(
+        &self,
+        seller: &SellerHandle,
+        read: impl FnOnce(&dyn Snapshot) -> Result<T, StoreError> + Send + 'static,
+    ) -> Result<T, NodeError> {
+        match seller.progress.has_retired.load(Relaxed) {
+            true => self.read_tables(seller, read).await,
+            false => Ok(T::default()),
+        }
     }
 
     /// The orders, newest first, that have the buyer's secret and this name with this document.
@@ -218,7 +227,7 @@ impl Node {
         let retired = match buyer.confined_to {
             None => {
                 let key = document.with(buyer.secret);
-                self.read_tables(seller, move |tables| tables.retired_orders(key)).await?
+                self.read_retired(seller, move |tables| tables.retired_orders(key)).await?
             }
             Some(_) => Vec::new(),
         };

@@ -33,6 +33,19 @@ pub struct Placed {
     pub is_new: bool,
 }
 
+/// Why a form does not go to its writer.
+pub struct Unplaced {
+    pub error: NodeError,
+    /// If there is one, the error holds only if [`Node::still_stands`].
+    pub doubt: Option<Doubt>,
+}
+
+impl<E: Into<NodeError>> From<E> for Unplaced {
+    fn from(error: E) -> Unplaced {
+        Unplaced { error: error.into(), doubt: None }
+    }
+}
+
 /// A refusal from the view of a node that may be a moment behind the others.
 pub struct Doubt {
     /// With the last batch that the view had.
@@ -60,15 +73,13 @@ struct Course {
 
 impl Node {
     /// Does at once all that needs `form`. The future that decides it is small, which matters
-    /// since the server copies it several times for each request. A refusal that sets `doubt`
-    /// must be checked by [`Node::still_stands`].
+    /// since the server copies it several times for each request.
     pub fn place<'a>(
         &'a self,
         form: &CheckedForm,
         sender: &Sender,
-        doubt: &mut Option<Doubt>,
-    ) -> Result<impl Future<Output = Result<Placed, NodeError>> + use<'a>, NodeError> {
-        let Prepared { form, course } = self.prepare(form, sender, doubt)?;
+    ) -> Result<impl Future<Output = Result<Placed, NodeError>> + use<'a>, Unplaced> {
+        let Prepared { form, course } = self.prepare(form, sender)?;
         let mut form = Box::new(form);
         Ok(async move {
             if !course.others.is_empty() {
@@ -126,29 +137,27 @@ impl Node {
         Ok(placed)
     }
 
-    pub fn prepare(
-        &self,
-        form: &CheckedForm,
-        sender: &Sender,
-        doubt: &mut Option<Doubt>,
-    ) -> Result<Prepared, NodeError> {
+    pub fn prepare(&self, form: &CheckedForm, sender: &Sender) -> Result<Prepared, Unplaced> {
         let (key, now, offer) =
             (self.keys.form(&form.form_id), self.clock().now(), &form.wish.offer);
-        let mut sellers = self.sellers();
-        let lists = |seller: &Arc<SellerHandle>| seller.view().inventory.catalog().lists(offer);
-        let lister = sellers.iter().position(lists).map(|index| sellers.swap_remove(index));
-        let has_rivals =
-            form.wish.route.is_some() && sellers.iter().any(|other| other.runs_trains());
-        let others: Vec<_> =
-            sellers.into_iter().filter(|other| other.view().forms.may_contain(key)).collect();
+        let (mut lister, mut others, mut has_rivals) = (None, Vec::new(), false);
+        for seller in self.shared.sellers.read().iter() {
+            let view = seller.view();
+            if lister.is_none() && view.inventory.catalog().lists(offer) {
+                lister = Some(seller.clone());
+            } else {
+                has_rivals |= form.wish.route.is_some() && view.has_trains();
+                others.extend(view.forms.may_contain(key).then(|| seller.clone()));
+            }
+        }
         // Any seller can tell that an offer does not exist.
         let Some(seller) = lister.or_else(|| others.first().cloned()) else {
-            *doubt = self.is_clustered().then_some(Doubt { seller: None, form: key });
-            check_form_age(form.issued_at, now)?;
-            return Err(Refusal::UnknownOffer.into());
+            let error = check_form_age(form.issued_at, now).err().unwrap_or(Refusal::UnknownOffer);
+            let doubt = self.is_clustered().then_some(Doubt { seller: None, form: key });
+            return Err(Unplaced { error: error.into(), doubt });
         };
         if sender.key.as_ref().is_some_and(|key| key.seller.code != seller.seller.code) {
-            return Err(NodeError::OtherSeller);
+            return Err(NodeError::OtherSeller.into());
         }
 
         let is_promised = seller.is_promised(key);
@@ -163,11 +172,10 @@ impl Node {
             && let Err(error) = refuse_early(&seller, &view, form, &applicant, sender, now)
         {
             if !is_promised && !view.forms.may_contain(key) {
-                if seller.peer.is_some() && matches!(error, NodeError::Refused(_)) {
-                    *doubt =
-                        Some(Doubt { seller: Some((seller.clone(), view.sequence)), form: key });
-                }
-                return Err(error);
+                let is_doubtful = seller.peer.is_some() && matches!(error, NodeError::Refused(_));
+                let doubt = is_doubtful
+                    .then(|| Doubt { seller: Some((seller.clone(), view.sequence)), form: key });
+                return Err(Unplaced { error, doubt });
             }
             // It is a resend, from someone who may have lost their answer and hold an order.
             lane = Lane::Looks;
@@ -183,7 +191,7 @@ impl Node {
 
     /// How often an offer takes forms from one network, and for one document and one phone.
     pub fn paces(&self, offer: &str) -> Option<(Pace, Option<Pace>, Option<Pace>)> {
-        self.sellers().iter().find_map(|seller| {
+        self.shared.sellers.read().iter().find_map(|seller| {
             let view = seller.view();
             let caps = &view.inventory.catalog().terms_of(offer)?.caps;
             Some((caps.network_pace, caps.document_pace, caps.phone_pace))

@@ -35,10 +35,6 @@ impl Travellers {
 }
 
 impl SellerHandle {
-    pub(crate) fn runs_trains(&self) -> bool {
-        !self.view().inventory.catalog().timetables().is_empty()
-    }
-
     fn known_among(&self, people: &[KeyedHash]) -> Vec<KeyedHash> {
         let view = self.view();
         people.iter().copied().filter(|&person| view.people.may_contain(person)).collect()
@@ -58,7 +54,7 @@ impl SellerHandle {
 
 impl Node {
     fn railways(&self) -> Vec<Arc<SellerHandle>> {
-        self.sellers().into_iter().filter(|seller| seller.runs_trains()).collect()
+        self.sellers().into_iter().filter(|seller| seller.view().has_trains()).collect()
     }
 
     /// A seller that does not answer is left to the check afterwards.

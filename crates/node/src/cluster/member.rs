@@ -24,7 +24,7 @@ pub(crate) struct Member {
     pub(super) desk: Desk,
     pub(super) peer: Arc<Peer>,
     pub(super) cluster: Arc<dyn Cluster>,
-    /// Of the lease that it holds, or may hold.
+    /// Of the lease that it holds, or may hold. It has it before it is the writer, and until it is released.
     pub(super) lease: Option<Epoch>,
     pub(super) inbox: Inbox,
     pub(super) relay: Relay,
@@ -62,32 +62,20 @@ impl Member {
     pub fn new(desk: Desk) -> Member {
         let peer = desk.handle.peer.clone().expect("a member's seller is in a cluster");
         let cluster = desk.handle.database.store.cluster.clone().expect("and so is its store");
-        let (
-            lease,
-            inbox,
-            relay,
-            jobs,
-            round,
-            rush,
-            silence,
-            last_parcel,
-            listed_at,
-            failed_commits,
-        ) = Default::default();
         Member {
             desk,
             peer,
             cluster,
-            lease,
-            inbox,
-            relay,
-            jobs,
-            round,
-            rush,
-            silence,
-            last_parcel,
-            listed_at,
-            failed_commits,
+            lease: None,
+            inbox: Inbox::default(),
+            relay: Relay::default(),
+            jobs: Vec::new(),
+            round: Round::default(),
+            rush: Rush::default(),
+            silence: Duration::ZERO,
+            last_parcel: None,
+            listed_at: None,
+            failed_commits: 0,
         }
     }
 

@@ -39,6 +39,12 @@ pub struct View {
     pub(crate) people: KnownKeys,
 }
 
+impl View {
+    pub(crate) fn has_trains(&self) -> bool {
+        !self.inventory.catalog().timetables().is_empty()
+    }
+}
+
 impl Default for View {
     fn default() -> View {
         let (inventory, catalog_version, sequence, forms, people): (Inventory, _, _, _, _) =

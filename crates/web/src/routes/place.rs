@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use onsale_engine::records::{Channel, Status};
 use onsale_engine::values::KeyedHash;
 use onsale_engine::{Denial, Refusal};
-use onsale_node::{CheckedForm, Key, NodeError, Placed, Sender};
+use onsale_node::{CheckedForm, Key, NodeError, Placed, Sender, Unplaced};
 
 use super::AppState;
 use crate::app::App;
@@ -77,19 +77,28 @@ enum Brake {
 }
 
 /// Counts the form against its sender's paces.
-fn brake_for(
-    app: &App,
-    client: Client,
-    sender: &Sender,
-    form: &CheckedForm,
-    question: Option<KeyedHash>,
-) -> Option<Brake> {
+fn brake_for(app: &App, client: Client, sender: &Sender, form: &CheckedForm) -> Option<Brake> {
     let too_soon = sender.key.is_none().then(|| check_pace(app, client, form).err()).flatten();
     let is_spent =
         |key| app.throttles.tries.wait(key, QUIZ_TRIES, app.node.clock().now_ms()).is_some();
     too_soon
         .map(|(limit, wait)| Brake::Limit(limit, wait))
-        .or(question.is_some_and(is_spent).then_some(Brake::QuestionSpent))
+        .or(question_of(app, form).is_some_and(is_spent).then_some(Brake::QuestionSpent))
+}
+
+fn question_of(app: &App, form: &CheckedForm) -> Option<KeyedHash> {
+    form.shown.quiz.map(|(token, _)| app.node.keys.secret(token))
+}
+
+fn is_wrong_answer(unplaced: &Unplaced) -> bool {
+    matches!(unplaced.error, NodeError::Refused(Refusal::Denied(Denial::QuizWrong)))
+}
+
+/// A wrong answer is refused from the view, so it is counted before the next can come.
+fn spend_try(app: &App, form: &CheckedForm) {
+    if let Some(key) = question_of(app, form) {
+        app.throttles.tries.spend(key, QUIZ_TRIES, app.node.clock().now_ms());
+    }
 }
 
 async fn decide(
@@ -106,39 +115,25 @@ async fn decide(
     let attempt = throttles.personal_refusals.attempt(probing, clock).await?;
     let mut brake = attempt.wait().map(|wait| Brake::Limit(Limit::Refusals, wait));
 
-    let (mut is_second_look, mut is_counted) = (false, false);
-    let (placing, echo) = loop {
-        let mut doubt = None;
-        let placed = {
-            let form: FormBody = parse_json(&body)?;
-            let form = form.check(app, sender.key.as_deref())?;
-            let question = form.shown.quiz.map(|(token, _)| app.node.keys.secret(token));
-            if !is_second_look {
-                brake = brake.or(brake_for(app, client, &sender, &form, question));
-                sender.is_throttled = brake.is_some();
-            }
-            let placing = app.node.place(&form, &sender, &mut doubt);
-            // A wrong answer is refused from the view, so it is counted before the next can come.
-            if let (Some(key), Err(NodeError::Refused(Refusal::Denied(Denial::QuizWrong))), false) =
-                (question, &placing, is_counted)
-            {
-                throttles.tries.spend(key, QUIZ_TRIES, clock.now_ms());
-                is_counted = true;
-            }
-            (placing, Echo::of(&form))
-        };
-        // This node may not have heard yet of the form's order, or of freed stock.
-        let Some(doubt) = doubt.filter(|_| !is_second_look) else { break placed };
-        if app.node.still_stands(doubt).await? {
-            break placed;
+    let (placing, echo) = {
+        let form: FormBody = parse_json(&body)?;
+        let form = form.check(app, sender.key.as_deref())?;
+        brake = brake.or(brake_for(app, client, &sender, &form));
+        sender.is_throttled = brake.is_some();
+        let placing = app.node.place(&form, &sender);
+        if placing.as_ref().is_err_and(is_wrong_answer) {
+            spend_try(app, &form);
         }
-        is_second_look = true;
+        (placing, Echo::of(&form))
     };
-    // It is part of the connection's buffer, which can then be used again.
-    drop(body);
     let placed = match placing {
-        Ok(placing) => placing.await,
-        Err(error) => Err(error),
+        Ok(placing) => {
+            // It is part of the connection's buffer, which can then be used again.
+            drop(body);
+            placing.await
+        }
+        Err(Unplaced { error, doubt: None }) => Err(error),
+        Err(unplaced) => Box::pin(look_again(app, &sender, &body, unplaced)).await?,
     };
     let placed = placed.map_err(|error| match (error, brake) {
         (NodeError::Refused(Refusal::Throttled), Some(Brake::Limit(limit, wait))) => {
@@ -161,4 +156,32 @@ async fn decide(
         _ => view.polled(status, &placed.order, app),
     };
     Ok((outcome, response))
+}
+
+/// This node may not have heard yet of the form's order, or of freed stock.
+async fn look_again(
+    app: &App,
+    sender: &Sender,
+    body: &[u8],
+    first: Unplaced,
+) -> Result<Result<Placed, NodeError>, Problem> {
+    let is_counted = is_wrong_answer(&first);
+    if let Some(doubt) = first.doubt
+        && app.node.still_stands(doubt).await?
+    {
+        return Ok(Err(first.error));
+    }
+    let placing = {
+        let form: FormBody = parse_json(body)?;
+        let form = form.check(app, sender.key.as_deref())?;
+        let placing = app.node.place(&form, sender);
+        if !is_counted && placing.as_ref().is_err_and(is_wrong_answer) {
+            spend_try(app, &form);
+        }
+        placing
+    };
+    Ok(match placing {
+        Ok(placing) => placing.await,
+        Err(unplaced) => Err(unplaced.error),
+    })
 }

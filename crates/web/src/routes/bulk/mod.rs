@@ -187,7 +187,7 @@ fn prepare(
     let echo = Echo::of(&form);
     // A call with a key has waited for this node to be up to date.
     app.node
-        .prepare(&form, sender, &mut None)
-        .map_err(|error| echo.problem(error))
+        .prepare(&form, sender)
+        .map_err(|unplaced| echo.problem(unplaced.error))
         .map(|form| (form, echo))
 }
