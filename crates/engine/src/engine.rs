@@ -11,15 +11,15 @@ use crate::jobs::Sweep;
 use crate::line::STEP_WORK;
 use crate::people::Limits;
 use crate::records::{
-    Activation, Batch, BatchReader, BatchWriter, Destination, Effect, Fact, FactKey, FormatError,
-    Message, Method, Order, Record, decode_versioned, write_versioned,
+    Activation, Batch, BatchReader, BatchWriter, Counters, Destination, Event, EventPage, Fact,
+    FactKey, FormatError, Message, Order, Record, decode_versioned, write_versioned,
 };
 use crate::state::{KnownKeys, News, State, StateError};
 use crate::stock::{Facts, Inventory, InventoryUpdate};
-use crate::values::{Amount, KeyedHash, Serial, Time};
+use crate::values::{KeyedHash, Serial, Time};
 
 const LOADED_TOGETHER: usize = 32;
-const OUTBOX_PAGE: usize = 500;
+const OUTBOX_PAGE: u32 = 2000;
 
 /// One step is [`Engine::begin`], any number of [`Engine::apply`], and [`Engine::finish`]. Its
 /// outcomes may be told only once its batch is durable. If that fails, drop the engine.
@@ -33,6 +33,8 @@ pub struct Engine {
     pub(crate) line_work: usize,
     pub(crate) holds_from: Time,
     pub(crate) changed: Vec<Serial>,
+    /// Of this step.
+    pub(crate) events: Vec<Event>,
     batch: BatchWriter,
     scratch: Vec<u8>,
 }
@@ -53,7 +55,7 @@ impl Engine {
         (state.sequence, state.now) = (position.sequence, position.time);
         state.last_serial = position.last_serial;
         let sweep = Sweep::after(position.time);
-        let (draws, line_work, holds_from, changed, batch, scratch) = Default::default();
+        let (draws, line_work, holds_from, changed, events, batch, scratch) = Default::default();
         Engine {
             state,
             limits,
@@ -63,6 +65,7 @@ impl Engine {
             line_work,
             holds_from,
             changed,
+            events,
             batch,
             scratch,
         }
@@ -94,6 +97,8 @@ impl Engine {
         let records = BatchReader::new(&batch.bytes)?;
         (self.state.sequence, self.state.now) = (batch.sequence, records.time);
         self.sweep = Sweep::after(records.time);
+        // That batch has them.
+        self.state.reminders.drop_due(records.time);
         self.load_all(records, catalog)
     }
 
@@ -142,6 +147,7 @@ impl Engine {
         self.changed.clear();
         self.state.news = News::default();
         self.line_work = STEP_WORK;
+        self.call_off_slice();
         self.expire_slice();
         self.state.lines.ring_alarms(self.state.now);
         self.serve_lines();
@@ -182,20 +188,16 @@ impl Engine {
             }
             Command::Change(change) => self.change(change),
             Command::Place(form) => self.place(form),
-            Command::OnOrder { target, actor, action } => self.act(*target, *actor, *action),
+            Command::OnOrder { target, actor, action } => self.act(*target, *actor, action),
             Command::Find { document, buyer } => Ok(self.find(*document, *buyer)),
             Command::ChangeCatalog { catalog, replaces_version, blob } => {
                 self.change_catalog(catalog, *replaces_version, *blob)
             }
-            Command::ReadOutbox { destination, after } => {
-                let least =
-                    Effect::Refund { attempt: 0, method: Method::Test, amount: Amount(i64::MIN) };
-                let first = Message { order: Serial(after.0 + 1), effect: least };
-                let lane = self.state.outbox.get(destination).into_iter();
-                Ok(Outcome::Outbox(
-                    lane.flat_map(|lane| lane.range(first..)).take(OUTBOX_PAGE).copied().collect(),
-                ))
+            Command::Many(commands) => {
+                Ok(Outcome::Many(commands.iter().map(|one| self.apply(one)).collect()))
             }
+            Command::FillBatch(kind) => Ok(self.fill_batch(*kind)),
+            Command::ReadOutbox { .. } | Command::CallOffProgress(_) => self.read(command),
             Command::Travels(people) => Ok(Outcome::Travels(self.travels(people))),
             Command::KeepTime => {
                 self.batch.keep_time();
@@ -207,6 +209,12 @@ impl Engine {
 
     /// The batch to journal, unless nothing changed.
     pub fn finish(&mut self) -> Option<Batch> {
+        if !self.events.is_empty() {
+            let (at, events) = (self.state.now, std::mem::take(&mut self.events));
+            let last = self.state.counters.events + events.len() as u64;
+            self.put_fact(Fact::Events(EventPage { last, at, events }));
+            self.put_fact(Fact::Counters(Counters { events: last, ..self.state.counters }));
+        }
         let bytes = self.batch.finish(self.state.now);
         self.state.sequence -= u64::from(bytes.is_none());
         bytes.map(|bytes| Batch { sequence: self.state.sequence, bytes })
@@ -240,7 +248,11 @@ impl Engine {
 
     /// The message that is next for each destination.
     pub fn first_messages(&self) -> impl Iterator<Item = Message> {
-        self.state.outbox.values().filter_map(|lane| lane.first().copied())
+        self.outbox_lengths().filter_map(|(destination, _)| self.state.outbox.first(destination))
+    }
+
+    pub fn last_event(&self) -> u64 {
+        self.state.counters.events
     }
 
     pub fn known_forms(&self) -> KnownKeys {
@@ -280,9 +292,9 @@ impl Engine {
         self.state.shelf.len()
     }
 
-    /// How many messages wait for each destination that has had any.
+    /// How many messages wait for each destination that has any.
     pub fn outbox_lengths(&self) -> impl Iterator<Item = (Destination, usize)> {
-        self.state.outbox.iter().map(|(destination, lane)| (*destination, lane.len()))
+        self.state.outbox.lengths()
     }
 
     pub(crate) fn inventory(&self) -> &Inventory {
@@ -310,13 +322,37 @@ impl Engine {
         self.state.put(record, catalog.cloned()).expect("a checked change fits the state");
     }
 
-    pub(crate) fn put_order(&mut self, order: &Order) {
+    pub(crate) fn read_outbox(
+        &self,
+        destination: Destination,
+        after: Option<Message>,
+        most: u32,
+    ) -> Outcome {
+        let due =
+            self.state.outbox.after(destination, after).take_while(|m| m.due <= self.state.now);
+        let with_order = |message: Message| {
+            Some((message, self.state.with_personal(self.state.order(message.order)?)))
+        };
+        Outcome::Outbox(due.take(most.min(OUTBOX_PAGE) as usize).filter_map(with_order).collect())
+    }
+
+    /// Every rule ends here. What the order's new version means for the ledger and the events follows.
+    pub(crate) fn put_order(&mut self, order: &mut Order) {
+        let earlier = self.state.order(order.serial);
+        earlier.as_ref().inspect(|earlier| self.book(earlier, order));
+        self.note_events(earlier.as_ref(), order);
+        self.write_order(order, earlier);
+    }
+
+    pub(crate) fn write_order(&mut self, order: &Order, earlier: Option<Order>) {
         if order.serial <= self.state.last_serial {
             self.changed.push(order.serial);
         }
         self.scratch.clear();
         write_versioned(order, &mut self.scratch);
         self.batch.push(&Record::Order(&self.scratch));
-        self.state.put_order(order, &self.scratch).expect("a checked order fits the state");
+        self.state
+            .replace_order(earlier, order, &self.scratch)
+            .expect("a checked order fits the state");
     }
 }

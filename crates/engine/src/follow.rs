@@ -36,7 +36,7 @@ impl Engine {
             Command::Place(form) => self.state.find(Target::Form(form.keys.form)).is_some(),
             Command::OnOrder { action, .. } => *action == Action::Look,
             Command::ChangeCatalog { blob, .. } => blob.is_none(),
-            Command::Find { .. } | Command::Travels(_) => true,
+            Command::Find { .. } | Command::Travels(_) | Command::CallOffProgress(_) => true,
             _ => false,
         }
     }
@@ -54,6 +54,10 @@ impl Engine {
             }
             Command::Find { document, buyer } => Ok(self.show(self.opened_with(*document, *buyer))),
             Command::Travels(people) => Ok(Outcome::Travels(self.travels(people))),
+            Command::ReadOutbox { destination, after, most } => {
+                Ok(self.read_outbox(*destination, *after, *most))
+            }
+            Command::CallOffProgress(offer) => self.call_off_progress(offer),
             _ => Err(Refusal::TryAgain),
         }
     }

@@ -23,9 +23,13 @@ mod staff;
 mod state;
 
 pub use command::{
-    Action, Actor, Buyer, Command, Denial, Form, Outcome, Refusal, Route, StoredOrder, Target, Wish,
+    Action, Actor, Buyer, CallOffProgress, Cancellation, Change, Command, Decision, Denial, Form,
+    Outcome, RefundNews, Refusal, Route, StoredOrder, Taken, Target, Wish,
 };
 pub use engine::{Engine, Position};
-pub use orders::{FORM_LIFE_SECONDS, MOST_FOUND, check_form_age, opened_by, resend};
+pub use money::GRACE_SECONDS;
+pub use orders::{
+    ChangeQuote, FORM_LIFE_SECONDS, MOST_FOUND, RefundQuote, check_form_age, opened_by, resend,
+};
 pub use staff::{Release, StaffChange};
 pub use state::{KnownKeys, News, StateError};

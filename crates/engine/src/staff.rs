@@ -5,7 +5,7 @@ use minicbor::{Decode, Encode};
 use crate::Engine;
 use crate::catalog::Class;
 use crate::command::{Outcome, Refusal};
-use crate::records::{Control, Fact, FactKey, FactKind, KeyHolder, Released};
+use crate::records::{Control, Cursor, Fact, FactKey, FactKind, KeyHolder, Released};
 use crate::values::{Id, KeyedHash};
 
 /// Each can be sent again without effect.
@@ -40,6 +40,19 @@ pub enum StaffChange {
         #[n(1)]
         is_registered: bool,
     },
+    /// Cancels an event or a run for good, and refunds everyone.
+    #[n(5)]
+    CallOff(#[n(0)] Id),
+    /// Moves a reader of the events, provided that it is still at `from`, if that is given.
+    #[n(6)]
+    MoveCursor {
+        #[n(0)]
+        reader: Id,
+        #[n(1)]
+        from: Option<u64>,
+        #[n(2)]
+        to: u64,
+    },
 }
 
 #[derive(Clone, Debug, Encode, Decode)]
@@ -60,6 +73,15 @@ impl Engine {
             }
             StaffChange::Release { target, class, what } => {
                 self.release_stock(target, class, what)?
+            }
+            StaffChange::CallOff(offer) => self.call_off(offer)?,
+            StaffChange::MoveCursor { reader, from, to } => {
+                let at = self.facts().cursor(reader);
+                if from.is_some() && at != *from && at != Some(*to) {
+                    return Err(Refusal::CursorMoved);
+                }
+                let after = self.state.counters.events.min(*to);
+                self.put_fact(Fact::Cursor(Cursor { reader: reader.clone(), after }));
             }
             StaffChange::IssueKey(holder) => self.put_fact(Fact::Key(holder.clone())),
             StaffChange::RevokeKey(name) if self.facts().has_key(name) => {

@@ -1,5 +1,5 @@
-//! The few rate limits that hold for a whole cluster, since each use costs money or is a guess at
-//! a code. The first seller's writer keeps them, in memory.
+//! The few rate limits that hold for a whole cluster, since each use costs money, is a guess at a
+//! code, or counts against a provider's limit. The first seller's writer keeps them, in memory.
 
 use std::time::Duration;
 
@@ -17,6 +17,8 @@ pub enum Allowance {
     Verifications,
     #[n(1)]
     CodeTries,
+    #[n(2)]
+    Payments,
 }
 
 #[derive(Clone, Copy, Encode, Decode)]
@@ -35,7 +37,7 @@ pub enum Spending {
 pub type Wait = Option<(usize, Duration)>;
 
 #[derive(Default)]
-pub(crate) struct Allowances([Budget; 2]);
+pub(crate) struct Allowances([Budget; 3]);
 
 impl Allowances {
     pub fn spend(

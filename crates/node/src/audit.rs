@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use onsale_engine::StoredOrder;
 use onsale_engine::audit::{Auditor, Report, RivalAudit, Scene};
 use onsale_engine::records::{
-    Batch, Entry, Fact, FactKey, Message, Order, Status, decode_versioned,
+    Batch, Entry, Fact, FactKey, FactKind, Order, Status, decode_versioned,
 };
 use onsale_engine::stock::PoolKey;
 use onsale_engine::values::Serial;
@@ -69,7 +69,7 @@ fn facts(tables: &dyn Snapshot, tail: &Changes) -> Result<BTreeMap<FactKey, Fact
     let stored = tables.all_facts()?.into_iter().map(|fact| (fact.key(), fact));
     let mut facts: BTreeMap<_, _> = stored.collect();
     for (key, change) in &tail.facts {
-        if !change.is_live && !key.kind.is_history() {
+        if key.kind == FactKind::Events || !change.is_live && !key.kind.is_history() {
             facts.remove(key);
         } else if let Some(fact) = &change.fact {
             facts.insert(key.clone(), fact.clone());
@@ -101,10 +101,6 @@ fn audit_seller(
     tail.entries
         .iter()
         .for_each(|entry| later_entries.entry(entry.order).or_default().push(*entry));
-    let mut outbox = BTreeMap::<Serial, Vec<Message>>::new();
-    let stored = tables.outbox()?.into_iter().filter(|message| !tail.outbox.contains_key(message));
-    let later = tail.outbox.iter().filter(|(_, unsent)| **unsent).map(|(message, _)| *message);
-    stored.chain(later).for_each(|message| outbox.entry(message.order).or_default().push(message));
 
     let mut check = |serial: Serial, folded: Option<(StoredOrder, Details)>| {
         let change = tail.orders.get(&serial);
@@ -126,7 +122,7 @@ fn audit_seller(
                 _ => {}
             }
             let retired = change.map_or(retired, |change| change.retired);
-            auditor.order(&order, retired, &entries, &outbox.remove(&serial).unwrap_or_default());
+            auditor.order(&order, retired, &entries);
             if let Some(rivals) = &mut rivals {
                 rivals.add(&order, &entries, &auditor.scene);
             }

@@ -30,6 +30,7 @@ pub struct CheckedForm<'a> {
     pub stand_ins: Vec<(IdentifyBy, Id)>,
     pub shown: Shown<'a>,
     pub pay: Option<Method>,
+    pub discount: Option<CodeHash>,
 }
 
 /// The parts of a form that a resend may renew.
@@ -60,6 +61,8 @@ struct Content<'a> {
     personal: &'a Personal<'a>,
     #[n(5)]
     route: Option<(&'a Id, &'a Id, &'a Option<Id>)>,
+    #[n(6)]
+    discount: Option<CodeHash>,
 }
 
 impl CheckedForm<'_> {
@@ -90,6 +93,7 @@ impl CheckedForm<'_> {
                 QuizProof { asking: id, expires_at, is_right, pass }
             }),
             is_throttled: sender.is_throttled,
+            discount: self.discount,
             ..Applicant::default()
         };
         for (index, (document, attendee)) in
@@ -127,7 +131,8 @@ impl CheckedForm<'_> {
             (self, Vec::with_capacity(256));
         let route = wish.route.as_ref().map(|route| (&route.from, &route.to, &route.train));
         let Wish { offer, class, fares, .. } = wish;
-        let content = Content { secret, offer, class, fares, personal, route };
+        let content =
+            Content { secret, offer, class, fares, personal, route, discount: self.discount };
         minicbor::encode(content, &mut bytes).expect("writing to memory cannot fail");
 
         let document = |(kind, number): &(DocumentKind, Id)| keys.document(*kind, number);
@@ -199,6 +204,7 @@ mod tests {
             stand_ins: Vec::new(),
             shown: Shown::default(),
             pay: None,
+            discount: None,
         };
         let sent = (keys.form(&form.form_id), keys.network(&[192, 0, 2, 1]));
         let sealed = form.seal(&keys, sent, Applicant::default(), None);

@@ -8,10 +8,11 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use aws_lc_rs::aead::{AES_256_GCM_SIV, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
+use minicbor::{Decode, Encode};
 use onsale_engine::StoredOrder;
 use onsale_engine::doors::lottery::DrawKey;
 use onsale_engine::people::{DocumentKind, fold_name, fold_typed};
-use onsale_engine::records::{FormKeys, Status, decode_versioned};
+use onsale_engine::records::{FormKeys, Order, Sealed, Status, decode_versioned, encode_versioned};
 use onsale_engine::values::KeyedHash;
 use siphasher::sip::SipHasher24;
 use zeroize::Zeroizing;
@@ -208,15 +209,31 @@ impl Keys {
 
     /// None if the data is damaged or belongs to another order.
     pub(crate) fn unseal(&self, stored: &StoredOrder) -> Option<Personal<'static>> {
-        let Some((&key, sealed)) = stored.sealed.split_last() else {
-            return (stored.order.status == Status::Refused).then(Personal::default);
-        };
+        match stored.sealed.is_empty() {
+            true => (stored.order.status == Status::Refused).then(Personal::default),
+            false => self.open(&stored.order, &stored.sealed),
+        }
+    }
+
+    /// Seals more personal data of an order. The same data always gives the same bytes.
+    pub(crate) fn seal_beside(&self, order: &Order, data: &impl Encode<()>) -> Sealed {
+        Sealed(self.seal(&order.keys, encode_versioned(data)))
+    }
+
+    pub(crate) fn unseal_beside<T: for<'a> Decode<'a, ()>>(
+        &self,
+        order: &Order,
+        sealed: &Sealed,
+    ) -> Option<T> {
+        self.open(order, &sealed.0)
+    }
+
+    fn open<T: for<'a> Decode<'a, ()>>(&self, order: &Order, sealed: &[u8]) -> Option<T> {
+        let (&key, sealed) = sealed.split_last()?;
         let mut sealed = sealed.to_vec();
         let key = self.sealing.get(usize::from(key))?;
-        decode_versioned(
-            key.open_in_place(nonce(&stored.order.keys), Aad::empty(), &mut sealed).ok()?,
-        )
-        .ok()
+        decode_versioned(key.open_in_place(nonce(&order.keys), Aad::empty(), &mut sealed).ok()?)
+            .ok()
     }
 }
 

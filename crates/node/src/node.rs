@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use onsale_engine::Refusal;
 use onsale_engine::people::Limits;
-use onsale_engine::records::Method;
+
 use onsale_engine::values::{SellerCode, Time};
 use onsale_store::{Snapshot, StoreError};
 use parking_lot::Mutex;
@@ -208,11 +208,6 @@ impl Node {
 
     pub fn is_test(&self) -> bool {
         self.mode != Mode::Live
-    }
-
-    /// The ways in which buyers can pay.
-    pub fn methods(&self) -> &'static [Method] {
-        if self.is_test() { &[Method::Test] } else { &[] }
     }
 
     /// Why requests are better sent to another node, if they are. Trouble that all nodes have is no

@@ -78,11 +78,11 @@ impl Node {
             if seller.peer.is_some()
                 && (seller.is_promised(form) || !is_known(&seller))
                 && let Some(open) =
-                    Box::pin(self.open_promised(&seller, form, actor, action)).await?
+                    Box::pin(self.open_promised(&seller, form, actor, &action)).await?
             {
                 return Ok(open);
             }
-            match self.act_at(&seller, Target::Form(form), actor, action).await {
+            match self.act_at(&seller, Target::Form(form), actor, action.clone()).await {
                 Err(NodeError::Refused(Refusal::UnknownOrder)) => {}
                 answer => return answer,
             }
@@ -96,21 +96,21 @@ impl Node {
         seller: &SellerHandle,
         form: KeyedHash,
         actor: Actor,
-        action: Action,
+        action: &Action,
     ) -> Result<Option<OpenOrder>, NodeError> {
         seller.refresh().await?;
         let promised = seller.promised_order(form, self.clock().now());
         // A resend of it may have been promised while it was being decided.
         let promised = promised.filter(|_| !seller.view().forms.may_contain(form));
         match promised.filter(|stored| actor.may_open(&stored.order)) {
-            Some(stored) if action == Action::Look => Ok(Some(self.open(seller, stored)?)),
+            Some(stored) if *action == Action::Look => Ok(Some(self.open(seller, stored)?)),
             Some(_) => Err(NodeError::Unnumbered),
             None => Ok(None),
         }
     }
 
     /// Another node may have added it a moment ago.
-    async fn seller_of_order(&self, number: OrderNumber) -> Option<Arc<SellerHandle>> {
+    pub(crate) async fn seller_of_order(&self, number: OrderNumber) -> Option<Arc<SellerHandle>> {
         if let Some(seller) = self.seller(number.seller) {
             return Some(seller);
         }
@@ -140,7 +140,7 @@ impl Node {
         actor: Actor,
         action: Action,
     ) -> Result<OpenOrder, NodeError> {
-        let call = |target| seller.call(Command::OnOrder { target, actor, action });
+        let call = |target| seller.call(Command::OnOrder { target, actor, action: action.clone() });
         let mut stored = match call(target).await {
             // A wrong secret takes this way too, so that it looks like an unknown order.
             Err(NodeError::Refused(Refusal::UnknownOrder)) if !actor.is_confined() => {

@@ -22,6 +22,9 @@ pub struct Personal<'a> {
     pub reference: Option<Cow<'a, str>>,
     #[n(4)]
     pub metadata: Option<BTreeMap<String, String>>,
+    /// Of their messages.
+    #[n(5)]
+    pub language: Option<Language>,
 }
 
 #[derive(Clone, Default, PartialEq, Encode, Decode)]
@@ -53,6 +56,15 @@ pub enum Sex {
     Male,
     #[n(2)]
     Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+#[cbor(index_only)]
+pub enum Language {
+    #[n(0)]
+    Chinese,
+    #[n(1)]
+    English,
 }
 
 #[derive(Clone, PartialEq, Encode, Decode)]

@@ -229,9 +229,9 @@ impl Node {
 impl Course {
     /// A form id that one seller knows cannot be used for an offer of another.
     async fn check_unused(&self) -> Result<(), NodeError> {
-        let (target, actor, action) = (Target::Form(self.keys.form), Actor::Staff, Action::Look);
+        let (target, actor) = (Target::Form(self.keys.form), Actor::Staff);
         for other in &self.others {
-            match other.call(Command::OnOrder { target, actor, action }).await {
+            match other.call(Command::OnOrder { target, actor, action: Action::Look }).await {
                 Ok(_) => return Err(Refusal::FormReused.into()),
                 Err(NodeError::Refused(_)) => {}
                 Err(error) => return Err(error),

@@ -1,13 +1,14 @@
 //! The outside services that a node has, and the offers that need them.
 
 use onsale_engine::catalog::{Admission, Door, Terms};
-use onsale_providers::{AlertHook, Drand, IdentityService, SmsGateway};
+use onsale_providers::{AlertHook, Drand, IdentityService, Payments, SmsGateway};
 
 pub struct Services {
     pub identity: Option<IdentityService>,
     pub sms: Option<SmsGateway>,
     pub drand: Drand,
     pub alerts: Option<AlertHook>,
+    pub payments: Payments,
 }
 
 pub fn needs_sms(admission: &Admission) -> bool {

@@ -39,7 +39,7 @@ impl Key {
     }
 }
 
-async fn change(seller: &SellerHandle, change: StaffChange) -> Result<(), NodeError> {
+pub(crate) async fn change(seller: &SellerHandle, change: StaffChange) -> Result<(), NodeError> {
     seller.call(Command::Change(change.clone())).await?;
     log(&seller.seller.id, &change);
     Ok(())
@@ -63,6 +63,18 @@ fn log(seller: &str, change: &StaffChange) {
             let role = if *is_clerk { "clerk" } else { "institution" };
             tracing::info!(action = "issue_key", seller, holder = name.as_str(), role, "{ACTED}");
         }
+        StaffChange::CallOff(offer) => {
+            tracing::info!(action = "call_off", seller, offer = offer.as_str(), "{ACTED}");
+        }
+        StaffChange::MoveCursor { reader, to, .. } => {
+            tracing::info!(
+                action = "replay",
+                seller,
+                reader = reader.as_str(),
+                after = to,
+                "{ACTED}"
+            );
+        }
         StaffChange::RevokeKey(name) => {
             tracing::info!(action = "revoke_key", seller, holder = name.as_str(), "{ACTED}");
         }
@@ -84,7 +96,7 @@ impl Node {
     }
 
     /// The seller of that name or, without one, the only seller.
-    fn named_seller(&self, name: Option<&str>) -> Result<Arc<SellerHandle>, NodeError> {
+    pub(crate) fn named_seller(&self, name: Option<&str>) -> Result<Arc<SellerHandle>, NodeError> {
         let sellers = self.sellers();
         let named = sellers.iter().find(|handle| match name {
             Some(name) => handle.seller.id.as_str() == name,

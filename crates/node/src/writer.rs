@@ -53,7 +53,6 @@ impl Writer {
         let mut load = |record: &Record| engine.load(record, read_catalog);
         tables.archived()?.into_iter().try_for_each(|pool| load(&Record::Archived(pool)))?;
         tables.live_facts()?.into_iter().try_for_each(|fact| load(&Record::Fact(fact)))?;
-        tables.outbox()?.into_iter().try_for_each(|message| load(&Record::Outgoing(message)))?;
 
         let overlap = store.journal.read(seller, loaded_through, 1)?;
         check_overlap(&overlap, loaded_through)?;
@@ -143,6 +142,9 @@ impl Writer {
     /// Brings back a retired order that `command` would change. Reading it here, between two
     /// commands, is what makes sure that it is the latest version.
     fn recall_for(&mut self, command: &Command) -> Result<(), StoreError> {
+        if let Command::Many(commands) = command {
+            return commands.iter().try_for_each(|one| self.recall_for(one));
+        }
         if let Command::OnOrder { target: Target::Retired(serial), actor, .. } = *command
             && serial <= self.engine.position().last_serial
             && !self.engine.holds(serial)

@@ -7,10 +7,12 @@ mod drand;
 mod endpoint;
 mod error;
 mod identity;
+mod payments;
 mod sms;
 
 pub use alerts::{AlertConfig, AlertHook};
 pub use drand::{DRAND_CHAIN, Drand, DrandConfig, verify_beacon};
 pub use error::ProviderError;
 pub use identity::{IdentityConfig, IdentityService, Person, Verdict};
+pub use payments::*;
 pub use sms::{SmsConfig, SmsGateway};

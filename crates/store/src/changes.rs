@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use onsale_engine::records::{
-    Activation, Batch, BatchReader, Entry, Fact, FactKey, Message, Record, serial_of_order,
+    Activation, Batch, BatchReader, Entry, Fact, FactKey, FactKind, Record, serial_of_order,
 };
 use onsale_engine::stock::PoolKey;
 use onsale_engine::values::Serial;
@@ -18,8 +18,7 @@ pub struct Changes<'a> {
     pub until: Position,
     pub orders: BTreeMap<Serial, OrderChange<'a>>,
     pub entries: Vec<Entry>,
-    /// For each message, whether it is still to be sent.
-    pub outbox: BTreeMap<Message, bool>,
+
     pub activation: Option<Activation>,
     pub archived: BTreeMap<PoolKey, u32>,
     pub facts: BTreeMap<FactKey, FactChange>,
@@ -41,9 +40,9 @@ pub struct OrderChange<'a> {
 
 impl<'a> Changes<'a> {
     pub fn of(after: Position, batches: &'a [Batch]) -> Result<Changes<'a>> {
-        let (orders, entries, outbox, activation, archived, facts) = Default::default();
+        let (orders, entries, activation, archived, facts) = Default::default();
         let mut changes =
-            Changes { after, until: after, orders, entries, outbox, activation, archived, facts };
+            Changes { after, until: after, orders, entries, activation, archived, facts };
         for batch in batches {
             let (after, found) = (changes.until.sequence, batch.sequence);
             if found != after + 1 {
@@ -79,10 +78,11 @@ impl<'a> Changes<'a> {
             }
             Record::Retired(serial) => self.orders.entry(serial).or_default().retired = true,
             Record::Entry(entry) => self.entries.push(entry),
-            Record::Outgoing(message) => drop(self.outbox.insert(message, true)),
-            Record::Sent(message) => drop(self.outbox.insert(message, false)),
+
             Record::Fact(fact) => {
-                drop(self.facts.insert(fact.key(), FactChange { fact: Some(fact), is_live: true }))
+                let key = fact.key();
+                let is_live = key.kind != FactKind::Events;
+                self.facts.insert(key, FactChange { fact: Some(fact), is_live });
             }
             Record::Forget(key) => self.facts.entry(key).or_default().is_live = false,
             Record::Catalog(activation) => self.activation = Some(activation),

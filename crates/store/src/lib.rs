@@ -14,7 +14,7 @@ pub mod transfer;
 use std::sync::Arc;
 
 use onsale_engine::records::{
-    Activation, Archived, Batch, BlobHash, Entry, Fact, FactKind, Message, Order, Record,
+    Activation, Archived, Batch, BlobHash, Entry, EventPage, Fact, FactKind, Order, Record,
 };
 use onsale_engine::values::{Id, KeyedHash, SellerCode, Serial, Time};
 use onsale_engine::{Position, StoredOrder};
@@ -108,12 +108,13 @@ pub trait Snapshot {
 
     fn archived(&self) -> Result<Vec<Archived>>;
 
-    fn outbox(&self) -> Result<Vec<Message>>;
+    /// The first pages that have events after the one with this number.
+    fn events(&self, after: u64, most_pages: u32) -> Result<Vec<EventPage>>;
 
     /// The facts that belong in memory.
     fn live_facts(&self) -> Result<Vec<Fact>>;
 
-    /// Live or not, for the audit.
+    /// Live or not, but without the events. For the audit.
     fn all_facts(&self) -> Result<Vec<Fact>>;
 
     /// Live or not, by rising number.

@@ -8,8 +8,8 @@ use ipnet::IpNet;
 use onsale_engine::people::Limits;
 use onsale_node::Services;
 use onsale_providers::{
-    AlertConfig, AlertHook, Drand, DrandConfig, IdentityConfig, IdentityService, SmsConfig,
-    SmsGateway,
+    AlertConfig, AlertHook, Drand, DrandConfig, IdentityConfig, IdentityService, Payments,
+    PaymentsConfig, SmsConfig, SmsGateway,
 };
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -25,7 +25,10 @@ pub struct Config {
     pub drain_seconds: u16,
     /// The server audits its store when nobody has for so long. 0 means never.
     pub audit_hours: u16,
+    /// Where buyers and providers reach the server, like `https://tickets.example.org`.
+    pub public_url: Option<String>,
     pub limits: LimitsConfig,
+    pub payments: PaymentsConfig,
     pub identity: Option<IdentityConfig>,
     pub sms: Option<SmsConfig>,
     pub drand: DrandConfig,
@@ -73,21 +76,29 @@ fn networks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<IpNet>, D:
     Vec::<String>::deserialize(deserializer)?.iter().map(parse).collect()
 }
 
+fn is_origin(url: &str) -> bool {
+    let uri = url.parse::<axum::http::Uri>();
+    !url.contains(['?', '#', '@'])
+        && uri.is_ok_and(|uri| {
+            matches!(uri.scheme_str(), Some("http" | "https")) && uri.path() == "/"
+        })
+}
+
 impl Default for Config {
     fn default() -> Config {
-        let (drain_seconds, limits, identity, sms, drand, alerts, sellers, roles) =
-            Default::default();
         Config {
             calling_code: 86,
             audit_hours: 24,
-            drain_seconds,
-            limits,
-            identity,
-            sms,
-            drand,
-            alerts,
-            sellers,
-            roles,
+            drain_seconds: 0,
+            public_url: None,
+            limits: LimitsConfig::default(),
+            payments: PaymentsConfig::default(),
+            identity: None,
+            sms: None,
+            drand: DrandConfig::default(),
+            alerts: None,
+            sellers: BTreeMap::new(),
+            roles: Roles::default(),
         }
     }
 }
@@ -115,6 +126,10 @@ impl Config {
     pub fn check(&self) -> Result<(), &'static str> {
         if !(1..1000).contains(&self.calling_code) {
             Err("calling_code is a country's, like 86")
+        } else if self.public_url.as_ref().is_some_and(|url| !is_origin(url)) {
+            Err(
+                "public_url is like https://tickets.example.org, with nothing after the host or port",
+            )
         } else if !(32..=64).contains(&self.limits.ipv6_prefix) {
             Err("ipv6_prefix is from 32 to 64")
         } else {
@@ -134,6 +149,7 @@ impl Config {
         Ok(Services {
             identity: choose(identity.transpose()?, is_test, IdentityService::fake),
             sms: choose(sms.transpose()?, is_test, SmsGateway::fake),
+            payments: Payments::new(&self.payments, self.public_url.as_deref(), is_test)?,
             drand: Drand::new(&self.drand)?,
             alerts: self.alerts.as_ref().map(AlertHook::new).transpose()?,
         })

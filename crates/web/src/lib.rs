@@ -6,6 +6,7 @@ mod form;
 mod limits;
 mod link;
 mod load;
+mod money_view;
 mod order_view;
 mod problem;
 mod roles;

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use axum::http::StatusCode;
 use axum::response::Response;
 use onsale_engine::catalog::Catalog;
-use onsale_engine::records::{Cause, Check, Order, Status};
-use onsale_engine::values::{OrderNumber, PaymentId, Serial, ShortText, Time};
+use onsale_engine::records::{Cause, Check, End, Order, Status};
+use onsale_engine::values::{Amount, OrderNumber, PaymentId, Serial, ShortText, Time};
 use onsale_node::{OpenOrder, Personal};
 use serde::Serialize;
+use smallvec::SmallVec;
 use utoipa::ToSchema;
 
 use crate::app::App;
+use crate::money_view::{MoneyView, StartedPayment};
 use crate::trip_view::TripView;
 use crate::wire::{LocalTime, Money, json, with_retry};
 
@@ -26,7 +28,7 @@ pub(crate) struct OrderView<'a> {
     pub order: ShortText,
     /// `queued`, `waiting`, `refused`, `held`, `paid`, `expired` or `cancelled`.
     pub status: &'a str,
-    /// Why it was refused, or cancelled unasked.
+    /// Why it was refused, or ended unasked.
     #[serde(skip_serializing_if = "Option::is_none")]
     code: Option<&'a str>,
     /// Null until it has had a hold.
@@ -45,18 +47,16 @@ pub(crate) struct OrderView<'a> {
     /// The check behind the sale: `pending`, `passed` or `failed`.
     #[serde(skip_serializing_if = "Option::is_none")]
     identity: Option<&'a str>,
-    pub total: Money,
-    /// All the money received. It never falls.
-    pub paid: Money,
-    /// What the provider has confirmed as returned.
-    pub refunded: Money,
-    /// What is on its way back.
-    pub refund_due: Money,
-    pub currency: &'a str,
-    /// Why money went back unasked: `late_payment`, `second_payment` or `wrong_amount`.
-    pub flags: Vec<&'a str>,
+    #[serde(flatten)]
+    pub money: MoneyView<'a>,
+    /// What is still to be paid, by `pay_by`, for the change that holds some of its tickets.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    change_due: Option<Money>,
+    /// Set after `pay_by`, while the provider is asked whether the buyer has paid.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    closing_until: Option<LocalTime>,
     pub tickets: Vec<TicketView<'a>>,
-    /// The latest payment, while the order is held.
+    /// The latest payment, while it can be paid.
     #[serde(flatten)]
     started: Option<StartedPayment>,
     #[serde(flatten)]
@@ -88,19 +88,6 @@ struct EntryView {
 }
 
 #[derive(Serialize, ToSchema)]
-pub(crate) struct StartedPayment {
-    payment: String,
-    /// Where the buyer pays. It may be relative to this server.
-    pay_url: String,
-}
-
-impl StartedPayment {
-    pub fn of(payment: PaymentId) -> StartedPayment {
-        StartedPayment { payment: payment.to_string(), pay_url: format!("/#pay/{payment}") }
-    }
-}
-
-#[derive(Serialize, ToSchema)]
 #[schema(as = Ticket)]
 pub(crate) struct TicketView<'a> {
     #[schema(value_type = Option<String>)]
@@ -110,8 +97,16 @@ pub(crate) struct TicketView<'a> {
     pub name: &'a str,
     /// Unique within the offer; null in a class without numbered seats.
     pub seat: Option<&'a str>,
+    /// `wanted`, `held`, `valid`, `released`, `refunded`, `changed` or `called_off`.
+    pub state: &'a str,
     pub fare: &'a str,
+    /// After its discount.
     pub price: Money,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    discount: Option<Money>,
+    /// The ticket that it was changed from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replaces: Option<String>,
     #[serde(flatten)]
     pub trip: TripView<'a>,
 }
@@ -132,17 +127,33 @@ impl<'a> OrderView<'a> {
         let money = |amount| Money::of(order.currency, amount);
         let (first, mut tickets) = (&order.tickets[0], Vec::with_capacity(order.tickets.len()));
         let (trip, zone) = TripView::new(first, catalog);
-        for (index, (ticket, name)) in
-            order.tickets.iter().zip(names.chain(std::iter::repeat(""))).enumerate()
-        {
+        let names: SmallVec<[&str; 5]> = names.collect();
+        for (index, ticket) in order.tickets.iter().enumerate() {
+            let extra = ticket.extra();
+            let state = match extra.end {
+                Some(End::Lapsed) => continue,
+                Some(End::Refunded) => "refunded",
+                Some(End::Replaced) => "changed",
+                Some(End::CalledOff) => "called_off",
+                None => ticket.state.name(),
+            };
             // Tickets nearly always share their trip, which is most of the work.
             let is_same = ticket.offer == first.offer
                 && ticket.class == first.class
                 && (ticket.calls(), &ticket.journey) == (first.calls(), &first.journey);
             tickets.push(TicketView {
                 ticket: if has_number { number.ticket(index) } else { ShortText::EMPTY },
-                name,
-                seat: ticket.seat().map(|seat| seat.as_str()),
+                name: names.get(ticket.attendee(index)).unwrap_or(&""),
+                state,
+                discount: (extra.discount > Amount::ZERO).then(|| money(extra.discount)),
+                replaces: extra
+                    .origin
+                    .map(|origin| number.ticket(origin.ticket.into()).to_string()),
+                // Somebody else may have it by now, while this order stands.
+                seat: ticket
+                    .seat()
+                    .filter(|_| ticket.is_live() || order.status != Status::Paid)
+                    .map(|seat| seat.as_str()),
                 fare: ticket.fare.name(),
                 price: money(ticket.price),
                 trip: if is_same { trip } else { TripView::new(ticket, catalog).0 },
@@ -157,7 +168,11 @@ impl<'a> OrderView<'a> {
             let closes = closing_time.map(|time| LocalTime::at(time, zone));
             EntryView { entry: entry.to_string(), closes, rank: extra.rank, closing_time }
         });
-        let attempt = order.payments.len().checked_sub(1).filter(|_| order.status == Status::Held);
+        let attempt = order
+            .payments
+            .len()
+            .checked_sub(1)
+            .filter(|&last| order.is_payable_by(&order.payments[last]));
         OrderView {
             order: if has_number { number.text() } else { ShortText::EMPTY },
             status: order.status.name(),
@@ -170,15 +185,12 @@ impl<'a> OrderView<'a> {
             draw,
             identity: extra.check.map(Check::name),
             started: attempt.map(|attempt| {
-                StartedPayment::of(PaymentId { order: number, attempt: attempt as u8 })
+                StartedPayment::of(PaymentId { order: number, attempt: attempt as u8 }, order)
             }),
             notes,
-            total: money(order.total()),
-            paid: money(order.paid()),
-            refunded: money(order.refunded()),
-            refund_due: money(order.refunds_owed()),
-            currency: order.currency.code(),
-            flags: order.flags(),
+            money: MoneyView::new(number, order),
+            change_due: order.due().filter(|_| order.status == Status::Paid).map(money),
+            closing_until: order.bill().closing_until.map(|time| LocalTime::at(time, zone)),
             tickets,
         }
     }
@@ -197,7 +209,7 @@ impl<'a> OrderView<'a> {
     /// The answer to someone who may poll. It asks them back sooner the nearer a change is.
     pub fn polled(mut self, status: StatusCode, order: &Order, app: &App) -> Response {
         let mut retry = None;
-        if order.status.is_pending() || order.extra().check == Some(Check::Pending) {
+        if order.deadline().is_some() || order.extra().check == Some(Check::Pending) {
             let now = app.node.clock().now();
             let closes = self.draw.as_ref().and_then(|draw| draw.closing_time);
             let pause_ms = match (closes, order.status) {

@@ -21,7 +21,7 @@ impl Default for Roles {
 }
 
 pub(crate) fn is_payment_notice(path: &str) -> bool {
-    path.starts_with("/v1/test/payments/")
+    ["/v1/notices/", "/v1/shop/", "/v1/test/payments/"].iter().any(|start| path.starts_with(start))
 }
 
 impl Roles {

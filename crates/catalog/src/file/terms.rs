@@ -30,6 +30,7 @@ impl Context<'_> {
         };
         let attendees = self.source.number(fields.max_attendees, 1..=Terms::MOST_ATTENDEES)?;
         Ok(Terms {
+            money: Default::default(),
             currency: self.currency,
             hold_seconds: self.period(fields.hold)?.unwrap_or(default_hold_minutes * 60),
             per_person: self.source.number(fields.per_person, 1..=MOST_PER_PERSON)?.unwrap_or(1),

@@ -14,7 +14,17 @@ pub(super) fn settings(terms: &Terms, zone: &Zone) -> Settings {
 /// The settings that are not as by default.
 pub(super) fn summary(terms: &Terms, zone: &Zone) -> impl Iterator<Item = String> {
     let (admission, caps, wholesale) = Default::default();
-    let plain = settings(&Terms { admission, caps, wholesale, fares: Vec::new(), ..*terms }, zone);
+    let plain = settings(
+        &Terms {
+            admission,
+            caps,
+            wholesale,
+            fares: Vec::new(),
+            money: Default::default(),
+            ..*terms
+        },
+        zone,
+    );
     let own = settings(terms, zone).into_iter().zip(plain).filter(|(own, plain)| own != plain);
     own.map(|((name, value), _)| format!("{name} {value}"))
 }

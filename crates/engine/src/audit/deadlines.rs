@@ -23,9 +23,8 @@ impl DeadlineAudit {
         if self.steps.last() < Some(&order.placed_at) && order.placed_at < scene.now {
             self.steps.push(order.placed_at);
         }
-        if order.status.is_pending() && order.pay_by <= scene.now {
-            self.overdue.push((order.serial, order.pay_by));
-        }
+        self.overdue
+            .extend(order.deadline().filter(|&at| at <= scene.now).map(|at| (order.serial, at)));
     }
 
     pub fn finish(&self, orders: u64) -> Findings {

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use super::{Report, Scene};
 use crate::catalog::{Class, Moment, Offer, Wave, listing_of};
 use crate::records::{Fact, FactKind, Order};
+use crate::stock::RESERVE;
 use crate::values::Id;
 
 /// By offer, class and allotment; then by leg.
@@ -21,8 +22,9 @@ struct Load {
 }
 
 impl HeldBackAudit {
-    pub fn add(&mut self, order: &Order, offer: &Offer, scene: &Scene) {
+    pub fn add(&mut self, order: &Order, scene: &Scene) {
         for ticket in order.live_tickets() {
+            let Some(offer) = scene.open_offer(ticket) else { continue };
             for claim in &ticket.claims {
                 let Some(legs) = offer.legs(claim.calls()) else { continue };
                 let key = (ticket.offer.clone(), claim.pool.clone(), claim.allotment.clone());
@@ -43,6 +45,9 @@ impl HeldBackAudit {
             let judged = loads.iter().filter(|load| load.is_judged);
             let peak = judged.map(|load| load.tickets).max().unwrap_or(0);
             let (who, most) = match allotment {
+                Some(name) if name.as_str() == RESERVE => {
+                    ("the reserve".to_owned(), class.held_back.reserve)
+                }
                 Some(name) => {
                     let listed = class.held_back.allotments.iter().find(|a| a.institution == *name);
                     (format!("the allotment of {name}"), listed.map_or(0, |listed| listed.size))

@@ -10,6 +10,7 @@ use crate::values::{KeyedHash, Serial};
 pub(super) struct LimitAudit {
     uses: Vec<Share>,
     unpaid: Vec<Share>,
+    debits: Vec<Share>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +25,13 @@ struct Share {
 impl LimitAudit {
     pub fn add(&mut self, order: &Order, offer: &Offer, scene: &Scene) {
         let share = |key, most, count| Share { key, most, order: order.serial, count };
+        if order.waits_for_bank() {
+            let terms = offer.terms().money.bank.filter(|_| scene.is_current(order));
+            let limits = [terms.map(|terms| terms.per_person), terms.map(|terms| terms.per_offer)];
+            let keys =
+                order.tickets.iter().flat_map(|ticket| ticket.bank_keys().into_iter().zip(limits));
+            self.debits.extend(keys.map(|(key, most)| share(key, most.or(Some(u32::MAX)), 1)));
+        }
         self.uses.extend(order.counted_uses().map(|used| share(used.key, Some(used.most), 1)));
         if let Some(key) = order.hoard_key() {
             let class = offer.class(&order.tickets[0].class).filter(|_| scene.is_current(order));
@@ -39,7 +47,13 @@ impl LimitAudit {
         let unpaid = excesses(&mut self.unpaid).map(|(order, sum, most)| {
             (order, format!("its network holds {sum} tickets unpaid, but may hold {most}"))
         });
-        uses.chain(unpaid).collect()
+        let debits = excesses(&mut self.debits).map(|(order, sum, most)| {
+            (
+                order,
+                format!("{sum} tickets of its person or offer wait for the bank, but {most} may"),
+            )
+        });
+        uses.chain(unpaid).chain(debits).collect()
     }
 }
 

@@ -27,13 +27,13 @@ struct Line {
 impl LineAudit {
     /// Orders come by rising serial.
     pub fn add(&mut self, order: &Order) {
-        let (first, people, rank) = (&order.tickets[0], order.tickets.len(), order.extra().rank);
+        let (first, people, rank) = (&order.tickets[0], order.attendees(), order.extra().rank);
         let trip = || {
             let calls = first.calls().map(|(from, to)| (from.clone(), to.clone()));
             (first.offer.clone(), first.class.clone(), calls)
         };
-        let has_public_places = matches!(order.status, Status::Held | Status::Paid)
-            && first.claims.iter().all(|claim| claim.allotment.is_none());
+        let has_public_places = first.is_live()
+            && order.tickets.iter().flat_map(|t| &t.claims).all(|claim| claim.allotment.is_none());
         match rank {
             Some(rank) if order.status == Status::Waiting => {
                 let line = self.0.entry(trip()).or_default();

@@ -15,6 +15,7 @@ mod stock;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use self::money::Totals;
 pub use self::rivals::RivalAudit;
 
 use self::deadlines::DeadlineAudit;
@@ -22,11 +23,12 @@ use self::draws::DrawAudit;
 use self::held_back::HeldBackAudit;
 use self::limits::LimitAudit;
 use self::lines::LineAudit;
+use self::money::MoneyAudit;
 use self::stock::StockAudit;
 use crate::catalog::{Catalog, Offer};
-use crate::records::{Entry, Fact, FactKey, FactKind, Message, Order, Status};
+use crate::records::{Entry, Fact, FactKey, FactKind, Order, Status, Ticket};
 use crate::stock::PoolKey;
-use crate::values::{Id, KeyedHash, OrderNumber, SellerCode, Serial, Time};
+use crate::values::{Currency, Id, KeyedHash, OrderNumber, SellerCode, Serial, Time};
 
 /// The findings that are kept word for word. The rest are only counted.
 const MOST_TOLD: usize = 100;
@@ -36,6 +38,7 @@ pub struct Report {
     pub orders: u64,
     pub live_tickets: u64,
     pub entries: u64,
+    pub money: BTreeMap<Currency, Totals>,
     pub faults: u64,
     /// The first faults, in words.
     pub findings: Vec<String>,
@@ -66,9 +69,9 @@ impl Scene {
         self.after.is_some_and(|after| order.serial > after)
     }
 
-    /// The offer of `order`, unless it is over.
-    fn open_offer(&self, order: &Order) -> Option<Offer<'_>> {
-        self.catalog.offer(&order.tickets[0].offer).filter(|offer| self.now < offer.ends())
+    /// The offer of `ticket`, unless it is over.
+    fn open_offer(&self, ticket: &Ticket) -> Option<Offer<'_>> {
+        self.catalog.offer(&ticket.offer).filter(|offer| self.now < offer.ends())
     }
 
     /// By rising number.
@@ -88,6 +91,7 @@ pub struct Auditor {
     held_back: HeldBackAudit,
     limits: LimitAudit,
     lines: LineAudit,
+    money: MoneyAudit,
     stock: StockAudit,
     forms: Vec<(KeyedHash, Serial)>,
     previous: Serial,
@@ -97,7 +101,7 @@ pub struct Auditor {
 impl Auditor {
     pub fn new(seller: SellerCode, scene: Scene) -> Auditor {
         let stock = StockAudit::new(scene.catalog.clone(), scene.now);
-        let (deadlines, draws, held_back, limits, lines, forms, previous, report) =
+        let (deadlines, draws, held_back, limits, lines, money, forms, previous, report) =
             Default::default();
         Auditor {
             seller,
@@ -107,6 +111,7 @@ impl Auditor {
             held_back,
             limits,
             lines,
+            money,
             stock,
             forms,
             previous,
@@ -119,8 +124,8 @@ impl Auditor {
         self.report.fault(format!("order {number}: {finding}"));
     }
 
-    /// Takes every order, by rising serial, with its ledger entries and unsent messages.
-    pub fn order(&mut self, order: &Order, retired: bool, entries: &[Entry], outbox: &[Message]) {
+    /// Takes every order, by rising serial, with its ledger entries.
+    pub fn order(&mut self, order: &Order, retired: bool, entries: &[Entry]) {
         self.expect_next(order.serial);
         if order.tickets.is_empty() {
             return self.fault(order.serial, "it has no tickets");
@@ -133,14 +138,14 @@ impl Auditor {
         self.report.orders += 1;
         self.report.live_tickets += order.live_tickets().count() as u64;
         self.report.entries += entries.len() as u64;
-        let mut findings = money::check(order, entries, outbox);
-        findings.extend(order::check(order, retired, outbox));
+        let mut findings = self.money.add(order, entries, &mut self.report);
+        findings.extend(order::check(order, retired, &self.scene));
         findings.extend(self.stock.add(order, retired));
         self.deadlines.add(order, &self.scene);
         self.draws.add(order);
         self.lines.add(order);
-        if let Some(offer) = self.scene.open_offer(order) {
-            self.held_back.add(order, &offer, &self.scene);
+        self.held_back.add(order, &self.scene);
+        if let Some(offer) = self.scene.open_offer(&order.tickets[0]) {
             self.limits.add(order, &offer, &self.scene);
         }
         findings.into_iter().for_each(|finding| self.fault(order.serial, finding));
@@ -170,6 +175,19 @@ impl Auditor {
         findings.extend(self.lines.finish());
         findings.sort();
         findings.into_iter().for_each(|(order, finding)| self.fault(order, finding));
+        let counters = self
+            .scene
+            .facts_of(FactKind::Counters, "")
+            .find_map(|fact| if let Fact::Counters(c) = fact { Some(*c) } else { None });
+        let batches = self
+            .scene
+            .facts_of(FactKind::BankBatch, "")
+            .filter_map(|fact| if let Fact::BankBatch(b) = fact { Some(*b) } else { None });
+        self.money.finish(
+            counters.unwrap_or_default(),
+            &batches.collect::<Vec<_>>(),
+            &mut self.report,
+        );
         passes::check(&self.scene, &mut self.report);
         self.held_back.finish(&self.scene, &mut self.report);
         let number = |serial| OrderNumber { seller: self.seller, serial };

@@ -57,13 +57,15 @@ impl RivalAudit {
             }
             steps.push_back(order.placed_at);
         }
-        // A queued form and a late payer get their places long after `placed_at`.
+        // A queued form, a late payer and a change get their places long after `placed_at`.
         let paid = entries.iter().rfind(|entry| entry.credit == Account::Tickets);
-        let since = seconds(paid.map_or(order.pay_by, |entry| entry.at));
+        let since = seconds(
+            paid.filter(|_| order.bill().changes == 0).map_or(order.pay_by, |entry| entry.at),
+        );
         for ticket in order.live_tickets() {
             // What is over can no longer be flagged, so a fault there could never be cleared.
             if let Some(journey) = &ticket.journey
-                && scene.open_offer(order).is_some()
+                && scene.open_offer(ticket).is_some()
             {
                 self.rides.push(Ride {
                     person: ticket.person,

@@ -47,9 +47,6 @@ impl StockAudit {
 
     pub fn add(&mut self, order: &Order, retired: bool) -> Vec<String> {
         let mut findings = Vec::new();
-        if order.tickets.iter().any(|ticket| ticket.state != order.status.ticket_state()) {
-            findings.push(format!("it is {}, but its tickets are not", order.status.name()));
-        }
         for ticket in order.tickets.iter().filter(|ticket| ticket.state == TicketState::Released) {
             if retired && ticket.journey.is_none() && order.status != Status::Refused {
                 let key = PoolKey { offer: ticket.offer.clone(), pool: Archived::RELEASED.into() };
@@ -77,6 +74,10 @@ impl StockAudit {
                     None if is_open => findings.push(format!("{} lacks its place", ticket.offer)),
                     None => {}
                 }
+            }
+            // Until a change is paid for, its person has two places and may use one.
+            if ticket.is_tentative() {
+                continue;
             }
             let next_number = self.offer_numbers.len() as u32;
             self.holdings.push(Holding {

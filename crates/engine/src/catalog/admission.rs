@@ -105,7 +105,7 @@ pub struct Presale {
     pub uses: Option<u32>,
 }
 
-/// A presale code, however it was typed.
+/// A presale or discount code, however it was typed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 #[cbor(transparent)]
 pub struct CodeHash(pub u64);
@@ -114,6 +114,10 @@ impl CodeHash {
     /// What its uses count under, in the event or timetable of `offer`.
     pub(crate) fn key(self, offer: &str) -> KeyedHash {
         KeyedHash(self.0).within(super::listing_of(offer))
+    }
+
+    pub(crate) fn discount_key(self, offer: &str) -> KeyedHash {
+        self.key(offer).within("(discount)")
     }
 
     pub fn of(code: &str) -> CodeHash {

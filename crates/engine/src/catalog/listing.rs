@@ -2,7 +2,7 @@
 
 use minicbor::{Decode, Encode};
 
-use super::{Admission, Caps, HeldBack, Seating, Wholesale};
+use super::{Admission, Caps, HeldBack, MoneyTerms, Seating, Wholesale};
 use crate::values::{Amount, Currency, Id, Time, Zone};
 
 /// A show, flash-sale item or exam post: one offer with one leg.
@@ -52,6 +52,8 @@ pub struct Terms {
     pub caps: Caps,
     #[cbor(n(8), default)]
     pub wholesale: Wholesale,
+    #[cbor(n(9), default)]
+    pub money: MoneyTerms,
 }
 
 impl Terms {

@@ -6,6 +6,7 @@
 mod admission;
 mod caps;
 mod listing;
+mod money;
 mod offer;
 mod release;
 mod seating;
@@ -19,6 +20,7 @@ use minicbor::{Decode, Encode};
 pub use admission::{Admission, CodeHash, Door, IdentifyBy, Moment, Presale, Question};
 pub use caps::{Caps, Pace, Wholesale};
 pub use listing::{Capacity, Class, Event, Fare, FareRate, Terms};
+pub use money::{BankTerms, Discount, Ladder, MoneyTerms, Off, Step};
 pub use offer::{Legs, Offer, Run};
 pub use release::{Allotment, HeldBack, Wave};
 pub use seating::{Closeness, Place, Seating};

@@ -52,7 +52,7 @@ pub struct Wish {
     pub fares: SmallVec<[Fare; 8]>,
 }
 
-#[derive(Clone, Debug, Encode, Decode)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Route {
     #[n(0)]
     pub from: Id,

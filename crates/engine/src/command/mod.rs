@@ -3,6 +3,7 @@
 //! Nodes of different versions send these to each other, and a form can wait in the inbox through
 //! an upgrade. So new fields are optional, and no number is reused.
 
+mod action;
 mod form;
 mod outcome;
 mod refusal;
@@ -11,15 +12,16 @@ use std::sync::Arc;
 
 use minicbor::{Decode, Encode};
 
+pub use action::{Action, Cancellation, Change, Decision, RefundNews, Taken};
 pub use form::{Form, Route, Wish};
-pub use outcome::{Outcome, StoredOrder};
+pub use outcome::{CallOffProgress, Outcome, StoredOrder};
 pub use refusal::{Denial, Refusal};
 
 use crate::catalog::Catalog;
 use crate::doors::room::Visitor;
-use crate::records::{BlobHash, Channel, Destination, Method, Order};
+use crate::records::{BatchKind, BlobHash, Channel, Destination, Message, Order, Provider};
 use crate::staff::StaffChange;
-use crate::values::{Amount, Id, KeyedHash, Serial};
+use crate::values::{Id, KeyedHash, Serial};
 
 #[derive(Clone, Debug, Encode, Decode)]
 pub enum Command {
@@ -88,13 +90,15 @@ pub enum Command {
     },
     #[n(8)]
     Change(#[n(0)] StaffChange),
-    /// The first messages for `destination` that are about orders after `after`.
+    /// The next messages for `destination` that are due, with their orders.
     #[n(9)]
     ReadOutbox {
         #[n(0)]
         destination: Destination,
         #[n(1)]
-        after: Serial,
+        after: Option<Message>,
+        #[n(2)]
+        most: u32,
     },
     /// Journals the time, and says whether any work is still due.
     #[n(10)]
@@ -102,6 +106,14 @@ pub enum Command {
     /// When these people are on this seller's trains.
     #[n(11)]
     Travels(#[n(0)] Vec<KeyedHash>),
+    /// Calls on orders. Each is decided on its own, in this order.
+    #[n(12)]
+    Many(#[n(0)] Vec<Command>),
+    /// Does a slice of a batch for the bank. Send it until the batch is complete.
+    #[n(13)]
+    FillBatch(#[n(0)] BatchKind),
+    #[n(14)]
+    CallOffProgress(#[n(0)] Id),
 }
 
 impl Command {
@@ -144,8 +156,18 @@ pub enum Actor {
     Clerk,
     #[n(3)]
     Staff,
+    /// The server's own work with outside services.
     #[n(4)]
     Provider,
+    /// What a provider sends unasked. It concerns only that provider's payments and, if it names a
+    /// [`crate::values::TradeId`], only the order with that mark.
+    #[n(5)]
+    Notice {
+        #[n(0)]
+        provider: Provider,
+        #[n(1)]
+        mark: Option<u32>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Encode, Decode)]
@@ -161,6 +183,10 @@ impl Actor {
     pub fn is_confined(&self) -> bool {
         matches!(self, Actor::Buyer(Buyer { confined_to: Some(_), .. }))
     }
+    pub fn is_customer(&self) -> bool {
+        matches!(self, Actor::Buyer(_) | Actor::Institution(_))
+    }
+
     pub fn may_open(&self, order: &Order) -> bool {
         match self {
             Actor::Buyer(Buyer { secret, confined_to }) => {
@@ -170,39 +196,8 @@ impl Actor {
             Actor::Institution(key) => {
                 order.channel == Channel::Institution && order.keys.network == *key
             }
+            Actor::Notice { mark, .. } => mark.is_none_or(|mark| mark == order.mark()),
             Actor::Clerk | Actor::Staff | Actor::Provider => true,
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
-pub enum Action {
-    #[n(0)]
-    Look,
-    /// Starts a payment, which becomes the last of the order's.
-    #[n(1)]
-    Confirm(#[n(0)] Method),
-    #[n(2)]
-    Cancel,
-    /// The provider took money: `amount`, or else the order's total.
-    #[n(3)]
-    Receive {
-        #[n(0)]
-        attempt: u8,
-        #[n(1)]
-        amount: Option<Amount>,
-    },
-    #[n(4)]
-    RefundReturned {
-        #[n(0)]
-        attempt: u8,
-    },
-    #[n(5)]
-    IdentityChecked {
-        #[n(0)]
-        passed: bool,
-    },
-    /// One of its journeys overlaps a journey with another seller.
-    #[n(6)]
-    FlagConflict,
 }

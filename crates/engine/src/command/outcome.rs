@@ -5,7 +5,7 @@ use minicbor::{Decode, Encode};
 use super::Refusal;
 use crate::doors::room::Standing;
 use crate::people::Travel;
-use crate::records::{Message, Order};
+use crate::records::{BankBatch, CallOff, Message, Order};
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct StoredOrder {
@@ -38,7 +38,7 @@ pub enum Outcome {
     #[n(5)]
     Orders(#[n(0)] Vec<StoredOrder>),
     #[n(6)]
-    Outbox(#[n(0)] Vec<Message>),
+    Outbox(#[n(0)] Vec<(Message, StoredOrder)>),
     #[n(7)]
     Time {
         #[n(0)]
@@ -50,6 +50,25 @@ pub enum Outcome {
     Done,
     #[n(9)]
     Travels(#[n(0)] Vec<Travel>),
+    #[n(10)]
+    Batch(#[n(0)] Option<BankBatch>),
+    #[n(11)]
+    CallOff(#[n(0)] CallOffProgress),
+}
+
+/// It counts the orders that are in memory.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct CallOffProgress {
+    #[n(0)]
+    pub call_off: CallOff,
+    /// Those that had places in it, and have lost them.
+    #[n(1)]
+    pub orders: u32,
+    /// Of those, the ones that are still owed money, and the ones whose refund waits for staff.
+    #[n(2)]
+    pub owed: u32,
+    #[n(3)]
+    pub failed: u32,
 }
 
 impl Outcome {

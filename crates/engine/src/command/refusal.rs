@@ -144,6 +144,64 @@ pub enum Refusal {
     CatalogMoved,
     #[n(38)]
     Strands(#[n(0)] Vec<Stranded>),
+    #[n(39)]
+    CalledOff,
+    #[n(40)]
+    NotCalledOff,
+    /// Its orders may have left memory.
+    #[n(41)]
+    LongOver,
+    /// It is not of this order, not paid for, or has been changed.
+    #[n(42)]
+    TicketNotValid,
+    /// The fee or the difference is now more than the buyer agreed to.
+    #[n(43)]
+    CostsMore {
+        #[n(0)]
+        amount: Amount,
+        #[n(1)]
+        currency: Currency,
+    },
+    #[n(44)]
+    StaffOnly,
+    #[n(45)]
+    NotInterchangeable,
+    #[n(46)]
+    ChangeLimit {
+        #[n(0)]
+        most: u8,
+    },
+    #[n(47)]
+    TooManyChanges {
+        #[n(0)]
+        most: u8,
+    },
+    /// A form for the offer would have to wait, or to show something.
+    #[n(48)]
+    DoorIsShut,
+    #[n(49)]
+    NoBank,
+    #[n(50)]
+    BankTooLate,
+    #[n(51)]
+    BankLimit {
+        #[n(0)]
+        most: u32,
+        #[n(1)]
+        is_per_person: bool,
+    },
+    /// For a late payer.
+    #[n(52)]
+    NoPlace,
+    #[n(53)]
+    NoSuchTask,
+    #[n(54)]
+    InvoiceRequested,
+    #[n(55)]
+    NothingToInvoice,
+    /// Somebody else has moved it.
+    #[n(56)]
+    CursorMoved,
 }
 
 /// Something that an offer asks for is missing or no good.
@@ -192,6 +250,10 @@ pub enum Denial {
     IdentityMismatch,
     #[n(20)]
     NotOwner,
+    #[n(21)]
+    DiscountInvalid,
+    #[n(22)]
+    DiscountUsed,
 }
 
 impl From<Denial> for Refusal {
@@ -218,6 +280,9 @@ impl Refusal {
             Refusal::Denied(Denial::QuizUsed) => Cause::QuizUsed,
             Refusal::Denied(Denial::QuizInvalid) => Cause::QuizInvalid,
             Refusal::Denied(Denial::CodeUsed) => Cause::CodeUsed,
+            Refusal::Denied(Denial::DiscountInvalid) => Cause::DiscountInvalid,
+            Refusal::Denied(Denial::DiscountUsed) => Cause::DiscountUsed,
+            Refusal::CalledOff => Cause::CalledOff,
             _ => Cause::NotOnSale,
         }
     }
@@ -230,7 +295,9 @@ impl Refusal {
                 | Refusal::TripConflict
                 | Refusal::UnpaidLimit { .. }
                 | Refusal::PhoneLimit { .. }
-                | Refusal::Denied(Denial::CodeInvalid | Denial::NotRegistered)
+                | Refusal::Denied(
+                    Denial::CodeInvalid | Denial::DiscountInvalid | Denial::NotRegistered
+                )
         )
     }
 }

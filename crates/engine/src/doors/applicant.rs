@@ -33,6 +33,8 @@ pub struct Applicant {
     /// Set for a sender who has been probing or sends too fast: answer a resend, decide nothing new.
     #[n(9)]
     pub is_throttled: bool,
+    #[n(10)]
+    pub discount: Option<CodeHash>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Encode, Decode)]

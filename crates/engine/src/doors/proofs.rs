@@ -62,6 +62,12 @@ impl Inventory {
         if needs.code {
             check_code(&selection.offer, applicant.code)?;
         }
+        let discount = applicant.discount.map(|code| selection.offer.terms().money.discount(code));
+        if discount
+            .is_some_and(|listed| listed.is_none_or(|d| d.until.is_some_and(|until| until <= now)))
+        {
+            return Err(Denial::DiscountInvalid);
+        }
         let pass = self.check_pass(offer_id, needs, applicant.pass, now)?;
         match applicant.quiz {
             _ if !needs.quiz => {}
@@ -121,6 +127,11 @@ impl Engine {
             && let Some(code) = applicant.code
         {
             take(code.key(&wish.offer), most, false, Denial::CodeUsed.into())?;
+        }
+        if let Some(code) = applicant.discount
+            && let Some(most) = terms.money.discount(code).and_then(|discount| discount.uses)
+        {
+            take(code.discount_key(&wish.offer), most, false, Denial::DiscountUsed.into())?;
         }
         if let (true, Proof::Signed(pass)) = (needs.pass, applicant.pass) {
             let is_their_phone = applicant.phone_verified && keys.contact == pass.visitor;

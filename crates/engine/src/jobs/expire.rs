@@ -1,7 +1,7 @@
 //! Ends the holds, stored forms and passes whose time is up.
 
 use crate::Engine;
-use crate::records::{FactKey, FactKind, PassState};
+use crate::records::{Event, EventKind, FactKey, FactKind, Order, PassState};
 use crate::values::KeyedHash;
 
 pub(crate) const EXPIRY_SLICE: usize = 2000;
@@ -11,7 +11,17 @@ impl Engine {
         for _ in 0..EXPIRY_SLICE {
             let Some(serial) = self.state.deadlines.pop_due(self.state.now) else { break };
             if let Some(mut order) = self.state.order(serial) {
-                self.expire_if_due(&mut order);
+                self.catch_up(&mut order);
+            }
+        }
+        for _ in 0..EXPIRY_SLICE {
+            let Some(serial) = self.state.reminders.pop_due(self.state.now) else { break };
+            let is_due = |order: &Order| {
+                self.state.now < order.pay_by
+                    && self.state.reminder(order).is_some_and(|at| at <= self.state.now)
+            };
+            if self.state.order(serial).as_ref().is_some_and(is_due) {
+                self.events.push(Event { order: serial, kind: EventKind::Expiring, amount: None });
             }
         }
         for _ in 0..EXPIRY_SLICE {
@@ -26,9 +36,9 @@ impl Engine {
         let now = self.state.now;
         for _ in 0..2 * EXPIRY_SLICE {
             let Some(serial) = self.state.deadlines.pop_due(now) else { break };
-            let order = self.state.order(serial);
-            if let Some(order) = order.filter(|o| o.status.is_pending() && o.pay_by <= now) {
-                self.state.deadlines.add(order.pay_by, serial);
+            let deadline = self.state.order(serial).and_then(|order| order.deadline());
+            if let Some(deadline) = deadline.filter(|&at| at <= now) {
+                self.state.deadlines.add(deadline, serial);
                 break;
             }
         }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::catalog::retirement_after;
 use crate::command::StoredOrder;
-use crate::records::{Archived, Check, Order, Record, Status, TicketState};
+use crate::records::{Archived, Order, Record, Status, TicketState};
 use crate::stock::PoolKey;
-use crate::values::{Amount, Serial, Time};
+use crate::values::{Serial, Time};
 use crate::{Engine, FORM_LIFE_SECONDS};
 
 const PAGES_PER_SLICE: usize = 8;
@@ -58,9 +58,7 @@ impl Engine {
         if order.status == Status::Refused {
             return order.pay_by.plus(REFUSAL_SECONDS) <= now;
         }
-        !order.status.is_pending()
-            && order.extra().check != Some(Check::Pending)
-            && order.refunds_owed() == Amount::ZERO
+        order.deadline().is_none() && order.messages().next().is_none() && order.tickets.iter().all(|ticket| !self.state.calling_off.contains(&ticket.offer))
             // A time mark may be ahead by as much as it may be behind.
             && order.placed_at.plus(2 * FORM_LIFE_SECONDS) < now
             && order.tickets.iter().all(|ticket| catalog.has_retired(&ticket.offer, now))
@@ -72,7 +70,7 @@ impl Engine {
     pub fn recall(&mut self, StoredOrder { order, sealed, .. }: &StoredOrder) {
         if !self.holds(order.serial) {
             self.count_archived(std::slice::from_ref(order), -1);
-            self.put_order(order);
+            self.write_order(order, None);
             self.put(&Record::Personal(order.serial, sealed));
         }
     }

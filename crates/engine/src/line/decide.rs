@@ -37,7 +37,7 @@ impl Engine {
         match self.reselect(&order).and_then(|selection| self.grant(&mut order, &selection)) {
             Err(Refusal::SoldOut { .. } | Refusal::NotOnSale { opens_at: Some(_) }) => {
                 order.status = Status::Waiting;
-                self.put_order(&order);
+                self.put_order(&mut order);
             }
             granted => self.conclude(&mut order, granted),
         }
@@ -46,7 +46,7 @@ impl Engine {
 
     fn undecided(&mut self, serial: Serial) -> Option<Order> {
         let mut order = self.state.order(serial)?;
-        self.expire_if_due(&mut order);
+        self.catch_up(&mut order);
         order.status.is_undecided().then_some(order)
     }
 

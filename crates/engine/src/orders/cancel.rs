@@ -1,47 +1,179 @@
-//! Gives up a hold or a place in line, or refunds a paid order.
+//! Gives up a hold or a place in line, or refunds tickets.
 
+use super::{Picked, set_status};
 use crate::Engine;
-use crate::command::{Actor, Refusal};
-use crate::records::{Account, Method, Order, RefundReason, Status, Ticket};
+use crate::command::{Actor, Cancellation, Refusal};
+use crate::records::{Cause, Check, End, Order, RefundReason, Status, Ticket, TicketState};
+use crate::stock::Inventory;
+use crate::values::{Amount, Time};
+
+/// What refunding some tickets would keep and return.
+#[derive(Debug, PartialEq)]
+pub struct RefundQuote {
+    /// Each ticket's index with its fee.
+    pub tickets: Vec<(u8, Amount)>,
+    pub fee: Amount,
+    pub refund: Amount,
+}
+
+impl Inventory {
+    /// None once the catalog has no place for it, which is only after it is over.
+    fn seconds_left(&self, ticket: &Ticket, now: Time) -> Option<i64> {
+        self.catalog().locate(ticket).map(|(offer, legs)| offer.starts(legs).0 - now.0)
+    }
+
+    /// What it costs to have `amount` of a ticket back: by the ladder that it was sold under, or
+    /// by today's if that is kinder.
+    pub(super) fn ladder_fee(
+        &self,
+        ticket: &Ticket,
+        amount: Amount,
+        actor: Actor,
+        now: Time,
+    ) -> Result<Amount, Refusal> {
+        let left = self.seconds_left(ticket, now).unwrap_or(i64::MIN);
+        let sold = ticket.extra().ladder.as_ref();
+        let today = self
+            .catalog()
+            .terms_of(&ticket.offer)
+            .map_or(sold, |terms| terms.money.refund_fees.as_ref());
+        let is_open = left > 0 && [sold, today].iter().any(|l| l.is_none_or(|l| l.is_open(left)));
+        if actor.is_customer() && !is_open {
+            return Err(Refusal::TooLate);
+        }
+        let [sold, today] = [sold, today].map(|l| l.map_or(Amount::ZERO, |l| l.fee(amount, left)));
+        Ok(sold.min(today))
+    }
+
+    pub(super) fn refund_fee(
+        &self,
+        ticket: &Ticket,
+        actor: Actor,
+        now: Time,
+    ) -> Result<Amount, Refusal> {
+        let least = ticket.extra().origin.map_or(Amount::ZERO, |origin| origin.least_refund_fee);
+        Ok(self.ladder_fee(ticket, ticket.price, actor, now)?.max(least))
+    }
+
+    /// Tickets that are refunded already are left out.
+    pub fn quote_refund(
+        &self,
+        order: &Order,
+        wish: &Cancellation,
+        actor: Actor,
+        now: Time,
+    ) -> Result<RefundQuote, Refusal> {
+        if wish.waives_fee && !matches!(actor, Actor::Staff) {
+            return Err(Refusal::StaffOnly);
+        }
+        let mut quote =
+            RefundQuote { tickets: Vec::new(), fee: Amount::ZERO, refund: Amount::ZERO };
+        for Picked { index, ticket } in order.pick(wish.tickets.as_deref())? {
+            match (ticket.state, ticket.extra().end) {
+                (TicketState::Valid, _) => {
+                    let fee = if wish.waives_fee {
+                        Amount::ZERO
+                    } else {
+                        self.refund_fee(ticket, actor, now)?
+                    };
+                    quote.tickets.push((index, fee));
+                    (quote.fee, quote.refund) =
+                        (quote.fee + fee, quote.refund + ticket.price - fee);
+                }
+                (_, Some(End::Refunded | End::CalledOff)) => {}
+                _ => return Err(Refusal::TicketNotValid),
+            }
+        }
+        if wish.waives_fee && order.ends_without(&quote.tickets) {
+            quote.refund = quote.refund + order.kept_booking_fee();
+        }
+        Ok(quote)
+    }
+}
+
+impl Order {
+    fn ends_without(&self, tickets: &[(u8, Amount)]) -> bool {
+        let valid = self.tickets.iter().filter(|ticket| ticket.state == TicketState::Valid);
+        self.status == Status::Paid && valid.count() == tickets.len()
+    }
+
+    /// Ends it for a reason that is not its buyer's wish, and gives back all its money.
+    pub(crate) fn void(&mut self, cause: Cause, reason: RefundReason, now: Time) {
+        self.drop_change();
+        self.release_withheld(now);
+        for ticket in &mut self.tickets {
+            if ticket.state == TicketState::Valid {
+                ticket.end(End::Refunded);
+            }
+            if let Some(extra) = &mut ticket.extra {
+                extra.refund_fee = None;
+                extra.origin.iter_mut().for_each(|origin| origin.fee = Amount::ZERO);
+            }
+        }
+        self.bill.iter_mut().for_each(|bill| bill.keeps_booking_fee = false);
+        let bought = self.payments.iter().filter(|payment| payment.receipt.is_some());
+        self.owe(bought.map(|payment| payment.kept()).sum(), reason, now);
+        let extra = self.extra_mut();
+        extra.cause = Some(cause);
+        extra.check.take_if(|check| *check == Check::Pending);
+        set_status(self, Status::Cancelled);
+    }
+}
 
 impl Engine {
-    pub(super) fn cancel(&mut self, order: &mut Order, actor: Actor) -> Result<(), Refusal> {
-        let is_customer = matches!(actor, Actor::Buyer(_) | Actor::Institution(_));
+    pub(super) fn cancel(
+        &mut self,
+        order: &mut Order,
+        wish: &Cancellation,
+        actor: Actor,
+    ) -> Result<(), Refusal> {
+        let now = self.state.now;
+        let quote = self.inventory().quote_refund(order, wish, actor, now)?;
+        if wish.most_fee.is_some_and(|most| quote.fee > most) {
+            return Err(Refusal::CostsMore { amount: quote.fee, currency: order.currency });
+        }
         match order.status {
-            Status::Paid if is_customer && order.tickets.iter().any(|t| self.has_started(t)) => {
-                return Err(Refusal::TooLate);
+            Status::Paid if !quote.tickets.is_empty() => {
+                self.refund_tickets(order, &quote, wish.waives_fee)
             }
-            Status::Held if is_customer => {
-                order.strike(self.state.now);
-                self.refund_and_release(order);
+            Status::Held => {
+                if actor.is_customer() {
+                    order.strike(now);
+                }
+                self.release(order, Status::Cancelled);
             }
-            Status::Held | Status::Paid => self.refund_and_release(order),
             Status::Queued | Status::Waiting => {
                 order.extra_mut().withdrawn = true;
                 self.release(order, Status::Cancelled);
             }
-            Status::Expired | Status::Cancelled | Status::Refused => {}
-        }
-        // Cash goes back only over a counter, also after the buyer has cancelled from home.
-        for attempt in (0..order.payments.len()).filter(|_| matches!(actor, Actor::Clerk)) {
-            let payment = &order.payments[attempt];
-            if payment.method == Method::Cash && payment.refund.is_some() {
-                self.refund_returned(order, attempt as u8)?;
+            Status::Expired if order.withheld().next().is_some() => {
+                order.release_withheld(now);
+                self.put_order(order);
             }
+            Status::Paid | Status::Expired | Status::Cancelled | Status::Refused => {}
         }
         Ok(())
     }
 
-    pub(super) fn refund_and_release(&mut self, order: &mut Order) {
-        let kept = order.payments.iter().position(|p| p.received.is_some() && p.refund.is_none());
-        if let Some(attempt) = kept {
-            self.owe_refund(order, attempt as u8, Account::Tickets, RefundReason::Cancelled);
+    fn refund_tickets(&mut self, order: &mut Order, quote: &RefundQuote, waives_fee: bool) {
+        let is_last = order.ends_without(&quote.tickets);
+        let is_refunded = |ticket| quote.tickets.iter().any(|&(index, _)| index == ticket);
+        if order.change_tickets().any(|(_, origin)| is_refunded(origin.ticket)) {
+            order.drop_change();
         }
-        self.release(order, Status::Cancelled);
+        for &(index, fee) in &quote.tickets {
+            let ticket = &mut order.tickets[usize::from(index)];
+            ticket.end(End::Refunded);
+            ticket.extra_mut().refund_fee = Some(fee).filter(|&fee| fee > Amount::ZERO);
+        }
+        if is_last && waives_fee {
+            order.bill.iter_mut().for_each(|bill| bill.keeps_booking_fee = false);
+        }
+        order.owe(quote.refund, RefundReason::Cancelled, self.state.now);
+        if is_last { self.release(order, Status::Cancelled) } else { self.put_order(order) }
     }
 
-    pub(super) fn has_started(&self, ticket: &Ticket) -> bool {
-        let located = self.inventory().catalog().locate(ticket);
-        located.is_none_or(|(offer, legs)| offer.starts(legs) <= self.state.now)
+    pub(crate) fn has_started(&self, ticket: &Ticket) -> bool {
+        self.inventory().seconds_left(ticket, self.state.now).is_none_or(|left| left <= 0)
     }
 }

@@ -2,23 +2,24 @@
 
 use super::set_status;
 use crate::Engine;
-use crate::records::{Cause, Check, Effect, Message, Order, Record, Status};
+use crate::records::{Cause, Check, Order, Record, Status};
 use crate::values::KeyedHash;
 
 impl Engine {
-    pub(crate) fn expire_if_due(&mut self, order: &mut Order) {
-        if order.pay_by > self.state.now {
+    /// Mass work is sliced, so this order's turn may not have come yet.
+    pub(crate) fn catch_up(&mut self, order: &mut Order) {
+        self.end_if_called_off(order);
+        if order.deadline().is_none_or(|deadline| self.state.now < deadline) {
             return;
         }
         match order.status {
-            Status::Held => {
-                order.strike(order.pay_by);
-                self.release(order, Status::Expired);
-            }
+            _ if order.due().is_some() => self.end_hold(order),
             Status::Queued if order.extra().entry.is_none() => self.refuse(order, Cause::Lapsed),
             Status::Queued => self.end_wait(order, Cause::NotOnSale),
             Status::Waiting => self.end_wait(order, Cause::SoldOut),
-            Status::Paid | Status::Expired | Status::Cancelled | Status::Refused => {}
+            Status::Held | Status::Paid | Status::Expired | Status::Cancelled | Status::Refused => {
+                self.end_review_if_due(order)
+            }
         }
     }
 
@@ -47,19 +48,13 @@ impl Engine {
         self.put(&Record::Personal(order.serial, &[]));
     }
 
-    /// Ends an order and frees its stock. Every release of stock passes through here, and the
-    /// line is served before the next command.
-    pub(super) fn release(&mut self, order: &mut Order, status: Status) {
+    /// Ends an order and frees its stock. The line is served before the next command.
+    pub(crate) fn release(&mut self, order: &mut Order, status: Status) {
         // An expired order can come back, so its check goes on.
         if order.extra().check == Some(Check::Pending) && status != Status::Expired {
-            self.end_check(order, None);
+            order.extra_mut().check = None;
         }
         set_status(order, status);
         self.put_order(order);
-    }
-
-    pub(super) fn end_check(&mut self, order: &mut Order, result: Option<Check>) {
-        order.extra_mut().check = result;
-        self.put(&Record::Sent(Message { order: order.serial, effect: Effect::CheckIdentity }));
     }
 }

@@ -15,7 +15,7 @@ pub fn opened_by(order: &Order, document: KeyedHash, buyer: Buyer) -> bool {
 impl Engine {
     pub(crate) fn find(&mut self, document: KeyedHash, buyer: Buyer) -> Outcome {
         let mut orders = self.opened_with(document, buyer);
-        orders.iter_mut().for_each(|order| self.expire_if_due(order));
+        orders.iter_mut().for_each(|order| self.catch_up(order));
         self.show(orders)
     }
 

@@ -2,7 +2,7 @@
 
 use crate::Engine;
 use crate::command::Outcome;
-use crate::records::{Cause, Check, Order, Status};
+use crate::records::{Cause, Check, Order, RefundReason, Status};
 use crate::values::{Id, KeyedHash, Serial};
 
 impl Engine {
@@ -11,7 +11,7 @@ impl Engine {
         if order.extra().check != Some(Check::Pending) {
             return;
         }
-        self.end_check(order, Some(if passed { Check::Passed } else { Check::Failed }));
+        order.extra_mut().check = Some(if passed { Check::Passed } else { Check::Failed });
         if passed { self.put_order(order) } else { self.revoke(order, Cause::IdentityFailed) }
     }
 
@@ -26,7 +26,7 @@ impl Engine {
         let (orders, mut displaced): (Vec<_>, _) =
             (self.state.orders_of(person, Serial(0)).collect(), 0);
         for mut order in orders {
-            self.expire_if_due(&mut order);
+            self.catch_up(&mut order);
             let mut tickets = order.tickets.iter();
             if (order.status == Status::Held || order.status.is_undecided())
                 && Some(order.keys.secret) != own_secret
@@ -43,7 +43,7 @@ impl Engine {
         if order.status.is_undecided() {
             return self.refuse(order, cause);
         }
-        order.extra_mut().cause = Some(cause);
-        self.refund_and_release(order);
+        order.void(cause, RefundReason::Cancelled, self.state.now);
+        self.put_order(order);
     }
 }

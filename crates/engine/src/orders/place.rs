@@ -1,12 +1,12 @@
 //! Takes a form: decides it, or stores it for later.
 
 use crate::catalog::IdentifyBy;
-use crate::command::{Form, Outcome, Refusal};
+use crate::command::{Form, Outcome, Refusal, Taken};
 use crate::doors::Proof;
 use crate::people::{check_elsewhere, check_people, check_strikes};
 use crate::records::{
-    Channel, Check, Effect, Extra, FormKeys, Message, Method, Order, PassState, Payment, Record,
-    Status, Ticket, TicketState,
+    Channel, Check, Extra, FormKeys, Method, Order, PassState, Payment, Record, Status, Ticket,
+    TicketState,
 };
 use crate::stock::{Selection, Way};
 use crate::values::{Amount, Currency, Serial, Time};
@@ -48,8 +48,9 @@ pub(super) fn wanted(
         code_version: 0,
         claims: Vec::new(),
         journey: None,
+        extra: None,
     });
-    Order {
+    let mut order = Order {
         serial,
         status: Status::Queued,
         keys: form.keys,
@@ -61,22 +62,28 @@ pub(super) fn wanted(
         entries: 0,
         channel: form.applicant.channel,
         extra: None,
+        bill: None,
+    };
+    if let Some(selection) = selection {
+        pricing::write_bill(&mut order, &selection.offer.terms().money, form.applicant.discount);
     }
+    order
 }
 
 impl Engine {
     pub(crate) fn place(&mut self, form: &Form) -> Result<Outcome, Refusal> {
         if let Some(mut order) = self.state.find(crate::Target::Form(form.keys.form)) {
             resend(&form.keys, &order)?;
-            self.expire_if_due(&mut order);
+            self.catch_up(&mut order);
             return Ok(Outcome::Order(self.state.with_personal(order)));
         }
         let mut order = match self.plan(form) {
             Err(refusal) if form.is_promised => return self.refuse_promised(form, refusal),
             planned => planned?,
         };
-        let pay = form.pay.filter(|_| order.status == Status::Held);
-        order.payments.extend(pay.map(|method| Payment { method, received: None, refund: None }));
+        // A debit has terms of its own, which only a confirmation checks.
+        let pay = form.pay.filter(|&method| order.status == Status::Held && method != Method::Bank);
+        order.payments.extend(pay.map(|method| Payment::new(method, order.total(), 0)));
 
         if order.extra().entry.is_some() {
             self.open_draw(&form.wish.offer);
@@ -86,14 +93,11 @@ impl Engine {
         {
             self.end_pass(&form.wish.offer, pass.visitor, PassState::Used);
         }
-        self.put_order(&order);
+        self.put_order(&mut order);
         self.put(&Record::Personal(order.serial, &form.sealed));
-        if order.extra().check.is_some() {
-            let message = Message { order: order.serial, effect: Effect::CheckIdentity };
-            self.put(&Record::Outgoing(message));
-        }
+
         if pay == Some(Method::Cash) {
-            self.receive(&mut order, 0, None)?;
+            self.receive(&mut order, 0, &Taken::default())?;
         }
         let place = self.state.lines.place(&order);
         Ok(Outcome::Placed { order, place })

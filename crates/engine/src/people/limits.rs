@@ -32,6 +32,16 @@ pub(crate) fn check_people(
     order: &Order,
     selection: &Selection,
 ) -> Result<(), Refusal> {
+    check_people_beside(state, order, None, selection)
+}
+
+/// `own` has the tickets that stay in the order, when `order` has only those that a change would add.
+pub(crate) fn check_people_beside(
+    state: &State,
+    order: &Order,
+    own: Option<&Order>,
+    selection: &Selection,
+) -> Result<(), Refusal> {
     let Selection { offer, legs, way, .. } = *selection;
     let (offer_id, is_new) = (&order.tickets[0].offer, order.serial > state.last_serial);
     let travels = offer.run().map(|run| (run.departs(legs), run.arrives(legs)));
@@ -40,7 +50,7 @@ pub(crate) fn check_people(
     for Ticket { person, .. } in &order.tickets {
         let is_theirs = |ticket: &&Ticket| ticket.person == *person;
         let mut tickets = order.tickets.iter().filter(is_theirs).count();
-        for other in state.orders_of(*person, order.serial) {
+        for other in state.orders_of(*person, order.serial).chain(own.cloned()) {
             if is_new && other.status == Status::Queued && other.tickets[0].offer == *offer_id {
                 let queued = other.tickets.iter().filter(is_theirs).count();
                 if queued > 0 && way.is_entry() {

@@ -15,4 +15,6 @@ pub use limits::{Limits, STRIKE_SECONDS, most_unpaid};
 pub use text::fold_typed;
 pub use travels::Travel;
 
-pub(crate) use limits::{check_elsewhere, check_people, check_strikes, check_unpaid};
+pub(crate) use limits::{
+    check_elsewhere, check_people, check_people_beside, check_strikes, check_unpaid,
+};

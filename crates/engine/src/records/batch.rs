@@ -3,7 +3,7 @@
 use minicbor::{Decode, Decoder, Encode};
 
 use super::format::{FormatError, check_version, write, write_versioned};
-use super::{Entry, Fact, FactKey, Message};
+use super::{Entry, Fact, FactKey};
 use crate::values::{Id, Serial, Time};
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -17,10 +17,7 @@ pub enum Record<'a> {
     Personal(#[n(0)] Serial, #[cbor(b(1), with = "minicbor::bytes")] &'a [u8]),
     #[n(2)]
     Entry(#[n(0)] Entry),
-    #[n(3)]
-    Outgoing(#[n(0)] Message),
-    #[n(4)]
-    Sent(#[n(0)] Message),
+
     #[n(5)]
     Catalog(#[n(0)] Activation),
     /// The order leaves memory. It stays in the tables.

@@ -143,7 +143,7 @@ impl Order {
     }
 }
 
-/// One use of something limited: a pass, an answer, a presale code or a phone.
+/// One use of something limited: a pass, an answer, a code or a phone.
 #[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
 pub struct Use {
     #[n(0)]
@@ -160,7 +160,7 @@ pub struct Use {
 #[cbor(transparent)]
 pub struct EntryCode(#[cbor(n(0), with = "minicbor::bytes")] pub [u8; 16]);
 
-/// Why a stored form was refused, or an order was cancelled unasked.
+/// Why a stored form was refused, or an order ended unasked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 #[cbor(index_only)]
 pub enum Cause {
@@ -198,6 +198,16 @@ pub enum Cause {
     QuizInvalid,
     #[n(16)]
     CodeUsed,
+    #[n(17)]
+    CalledOff,
+    #[n(18)]
+    PaymentDeclined,
+    #[n(19)]
+    PaymentReturned,
+    #[n(20)]
+    DiscountInvalid,
+    #[n(21)]
+    DiscountUsed,
 }
 
 impl Cause {
@@ -220,6 +230,11 @@ impl Cause {
             Cause::QuizUsed => "quiz_used",
             Cause::QuizInvalid => "quiz_invalid",
             Cause::CodeUsed => "code_used",
+            Cause::CalledOff => "called_off",
+            Cause::PaymentDeclined => "payment_declined",
+            Cause::PaymentReturned => "payment_returned",
+            Cause::DiscountInvalid => "discount_invalid",
+            Cause::DiscountUsed => "discount_used",
         }
     }
 }

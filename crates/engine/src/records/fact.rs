@@ -2,7 +2,7 @@
 
 use minicbor::{Decode, Encode};
 
-use super::{Draw, DrawPage, DrawResults};
+use super::{BankBatch, CallOff, Counters, Cursor, Draw, DrawPage, DrawResults, EventPage};
 use crate::values::{Id, KeyedHash, Time};
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -22,6 +22,16 @@ pub enum Fact {
     DrawPage(#[n(0)] DrawPage),
     #[n(6)]
     DrawResults(#[n(0)] DrawResults),
+    #[n(7)]
+    Events(#[n(0)] EventPage),
+    #[n(8)]
+    Counters(#[n(0)] Counters),
+    #[n(9)]
+    Cursor(#[n(0)] Cursor),
+    #[n(10)]
+    BankBatch(#[n(0)] BankBatch),
+    #[n(11)]
+    CallOff(#[n(0)] CallOff),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
@@ -41,6 +51,16 @@ pub enum FactKind {
     DrawPage,
     #[n(6)]
     DrawResults,
+    #[n(7)]
+    Events,
+    #[n(8)]
+    Counters,
+    #[n(9)]
+    Cursor,
+    #[n(10)]
+    BankBatch,
+    #[n(11)]
+    CallOff,
 }
 
 impl FactKind {
@@ -54,12 +74,20 @@ impl FactKind {
             FactKind::Draw => "draw",
             FactKind::DrawPage => "draw_page",
             FactKind::DrawResults => "draw_results",
+            FactKind::Events => "events",
+            FactKind::Counters => "counters",
+            FactKind::Cursor => "cursor",
+            FactKind::BankBatch => "bank_batch",
+            FactKind::CallOff => "call_off",
         }
     }
 
     /// Whether the tables keep it once memory has forgotten it.
     pub fn is_history(self) -> bool {
-        matches!(self, FactKind::Draw | FactKind::DrawPage | FactKind::DrawResults)
+        matches!(
+            self,
+            FactKind::Draw | FactKind::DrawPage | FactKind::DrawResults | FactKind::Events
+        )
     }
 }
 
@@ -83,6 +111,11 @@ impl Fact {
             Fact::Draw(draw) => (FactKind::Draw, &draw.offer, 0),
             Fact::DrawPage(page) => (FactKind::DrawPage, &page.offer, page.first.into()),
             Fact::DrawResults(page) => (FactKind::DrawResults, &page.offer, page.first.into()),
+            Fact::Events(page) => (FactKind::Events, &Id::default(), page.last),
+            Fact::Counters(_) => (FactKind::Counters, &Id::default(), 0),
+            Fact::Cursor(cursor) => (FactKind::Cursor, &cursor.reader, 0),
+            Fact::BankBatch(batch) => (FactKind::BankBatch, &Id::default(), batch.number.into()),
+            Fact::CallOff(call_off) => (FactKind::CallOff, &call_off.offer, 0),
         };
         FactKey { kind, name: name.clone(), number }
     }

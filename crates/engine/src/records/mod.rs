@@ -4,22 +4,31 @@
 //! and no number is ever reused.
 
 mod batch;
+mod bill;
 mod draw;
+mod event;
 mod extra;
 mod fact;
 mod format;
-mod money;
+mod ledger;
 mod order;
+mod outbox;
+mod payment;
+mod refund;
 
 pub use batch::{Activation, Archived, Batch, BatchReader, BatchWriter, BlobHash, Record};
+pub use bill::{Bill, End, InvoiceRequest, Origin, TicketExtra};
 pub use draw::{Closing, Digest, Draw, DrawPage, DrawResults, Seal};
+pub use event::{Counters, Cursor, Event, EventKind, EventPage};
 pub use extra::{Cause, Channel, Check, EntryCode, Extra, Use};
 pub use fact::{Control, Fact, FactKey, FactKind, KeyHolder, Pass, PassState, Released};
 pub use format::{
     FORMAT_VERSION, FormatError, decode_versioned, encode_versioned, write_versioned,
 };
-pub use money::{Account, Destination, Effect, Entry, Message};
+pub use ledger::{Account, BankBatch, BatchKind, CallOff, Entry};
 pub use order::{
-    CallRef, Claim, FormKeys, Journey, Method, Order, Payment, Refund, RefundReason, Status,
-    Ticket, TicketState, serial_of_order,
+    CallRef, Claim, FormKeys, Journey, Order, Status, Ticket, TicketState, serial_of_order,
 };
+pub use outbox::{Destination, Message};
+pub use payment::{Checkout, Method, Payment, Phase, Provider, Reversal, Sealed};
+pub use refund::{Refund, RefundReason, RefundState};

@@ -3,9 +3,11 @@
 use minicbor::{Decode, Encode};
 
 use super::format::{FormatError, check_version};
-use super::{Channel, Effect, Extra, Message};
+use super::{Bill, Channel, Extra, Payment, RefundState, TicketExtra};
 use crate::catalog::Fare;
-use crate::values::{Amount, Currency, Id, KeyedHash, Serial, Time};
+use crate::values::{
+    Amount, Currency, Id, KeyedHash, OrderNumber, PaymentId, SellerCode, Serial, Time, TradeId,
+};
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Order {
@@ -17,12 +19,12 @@ pub struct Order {
     pub keys: FormKeys,
     #[n(3)]
     pub placed_at: Time,
-    /// For a stored form, when it lapses or was refused.
+    /// For a stored form, when it lapses or was refused. After a change, the time to pay for that.
     #[n(4)]
     pub pay_by: Time,
     #[n(5)]
     pub currency: Currency,
-    /// In the order of the form's attendees.
+    /// In the order of the form's attendees, and then those that changes have made.
     #[n(6)]
     pub tickets: Vec<Ticket>,
     #[n(7)]
@@ -34,6 +36,8 @@ pub struct Order {
     pub channel: Channel,
     #[n(10)]
     pub extra: Option<Box<Extra>>,
+    #[n(11)]
+    pub bill: Option<Box<Bill>>,
 }
 
 /// What the engine knows of a form and its sender.
@@ -100,7 +104,7 @@ impl Status {
         self == Status::Held || self.is_undecided()
     }
 
-    /// The state that an order in this status gives its tickets.
+    /// The state that an order gives its tickets as it comes into this status.
     pub fn ticket_state(self) -> TicketState {
         match self {
             Status::Held => TicketState::Held,
@@ -137,6 +141,8 @@ pub struct Ticket {
     pub claims: Vec<Claim>,
     #[n(9)]
     pub journey: Option<Journey>,
+    #[n(10)]
+    pub extra: Option<Box<TicketExtra>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
@@ -201,118 +207,44 @@ pub struct Journey {
     pub arrives: Time,
 }
 
-#[derive(Clone, Debug, PartialEq, Encode, Decode)]
-pub struct Payment {
-    #[n(0)]
-    pub method: Method,
-    /// What the provider has reported as taken.
-    #[n(1)]
-    pub received: Option<Amount>,
-    #[n(2)]
-    pub refund: Option<Refund>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
-#[cbor(index_only)]
-pub enum Method {
-    #[n(0)]
-    Test,
-    #[n(1)]
-    Cash,
-}
-
-impl Method {
-    pub fn name(self) -> &'static str {
-        match self {
-            Method::Test => "test",
-            Method::Cash => "cash",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
-pub struct Refund {
-    #[n(0)]
-    pub amount: Amount,
-    #[n(1)]
-    pub reason: RefundReason,
-    /// Whether the provider has confirmed it.
-    #[n(2)]
-    pub returned: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
-#[cbor(index_only)]
-pub enum RefundReason {
-    #[n(0)]
-    Cancelled,
-    #[n(1)]
-    LatePayment,
-    #[n(2)]
-    SecondPayment,
-    #[n(3)]
-    WrongAmount,
-}
-
-impl RefundReason {
-    /// The flag that staff see, for money that nobody asked to have back.
-    pub fn flag(self) -> Option<&'static str> {
-        match self {
-            RefundReason::Cancelled => None,
-            RefundReason::LatePayment => Some("late_payment"),
-            RefundReason::SecondPayment => Some("second_payment"),
-            RefundReason::WrongAmount => Some("wrong_amount"),
-        }
-    }
-}
-
 impl Order {
-    pub fn total(&self) -> Amount {
-        self.tickets.iter().map(|ticket| ticket.price).sum()
+    /// When it next changes by itself, if it does.
+    pub fn deadline(&self) -> Option<Time> {
+        if self.status.is_pending() || self.change_tickets().next().is_some() {
+            return Some(self.bill().closing_until.unwrap_or(self.pay_by));
+        }
+        self.withheld().map(|(_, until)| until).min()
     }
 
-    /// All the money received. It never falls.
-    pub fn paid(&self) -> Amount {
-        self.payments.iter().filter_map(|payment| payment.received).sum()
+    /// What providers call one of its payments, or one of that payment's refunds.
+    pub fn trade_id(&self, seller: SellerCode, attempt: u8, refund: Option<u8>) -> TradeId {
+        let round = |index| self.payments[usize::from(attempt)].refunds[usize::from(index)].round;
+        let payment = PaymentId { order: OrderNumber { seller, serial: self.serial }, attempt };
+        TradeId { payment, mark: self.mark(), refund: refund.map(|index| (index, round(index))) }
     }
 
-    pub fn refunded(&self) -> Amount {
-        self.refunds().filter(|refund| refund.returned).map(|refund| refund.amount).sum()
-    }
-
-    pub fn refunds_owed(&self) -> Amount {
-        self.refunds().filter(|refund| !refund.returned).map(|refund| refund.amount).sum()
-    }
-
-    /// The outbox's messages for the refunds that the provider has not confirmed.
-    pub fn unsent_refunds(&self) -> impl Iterator<Item = Message> {
-        (0..self.payments.len() as u8).filter_map(|attempt| self.unsent_refund(attempt))
-    }
-
-    pub(crate) fn unsent_refund(&self, attempt: u8) -> Option<Message> {
-        let payment = self.payments.get(usize::from(attempt))?;
-        let amount = payment.refund.filter(|refund| !refund.returned)?.amount;
-        let effect = Effect::Refund { attempt, method: payment.method, amount };
-        Some(Message { order: self.serial, effect })
+    /// See [`TradeId`].
+    pub fn mark(&self) -> u32 {
+        (self.keys.form.with(self.keys.content).0 >> 40) as u32
     }
 
     pub fn flags(&self) -> Vec<&'static str> {
-        let mut flags: Vec<_> = self.refunds().filter_map(|refund| refund.reason.flag()).collect();
+        let refunds = self.refunds().filter(|refund| refund.state != RefundState::Dropped);
+        let mut flags: Vec<_> = refunds.filter_map(|refund| refund.reason.flag()).collect();
         flags.extend(self.extra().has_conflict.then_some("trip_conflict"));
         flags.sort_unstable();
         flags.dedup();
         flags
     }
 
-    fn refunds(&self) -> impl Iterator<Item = &Refund> {
-        self.payments.iter().filter_map(|payment| payment.refund.as_ref())
+    /// How many people its form named.
+    pub fn attendees(&self) -> usize {
+        self.tickets.partition_point(|ticket| ticket.extra().origin.is_none())
     }
 
     /// The tickets that take up stock and count against limits.
     pub fn live_tickets(&self) -> impl Iterator<Item = &Ticket> {
-        self.tickets
-            .iter()
-            .filter(|ticket| matches!(ticket.state, TicketState::Held | TicketState::Valid))
+        self.tickets.iter().filter(|ticket| ticket.is_live())
     }
 
     /// What finds it without its number: its form id, and each document with its secret.
@@ -334,6 +266,9 @@ impl Claim {
 }
 
 impl Ticket {
+    pub fn is_live(&self) -> bool {
+        matches!(self.state, TicketState::Held | TicketState::Valid)
+    }
     /// Where its journey starts and ends.
     pub fn calls(&self) -> Option<(&CallRef, &CallRef)> {
         let (first, last) = (self.claims.first()?, self.claims.last()?);

@@ -1,4 +1,4 @@
-//! Orders by when their hold ends. One that was paid or cancelled stays until then.
+//! Orders by a time at which to look at them. One that has changed meanwhile stays until then.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -20,6 +20,12 @@ impl Deadlines {
 
     pub fn next(&self) -> Time {
         self.0.keys().next().copied().unwrap_or(Time::NEVER)
+    }
+
+    pub fn drop_due(&mut self, now: Time) {
+        while self.0.first_entry().filter(|due| *due.key() <= now).map(|due| due.remove()).is_some()
+        {
+        }
     }
 
     pub fn pop_due(&mut self, now: Time) -> Option<Serial> {

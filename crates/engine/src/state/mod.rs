@@ -7,10 +7,11 @@ mod deadlines;
 mod index;
 mod lines;
 mod news;
+mod outbox;
 mod shelf;
 mod tallies;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 pub use index::KnownKeys;
@@ -23,13 +24,14 @@ use self::claims::Claims;
 use self::deadlines::Deadlines;
 use self::index::Index;
 use self::lines::Lines;
+use self::outbox::Outbox;
 use self::shelf::Shelf;
 use self::tallies::Tallies;
 use crate::MOST_FOUND;
 use crate::catalog::{Catalog, Run};
 use crate::command::{StoredOrder, Target};
 use crate::records::{
-    Destination, Fact, FactKey, FactKind, FormKeys, FormatError, Message, Order, Record, Status,
+    Counters, Fact, FactKey, FactKind, FormKeys, FormatError, Order, Record, Status, Ticket,
     TicketState, decode_versioned,
 };
 use crate::values::{Id, KeyedHash, Serial, Time};
@@ -64,7 +66,11 @@ pub(crate) struct State {
     pub retired_in: u64,
     pub shelf: Shelf,
     pub claims: Claims,
-    pub outbox: BTreeMap<Destination, BTreeSet<Message>>,
+    pub outbox: Outbox,
+    /// Within a step they run ahead of their record, which is put at its end.
+    pub counters: Counters,
+    /// The called-off offers that still have orders to end.
+    pub calling_off: BTreeSet<Id>,
     pub lines: Lines,
     pub tallies: Tallies,
     pub news: News,
@@ -73,6 +79,8 @@ pub(crate) struct State {
     /// When to look at a fact again. Some are outdated.
     fact_deadlines: BTreeSet<(Time, FactKey)>,
     pub deadlines: Deadlines,
+    /// When to say that a hold is running out.
+    pub reminders: Deadlines,
     forms: Index,
     /// Live and wanted tickets by document. The order's other documents are entered together with its
     /// secret, so that ended orders do not lengthen the search for live ones.
@@ -99,12 +107,6 @@ impl State {
             }
             // An order carries its own sums, so only the tables need the ledger.
             Record::Entry(_) => {}
-            Record::Outgoing(message) => {
-                self.outbox.entry(message.destination()).or_default().insert(*message);
-            }
-            Record::Sent(message) => {
-                self.outbox.entry(message.destination()).or_default().remove(message);
-            }
             Record::Catalog(activation) => {
                 let missing = StateError::MissingCatalog(activation.version);
                 self.claims.activate(catalog.ok_or(missing)?);
@@ -138,6 +140,10 @@ impl State {
             }
             // Only the tables need them.
             _ if key.kind == FactKind::DrawResults => return,
+            Some(Fact::Events(_)) => return,
+            Some(Fact::Counters(counters)) => return self.counters = *counters,
+            Some(Fact::CallOff(job)) if job.is_done() => drop(self.calling_off.remove(&job.offer)),
+            Some(Fact::CallOff(job)) => drop(self.calling_off.insert(job.offer.clone())),
             Some(Fact::Control(_)) => self.review_all(),
             Some(Fact::Pass(pass)) => self.review_fact(pass.deadline(), key.clone()),
             Some(Fact::Draw(draw)) if !draw.is_decided() => {
@@ -173,13 +179,38 @@ impl State {
 
     pub fn next_deadline(&self) -> Time {
         let fact = self.fact_deadlines.first().map_or(Time::NEVER, |(at, _)| *at);
-        self.deadlines.next().min(self.lines.next_deadline()).min(fact)
+        let job = if self.calling_off.is_empty() { Time::NEVER } else { Time(0) };
+        self.deadlines
+            .next()
+            .min(self.reminders.next())
+            .min(self.lines.next_deadline())
+            .min(fact)
+            .min(job)
+    }
+
+    /// When a third of a hold is left, unless its buyer has agreed to a debit.
+    pub fn reminder(&self, order: &Order) -> Option<Time> {
+        let first = order
+            .tickets
+            .first()
+            .filter(|_| order.status == Status::Held && !order.waits_for_bank())?;
+        let hold = self.claims.inventory.catalog().terms_of(&first.offer)?.hold_seconds;
+        Some(order.pay_by.plus(-i64::from(hold / 3 + order.bill().extended_seconds)))
     }
 
     /// The part of [`State::put`] for an order, for callers that have it decoded already.
     pub fn put_order(&mut self, order: &Order, bytes: &[u8]) -> Result<(), StateError> {
+        self.replace_order(self.order(order.serial), order, bytes)
+    }
+
+    /// `earlier` is the version that is there now.
+    pub fn replace_order(
+        &mut self,
+        earlier: Option<Order>,
+        order: &Order,
+        bytes: &[u8],
+    ) -> Result<(), StateError> {
         let serial = order.serial;
-        let earlier = self.order(serial);
         // Most changes leave the people alone, and their entries are the dearest to reach.
         let same_people =
             earlier.as_ref().is_some_and(|was| named_people(was).eq(named_people(order)));
@@ -195,23 +226,20 @@ impl State {
         } else if order.status.is_undecided() {
             self.lines.add(order);
         }
-        let is_noted = |was: &Order| was.status.is_pending() && was.pay_by == order.pay_by;
-        if order.status.is_pending() && !earlier.as_ref().is_some_and(is_noted) {
-            self.deadlines.add(order.pay_by, serial);
+        if let Some(deadline) =
+            order.deadline().filter(|&at| earlier.as_ref().and_then(Order::deadline) != Some(at))
+        {
+            self.deadlines.add(deadline, serial);
         }
-        let was_live = earlier.map_or(0, |was| was.live_tickets().count());
-        if was_live > order.live_tickets().count() {
-            self.lines.freed(&order.tickets[0].offer);
-        } else if was_live == 0 {
-            for ticket in order.live_tickets().filter(|ticket| ticket.journey.is_some()) {
-                if self.travellers.len() == MOST_TRAVELLERS {
-                    self.travellers.pop_front();
-                }
-                self.travellers.push_back(ticket.person);
-            }
+        if earlier.as_ref().is_none_or(|was| was.status != order.status)
+            && let Some(at) = self.reminder(order).filter(|&at| self.now < at)
+        {
+            self.reminders.add(at, serial);
         }
+        self.note_moves(earlier.as_ref().map_or(&[], |was| &was.tickets), &order.tickets);
         struck_key(order).inspect(|&key| self.struck.insert_latest(key, serial, 1));
         self.tallies.count(order, 1);
+        self.outbox.add(order);
         named_people(order)
             .filter(|_| !same_people)
             .for_each(|person| self.people.insert(person, serial));
@@ -219,6 +247,25 @@ impl State {
         self.shelf.set_order(serial, bytes, self.sequence);
         self.last_serial = self.last_serial.max(serial);
         self.claims.take(order, self.now)
+    }
+
+    /// Notes the stock that has been freed, and the people who have got a place on a train.
+    fn note_moves(&mut self, earlier: &[Ticket], tickets: &[Ticket]) {
+        for (index, ticket) in tickets.iter().enumerate() {
+            let was = earlier.get(index).filter(|was| was.is_live());
+            if was.is_some_and(|was| {
+                ticket.is_live() && (&was.offer, &was.claims) == (&ticket.offer, &ticket.claims)
+            }) {
+                continue;
+            }
+            was.inspect(|was| self.lines.freed(&was.offer));
+            if ticket.is_live() && ticket.journey.is_some() {
+                if self.travellers.len() == MOST_TRAVELLERS {
+                    self.travellers.pop_front();
+                }
+                self.travellers.push_back(ticket.person);
+            }
+        }
     }
 
     fn unindex(&mut self, order: &Order, keeps_people: bool) {
@@ -229,6 +276,7 @@ impl State {
         }
         struck_key(order).inspect(|&key| self.struck.remove(key, order.serial));
         self.tallies.count(order, -1);
+        self.outbox.remove(order);
         let keys = named_people(order).filter(|_| !keeps_people).chain(other_documents(order));
         keys.for_each(|key| self.people.remove(key, order.serial));
         self.claims.release(order);

@@ -1,6 +1,6 @@
 //! What one step did that an operator wants to see. No decision depends on it.
 
-use crate::records::{Draw, Order, Status};
+use crate::records::{Draw, Order, RefundReason, Status};
 use crate::values::Id;
 
 #[derive(Default)]
@@ -39,11 +39,15 @@ impl News {
             });
         }
         self.conflicts += u64::from(order.extra().has_conflict && !earlier.extra().has_conflict);
-        let is_late = !matches!(earlier.status, Status::Held | Status::Paid);
         for (index, payment) in order.payments.iter().enumerate() {
             let was_received = earlier.payments.get(index).is_some_and(|p| p.received.is_some());
             if payment.received.is_some() && !was_received {
-                let refunded = payment.refund.and_then(|refund| refund.reason.flag());
+                let is_late = !matches!(earlier.status, Status::Held | Status::Paid)
+                    || payment
+                        .refunds
+                        .first()
+                        .is_some_and(|refund| refund.reason == RefundReason::LatePayment);
+                let refunded = payment.refunds.first().and_then(|refund| refund.reason.flag());
                 self.payments.count(refunded.unwrap_or(if is_late { "paid_late" } else { "paid" }));
                 self.late_payments += u64::from(is_late);
             }

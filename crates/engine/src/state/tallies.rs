@@ -1,9 +1,9 @@
-//! Counts under keyed hashes: the uses of limited things, and each network's unpaid tickets.
+//! Counts under keyed hashes: the uses of limited things, unpaid tickets, and called-off orders.
 
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
-use crate::records::Order;
+use crate::records::{Order, Ticket};
 use crate::values::KeyedHash;
 
 /// Each grows alone, which keeps every resize short.
@@ -25,6 +25,10 @@ impl Tallies {
     /// Adds what `order` counts for, or takes it away if `sign` is -1.
     pub fn count(&mut self, order: &Order, sign: i32) {
         order.counted_uses().for_each(|used| self.add(used.key, sign));
+        order.call_off_keys().for_each(|key| self.add(key, sign));
+        if order.waits_for_bank() {
+            order.tickets.iter().flat_map(Ticket::bank_keys).for_each(|key| self.add(key, sign));
+        }
         if let Some(key) = order.hoard_key() {
             self.add(key, sign * order.tickets.len() as i32);
         }

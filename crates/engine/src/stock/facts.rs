@@ -1,9 +1,13 @@
 //! The facts that request threads need too. The engine and each published copy keep their own,
 //! from the same changes.
 
+use std::collections::BTreeMap;
+
 use hashbrown::{HashMap, HashSet};
 
-use crate::records::{Control, Draw, Fact, FactKey, FactKind, KeyHolder, Pass, PassState};
+use crate::records::{
+    BankBatch, CallOff, Control, Draw, Fact, FactKey, FactKind, KeyHolder, Pass, PassState,
+};
 use crate::values::{Id, KeyedHash};
 
 #[derive(Clone, Default)]
@@ -14,6 +18,9 @@ pub struct Facts {
     key_by_name: HashMap<Id, [u8; 32]>,
     registered: HashSet<KeyedHash>,
     rooms: HashMap<Id, Room>,
+    cursors: BTreeMap<Id, u64>,
+    batches: BTreeMap<u32, BankBatch>,
+    call_offs: BTreeMap<Id, CallOff>,
 }
 
 #[derive(Clone, Default)]
@@ -54,7 +61,10 @@ impl Facts {
             FactKind::Key => drop(self.key_by_name.remove(name).map(|key| self.keys.remove(&key))),
             FactKind::Registration => drop(self.registered.remove(&KeyedHash(*number))),
             FactKind::Pass => self.remove_pass(name, KeyedHash(*number)),
-            FactKind::DrawPage | FactKind::DrawResults => {}
+            FactKind::Cursor => drop(self.cursors.remove(name)),
+            FactKind::BankBatch => drop(self.batches.remove(&(*number as u32))),
+            FactKind::CallOff => drop(self.call_offs.remove(name)),
+            FactKind::DrawPage | FactKind::DrawResults | FactKind::Events | FactKind::Counters => {}
         }
         match fact {
             Some(Fact::Control(control)) => {
@@ -71,7 +81,13 @@ impl Facts {
                 room.count(pass, 1);
                 room.passes.insert(pass.visitor, pass.clone());
             }
-            Some(Fact::DrawPage(_) | Fact::DrawResults(_)) | None => {}
+            Some(Fact::Cursor(cursor)) => drop(self.cursors.insert(name.clone(), cursor.after)),
+            Some(Fact::BankBatch(batch)) => drop(self.batches.insert(batch.number, *batch)),
+            Some(Fact::CallOff(job)) => drop(self.call_offs.insert(name.clone(), job.clone())),
+            Some(
+                Fact::DrawPage(_) | Fact::DrawResults(_) | Fact::Events(_) | Fact::Counters(_),
+            )
+            | None => {}
         }
     }
 
@@ -85,6 +101,24 @@ impl Facts {
 
     pub fn control(&self, target: &str) -> Option<&Control> {
         self.controls.get(target)
+    }
+
+    /// The last event that a reader is done with, if it has ever begun.
+    pub fn cursor(&self, reader: &str) -> Option<u64> {
+        self.cursors.get(reader).copied()
+    }
+
+    /// By rising number.
+    pub fn batches(&self) -> impl DoubleEndedIterator<Item = &BankBatch> {
+        self.batches.values()
+    }
+
+    pub fn call_off(&self, offer: &str) -> Option<&CallOff> {
+        self.call_offs.get(offer)
+    }
+
+    pub fn is_called_off(&self, offer: &str) -> bool {
+        self.call_offs.contains_key(offer)
     }
 
     pub fn draw(&self, offer: &str) -> Option<&Draw> {

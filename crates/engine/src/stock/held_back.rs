@@ -5,6 +5,9 @@ use crate::catalog::{Allotment, Class, Legs, Offer, Wave, listing_of};
 use crate::records::Released;
 use crate::values::Time;
 
+/// Stands for an institution on the claims that late payers have on the reserve. No key has such a name.
+pub(crate) const RESERVE: &str = "(reserve)";
+
 impl Inventory {
     /// Staff can pause an event, a run or a whole timetable.
     pub fn is_paused(&self, offer: &str) -> bool {
@@ -55,13 +58,19 @@ impl Inventory {
         }
         let waves: u32 = self.coming_waves(id, offer, class, now).map(|(wave, _)| wave.size).sum();
         let pool = self.pools.get(id, &class.id);
-        let unused = |allotment: &Allotment| {
-            let least_used = pool.and_then(|pool| pool.used_by(&allotment.institution, legs).min());
-            allotment.size.saturating_sub(least_used.unwrap_or(0))
+        let unused = |name: &str, size: u32| {
+            size.saturating_sub(pool.and_then(|pool| pool.used_by(name, legs).min()).unwrap_or(0))
         };
-        waves
-            + self.reserve_left(id, class)
-            + allotments(offer, class, now).map(unused).sum::<u32>()
+        let allotted = allotments(offer, class, now).map(|a| unused(&a.institution, a.size));
+        waves + unused(RESERVE, self.reserve_left(id, class)) + allotted.sum::<u32>()
+    }
+
+    /// How many more late payers the reserve has room for on all of `legs`.
+    pub(crate) fn reserve_room(&self, id: &str, class: &Class, legs: Legs) -> u32 {
+        let used = self.pools.get(id, &class.id).and_then(|pool| pool.used_by(RESERVE, legs).max());
+        self.reserve_left(id, class)
+            .saturating_sub(used.unwrap_or(0))
+            .min(self.free(id, class, legs))
     }
 
     /// The allotment of `institution`, if it has room for `people` on all of `legs`.

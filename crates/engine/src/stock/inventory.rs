@@ -66,7 +66,10 @@ impl Inventory {
         self.crowds.iter()
     }
 
-    pub(super) fn free(&self, id: &str, class: &Class, legs: Legs) -> u32 {
+    pub(crate) fn free(&self, id: &str, class: &Class, legs: Legs) -> u32 {
+        if self.facts.is_called_off(id) {
+            return 0;
+        }
         let pool = self.pools.get(id, &class.id);
         pool.map_or(class.capacity.size(), |pool| pool.available(&class.capacity, legs))
     }

@@ -16,8 +16,8 @@ pub use pools::PoolKey;
 pub use reshape::Stranded;
 pub use select::{Selection, Way};
 
+pub(crate) use held_back::RESERVE;
 pub(crate) use picker::pick_seats;
 pub(crate) use pool::{Pool, Tenure};
 pub(crate) use pools::Pools;
 pub(crate) use reshape::reshape;
-pub(crate) use select::check_on_sale;

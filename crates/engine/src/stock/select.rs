@@ -45,7 +45,12 @@ impl Inventory {
         let institution = by.key_holder.as_ref().filter(|_| by.channel == Channel::Institution);
         let mut selection = self.source(id, (offer, class, legs), institution, people, now);
         selection.trip = trip;
-        check_on_sale(&selection, by.code.is_some() || selection.allotment.is_some(), now)?;
+        self.check_on_sale(
+            id,
+            &selection,
+            by.code.is_some() || selection.allotment.is_some(),
+            now,
+        )?;
         selection.way = self.way(id, &selection, now)?;
         if selection.way == Way::Decide || people > class.capacity.size() as usize {
             self.check_stock(id, &selection, people, now)?;
@@ -73,6 +78,24 @@ impl Inventory {
         });
         let allotment = allotment.map(|allotment| &allotment.institution);
         Selection { offer, class, legs, trip: None, allotment, way: Way::Decide }
+    }
+
+    pub(crate) fn check_on_sale(
+        &self,
+        id: &str,
+        selection: &Selection,
+        early: bool,
+        now: Time,
+    ) -> Result<(), Refusal> {
+        let Selection { offer, legs, .. } = *selection;
+        if self.facts.is_called_off(id) {
+            return Err(Refusal::CalledOff);
+        }
+        if offer.is_on_sale(legs, early, now) {
+            return Ok(());
+        }
+        let opens = offer.opens_to(early).filter(|&opens| now < opens);
+        Err(Refusal::NotOnSale { opens_at: opens.map(|time| (time, offer.zone(legs).clone())) })
     }
 
     pub(crate) fn way(&self, id: &str, selection: &Selection, now: Time) -> Result<Way, Refusal> {
@@ -109,15 +132,6 @@ impl Inventory {
         let wave = self.next_wave_at(id, offer, class, now);
         Refusal::SoldOut { may_return_at: returns.map(told), next_wave_at: wave.map(told) }
     }
-}
-
-pub(crate) fn check_on_sale(selection: &Selection, early: bool, now: Time) -> Result<(), Refusal> {
-    let Selection { offer, legs, .. } = *selection;
-    if offer.is_on_sale(legs, early, now) {
-        return Ok(());
-    }
-    let opens = offer.opens_to(early).filter(|&opens| now < opens);
-    Err(Refusal::NotOnSale { opens_at: opens.map(|time| (time, offer.zone(legs).clone())) })
 }
 
 fn check_terms(

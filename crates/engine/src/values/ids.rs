@@ -162,31 +162,10 @@ impl Display for OrderNumber {
     }
 }
 
-/// One attempt to pay, like `KDR000000042_1`. Every provider accepts its characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PaymentId {
-    pub order: OrderNumber,
-    /// Its index among the order's payments.
-    pub attempt: u8,
-}
-
-impl PaymentId {
-    pub fn parse(text: &str) -> Option<PaymentId> {
-        let (order, ordinal) = text.split_once('_')?;
-        let attempt = ordinal.parse::<u8>().ok()?.checked_sub(1)?;
-        Some(PaymentId { order: OrderNumber::parse(order)?, attempt })
-    }
-}
-
-impl Display for PaymentId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}_{}", self.order, u16::from(self.attempt) + 1)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::values::PaymentId;
 
     #[test]
     fn numbers_read_back_in_either_case() {

@@ -6,8 +6,10 @@ mod ids;
 mod money;
 pub(crate) mod small;
 mod time;
+mod trade;
 
 pub use digits::ShortText;
-pub use ids::{Id, KeyedHash, OrderNumber, PaymentId, SellerCode, Serial};
-pub use money::{Amount, Currency, MoneyError};
+pub use ids::{Id, KeyedHash, OrderNumber, SellerCode, Serial};
+pub use money::{Amount, Currency, MoneyError, Share};
 pub use time::{Day, Time, Zone};
+pub use trade::{PaymentId, TradeId};

@@ -23,6 +23,51 @@ impl Amount {
     }
 }
 
+impl Amount {
+    /// `self * part / whole`, with halves rounded up. Nothing has no parts.
+    pub(crate) fn part(self, part: Amount, whole: Amount) -> Amount {
+        let [own, part, whole] = [self, part, whole].map(|amount| i128::from(amount.0));
+        Amount((own * part + whole / 2).checked_div(whole).unwrap_or(0) as i64)
+    }
+}
+
+/// In hundredths of a per cent, up to [`Share::ALL`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+#[cbor(transparent)]
+pub struct Share(pub u16);
+
+impl Share {
+    pub const NONE: Share = Share(0);
+    pub const ALL: Share = Share(10_000);
+
+    pub fn of(self, amount: Amount) -> Amount {
+        self.of_rounded(amount, Amount(1))
+    }
+
+    /// To the nearest multiple of `unit`, halves up.
+    pub fn of_rounded(self, amount: Amount, unit: Amount) -> Amount {
+        Amount(
+            amount.part(Amount(self.0.into()), Amount(i64::from(Share::ALL.0) * unit.0)).0 * unit.0,
+        )
+    }
+
+    /// The tax at this rate in an amount that includes it.
+    pub fn included_in(self, gross: Amount) -> Amount {
+        if self == Share::NONE {
+            Amount::ZERO
+        } else {
+            gross.scaled(self.0.into(), u32::from(Share::ALL.0) + u32::from(self.0))
+        }
+    }
+}
+
+/// The number of per cent, without spare zeros.
+impl std::fmt::Display for Share {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        (f64::from(self.0) / 100.0).fmt(f)
+    }
+}
+
 impl Add for Amount {
     type Output = Amount;
     fn add(self, other: Amount) -> Amount {
@@ -55,7 +100,7 @@ pub enum MoneyError {
 
 /// An ISO 4217 currency. Its decimals are stored with it, so that a revision of the standard
 /// cannot change what an old amount means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Currency {
     code: [u8; 3],
     decimals: u8,
@@ -72,6 +117,10 @@ impl Currency {
 
     pub fn code(&self) -> &str {
         std::str::from_utf8(&self.code).unwrap_or("XXX")
+    }
+
+    pub fn decimals(self) -> u8 {
+        self.decimals
     }
 
     pub fn parse(self, text: &str) -> Result<Amount, MoneyError> {

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 
 use onsale_engine::doors::lottery::round_is_due;
-use onsale_engine::records::{Destination, Message, Method};
+use onsale_engine::records::{Destination, Message, Provider};
 use onsale_engine::values::{Id, Time};
 
 use super::{Alert, TICK};
-use crate::metrics::destination_name;
+
 use crate::{Node, SellerHandle};
 
 const WRITER_SECONDS: u32 = 5;
@@ -178,17 +178,34 @@ format!("a ticket overlaps its holder's journey with another seller ({count} sin
             return None;
         }
         let firsts = handle.progress.first_messages.lock().clone();
-        // Cash waits for its buyer to come to a clerk.
-        let sent = firsts.iter().filter(|m| m.destination() != Destination::Refunds(Method::Cash));
+        // The others wait for a person, or are asked about again and again while all is well.
+        let is_sent_once = |m: &&Message| {
+            matches!(
+                m.destination,
+                Destination::IdentityService
+                    | Destination::Checkouts(_)
+                    | Destination::Refunds(Provider::Test)
+            )
+        };
+        let sent = firsts.iter().filter(is_sent_once);
         let dated = |first: &Message| earlier.iter().find(|(known, _)| known == first).copied();
         self.first_messages = sent.map(|first| dated(first).unwrap_or((*first, now))).collect();
+        let troubles = handle.progress.troubles.0.lock();
+        if let Some((destination, (_, error))) =
+            troubles.iter().find(|(_, (since, _))| since.plus(OUTBOX_SECONDS) <= now)
+        {
+            let (name, waiting) = (destination.name(), handle.progress.outbox_len(*destination));
+            return Some(format!(
+                "every call for {name} has failed for {OUTBOX_SECONDS} s, and {waiting} wait: {error}"
+            ));
+        }
         let mut firsts = self.first_messages.iter();
         let (first, _) = firsts.find(|(_, since)| since.plus(OUTBOX_SECONDS) <= now)?;
         Some(format!(
             "a message for {} has waited over {OUTBOX_SECONDS} s, and {} wait in all. \
              Check that service, and its table in the configuration.",
-            destination_name(first.destination()),
-            handle.progress.outbox_len(first.destination()),
+            first.destination.name(),
+            handle.progress.outbox_len(first.destination),
         ))
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use onsale_engine::News;
-use onsale_engine::records::Destination;
+
 use prometheus_client::collector::Collector;
 use prometheus_client::encoding::{DescriptorEncoder, EncodeGaugeValue};
 use prometheus_client::metrics::MetricType;
@@ -67,13 +67,6 @@ impl Meters {
             let entries = (!matches!(stage, "open" | "closed")).then_some(listed);
             tracing::info!(offer = offer.as_str(), stage, entries, "a draw has moved on");
         }
-    }
-}
-
-pub(crate) fn destination_name(destination: Destination) -> String {
-    match destination {
-        Destination::Refunds(method) => format!("{}_refunds", method.name()),
-        Destination::IdentityService => "identity".to_owned(),
     }
 }
 
@@ -136,12 +129,13 @@ fn encode_sellers(node: &Node, encoder: &mut DescriptorEncoder) -> fmt::Result {
     gauges(encoder, lanes, ["seller", "lane"], lengths)?;
 
     let outbox = ("outbox_messages", "Messages that are still to be sent.");
-    let destinations =
-        Destination::ALL.map(|destination| (destination, destination_name(destination)));
-    let lengths = each().flat_map(|(id, handle)| {
-        let destinations = destinations.iter();
-        destinations.map(move |(to, name)| ([id, name.as_str()], handle.progress.outbox_len(*to)))
-    });
+    let mut lengths = std::collections::BTreeMap::<(&str, String), usize>::new();
+    for (id, handle) in each() {
+        for (destination, length) in handle.progress.outbox.lock().iter() {
+            *lengths.entry((id, destination.name())).or_default() += length;
+        }
+    }
+    let lengths = lengths.iter().map(|((id, name), length)| ([*id, name.as_str()], *length));
     gauges(encoder, outbox, ["seller", "destination"], lengths)
 }
 

@@ -2,21 +2,17 @@
 
 use onsale_engine::Action;
 use onsale_engine::people::{DocumentKind, canonical_document};
-use onsale_engine::values::Serial;
+
 use onsale_providers::{Person, Verdict};
 
-use crate::{Node, NodeError, SellerHandle};
+use crate::{Node, NodeError, OpenOrder};
 
 impl Node {
     /// What to tell the engine. Only a clear mismatch fails an order; anything else is tried again.
-    pub(super) async fn check_identity(
-        &self,
-        seller: &SellerHandle,
-        order: Serial,
-    ) -> Result<Action, NodeError> {
+    pub(super) async fn check_identity(&self, open: OpenOrder) -> Result<Action, NodeError> {
         let service =
             self.services.identity.as_ref().ok_or(NodeError::NoService("identity service"))?;
-        let open = self.open(seller, super::report(seller, order, Action::Look).await?)?;
+
         for (index, attendee) in open.personal.attendees.iter().enumerate() {
             let document =
                 attendee.document.as_ref().filter(|d| d.kind != DocumentKind::Registration);

@@ -1,5 +1,5 @@
 //! Carries out the outbox's messages, after their commit and at least once. Each destination has
-//! a task of its own, on the node of the seller's writer.
+//! a task of its own, on the node of the seller's writer. Those of the providers are in `payments`.
 
 mod identity;
 
@@ -7,18 +7,19 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use onsale_engine::records::{Destination, Effect, Message, Method};
+use onsale_engine::records::{Destination, Message, Provider};
 use onsale_engine::values::Serial;
-use onsale_engine::{Action, Actor, Command, Outcome, StoredOrder, Target};
+use onsale_engine::{Action, Actor, Command, Outcome, RefundNews, StoredOrder, Target};
 
 use crate::{Node, NodeError, SellerHandle};
 
 const PAUSE: Duration = Duration::from_millis(200);
 /// After a group of messages that all failed.
 const BACK_OFF: Duration = Duration::from_secs(2);
+const TEST_REFUNDS: Destination = Destination::Refunds(Provider::Test);
 const REFUNDS_AT_ONCE: usize = 256;
 
-async fn report(
+pub(crate) async fn report(
     seller: &SellerHandle,
     order: Serial,
     action: Action,
@@ -27,42 +28,80 @@ async fn report(
     Ok(seller.call(Command::OnOrder { target, actor, action }).await?.into_order())
 }
 
+impl SellerHandle {
+    /// The next messages that are due, each with its order.
+    pub(crate) async fn outbox(
+        &self,
+        destination: Destination,
+        after: Option<Message>,
+        most: u32,
+    ) -> Result<Vec<(Message, StoredOrder)>, NodeError> {
+        match self.call(Command::ReadOutbox { destination, after, most }).await? {
+            Outcome::Outbox(page) => Ok(page),
+            other => unreachable!("reading the outbox gave {other:?}"),
+        }
+    }
+}
+
 impl Node {
-    /// None for a refund in cash, which waits for a clerk.
+    /// The next page for a sender, which moves `after` on. None if there is no more for this node to send.
+    pub(crate) async fn read_outbox(
+        &self,
+        seller: &SellerHandle,
+        destination: Destination,
+        after: &mut Option<Message>,
+        most: u32,
+    ) -> Option<Vec<(Message, StoredOrder)>> {
+        let now = self.clock().now();
+        let is_due = seller
+            .progress
+            .first_messages
+            .lock()
+            .iter()
+            .any(|m| m.destination == destination && m.due <= now);
+        if !is_due || !seller.is_writer() {
+            return None;
+        }
+        let page = seller.outbox(destination, *after, most).await.ok()?;
+        *after = Some(page.last()?.0);
+        Some(page)
+    }
+
     async fn send(
         &self,
         seller: &SellerHandle,
         message: Message,
-    ) -> Result<Option<StoredOrder>, NodeError> {
-        let action = match message.effect {
+        stored: StoredOrder,
+    ) -> Result<StoredOrder, NodeError> {
+        let action = match message.attempt.zip(message.refund) {
             // The test provider keeps no money, so its refunds succeed at once.
-            Effect::Refund { attempt, method: Method::Test, .. } => {
-                Action::RefundReturned { attempt }
+            Some((attempt, index)) => {
+                let round =
+                    stored.order.payments[usize::from(attempt)].refunds[usize::from(index)].round;
+                Action::Refund { attempt, refund: (index, round), news: RefundNews::Returned }
             }
-            Effect::Refund { method: Method::Cash, .. } => return Ok(None),
-            Effect::CheckIdentity => self.check_identity(seller, message.order).await?,
+            None => self.check_identity(self.open(seller, stored)?).await?,
         };
-        report(seller, message.order, action).await.map(Some)
+        report(seller, message.order, action).await
     }
 
-    /// Sends an order's refunds before the call that caused them answers.
+    /// The test provider refunds before the call that caused it answers.
     pub(crate) async fn send_refunds(
         &self,
         seller: &SellerHandle,
         mut stored: StoredOrder,
     ) -> Result<StoredOrder, NodeError> {
-        for message in stored.order.unsent_refunds().collect::<Vec<_>>() {
-            stored = self.send(seller, message).await?.unwrap_or(stored);
+        let refunds: Vec<_> =
+            stored.order.messages().filter(|m| m.destination == TEST_REFUNDS).collect();
+        for message in refunds {
+            stored = self.send(seller, message, stored).await?;
         }
         Ok(stored)
     }
 
     pub(crate) fn start_outbox(self: &Arc<Node>) {
-        tokio::spawn(run(
-            Arc::downgrade(self),
-            Destination::Refunds(Method::Test),
-            REFUNDS_AT_ONCE,
-        ));
+        tokio::spawn(run(Arc::downgrade(self), TEST_REFUNDS, REFUNDS_AT_ONCE));
+        tokio::spawn(crate::payments::start_lanes(Arc::downgrade(self)));
         if let Some(service) = &self.services.identity {
             tokio::spawn(run(
                 Arc::downgrade(self),
@@ -74,21 +113,21 @@ impl Node {
 
     /// Tries each of a seller's messages once. One that fails stays for the next time.
     async fn drain(&self, seller: &SellerHandle, destination: Destination, at_once: usize) {
-        let mut after = Serial(0);
-        while seller.is_writer()
-            && seller.progress.outbox_len(destination) > 0
-            && let Ok(Outcome::Outbox(messages)) =
-                seller.call(Command::ReadOutbox { destination, after }).await
-            && let Some(last) = messages.last()
+        let mut after = None;
+        while let Some(page) =
+            self.read_outbox(seller, destination, &mut after, at_once as u32).await
         {
-            after = last.order;
-            for group in messages.chunks(at_once).take_while(|_| seller.is_writer()) {
-                let sent = join_all(group.iter().map(|&message| self.send(seller, message))).await;
-                if let (false, Some(Err(error))) = (sent.iter().any(Result::is_ok), sent.first()) {
-                    let destination = crate::metrics::destination_name(destination);
-                    tracing::warn!(destination, error = error.to_string(), "the outbox is held up");
-                    tokio::time::sleep(BACK_OFF).await;
-                }
+            let sent = join_all(
+                page.into_iter().map(|(message, stored)| self.send(seller, message, stored)),
+            )
+            .await;
+            if let (false, Some(Err(error))) = (sent.iter().any(Result::is_ok), sent.first()) {
+                tracing::warn!(
+                    destination = destination.name(),
+                    error = error.to_string(),
+                    "the outbox is held up"
+                );
+                tokio::time::sleep(BACK_OFF).await;
             }
         }
     }

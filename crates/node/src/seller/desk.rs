@@ -74,8 +74,9 @@ impl Desk {
         progress
             .has_retired
             .store(writer.engine.orders_in_memory() < position.last_serial.0, Relaxed);
-        *progress.outbox.lock() = writer.engine.outbox_lengths().collect();
+        progress.note_outbox(writer.engine.outbox_lengths());
         *progress.first_messages.lock() = writer.engine.first_messages().collect();
+        progress.last_event.store(writer.engine.last_event(), Relaxed);
         progress.queued_forms.store(writer.engine.queued_forms().into(), Relaxed);
         self.shared.travellers.add(writer.engine.take_travellers());
         self.shared.clock.never_before(position.time);

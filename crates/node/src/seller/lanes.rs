@@ -75,7 +75,11 @@ pub(crate) struct Job {
 }
 
 pub(crate) fn weight(command: &Command) -> usize {
-    command.forms().len().max(1)
+    match command {
+        Command::Many(commands) => commands.len(),
+        _ => command.forms().len(),
+    }
+    .max(1)
 }
 
 /// After a full batch, the next few are given time to gather. Outside a rush nobody waits.
@@ -247,17 +251,20 @@ impl Lanes {
 #[cfg(test)]
 mod tests {
     use onsale_engine::records::Destination;
-    use onsale_engine::values::Serial;
 
     use super::*;
 
     fn numbered(number: u64) -> Command {
-        Command::ReadOutbox { destination: Destination::IdentityService, after: Serial(number) }
+        Command::ReadOutbox {
+            destination: Destination::IdentityService,
+            after: None,
+            most: number as u32,
+        }
     }
 
     fn next_batch(lanes: &Lanes) -> Vec<u64> {
         let number = |job: Job| match job.command {
-            Command::ReadOutbox { after, .. } => after.0,
+            Command::ReadOutbox { most, .. } => u64::from(most),
             other => panic!("{other:?} was never queued"),
         };
         lanes.take(Duration::ZERO).unwrap().into_iter().map(number).collect()

@@ -1,6 +1,6 @@
 //! How far a seller has come, for other threads to read.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use onsale_engine::records::{Destination, Message};
@@ -22,8 +22,11 @@ pub(crate) struct Progress {
     pub orders_in_memory: AtomicU64,
     /// Whether any order has ever left memory.
     pub has_retired: AtomicBool,
-    pub outbox: Mutex<Vec<(Destination, usize)>>,
+    pub outbox: Mutex<BTreeMap<Destination, usize>>,
     pub first_messages: Mutex<Vec<Message>>,
+    pub troubles: crate::payments::Troubles,
+    /// The number of the latest event.
+    pub last_event: AtomicU64,
     pub queued_forms: AtomicU64,
     pub late_payments: AtomicU64,
     pub conflicts: AtomicU64,
@@ -41,7 +44,14 @@ struct Unfolded {
 
 impl Progress {
     pub fn outbox_len(&self, destination: Destination) -> usize {
-        self.outbox.lock().iter().find(|lane| lane.0 == destination).map_or(0, |lane| lane.1)
+        self.outbox.lock().get(&destination).copied().unwrap_or(0)
+    }
+
+    /// A lane that has become empty stays, so that its gauge is seen to fall.
+    pub fn note_outbox(&self, lengths: impl Iterator<Item = (Destination, usize)>) {
+        let mut outbox = self.outbox.lock();
+        outbox.values_mut().for_each(|length| *length = 0);
+        outbox.extend(lengths);
     }
 
     pub fn unfolded_bytes(&self) -> u64 {

@@ -12,6 +12,7 @@ mod eyes;
 mod forms;
 mod harness;
 mod migrate;
+mod money;
 mod mistakes;
 mod payments;
 mod people;

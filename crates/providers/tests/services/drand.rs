@@ -2,9 +2,9 @@
 
 use onsale_providers::{DRAND_CHAIN, Drand, verify_beacon};
 use serde_json::json;
+use onsale_testbed::fakes::Mock;
 
 use crate::config;
-use crate::mock::Mock;
 
 /// Published by the League of Entropy, and recorded in the documentation of `drand-verify` 0.6.2.
 const ROUND_123: &str = "b75c69d0b72a5d906e854e808ba7e2accb1542ac355ae486\
@@ -28,7 +28,7 @@ fn a_signature_proves_its_own_round_only() {
 #[tokio::test]
 async fn a_relay_cannot_pass_off_one_round_as_another() {
     let beacon = json!({"round": 123, "signature": ROUND_123});
-    let relay = Mock::answering(200, &beacon.to_string()).await;
+    let relay = Mock::answering(200, beacon);
     let drand = Drand::new(&config(&format!("{}/relay/", relay.url), "")).unwrap();
 
     assert_eq!(hex::encode(drand.signature(123).await.unwrap()), ROUND_123);

@@ -1,8 +1,8 @@
 //! Services that stall, redirect, ramble or talk nonsense.
 
 use onsale_providers::{AlertHook, Drand, IdentityService, SmsGateway};
+use onsale_testbed::fakes::Mock;
 
-use crate::mock::Mock;
 use crate::{MEI, config};
 
 /// What the identity, drand, SMS and alert calls report. Only the first two read a body.
@@ -33,8 +33,8 @@ fn assert_all_say(errors: &[Option<String>], words: &str) {
 
 #[tokio::test]
 async fn a_service_that_stalls_before_or_during_its_reply_times_out() {
-    let silent = Mock::writing(String::new()).await;
-    let halting = Mock::writing("HTTP/1.1 200 OK\r\ncontent-length: 50\r\n\r\n{".into()).await;
+    let silent = Mock::stalling();
+    let halting = Mock::writing("HTTP/1.1 200 OK\r\ncontent-length: 50\r\n\r\n{");
     let (silent, halting) = tokio::join!(errors(&silent), errors(&halting));
     assert_all_say(&silent, "did not answer within");
     assert_all_say(&halting[..2], "did not answer within");
@@ -42,16 +42,16 @@ async fn a_service_that_stalls_before_or_during_its_reply_times_out() {
 
 #[tokio::test]
 async fn a_redirect_is_not_followed() {
-    let elsewhere = Mock::answering(200, r#"{"result": "owner"}"#).await;
+    let elsewhere = Mock::answering(200, r#"{"result": "owner"}"#);
     let moved = format!("HTTP/1.1 307 X\r\nconnection: close\r\nlocation: {}", elsewhere.url);
-    let hook = Mock::writing(format!("{moved}\r\n\r\n")).await;
+    let hook = Mock::writing(format!("{moved}\r\n\r\n"));
     assert_all_say(&errors(&hook).await, "redirects are not followed");
     assert!(elsewhere.calls().is_empty());
 }
 
 #[tokio::test]
 async fn an_endless_reply_is_cut_off() {
-    let hook = Mock::writing(format!("HTTP/1.1 200 OK\r\n\r\n{}", " ".repeat(20_000))).await;
+    let hook = Mock::writing(format!("HTTP/1.1 200 OK\r\n\r\n{}", " ".repeat(20_000)));
     let errors = errors(&hook).await;
     assert_all_say(&errors[..2], "over 16384 bytes");
     assert_eq!(errors[2..], [None, None]);
@@ -59,12 +59,12 @@ async fn an_endless_reply_is_cut_off() {
 
 #[tokio::test]
 async fn a_refusal_is_named_by_its_status_and_is_not_quoted() {
-    let hook = Mock::answering(401, "the token hush is wrong").await;
+    let hook = Mock::answering(401, "the token hush is wrong");
     assert_all_say(&errors(&hook).await, "answered 401");
 }
 
 #[tokio::test]
 async fn a_service_that_does_not_speak_http_fails_the_call() {
-    let hook = Mock::writing("220 hush mail server\r\n\r\n".into()).await;
+    let hook = Mock::writing("220 hush mail server\r\n\r\n");
     assert_all_say(&errors(&hook).await, "the call failed");
 }

@@ -2,8 +2,8 @@
 
 use onsale_providers::{AlertHook, IdentityService, Person, SmsGateway, Verdict};
 use serde_json::json;
+use onsale_testbed::fakes::Mock;
 
-use crate::mock::Mock;
 use crate::{MEI, config};
 
 #[tokio::test]
@@ -11,7 +11,7 @@ async fn the_identity_hook_is_told_the_person_and_gives_one_of_three_verdicts() 
     let verdicts =
         [("owner", Verdict::Owner), ("match", Verdict::Match), ("mismatch", Verdict::Mismatch)];
     for (word, verdict) in verdicts {
-        let hook = Mock::answering(200, &json!({"result": word, "trace": 1}).to_string()).await;
+        let hook = Mock::answering(200, json!({"result": word, "trace": 1}));
         let url = format!("{}/check?tenant=4", hook.url);
         let service = IdentityService::new(&config(&url, "token = 's3cret'")).unwrap();
         assert!(!service.is_fake());
@@ -42,7 +42,7 @@ async fn any_other_answer_is_an_error_and_never_a_verdict() {
         (500, r#"{"result": "match"}"#),
     ];
     for (status, body) in answers {
-        let hook = Mock::answering(status, body).await;
+        let hook = Mock::answering(status, body);
         let service = IdentityService::new(&config(&hook.url, "")).unwrap();
         let error = service.check(&MEI).await.expect_err(body).to_string();
         assert!(!error.contains("E12345678"), "{error}");
@@ -51,7 +51,7 @@ async fn any_other_answer_is_an_error_and_never_a_verdict() {
 
 #[tokio::test]
 async fn checks_beyond_the_limit_give_up_without_reaching_a_stalled_hook() {
-    let hook = Mock::writing(String::new()).await;
+    let hook = Mock::stalling();
     let limits = "at_once = 1\ntimeout_seconds = 1";
     let service = IdentityService::new(&config(&hook.url, limits)).unwrap();
     let check = || service.check(&MEI);
@@ -74,7 +74,7 @@ async fn the_fake_refuses_an_invented_number_whatever_the_evidence() {
 
 #[tokio::test]
 async fn a_code_goes_out_in_both_languages_and_fits_one_message() {
-    let hook = Mock::answering(202, "queued").await;
+    let hook = Mock::answering(202, "queued");
     let gateway = SmsGateway::new(&config(&hook.url, "")).unwrap();
     gateway.send_code("8613800138000", "042917").await.unwrap();
 
@@ -87,7 +87,7 @@ async fn a_code_goes_out_in_both_languages_and_fits_one_message() {
 
 #[tokio::test]
 async fn an_alert_says_whether_it_is_firing() {
-    let hook = Mock::answering(204, "").await;
+    let hook = Mock::answering(204, "");
     let pager = AlertHook::new(&config(&hook.url, "")).unwrap();
     pager.send("low_disk", true, "2% is free").await.unwrap();
     let alert = json!({"name": "low_disk", "firing": true, "detail": "2% is free"});

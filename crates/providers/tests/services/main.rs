@@ -4,7 +4,6 @@ mod configs;
 mod drand;
 mod failures;
 mod hooks;
-mod mock;
 
 fn config<T: serde::de::DeserializeOwned>(url: &str, more: &str) -> T {
     toml::from_str(&format!("url = {url:?}\n{more}")).unwrap()

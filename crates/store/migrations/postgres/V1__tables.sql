@@ -109,14 +109,6 @@ CREATE TABLE ledger (
     PRIMARY KEY (order_id, entry)
 );
 
-CREATE TABLE outbox (
-    order_id bigint NOT NULL,
-    name text COLLATE "C" NOT NULL,
-    seller text NOT NULL,
-    record bytea NOT NULL,
-    PRIMARY KEY (order_id, name)
-);
-
 -- Sold tickets of finished events whose orders have left memory.
 CREATE TABLE archived_pools (
     seller text COLLATE "C" NOT NULL,
@@ -126,13 +118,13 @@ CREATE TABLE archived_pools (
     PRIMARY KEY (seller, offer, pool)
 );
 
--- Staff's controls, keys, registrations, passes and draws.
+-- Staff's controls, keys, registrations, passes, draws, bank batches and events.
 CREATE TABLE facts (
     seller text COLLATE "C" NOT NULL,
     kind text COLLATE "C" NOT NULL,
     name text COLLATE "C" NOT NULL,
     number bigint NOT NULL,
-    -- False once it has left memory. Only draws are kept after that.
+    -- False once it has left memory. Only draws and events are kept after that.
     live boolean NOT NULL,
     checksum bigint NOT NULL,
     record bytea NOT NULL,

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use onsale_engine::records::{Message, Order, decode_versioned, encode_versioned};
+use onsale_engine::records::{Order, decode_versioned};
 use onsale_engine::stock::PoolKey;
 use onsale_engine::values::Serial;
 use onsale_engine::{StateError, StoredOrder};
 
 use super::rows::{
-    ARCHIVED_POOLS, FACTS, GENERATION, LEDGER, LIVE_ORDERS, ORDERS, OUTBOX, RETIRED_KEYS, TICKETS,
-    Table, entry_values, fact_key, fact_values, order_values, plain, stored_order, ticket_values,
+    ARCHIVED_POOLS, FACTS, GENERATION, LEDGER, LIVE_ORDERS, ORDERS, RETIRED_KEYS, TICKETS, Table,
+    entry_values, fact_key, fact_values, order_values, plain, stored_order, ticket_values,
 };
 use super::{Value, Visit, row_id};
 use crate::{Changes, OrderChange, Result, Seller, StoreError};
@@ -62,11 +62,7 @@ pub fn fold<W: Writer>(db: &W, seller: &Seller, changes: &Changes) -> Result<()>
     }
 
     let entries: BTreeMap<_, _> = changes.entries.iter().map(|e| ((e.order, e.index), e)).collect();
-    let order_of = |message: &Message| Value::from(row_id(seller, message.order.0));
-    let sent = changes.outbox.iter().filter(|(_, unsent)| !**unsent);
-    db.apply("DELETE FROM outbox", &OUTBOX, sent.map(|(m, _)| [order_of(m), m.name().into()]))?;
-    let unsent = changes.outbox.iter().filter(|(_, unsent)| **unsent);
-    let unsent: BTreeMap<_, _> = unsent.map(|(m, _)| ((m.order, m.name()), m)).collect();
+
     for known in [Rows::Any, Rows::AllNew] {
         let belongs = |order: Serial| (order > after.last_serial) == (known == Rows::AllNew);
         let orders = changes.orders.iter().filter(|(serial, _)| belongs(**serial));
@@ -76,10 +72,6 @@ pub fn fold<W: Writer>(db: &W, seller: &Seller, changes: &Changes) -> Result<()>
         }
         let entries = entries.values().filter(|entry| belongs(entry.order));
         db.put(&LEDGER, known, entries.map(|entry| entry_values(seller, entry)))?;
-        let unsent = unsent.values().filter(|message| belongs(message.order));
-        let rows =
-            unsent.map(|&m| [order_of(m), m.name().into(), id(), encode_versioned(m).into()]);
-        db.put(&OUTBOX, known, rows)?;
     }
     retire_orders(db, seller, changes)?;
 

@@ -42,8 +42,6 @@ pub const LEDGER: Table = Table {
     key: "order_id, entry",
     columns: "order_id, entry, seller, at, debit, credit, amount, currency, record",
 };
-pub const OUTBOX: Table =
-    Table { name: "outbox", key: "order_id, name", columns: "order_id, name, seller, record" };
 pub const ARCHIVED_POOLS: Table = Table {
     name: "archived_pools",
     key: "seller, offer, pool",

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use onsale_engine::records::{
-    Activation, Archived, BlobHash, Fact, FactKind, Message, Order, Record, decode_versioned,
+    Activation, Archived, BlobHash, EventPage, Fact, FactKind, Order, Record,
 };
 use onsale_engine::values::{KeyedHash, Serial, Time};
 use onsale_engine::{MOST_FOUND, Position, StoredOrder};
@@ -98,12 +98,16 @@ impl<R: Reader> Snapshot for SqlSnapshot<R> {
         })
     }
 
-    fn outbox(&self) -> Result<Vec<Message>> {
-        let query =
-            "SELECT record FROM outbox WHERE order_id BETWEEN $1 AND $2 ORDER BY order_id, name";
-        let (first, last) = row_ids(&self.seller).into_inner();
-        let read = |row: &dyn Row| Ok(decode_versioned(row.bytes(0).unwrap_or_default())?);
-        self.db.collect(query, &[first.into(), last.into()], read)
+    fn events(&self, after: u64, most_pages: u32) -> Result<Vec<EventPage>> {
+        let params = [self.seller_id(), after.min(i64::MAX as u64).into(), most_pages.into()];
+        let facts = self.facts(
+            "AND kind = 'events' AND name = '' AND number > $2 ORDER BY number LIMIT $3",
+            &params,
+        )?;
+        Ok(facts
+            .into_iter()
+            .filter_map(|fact| if let Fact::Events(page) = fact { Some(page) } else { None })
+            .collect())
     }
 
     fn live_facts(&self) -> Result<Vec<Fact>> {
@@ -111,7 +115,7 @@ impl<R: Reader> Snapshot for SqlSnapshot<R> {
     }
 
     fn all_facts(&self) -> Result<Vec<Fact>> {
-        self.facts("", &[self.seller_id()])
+        self.facts("AND kind <> 'events'", &[self.seller_id()])
     }
 
     fn facts_of(&self, kind: FactKind, name: &str) -> Result<Vec<Fact>> {
@@ -181,7 +185,6 @@ impl<R: Reader> Snapshot for SqlSnapshot<R> {
         let owners = [
             ("tickets", "order_id", an_order),
             ("ledger", "order_id", an_order),
-            ("outbox", "order_id", an_order),
             ("live_orders", "id", an_order),
             ("orders", &seller_code, ("a seller", "sellers", "code")),
         ];

@@ -19,7 +19,7 @@ fn describe(tables: &dyn Snapshot) -> Result<Vec<String>> {
     let mut lines = vec![
         format!("{:?} {:?}", tables.position(), tables.activation()),
         format!("{:?}", [tables.blob(&CATALOG.blob)?, tables.blob(&BlobHash([1; 32]))?]),
-        format!("{:?} {:?}", tables.archived()?, tables.outbox()?),
+        format!("{:?} {:?}", tables.archived()?, tables.events(0, 10)?),
         format!("{:?}", tables.facts_of(FactKind::DrawPage, "gala")?),
         format!("{:?}", tables.retired_orders(KeyedHash(0).with(SECRET))?),
         format!("{:?}", [tables.order(Serial(3))?, tables.order(Serial(ORDERS + 1))?]),
@@ -67,7 +67,8 @@ fn the_same_batches_give_the_same_tables_on_both_stores_in_one_step_or_three() {
             assert_eq!(tables.retired_orders(KeyedHash(0).with(SECRET)).unwrap().len(), MOST_FOUND);
             assert_eq!(tables.details(&order(1, Status::Paid)).unwrap().entries.len(), 2);
             let facts = [tables.live_facts(), tables.all_facts()].map(|all| all.unwrap().len());
-            assert_eq!((facts, tables.outbox().unwrap().len()), ([2, 3], 2));
+            let pages: Vec<_> = tables.events(1, 2).unwrap().iter().map(|page| page.last).collect();
+            assert_eq!((facts, pages), ([2, 3], vec![2, 3]));
             assert_eq!(tables.blob(&outdated.blob).unwrap(), None);
             descriptions.push(describe(&*tables).unwrap());
         }

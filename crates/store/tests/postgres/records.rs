@@ -1,8 +1,8 @@
 //! Batches made by hand, with every kind of record.
 
 use onsale_engine::records::{
-    Account, Activation, Archived, Batch, BatchWriter, BlobHash, Claim, DrawPage, Effect, Entry,
-    Fact, FormKeys, Message, Order, Record, Status, Ticket, encode_versioned,
+    Account, Activation, Archived, Batch, BatchWriter, BlobHash, Claim, DrawPage, Entry, Event,
+    EventKind, EventPage, Fact, FormKeys, Order, Record, Status, Ticket, encode_versioned,
 };
 use onsale_engine::values::{Amount, Currency, KeyedHash, Serial, Time};
 
@@ -28,6 +28,7 @@ pub fn order(serial: u64, status: Status) -> Order {
         code_version: 0,
         claims: Vec::<Claim>::new(),
         journey: None,
+        extra: None,
     };
     let (form, other) = (KeyedHash(u64::MAX - serial), KeyedHash(0));
     Order {
@@ -49,6 +50,7 @@ pub fn order(serial: u64, status: Status) -> Order {
         entries: 0,
         channel: Default::default(),
         extra: None,
+        bill: None,
     }
 }
 
@@ -62,11 +64,21 @@ fn put(batch: &mut BatchWriter, serial: u64, status: Status, is_entering: bool) 
 fn payment(serial: u64, index: u16) -> Record<'static> {
     let (debit, credit, currency) = (Account::Provider, Account::Tickets, yuan());
     let (order, at, amount) = (Serial(serial), Time(1100), Amount(55300));
-    Record::Entry(Entry { order, index, attempt: 0, at, debit, credit, amount, currency })
+    Record::Entry(Entry {
+        order,
+        index,
+        payment: Some((0, onsale_engine::records::Provider::Test)),
+        at,
+        debit,
+        credit,
+        amount,
+        currency,
+    })
 }
 
-fn check(serial: u64) -> Message {
-    Message { order: Serial(serial), effect: Effect::CheckIdentity }
+fn event(last: u64) -> Record<'static> {
+    let events = vec![Event { order: Serial(1), kind: EventKind::Held, amount: None }];
+    Record::Fact(Fact::Events(EventPage { last, at: Time(1100), events }))
 }
 
 fn draw_page(first: u32) -> Fact {
@@ -89,11 +101,11 @@ pub fn three_batches() -> [Batch; 3] {
     }
     let pool = |sold| Record::Archived(Archived { offer: "gala".into(), pool: "all".into(), sold });
     let facts = [draw_page(0), draw_page(10), registration(1), registration(2)];
-    let records = [payment(1, 0), Record::Outgoing(check(1)), Record::Outgoing(check(2)), pool(4)];
+    let records = [payment(1, 0), event(1), event(2), pool(4)];
     facts.map(Record::Fact).iter().chain(&records).for_each(|record| first.push(record));
 
     let forgotten = [draw_page(0), registration(1)].map(|fact| Record::Forget(fact.key()));
-    let records = [payment(1, 1), Record::Sent(check(1)), Record::Outgoing(check(4)), pool(9)];
+    let records = [payment(1, 1), event(3), event(4), pool(9)];
     forgotten.iter().chain(&records).for_each(|record| second.push(record));
 
     put(&mut third, 3, Status::Cancelled, true);

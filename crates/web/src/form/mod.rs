@@ -1,6 +1,7 @@
 //! The order form as it is sent, and the checks that name its fields.
 
 mod echo;
+mod payment;
 mod people;
 
 use std::borrow::Cow;
@@ -9,7 +10,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use onsale_engine::catalog::{IdentifyBy, Terms};
 use onsale_engine::people::fold_name;
-use onsale_engine::records::Method;
+
 use onsale_engine::values::{Id, Time};
 use onsale_engine::{Route, Wish};
 use onsale_node::{CheckedForm, Key, Personal, Shown};
@@ -18,6 +19,7 @@ use smallvec::SmallVec;
 use utoipa::ToSchema;
 
 pub(crate) use echo::Echo;
+pub(crate) use payment::{check_offered, method_named};
 pub(crate) use people::{AttendeeBody, ContactBody, DocumentBody};
 
 use crate::app::App;
@@ -58,6 +60,9 @@ pub(crate) struct FormBody<'a> {
     pub pass: Option<Text<'a>>,
     pub quiz: Option<QuizAnswer<'a>>,
     pub presale_code: Option<Text<'a>>,
+    pub discount_code: Option<Text<'a>>,
+    /// Of the buyer's messages, like `zh-CN` or `en`.
+    pub language: Option<Text<'a>>,
     /// From `/v1/phones/verify`, for the contact's phone.
     pub phone_token: Option<Text<'a>>,
     /// With a key: who the limit per person counts, for attendees without a document.
@@ -129,20 +134,12 @@ pub(crate) fn route(
 }
 
 /// `field` is where the request names the method.
-pub(crate) fn method(app: &App, name: &str, field: &str) -> Result<Method, Problem> {
-    let mut offered = app.node.methods().iter().copied().chain([Method::Cash]);
-    offered.find(|offered| offered.name() == name).ok_or_else(|| {
-        let detail = "This server has no such payment method; /v1/listings names those it has.";
-        Problem::new(axum::http::StatusCode::UNPROCESSABLE_ENTITY, "unknown_method", detail)
-            .about(field)
-    })
-}
-
 impl FormBody<'_> {
     pub fn check(&self, app: &App, key: Option<&Key>) -> Result<CheckedForm<'_>, Problem> {
         let own = |fault: Fault| fault.within("");
         let (issued_at, mut wish) = self.check_own_fields(key.is_some()).map_err(own)?;
         let mut personal = self.check_notes(key.is_some()).map_err(own)?;
+        personal.language = given(&self.language).map(payment::language);
         let (contact, contact_document, reach) = self
             .contact
             .check(app.config.calling_code)
@@ -174,7 +171,10 @@ impl FormBody<'_> {
             issued_at: issued_at.unwrap_or_else(|| app.node.clock().now()),
             secret: self.secret.as_deref().unwrap_or_default().into(),
             contact: reach.into_iter().next().map(|(_, canonical)| canonical).unwrap_or_default(),
-            pay: given(&self.pay).map(|name| method(app, name, "pay")).transpose()?,
+            pay: given(&self.pay)
+                .map(|name| payment::method_at_once(app, name, &wish.offer))
+                .transpose()?,
+            discount: given(&self.discount_code).map(onsale_engine::catalog::CodeHash::of),
             wish,
             personal,
             contact_document,

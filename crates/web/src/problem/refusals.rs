@@ -41,6 +41,84 @@ impl From<Refusal> for Problem {
                 Duration::from_secs(5),
             ),
             Refusal::Denied(denial) => denial.into(),
+            Refusal::CalledOff => conflict("not_on_sale", "It has been called off."),
+            Refusal::NotCalledOff => {
+                unknown("not_called_off", "This offer has not been called off.")
+            }
+            Refusal::LongOver => {
+                conflict("too_late", "It has been over for days. Refund its orders one by one.")
+            }
+            Refusal::TicketNotValid => conflict(
+                "ticket_not_valid",
+                "Only the order's own tickets that are paid for and have not been changed can be named.",
+            ),
+            Refusal::CostsMore { amount, currency } => Problem::new(
+                StatusCode::CONFLICT,
+                "costs_more",
+                format!(
+                    "It is now {} {}, which is more than was agreed.",
+                    currency.format(amount),
+                    currency.code()
+                ),
+            ),
+            Refusal::StaffOnly => Problem::new(
+                StatusCode::FORBIDDEN,
+                "staff_only",
+                "Only the administrator can waive a fee.",
+            ),
+            Refusal::NotInterchangeable => {
+                conflict("not_interchangeable", "These tickets cannot be changed to that offer.")
+            }
+            Refusal::ChangeLimit { most: 0 } => {
+                conflict("change_limit", "These tickets cannot be changed.")
+            }
+            Refusal::ChangeLimit { most } => Problem::new(
+                StatusCode::CONFLICT,
+                "change_limit",
+                format!("A ticket has had all the changes that it may have, which is {most}."),
+            ),
+            Refusal::TooManyChanges { most } => Problem::new(
+                StatusCode::CONFLICT,
+                "change_limit",
+                format!("An order can begin {most} changes."),
+            ),
+            Refusal::DoorIsShut => conflict(
+                "change_not_open",
+                "That offer is paused, or has a draw, a waiting room or checks that a change cannot pass.",
+            ),
+            Refusal::NoBank => conflict("bank_not_offered", "This cannot be paid by bank."),
+            Refusal::BankTooLate => {
+                conflict("bank_too_late", "The bank could not answer in time. Pay another way.")
+            }
+            Refusal::BankLimit { most, is_per_person } => {
+                let of = if is_per_person { "one person" } else { "this offer" };
+                Problem::new(
+                    StatusCode::CONFLICT,
+                    "bank_limit",
+                    format!(
+                        "At most {most} tickets of {of} can wait for the bank. Pay another way."
+                    ),
+                )
+            }
+            Refusal::NoPlace => conflict(
+                "no_place",
+                "There is no place for these people, in the free stock or the reserve.",
+            ),
+            Refusal::NoSuchTask => conflict(
+                "no_such_task",
+                "That is not a task now, or not one that can be settled so.",
+            ),
+            Refusal::InvoiceRequested => conflict(
+                "invoice_requested",
+                "An invoice has been asked for with other details. Ask the seller to correct it.",
+            ),
+            Refusal::NothingToInvoice => conflict(
+                "nothing_to_invoice",
+                "Nothing has been paid for this order, or all of it goes back.",
+            ),
+            Refusal::CursorMoved => {
+                conflict("cursor_moved", "The reader has been moved meanwhile.")
+            }
             Refusal::DrawClosed => conflict(
                 "not_on_sale",
                 "The draw has closed. What it leaves goes on sale once it is decided.",
@@ -214,6 +292,10 @@ impl From<Denial> for Problem {
             Denial::CodeRequired => ("code_required", "This sale needs a presale code."),
             Denial::CodeInvalid => ("code_invalid", "This is not one of the sale's presale codes."),
             Denial::CodeUsed => ("code_used", "This presale code has been used up."),
+            Denial::DiscountInvalid => {
+                ("discount_invalid", "This is no discount code for this offer, or it has run out.")
+            }
+            Denial::DiscountUsed => ("discount_used", "This discount code has been used up."),
             Denial::PhoneUnverified => (
                 "phone_unverified",
                 "Verify the contact's phone by a one-time code, and send the token.",

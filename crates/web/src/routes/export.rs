@@ -11,7 +11,7 @@ use crate::order_view::OrderView;
 use crate::problem::Problem;
 use crate::stream::{Pipe, streamed};
 
-const COLUMNS: [&str; 18] = [
+const COLUMNS: [&str; 19] = [
     "order",
     "status",
     "offer",
@@ -30,6 +30,7 @@ const COLUMNS: [&str; 18] = [
     "key",
     "customer_id",
     "reference",
+    "state",
 ];
 const CHUNK_BYTES: usize = 64 << 10;
 
@@ -61,11 +62,12 @@ fn write_rows(csv: &mut csv::Writer<&Pipe>, open: &OpenOrder) -> csv::Result<()>
             starts.map_or("", |starts| starts.text()),
             ticket.fare,
             &ticket.price.0,
-            order.currency,
-            &order.flags.join(" "),
+            order.money.currency,
+            &order.money.flags.join(" "),
             open.order.extra().key_holder.as_deref().unwrap_or(""),
             order.notes.customer_id.unwrap_or(""),
             order.notes.reference.unwrap_or(""),
+            ticket.state,
         ];
         csv.write_record(row.map(spreadsheet_text))?;
     }

@@ -5,11 +5,13 @@ mod bulk;
 mod catalog;
 mod check;
 mod cluster;
+mod confirm;
 mod controls;
 mod customers;
 mod doors;
 mod draws;
 mod export;
+mod notices;
 mod offers;
 mod orders;
 mod page;
@@ -74,8 +76,13 @@ pub(crate) fn router(app: &'static App) -> Router {
         .routes(routes!(place::place))
         .routes(routes!(orders::look))
         .routes(routes!(orders::find))
-        .routes(routes!(orders::confirm))
+        .routes(routes!(confirm::confirm))
         .routes(routes!(orders::cancel))
+        .routes(routes!(notices::notice))
+        .routes(routes!(notices::sellers_notice))
+        .routes(routes!(notices::shop_order))
+        .routes(routes!(notices::shop_paid))
+        .routes(routes!(notices::shop_refunded))
         .routes(routes!(watch::watch))
         .routes(routes!(bulk::bulk))
         .routes(routes!(doors::join))
@@ -115,10 +122,9 @@ pub(crate) fn router(app: &'static App) -> Router {
     let (router, mut description) = routes.split_for_parts();
     describe_problems(&mut description);
     let scheme = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
-    description
-        .components
-        .get_or_insert_default()
-        .add_security_schemes_from_iter([("administrator", scheme.clone()), ("key", scheme)]);
+    description.components.get_or_insert_default().add_security_schemes_from_iter(
+        ["administrator", "key", "shop"].map(|name| (name, scheme.clone())),
+    );
     let _ =
         app.description.set(description.to_json().expect("the description can be written").into());
 

@@ -123,7 +123,7 @@ pub(super) async fn listings(State(app): AppState, uri: Uri) -> Result<Response,
     let listings = Listings {
         now: LocalTime::utc(now),
         test_mode: node.is_test(),
-        methods: node.methods().iter().map(|method| method.name()).collect(),
+        methods: node.all_methods().iter().map(|method| method.name()).collect(),
         events: events.into_iter().map(|event| listed_event(event, now)).collect(),
         more_events,
         timetables: timetables.map(|timetable| listed_timetable(timetable, now)).collect(),

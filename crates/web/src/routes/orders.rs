@@ -5,7 +5,7 @@ use axum::extract::{Extension, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
 use onsale_engine::people::check_name;
-use onsale_engine::values::{OrderNumber, PaymentId};
+use onsale_engine::values::OrderNumber;
 use onsale_engine::{Action, Actor};
 use onsale_node::OpenOrder;
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,7 @@ use super::{AppState, PathId};
 use crate::app::{App, Credential};
 use crate::form::DocumentBody;
 use crate::limits::{Client, as_buyer};
-use crate::order_view::{OrderView, StartedPayment};
+use crate::order_view::OrderView;
 use crate::problem::Problem;
 use crate::wire::{BodyLimit, Text, json, parse_json};
 
@@ -81,36 +81,9 @@ pub(super) async fn cancel(
     PathId(id): PathId,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    let order = act(app, client, app.credential(&headers), &id, Action::Cancel).await?;
+    let order =
+        act(app, client, app.credential(&headers), &id, Action::Cancel(Default::default())).await?;
     Ok(json(StatusCode::OK, &OrderView::of(&order)))
-}
-
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct Confirmation {
-    /// One of the `methods` of `/v1/listings`, or `cash` with a clerk's key.
-    #[schema(examples("test"))]
-    method: String,
-}
-
-/// Agree to pay
-///
-/// Each call starts a new payment, and earlier ones can still succeed.
-#[utoipa::path(post, path = "/v1/orders/{id}/confirm", tag = "orders", request_body = Confirmation,
-    params(("id" = String, Path, description = "The order's number or its `form_id`.")),
-    responses((status = 200, description = "The payment.", body = StartedPayment)))]
-pub(super) async fn confirm(
-    State(app): AppState,
-    Extension(client): Extension<Client>,
-    PathId(id): PathId,
-    headers: HeaderMap,
-    body: Body,
-) -> Result<Response, Problem> {
-    let Confirmation { method } = parse_json(&BodyLimit::FORM.read(body).await?)?;
-    let method = crate::form::method(app, &method, "method")?;
-    let open = act(app, client, app.credential(&headers), &id, Action::Confirm(method)).await?;
-    let payment = PaymentId { order: open.number, attempt: open.order.payments.len() as u8 - 1 };
-    Ok(json(StatusCode::OK, &StartedPayment::of(payment)))
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -115,7 +115,7 @@ impl Page {
         let html = include_str!("../../page/index.html")
             .replace('\n', "")
             .replace("{mode}", if app.node.is_test() { "test" } else { "live" })
-            .replace("{method}", app.node.methods().first().map_or("", |method| method.name()))
+            .replace("{method}", if app.node.is_test() { "test" } else { "" })
             .replace("{rush}", &rush_url)
             .replace("/*STYLE*/", &style)
             .replace("/*SCRIPT*/", &script);

@@ -4,12 +4,14 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
-use onsale_engine::values::{Amount, PaymentId};
-use onsale_engine::{Action, Actor, Refusal};
-use onsale_node::NodeError;
+use onsale_engine::records::Provider;
+use onsale_engine::values::PaymentId;
+use onsale_engine::{Action, Actor, Refusal, Taken};
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::notices::{read_currency, read_taken};
 use super::status::{ServerTime, time};
 use super::{Administrator, AppState, PathId};
 use crate::problem::Problem;
@@ -21,8 +23,9 @@ const LATEST_SECOND: i64 = 221_845_392_000;
 #[derive(Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct Notice {
-    /// What was taken, if it is not the order's total.
+    /// What was taken, if it is not what was asked for.
     amount: Option<String>,
+    currency: Option<String>,
 }
 
 /// It has no personal data, since this route takes no secret.
@@ -48,20 +51,15 @@ pub(super) async fn succeed(
     let body = BodyLimit::FORM.read(body).await?;
     let notice: Notice = parse_optional_json(&body)?;
     let payment = PaymentId::parse(&id).ok_or(Refusal::UnknownPayment)?;
-    let act = async |action| match app.node.act_on(payment.order, Actor::Provider, action).await {
-        Err(NodeError::Refused(Refusal::UnknownOrder)) => Err(Refusal::UnknownPayment.into()),
-        answer => answer,
+    let provider = Actor::Notice { provider: Provider::Test, mark: None };
+    let act = |action| app.node.on_payment(payment, provider, action);
+    let taken = match (notice.amount, notice.currency) {
+        (None, None) => Taken::default(),
+        (None, Some(_)) => return Err(Problem::invalid("amount", "is required with a currency")),
+        (Some(amount), Some(currency)) => read_taken(&amount, read_currency(&currency)?)?,
+        (Some(amount), None) => read_taken(&amount, act(Action::Look).await?.order.currency)?,
     };
-    let amount = match notice.amount {
-        Some(text) => match act(Action::Look).await?.order.currency.parse(&text) {
-            Ok(Amount::ZERO) => {
-                return Err(Problem::invalid("amount", "must be more than nothing"));
-            }
-            parsed => Some(parsed.map_err(|cause| Problem::invalid("amount", cause))?),
-        },
-        None => None,
-    };
-    let open = act(Action::Receive { attempt: payment.attempt, amount }).await?;
+    let open = act(Action::Receive { attempt: payment.attempt, taken }).await?;
     let acknowledgement =
         Acknowledgement { payment: payment.to_string(), status: open.order.status.name() };
     Ok(json(StatusCode::OK, &acknowledgement))

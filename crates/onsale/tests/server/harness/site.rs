@@ -15,7 +15,7 @@ use super::{Mock, Server, hidden};
 pub const ADMIN_TOKEN: &str = "the-administrators-token";
 
 /// Stands in for the default drand relay, so that no test can call the real one.
-static NO_RELAY: LazyLock<Mock> = LazyLock::new(|| Mock::answering(404, "no such round".into()));
+static NO_RELAY: LazyLock<Mock> = LazyLock::new(|| Mock::answering(404, "no such round"));
 
 #[derive(Clone)]
 pub struct Site {

@@ -88,14 +88,6 @@ CREATE TABLE ledger (
     PRIMARY KEY (order_id, entry)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TABLE outbox (
-    order_id INTEGER NOT NULL,
-    name TEXT NOT NULL,
-    seller TEXT NOT NULL,
-    record BLOB NOT NULL,
-    PRIMARY KEY (order_id, name)
-) STRICT, WITHOUT ROWID;
-
 -- Sold tickets of finished events whose orders have left memory.
 CREATE TABLE archived_pools (
     seller TEXT NOT NULL,

@@ -204,6 +204,8 @@ impl FormSheet {
             form_id: shared("form_id")?,
             secret: shared("secret")?,
             pay: shared("pay")?,
+            discount_code: None,
+            language: None,
             presale_code: shared("presale_code")?,
             customer_id: shared("customer_id")?,
             reference: first("reference")?,

@@ -18,7 +18,7 @@ impl Subject<'_> {
         section.add("time", self.time(self.now));
         section.add("seller", &self.seller.seller.id);
         section.add("catalog version", self.catalog_version);
-        let methods = node.methods().iter().map(|method| method.name());
+        let methods = node.all_methods().into_iter().map(|method| method.name());
         let cash = self.has_clerks().then_some("cash (clerks)");
         section.add("payment methods", list(methods.chain(cash)));
         section.add("SMS gateway", service(services.sms.as_ref().map(|sms| sms.is_fake())));

@@ -116,7 +116,7 @@ impl Subject<'_> {
             );
             warnings.warn("short_hold", detail);
         }
-        if self.app.node.methods().is_empty() && self.priced().next().is_some() {
+        if self.app.node.all_methods().is_empty() && self.priced().next().is_some() {
             let priced = list(self.priced().map(|class| &class.id));
             let has_clerks = self.has_clerks();
             let remedy = if has_clerks {

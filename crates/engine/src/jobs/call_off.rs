@@ -1,0 +1,121 @@
+//! Cancels a whole event or run, and gives everyone their money back.
+
+use crate::Engine;
+use crate::command::{CallOffProgress, Outcome, Refusal};
+use crate::records::{
+    CallOff, Cause, End, Fact, Order, RefundReason, RefundState, Status, Ticket, TicketState,
+};
+use crate::values::{Amount, Id, KeyedHash, Serial};
+
+/// In one step, so many pages of orders are looked through, or about so many orders ended.
+const PAGES_PER_SLICE: usize = 32;
+const ORDERS_PER_SLICE: usize = 1000;
+
+/// What the orders of a called-off offer are counted under: all, those that are still owed money,
+/// and those whose refund has failed.
+fn progress_keys(offer: &str) -> [KeyedHash; 3] {
+    ["(called off)", "(owed)", "(failed)"].map(|what| KeyedHash(0).within(offer).within(what))
+}
+
+impl Order {
+    pub(crate) fn call_off_keys(&self) -> impl Iterator<Item = KeyedHash> {
+        let called_off =
+            self.tickets.iter().rfind(|ticket| ticket.extra().end == Some(End::CalledOff));
+        called_off.into_iter().flat_map(|ticket| {
+            let has = |is: fn(RefundState) -> bool| self.refunds().any(|refund| is(refund.state));
+            let counts =
+                [true, has(RefundState::is_owed), has(|state| state == RefundState::Failed)];
+            progress_keys(&ticket.offer)
+                .into_iter()
+                .zip(counts)
+                .filter_map(|(key, counts)| counts.then_some(key))
+        })
+    }
+}
+
+impl Engine {
+    pub(crate) fn call_off(&mut self, offer: &Id) -> Result<(), Refusal> {
+        let (catalog, at) = (self.inventory().catalog(), self.state.now);
+        if !self.facts().is_called_off(offer) {
+            if catalog.offer(offer).ok_or(Refusal::UnknownOffer)?.retires() <= at {
+                return Err(Refusal::LongOver);
+            }
+            let call_off =
+                CallOff { offer: offer.clone(), at, next: Serial(1), last: self.state.last_serial };
+            self.put_fact(Fact::CallOff(call_off));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn call_off_progress(&self, offer: &str) -> Result<Outcome, Refusal> {
+        let call_off = self.facts().call_off(offer).ok_or(Refusal::NotCalledOff)?.clone();
+        let [orders, owed, failed] = progress_keys(offer).map(|key| self.state.tallies.get(key));
+        Ok(Outcome::CallOff(CallOffProgress { call_off, orders, owed, failed }))
+    }
+
+    /// Nothing finds orders by their offer, so it walks through them all.
+    pub(crate) fn call_off_slice(&mut self) {
+        let Some(mut job) =
+            self.state.calling_off.first().and_then(|offer| self.facts().call_off(offer)).cloned()
+        else {
+            return;
+        };
+        let ended_before = self.changed.len();
+        for _ in 0..PAGES_PER_SLICE {
+            let page = self.state.shelf.page_from(job.next);
+            job.next = page.map_or(Serial(job.last.0 + 1), |page| page.end());
+            for serial in page.map(|page| page.serials()).into_iter().flatten() {
+                if let Some(mut order) = self.state.order(serial) {
+                    self.end_if_called_off(&mut order);
+                }
+            }
+            if job.is_done() || self.changed.len() - ended_before >= ORDERS_PER_SLICE {
+                break;
+            }
+        }
+        self.put_fact(Fact::CallOff(job));
+    }
+
+    pub(crate) fn end_if_called_off(&mut self, order: &mut Order) {
+        let (facts, now) = (self.facts(), self.state.now);
+        let is_off = |ticket: &Ticket| facts.is_called_off(&ticket.offer);
+        if !order.tickets.iter().any(is_off) {
+            return;
+        }
+        match order.status {
+            Status::Queued | Status::Waiting => self.refuse(order, Cause::CalledOff),
+            Status::Held => {
+                order.tickets.iter_mut().for_each(|ticket| ticket.end(End::CalledOff));
+                order.void(Cause::CalledOff, RefundReason::CalledOff, now);
+                self.put_order(order);
+            }
+            Status::Expired if order.withheld().next().is_some() => {
+                order.release_withheld(now);
+                self.put_order(order);
+            }
+            Status::Paid if order.live_tickets().any(is_off) => {
+                let old =
+                    |origin: crate::records::Origin| &order.tickets[usize::from(origin.ticket)];
+                if order.change_tickets().any(|(new, origin)| is_off(new) || is_off(old(origin))) {
+                    order.drop_change();
+                }
+                let mut refund = Amount::ZERO;
+                for ticket in
+                    order.tickets.iter_mut().filter(|t| t.state == TicketState::Valid && is_off(t))
+                {
+                    refund = refund + ticket.price;
+                    ticket.end(End::CalledOff);
+                }
+                let is_last = order.live_tickets().next().is_none();
+                if is_last {
+                    refund = refund + order.kept_booking_fee();
+                    order.bill.iter_mut().for_each(|bill| bill.keeps_booking_fee = false);
+                    order.extra_mut().cause = Some(Cause::CalledOff);
+                }
+                order.owe(refund, RefundReason::CalledOff, now);
+                if is_last { self.release(order, Status::Cancelled) } else { self.put_order(order) }
+            }
+            Status::Paid | Status::Expired | Status::Cancelled | Status::Refused => {}
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Books the difference between two versions of an order.
+
+use smallvec::SmallVec;
+
+use crate::Engine;
+use crate::records::{Account, Entry, Order, Provider, Record, RefundState, TicketState};
+use crate::values::{Amount, Currency};
+
+#[derive(Clone, Copy, PartialEq)]
+struct Place {
+    account: Account,
+    payment: Option<(u8, Provider)>,
+    currency: Currency,
+}
+
+/// Debits are positive.
+#[derive(Default)]
+struct Balances(SmallVec<[(Place, i64); 8]>);
+
+impl Balances {
+    fn add(&mut self, place: Place, amount: i64) {
+        match self.0.iter_mut().find(|(known, _)| *known == place) {
+            Some((_, balance)) => *balance += amount,
+            None => self.0.extend((amount != 0).then_some((place, amount))),
+        }
+    }
+
+    /// Adds what `order` has in each account, or takes it away if `sign` is -1.
+    fn count(&mut self, order: &Order, sign: i64) {
+        let own = |account| Place { account, payment: None, currency: order.currency };
+        for (payment, attempt) in order.payments.iter().zip(0..) {
+            let Some(received) = payment.received else { continue };
+            let place = |account| Place {
+                currency: payment.currency.unwrap_or(order.currency),
+                ..own(account)
+            };
+            let at_provider = Place {
+                payment: Some((attempt, payment.method.provider())),
+                ..place(Account::Provider)
+            };
+            let in_state = |state| payment.refunds_that(|refund| refund.state == state);
+            let shortfall = payment.reversal.map_or(Amount::ZERO, |reversal| reversal.shortfall);
+            self.add(
+                at_provider,
+                sign * (received - in_state(RefundState::Returned) - shortfall).0,
+            );
+            self.add(place(Account::Receivable), sign * shortfall.0);
+            self.add(place(Account::ByHand), -sign * in_state(RefundState::ByHand).0);
+            self.add(
+                place(Account::RefundsOwed),
+                -sign * payment.refunds_that(|r| r.state.is_owed()).0,
+            );
+        }
+        let mut earn = |account, tax_account, gross: Amount, tax: crate::values::Share| {
+            let tax = tax.included_in(gross);
+            self.add(own(account), -sign * (gross - tax).0);
+            self.add(own(tax_account), -sign * tax.0);
+        };
+        let fee_tax = order.bill().fee_tax;
+        for ticket in &order.tickets {
+            if ticket.state == TicketState::Valid {
+                earn(Account::Tickets, Account::TicketTax, ticket.price, ticket.extra().tax);
+            }
+            earn(Account::RefundFees, Account::FeeTax, ticket.fees(), fee_tax);
+        }
+        earn(Account::BookingFees, Account::FeeTax, order.kept_booking_fee(), fee_tax);
+    }
+}
+
+impl Engine {
+    pub(crate) fn book(&mut self, earlier: &Order, order: &mut Order) {
+        if order.payments.iter().all(|payment| payment.received.is_none()) {
+            return;
+        }
+        let mut moved = Balances::default();
+        moved.count(order, 1);
+        moved.count(earlier, -1);
+        let moved = &mut moved.0;
+        while let Some(to) = moved.iter().position(|&(_, amount)| amount > 0) {
+            let debit = moved[to].0;
+            // An entry names one payment, so no money goes straight from one to another.
+            let fits = |&(place, amount): &(Place, i64)| {
+                amount < 0
+                    && place.currency == debit.currency
+                    && debit.payment.and(place.payment).is_none()
+            };
+            let from = moved.iter().position(fits).expect("an order's money adds up");
+            let (credit, amount) = (moved[from].0, moved[to].1.min(-moved[from].1));
+            moved[to].1 -= amount;
+            moved[from].1 += amount;
+            self.put(&Record::Entry(Entry {
+                order: order.serial,
+                index: order.entries,
+                payment: debit.payment.or(credit.payment),
+                at: self.state.now,
+                debit: debit.account,
+                credit: credit.account,
+                amount: Amount(amount),
+                currency: debit.currency,
+            }));
+            order.entries += 1;
+        }
+        assert!(moved.iter().all(|&(_, amount)| amount == 0), "an order's money adds up");
+    }
+}

@@ -1,0 +1,125 @@
+//! Promises money back, and follows each refund until it is there.
+
+use super::payment_mut;
+use crate::Engine;
+use crate::command::{Decision, RefundNews, Refusal};
+use crate::records::{Method, Order, Refund, RefundReason, RefundState};
+use crate::values::{Amount, Time};
+
+/// The pause after each failure. After the last, the refund is a task for staff.
+const RETRY_SECONDS: [u32; 5] = [60, 300, 1800, 7200, 21_600];
+/// When a refund that the provider has accepted is first asked about.
+const FIRST_POLL_SECONDS: u32 = 60;
+
+impl Order {
+    /// Promises `amount` back out of the money that bought tickets, the latest first.
+    pub(crate) fn owe(&mut self, mut amount: Amount, reason: RefundReason, now: Time) {
+        for payment in self.payments.iter_mut().rev().filter(|payment| payment.receipt.is_some()) {
+            let part = amount.min(payment.kept());
+            if part > Amount::ZERO {
+                payment.refunds.push(Refund::new(part, reason, now));
+                amount = amount - part;
+            }
+        }
+        assert_eq!(amount, Amount::ZERO, "no more goes back than was paid");
+    }
+
+    /// Notes all that is owed by `method` as handed over. Says whether there was any.
+    pub(crate) fn hand_back(&mut self, method: Method, now: Time) -> bool {
+        let payments = self.payments.iter_mut().filter(|payment| payment.method == method);
+        let owed = payments.flat_map(|p| &mut p.refunds).filter(|r| r.state == RefundState::Owed);
+        owed.map(|refund| (refund.state, refund.at) = (RefundState::Returned, now)).count() > 0
+    }
+}
+
+impl Engine {
+    /// News comes late, twice and out of order. What is about an id that is used up changes nothing.
+    pub(crate) fn refund_news(
+        &mut self,
+        order: &mut Order,
+        attempt: u8,
+        (index, round): (u8, u8),
+        news: &RefundNews,
+    ) -> Result<(), Refusal> {
+        let (now, payment) = (self.state.now, payment_mut(order, attempt)?);
+        let is_retried = payment.method.provider().is_online();
+        let refund =
+            payment.refunds.get_mut(usize::from(index)).filter(|refund| round <= refund.round);
+        let refund = refund.ok_or(Refusal::UnknownPayment)?;
+        let is_under_way = matches!(
+            refund.state,
+            RefundState::Owed | RefundState::Accepted | RefundState::Batched(_)
+        );
+        match news {
+            _ if round < refund.round => return Ok(()),
+            RefundNews::Accepted if refund.state == RefundState::Owed => {
+                (refund.state, refund.at) = (RefundState::Accepted, now.plus(FIRST_POLL_SECONDS));
+            }
+            RefundNews::Returned if is_under_way || refund.state == RefundState::Failed => {
+                (refund.state, refund.at, refund.failure) = (RefundState::Returned, now, None);
+            }
+            // A refund that was confirmed can still bounce.
+            RefundNews::Failed { cause, is_final }
+                if is_under_way
+                    || *is_final
+                        && refund.state == RefundState::Returned
+                        && payment.reversal.is_none() =>
+            {
+                let pause = RETRY_SECONDS.get(usize::from(refund.failures)).filter(|_| is_retried);
+                (refund.state, refund.at) = match pause {
+                    Some(&seconds) => (RefundState::Owed, now.plus(seconds)),
+                    None => (RefundState::Failed, now),
+                };
+                refund.failures = refund.failures.saturating_add(1);
+                refund.round = refund.round.saturating_add((*is_final).into());
+                refund.failure = Some(cause.chars().take(200).collect());
+            }
+            _ => return Ok(()),
+        }
+        self.put_order(order);
+        Ok(())
+    }
+
+    /// Staff settle one of their tasks: a refund or, without one, a debit that came back.
+    pub(crate) fn decide_task(
+        &mut self,
+        order: &mut Order,
+        attempt: u8,
+        refund: Option<u8>,
+        decision: Decision,
+    ) -> Result<(), Refusal> {
+        let (now, payment) = (self.state.now, payment_mut(order, attempt)?);
+        let Some(index) = refund else {
+            let reversal = payment.reversal.as_mut().filter(|_| decision == Decision::Dismiss);
+            reversal.ok_or(Refusal::NoSuchTask)?.needs_staff = false;
+            self.put_order(order);
+            return Ok(());
+        };
+        let refund = payment.refunds.get_mut(usize::from(index)).ok_or(Refusal::NoSuchTask)?;
+        match (decision, refund.state) {
+            (Decision::Seat, RefundState::Withheld) => {
+                self.seat_withheld(order, attempt)?;
+                order.release_withheld(now);
+            }
+            (Decision::Refund, RefundState::Withheld | RefundState::Failed) => {
+                (refund.state, refund.at, refund.failures) = (RefundState::Owed, now, 0);
+            }
+            (Decision::PaidByHand, RefundState::Withheld | RefundState::Failed) => {
+                (refund.state, refund.at) = (RefundState::ByHand, now);
+            }
+            // It was decided so before, and the answer was lost.
+            (Decision::Seat, RefundState::Dropped)
+            | (Decision::PaidByHand, RefundState::ByHand)
+            | (
+                Decision::Refund,
+                RefundState::Owed
+                | RefundState::Accepted
+                | RefundState::Batched(_)
+                | RefundState::Returned,
+            ) => return Ok(()),
+            _ => return Err(Refusal::NoSuchTask),
+        }
+        self.put_order(order);
+        Ok(())
+    }
+}

@@ -1,0 +1,262 @@
+//! Changes paid tickets to another run, date or class. The old places are kept until the new ones
+//! are paid for.
+
+use super::Picked;
+use super::seat::describe;
+use crate::catalog::{Offer, listing_of};
+use crate::command::{Actor, Change, Refusal};
+use crate::doors::Needs;
+use crate::people::{check_elsewhere, check_people_beside};
+use crate::records::{Channel, End, Order, Origin, RefundReason, Status, Ticket, TicketState};
+use crate::stock::{Inventory, Selection, Way};
+use crate::values::{Amount, Time};
+use crate::{Engine, pricing};
+
+/// Each holds places without paying for them.
+const MOST_BEGUN: u8 = 10;
+
+/// What a change would make and cost.
+#[derive(Debug, PartialEq)]
+pub struct ChangeQuote {
+    /// Without seats. There are none if the change has been made already.
+    pub tickets: Vec<Ticket>,
+    /// What is kept of the differences to cheaper tickets.
+    pub fee: Amount,
+    /// Negative if money goes back.
+    pub due: Amount,
+}
+
+impl Inventory {
+    pub fn quote_change(
+        &self,
+        order: &Order,
+        wish: &Change,
+        actor: Actor,
+        now: Time,
+    ) -> Result<ChangeQuote, Refusal> {
+        let (quote, selection) = self.plan_change(order, wish, actor, now)?;
+        if !quote.tickets.is_empty() && !order.is_changing_to(&quote.tickets) {
+            self.check_change_stock(order, wish, &selection, quote.tickets.len(), actor, now)?;
+        }
+        Ok(quote)
+    }
+
+    fn plan_change(
+        &self,
+        order: &Order,
+        wish: &Change,
+        actor: Actor,
+        now: Time,
+    ) -> Result<(ChangeQuote, Selection<'_>), Refusal> {
+        let offer = self.catalog().offer(&wish.offer).ok_or(Refusal::UnknownOffer)?;
+        let class = offer.class(&wish.class).ok_or(Refusal::UnknownClass)?;
+        let (trip, legs) = offer.route(wish.route.as_ref())?;
+        let selection = Selection { offer, class, legs, trip, allotment: None, way: Way::Decide };
+        if order.status != Status::Paid {
+            return Err(Refusal::TicketNotValid);
+        }
+        let is_there = |ticket: &Ticket| {
+            (&ticket.offer, &ticket.class) == (&wish.offer, &wish.class)
+                && offer.legs(ticket.calls()) == Some(legs)
+        };
+        let mut quote = ChangeQuote { tickets: Vec::new(), fee: Amount::ZERO, due: Amount::ZERO };
+        for Picked { index, ticket: old } in order.pick(wish.tickets.as_deref())? {
+            // The same request again finds the ticket that the first one made.
+            let is_its = |t: &&Ticket| {
+                t.state == TicketState::Valid && t.extra().origin.is_some_and(|o| o.ticket == index)
+            };
+            match old.state {
+                TicketState::Valid if is_there(old) => continue,
+                TicketState::Valid => {}
+                _ if order.tickets.iter().find(is_its).is_some_and(is_there) => continue,
+                _ => return Err(Refusal::TicketNotValid),
+            }
+            let new = self.successor(order, (index, old), (wish, &selection), actor, now)?;
+            let fee = new.extra().origin.map_or(Amount::ZERO, |origin| origin.fee);
+            (quote.fee, quote.due) = (quote.fee + fee, quote.due + new.price + fee - old.price);
+            quote.tickets.push(new);
+        }
+        describe(&mut quote.tickets, &selection, |_| None);
+        Ok((quote, selection))
+    }
+
+    /// What goes back now pays the refund fee, and the rest of that fee goes with the new ticket.
+    /// So changing first never makes a refund cheaper than it is at this moment.
+    fn successor(
+        &self,
+        order: &Order,
+        (index, old): (u8, &Ticket),
+        (wish, to): (&Change, &Selection),
+        actor: Actor,
+        now: Time,
+    ) -> Result<Ticket, Refusal> {
+        let (terms, generation) =
+            (to.offer.terms(), old.extra().origin.map_or(0, |o| o.generation) + 1);
+        let from = &self.catalog().terms_of(&old.offer).ok_or(Refusal::TooLate)?.money;
+        let is_within = listing_of(&old.offer) == listing_of(&wish.offer)
+            || from.change_group.is_some() && from.change_group == terms.money.change_group;
+        if !is_within || terms.currency != order.currency {
+            return Err(Refusal::NotInterchangeable);
+        }
+        if generation > from.changes {
+            return Err(Refusal::ChangeLimit { most: from.changes });
+        }
+        if self.catalog().locate(old).is_none_or(|(offer, legs)| offer.starts(legs) <= now) {
+            return Err(Refusal::TooLate);
+        }
+        let price = pricing::price(&to.offer, to.class, to.legs, old.fare);
+        let (offer, class, state) = (wish.offer.clone(), wish.class.clone(), TicketState::Held);
+        let mut new = Ticket {
+            offer,
+            class,
+            state,
+            price,
+            code_version: 0,
+            journey: None,
+            extra: None,
+            ..old.clone()
+        };
+        pricing::write_terms(&mut new, &terms.money, old.extra().discount.min(price));
+
+        let (whole_fee, back) =
+            (self.refund_fee(old, actor, now)?, (old.price - new.price).max(Amount::ZERO));
+        let fee = self.ladder_fee(old, back, actor, now)?.min(whole_fee).max(whole_fee - new.price);
+        let attendee = old.attendee(index.into()) as u8;
+        new.extra_mut().origin = Some(Origin {
+            ticket: index,
+            attendee,
+            generation,
+            fee,
+            least_refund_fee: whole_fee - fee,
+        });
+        Ok(new)
+    }
+
+    /// A change passes no door that a new form would have to wait at or show something to.
+    fn check_change_stock(
+        &self,
+        order: &Order,
+        wish: &Change,
+        to: &Selection,
+        people: usize,
+        actor: Actor,
+        now: Time,
+    ) -> Result<(), Refusal> {
+        self.check_on_sale(&wish.offer, to, false, now)?;
+        let channel = if actor.is_customer() { order.channel } else { Channel::Clerk };
+        let needs = Needs::of(&to.offer, channel, now);
+        let admits_alike = |t: &Ticket| {
+            self.catalog().terms_of(&t.offer).is_some_and(|from| is_admitted_alike(from, &to.offer))
+        };
+        let is_own_offer = order.live_tickets().all(|ticket| ticket.offer == wish.offer);
+        let is_barred = needs.pass
+            || needs.quiz
+            || needs.code
+            || needs.phone && !order.extra().phone_verified
+            || !order.live_tickets().all(admits_alike)
+            || to.offer.terms().caps.per_phone.is_some() && !channel.has_key() && !is_own_offer;
+        if is_barred || self.way(&wish.offer, to, now) != Ok(Way::Decide) {
+            return Err(Refusal::DoorIsShut);
+        }
+        self.check_stock(&wish.offer, to, people, now)
+    }
+}
+
+/// Whether whoever was let in under `from` has been identified as `to` asks.
+fn is_admitted_alike(from: &crate::catalog::Terms, to: &Offer) -> bool {
+    let (from, to) = (&from.admission, &to.terms().admission);
+    let is_checked = |a: &crate::catalog::Admission| a.verified_identity || a.checks_identity;
+    from.identify_by.iter().all(|kind| to.identify_by.contains(kind))
+        && (is_checked(from) || !is_checked(to))
+}
+
+impl Order {
+    /// Whether its unpaid change is the one that would make `tickets`.
+    fn is_changing_to(&self, tickets: &[Ticket]) -> bool {
+        let is_same = |new: &Ticket, (held, origin): (&Ticket, Origin)| {
+            (&new.offer, &new.class, new.calls()) == (&held.offer, &held.class, held.calls())
+                && new.extra().origin.is_some_and(|wished| wished.ticket == origin.ticket)
+        };
+        self.bill().closing_until.is_none()
+            && self.change_tickets().count() == tickets.len()
+            && tickets.iter().all(|new| self.change_tickets().any(|held| is_same(new, held)))
+    }
+
+    pub(crate) fn drop_change(&mut self) {
+        let held = self.tickets.iter_mut().filter(|ticket| ticket.is_tentative());
+        held.for_each(|ticket| ticket.end(End::Lapsed));
+        self.end_closing();
+    }
+
+    pub(crate) fn complete_change(&mut self) {
+        for index in 0..self.tickets.len() {
+            let new = &mut self.tickets[index];
+            if let (TicketState::Held, Some(origin)) = (new.state, new.extra().origin) {
+                (new.state, new.code_version) = (TicketState::Valid, 1);
+                self.tickets[usize::from(origin.ticket)].end(End::Replaced);
+            }
+        }
+    }
+}
+
+impl Engine {
+    pub(super) fn change_tickets(
+        &mut self,
+        order: &mut Order,
+        wish: &Change,
+        actor: Actor,
+    ) -> Result<(), Refusal> {
+        let (inventory, now) = (self.inventory(), self.state.now);
+        let (ChangeQuote { tickets, due, .. }, to) =
+            inventory.plan_change(order, wish, actor, now)?;
+        if tickets.is_empty() || order.is_changing_to(&tickets) {
+            return Ok(());
+        }
+        if wish.most_due.is_some_and(|most| due > most) {
+            return Err(Refusal::CostsMore { amount: due, currency: order.currency });
+        }
+        if order.bill().changes >= MOST_BEGUN {
+            return Err(Refusal::TooManyChanges { most: MOST_BEGUN });
+        }
+        inventory.check_change_stock(order, wish, &to, tickets.len(), actor, now)?;
+        self.check_line(&wish.offer, &to, tickets.len())?;
+        if self.state.lines.due.contains(&wish.offer) {
+            return Err(Refusal::TryAgain);
+        }
+        // Its people are judged as if these tickets were a new order, beside those that stay.
+        let replaces =
+            |index| tickets.iter().any(|t| t.extra().origin.is_some_and(|o| o.ticket == index));
+        let staying = order
+            .tickets
+            .iter()
+            .zip(0..)
+            .filter(|&(t, index)| t.state == TicketState::Valid && !replaces(index));
+        let staying =
+            Order { tickets: staying.map(|(ticket, _)| ticket.clone()).collect(), ..order.clone() };
+        let olds = order.tickets.iter().zip(0..).filter(|&(_, index)| replaces(index));
+        let starts = olds
+            .filter_map(|(old, _)| inventory.catalog().locate(old))
+            .map(|(offer, legs)| offer.starts(legs));
+        let pay_by = starts.fold(self.hold_end(order, &to), Time::min);
+        let mut new = Order { tickets, ..order.clone() };
+        check_people_beside(&self.state, &new, Some(&staying), &to)?;
+        check_elsewhere(&new, &wish.elsewhere)?;
+        self.seat(&mut new.tickets, &to);
+
+        order.drop_change();
+        for ticket in new.tickets {
+            match order.tickets.iter_mut().find(|lapsed| lapsed.extra().end == Some(End::Lapsed)) {
+                Some(lapsed) => *lapsed = ticket,
+                None => order.tickets.push(ticket),
+            }
+        }
+        order.bill_mut().changes += 1;
+        order.pay_by = pay_by;
+        if due <= Amount::ZERO {
+            order.complete_change();
+            order.owe(Amount::ZERO - due, RefundReason::Changed, now);
+        }
+        self.put_order(order);
+        Ok(())
+    }
+}

@@ -1,0 +1,1 @@
+//! Paying, refunding, changing and reconciling.
