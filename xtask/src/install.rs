@@ -25,12 +25,15 @@ const SERVICES: [(&str, &str); 6] = [
 /// Makes sure that every tool is on the `PATH`, or where Debian keeps its servers.
 pub fn ensure(tools: &[Tool]) -> Result {
     let missing = tools.iter().filter(|tool| !is_installed(tool.program));
-    let packages: Vec<&str> = missing.map(|tool| tool.package).collect();
+    packages(&missing.map(|tool| tool.package).collect::<Vec<_>>())
+}
+
+pub fn packages(packages: &[&str]) -> Result {
     if packages.is_empty() {
         return Ok(());
     }
     let advice = |cause| format!("{cause}; install {} and run this again", packages.join(", "));
-    install(&packages).map_err(advice)
+    install(packages).map_err(advice)
 }
 
 fn install(packages: &[&str]) -> Result {

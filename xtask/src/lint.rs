@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::install::{self, Tool};
-use crate::{Result, browser, command};
+use crate::{Result, browser, command, python};
 
 const WORKSPACES: [&str; 2] = ["Cargo.toml", "bench/Cargo.toml"];
 const SCRIPT_FOLDERS: [&str; 4] = [".ci", "bench", "crates/testbed", "deploy"];
@@ -34,6 +34,10 @@ pub fn run() -> Result {
             .map_err(|error| format!("cannot read {folder}: {error}"))?;
     }
     command::run(command::new("shellcheck").arg("--external-sources").args(scripts))?;
+
+    python::prepare()?;
+    command::run(python::program("ruff").args(["format", "--check", python::PEERS]))?;
+    command::run(python::program("ruff").args(["check", python::PEERS]))?;
 
     browser::prepare()?;
     command::run(browser::npm().args(["run", "lint"]))

@@ -6,6 +6,7 @@ mod chaos;
 mod command;
 mod install;
 mod lint;
+mod python;
 mod servers;
 mod test;
 
@@ -17,7 +18,7 @@ type Result<T = ()> = std::result::Result<T, String>;
 const USAGE: &str = "usage: cargo xtask JOB
 
   test   run the Rust tests, the browser tests and a short chaos run
-  lint   check the format and lints of Rust, shell, Lua and JavaScript
+  lint   check the format and lints of Rust, shell, Lua, Python and JavaScript
   bench  measure the speed goals, or those that are named; see bench/README.md
   chaos  break a cluster under load, and check every reply; see docs/chaos.md
 

@@ -3,7 +3,7 @@
 use std::env;
 
 use crate::install::{self, Tool};
-use crate::{Result, browser, chaos, command, servers};
+use crate::{Result, browser, chaos, command, python, servers};
 
 /// These modules of the behaviour suite choose their stores themselves, so one pass is enough.
 const OWN_STORES: [&str; 3] = ["cluster::", "embedded::", "migrate::"];
@@ -13,6 +13,7 @@ pub fn run() -> Result {
         install::ensure(&[Tool { program: "strace", package: "strace" }])?;
         servers::ensure_for_tests()?;
     }
+    python::prepare()?;
     command::run(command::cargo().args(["test", "--workspace"]))?;
     for store in ["postgres", "follower"] {
         let mut suite = command::cargo();

@@ -5,6 +5,7 @@
 
 mod certificates;
 mod daemon;
+pub mod fakes;
 mod haproxy;
 mod nginx;
 mod patroni;
@@ -12,6 +13,7 @@ mod ports;
 mod postgres;
 mod process;
 mod prometheus;
+mod python;
 mod relay;
 mod scratch;
 mod template;
@@ -23,6 +25,7 @@ pub use patroni::Patroni;
 pub use ports::free_port;
 pub use postgres::{Database, PASSWORD, Postgres, Session};
 pub use prometheus::Prometheus;
+pub use python::{ask_peer, python};
 pub use relay::Relay;
 pub use template::{Template, deploy_file, loopback};
 pub use wait::wait_until;

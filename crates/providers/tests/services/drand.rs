@@ -1,8 +1,8 @@
 //! Beacons count only when quicknet signed them.
 
 use onsale_providers::{DRAND_CHAIN, Drand, verify_beacon};
-use serde_json::json;
 use onsale_testbed::fakes::Mock;
+use serde_json::json;
 
 use crate::config;
 

@@ -1,8 +1,8 @@
 //! What the identity, SMS and alert hooks are sent, and how their answers are read.
 
 use onsale_providers::{AlertHook, IdentityService, Person, SmsGateway, Verdict};
-use serde_json::json;
 use onsale_testbed::fakes::Mock;
+use serde_json::json;
 
 use crate::{MEI, config};
 

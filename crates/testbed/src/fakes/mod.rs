@@ -1,0 +1,9 @@
+//! Stand-ins for outside services. Each refuses what the real one is known to refuse.
+
+mod clock;
+mod http;
+mod mock;
+
+pub use clock::Clock;
+pub use http::{Request, Response, post, serve};
+pub use mock::{Call, Mock};
