@@ -20,7 +20,7 @@ use parking_lot::Mutex;
 use tower_service::Service;
 
 use crate::app::{App, Credential, has_key};
-use crate::limits::Client;
+use crate::limits::{Client, Peer};
 use crate::load::Traffic;
 use crate::problem::Problem;
 use crate::roles::is_payment_notice;
@@ -47,7 +47,8 @@ fn traffic_of(method: &Method, path: &str) -> Traffic {
         Some("" | "/bulk") => Traffic::Form,
         Some(_) => Traffic::Holder,
         None if path == "/healthz" || is_payment_notice(path) => Traffic::Vital,
-        None if matches!(path, "/" | "/rush.js" | "/v1/time") => Traffic::Holder,
+        None if matches!(path, "/" | "/rush.js" | "/money.js" | "/v1/time") => Traffic::Holder,
+        None if path.starts_with("/pay/") || path.starts_with("/v1/payments/") => Traffic::Holder,
         None if method == Method::POST => Traffic::Form,
         None => Traffic::Read,
     }
@@ -183,6 +184,7 @@ impl Link {
             at_once(accepted.into_response())
         } else {
             request.extensions_mut().insert(client);
+            request.extensions_mut().insert(Peer(self.peer));
             boxed(Box::pin(call_router(app, self.router, request)))
         };
         response.map(move |mut response: Response| {

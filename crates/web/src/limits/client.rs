@@ -18,6 +18,17 @@ pub(crate) struct Client {
     is_exempt: bool,
 }
 
+/// Who is at the other end of a connection.
+#[derive(Clone, Copy)]
+pub(crate) struct Peer(pub IpAddr);
+
+impl Peer {
+    /// Its own address or, if it is a trusted proxy, the one that it forwards for.
+    pub fn client_address(self, app: &App, headers: &HeaderMap) -> IpAddr {
+        forwarded_for(&app.config.limits, self.0, headers).unwrap_or(self.0)
+    }
+}
+
 impl Client {
     /// The client at `address`, which is a connection's peer or was forwarded by a trusted proxy.
     pub fn at(app: &App, address: IpAddr) -> Client {

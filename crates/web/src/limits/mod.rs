@@ -13,7 +13,7 @@ use onsale_engine::values::KeyedHash;
 use onsale_engine::{Buyer, Refusal};
 use onsale_node::{Budget, Clock, NodeError, Rate};
 
-pub(crate) use client::Client;
+pub(crate) use client::{Client, Peer};
 pub(crate) use connections::Connection;
 pub(crate) use names::Limit;
 pub(crate) use pace::check_pace;

@@ -15,6 +15,7 @@ mod notices;
 mod offers;
 mod orders;
 mod page;
+mod pay;
 mod place;
 mod search;
 mod status;
@@ -115,6 +116,7 @@ pub(crate) fn router(app: &'static App) -> Router {
         .routes(routes!(status::health))
         .routes(routes!(status::metrics))
         .routes(routes!(status::openapi))
+        .merge(pay::routes())
         .merge(page::routes(app));
     if app.node.is_test() {
         routes = routes.routes(routes!(test_mode::succeed)).routes(routes!(test_mode::clock));
