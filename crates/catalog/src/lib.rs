@@ -19,5 +19,5 @@ pub use date::parse_date;
 pub use error::CatalogError;
 pub use file::{Draft, compile};
 pub use input::{Bundle, Sheet, SheetRow};
-pub use merge::{Change, merge};
+pub use merge::{Change, merge, money_settings};
 pub use search::{Directory, Place, Ride};

@@ -5,6 +5,7 @@ mod catalog_file;
 mod feeds;
 mod lists;
 mod merging;
+mod money;
 mod real_feeds;
 mod sale_rules;
 mod search;

@@ -13,6 +13,7 @@ mod roles;
 mod routes;
 mod server;
 mod stream;
+mod terms_view;
 mod trip_view;
 mod watching;
 mod wire;

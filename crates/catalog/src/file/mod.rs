@@ -5,6 +5,7 @@ mod caps;
 mod classes;
 mod event;
 mod held_back;
+mod money;
 mod presale;
 mod quiz;
 mod sale;

@@ -28,7 +28,7 @@ impl Context<'_> {
         if let Some(field) = &table.codes {
             for (code, number) in source.texts(field)?.into_iter().zip(1..) {
                 let refusal = |problem| source.error(field, format!("item {number}: {problem}"));
-                codes.push(hash(code).map_err(refusal)?);
+                codes.push(hash(code, LEAST_CODE_CHARS).map_err(refusal)?);
             }
         }
         if let Some(path) = &table.codes_file {
@@ -80,7 +80,10 @@ impl Context<'_> {
             }
             let code = row.cell(column).map_err(|problem| wanted.error(row.line, problem))?;
             if !(codes.is_empty() && TITLES.contains(&&*fold_typed(code))) {
-                codes.push(hash(code).map_err(|problem| wanted.error(row.line, problem))?);
+                codes.push(
+                    hash(code, LEAST_CODE_CHARS)
+                        .map_err(|problem| wanted.error(row.line, problem))?,
+                );
             }
         }
         if codes.is_empty() {
@@ -92,15 +95,15 @@ impl Context<'_> {
     }
 }
 
-fn hash(code: &str) -> Result<CodeHash, String> {
+pub(super) fn hash(code: &str, least_chars: usize) -> Result<CodeHash, String> {
     if code.contains(char::is_control) {
         return Err("the code holds a line break or control character; remove it".to_owned());
     }
-    if (LEAST_CODE_CHARS..=MOST_CODE_CHARS).contains(&fold_typed(code).chars().count()) {
+    if (least_chars..=MOST_CODE_CHARS).contains(&fold_typed(code).chars().count()) {
         return Ok(CodeHash::of(code));
     }
     Err(format!(
-        "a code has {LEAST_CODE_CHARS} to {MOST_CODE_CHARS} characters, not counting spaces and \
+        "a code has {least_chars} to {MOST_CODE_CHARS} characters, not counting spaces and \
          dashes; correct or remove this one"
     ))
 }

@@ -75,6 +75,17 @@ listings! {
         identify_by: Option<Field>,
         limits: LimitsTable,
         institutions: InstitutionsTable,
+        booking_fee: Option<Field>,
+        ticket_fee: Option<Field>,
+        tax: Option<Field>,
+        fee_tax: Option<Field>,
+        discounts: Vec<DiscountTable>,
+        refund_fees: Option<LadderTable>,
+        changes: Option<Field>,
+        change_group: Option<Field>,
+        late_payments: Option<Field>,
+        late_review: Option<Field>,
+        bank: Option<BankTable>,
     }
     EventTable {
         name: Field,
@@ -174,4 +185,36 @@ pub(super) struct InstitutionsTable {
     pub max_total: Option<Field>,
     pub hold: Option<Field>,
     pub unpaid_share: Option<Field>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with `code` and `off`, in braces")]
+pub(super) struct DiscountTable {
+    pub code: Field,
+    pub off: Field,
+    pub uses: Option<Field>,
+    pub until: Option<Field>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with `steps`, in braces")]
+pub(super) struct LadderTable {
+    pub steps: Spanned<Vec<StepTable>>,
+    pub round_to: Option<Field>,
+    pub least: Option<Field>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with `until` and `fee`, in braces")]
+pub(super) struct StepTable {
+    pub until: Option<Field>,
+    pub fee: Field,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table in braces, which may be empty: {}")]
+pub(super) struct BankTable {
+    pub cut_off: Option<Field>,
+    pub per_person: Option<Field>,
+    pub per_offer: Option<Field>,
 }

@@ -30,7 +30,6 @@ impl Context<'_> {
         };
         let attendees = self.source.number(fields.max_attendees, 1..=Terms::MOST_ATTENDEES)?;
         Ok(Terms {
-            money: Default::default(),
             currency: self.currency,
             hold_seconds: self.period(fields.hold)?.unwrap_or(default_hold_minutes * 60),
             per_person: self.source.number(fields.per_person, 1..=MOST_PER_PERSON)?.unwrap_or(1),
@@ -39,6 +38,7 @@ impl Context<'_> {
             fares: self.fares(fields.fares)?,
             caps: self.caps(&fields, admission.verified_phone)?,
             wholesale: self.wholesale(fields.institutions)?,
+            money: self.money(&fields)?,
             admission,
         })
     }

@@ -29,7 +29,7 @@ impl Listing for Event {
 
     fn differences(&self, old: &Event) -> Vec<String> {
         let mut lines = changed(event_settings(old), event_settings(self));
-        lines.extend(rules::replaced(&old.terms.admission, &self.terms.admission));
+        lines.extend(rules::replaced(&old.terms, &self.terms));
         let before = (&*old.classes, &old.terms, &old.zone);
         lines.extend(class_differences(before, (&self.classes, &self.terms, &self.zone)));
         lines
@@ -55,7 +55,7 @@ impl Listing for Timetable {
 
     fn differences(&self, old: &Timetable) -> Vec<String> {
         let mut lines = changed(timetable_settings(old), timetable_settings(self));
-        lines.extend(rules::replaced(&old.terms.admission, &self.terms.admission));
+        lines.extend(rules::replaced(&old.terms, &self.terms));
         // Make-ups have no names, so they are compared through the trains that have them.
         let before: HashMap<&Id, u32> =
             old.network.trains.iter().map(|train| (&train.key, train.makeup)).collect();

@@ -2,6 +2,7 @@
 
 mod held_back;
 mod listing;
+mod money;
 mod network;
 mod rules;
 mod succession;
@@ -11,6 +12,8 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 use onsale_engine::catalog::{Catalog, Event, Timetable};
 use onsale_engine::values::Id;
+
+pub use money::money_settings;
 
 use crate::Draft;
 

@@ -4,40 +4,34 @@ use onsale_engine::catalog::{Admission, Caps, Door, Moment, Pace, Terms, Wholesa
 use onsale_engine::values::{Currency, Zone};
 
 use super::listing::{Settings, or_none};
+use super::money_settings;
 use crate::words::{duration, grouped};
 
 pub(super) fn settings(terms: &Terms, zone: &Zone) -> Settings {
     let wholesale = wholesale(&terms.wholesale, terms.currency);
-    [admission(&terms.admission, zone), caps(&terms.caps), wholesale].concat()
+    [admission(&terms.admission, zone), caps(&terms.caps), wholesale, money_settings(terms)]
+        .concat()
 }
 
 /// The settings that are not as by default.
 pub(super) fn summary(terms: &Terms, zone: &Zone) -> impl Iterator<Item = String> {
-    let (admission, caps, wholesale) = Default::default();
-    let plain = settings(
-        &Terms {
-            admission,
-            caps,
-            wholesale,
-            fares: Vec::new(),
-            money: Default::default(),
-            ..*terms
-        },
-        zone,
-    );
+    let (admission, caps, wholesale, fares, money) = Default::default();
+    let plain = settings(&Terms { admission, caps, wholesale, fares, money, ..*terms }, zone);
     let own = settings(terms, zone).into_iter().zip(plain).filter(|(own, plain)| own != plain);
     own.map(|((name, value), _)| format!("{name} {value}"))
 }
 
 /// The changes that leave the counts as they were.
-pub(super) fn replaced(old: &Admission, new: &Admission) -> impl Iterator<Item = String> {
+pub(super) fn replaced(old: &Terms, new: &Terms) -> impl Iterator<Item = String> {
     fn line<T: PartialEq>(name: &str, old: &[T], new: &[T]) -> Option<String> {
         let unseen = old.len() == new.len() && old != new;
         unseen.then(|| format!("{name} changed (still {})", grouped(new.len())))
     }
+    let discounts = line("discounts", &old.money.discounts, &new.money.discounts);
+    let (old, new) = (&old.admission, &new.admission);
     let presales = old.presale.as_ref().zip(new.presale.as_ref());
     let codes = presales.and_then(|(old, new)| line("presale codes", &old.codes, &new.codes));
-    codes.into_iter().chain(line("quiz questions", &old.quiz, &new.quiz))
+    codes.into_iter().chain(line("quiz questions", &old.quiz, &new.quiz)).chain(discounts)
 }
 
 pub(super) fn moment(moment: Moment, zone: &Zone) -> String {

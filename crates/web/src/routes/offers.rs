@@ -17,6 +17,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::{AppState, DrawView, PathId};
 use crate::form::route;
 use crate::problem::Problem;
+use crate::terms_view::TermsView;
 use crate::wire::{LocalTime, Money, Text, json, parse_query};
 
 const MOST_EVENTS: usize = 100;
@@ -48,6 +49,8 @@ struct ListedEvent<'a> {
     starts: LocalTime,
     sale_opens: Option<LocalTime>,
     on_sale: bool,
+    /// The seller has cancelled it.
+    called_off: bool,
     door: &'a str,
     currency: &'a str,
     price_from: Money,
@@ -72,14 +75,15 @@ struct Example<'a> {
     to: &'a str,
 }
 
-fn listed_event(event: &Event, now: Time) -> ListedEvent<'_> {
+fn listed_event(event: &Event, called_off: bool, now: Time) -> ListedEvent<'_> {
     let cheapest = event.classes.iter().map(|class| class.base_price).min().unwrap_or_default();
     ListedEvent {
         id: &event.id,
         name: &event.name,
         starts: LocalTime::at(event.starts, &event.zone),
         sale_opens: event.sale_opens.map(|opens| LocalTime::at(opens, &event.zone)),
-        on_sale: Offer::Event(event).is_on_sale(Legs::ONLY, false, now),
+        on_sale: !called_off && Offer::Event(event).is_on_sale(Legs::ONLY, false, now),
+        called_off,
         door: event.terms.admission.door.name(),
         currency: event.terms.currency.code(),
         price_from: Money::of(event.terms.currency, cheapest),
@@ -120,11 +124,16 @@ pub(super) async fn listings(State(app): AppState, uri: Uri) -> Result<Response,
     events.sort_by_key(|event| (event.starts, &event.id));
     let timetables = catalogs.iter().flat_map(|catalog| catalog.timetables());
     let timetables = timetables.filter(|timetable| timetable.presale_days > 0);
+    let is_called_off =
+        |id| node.seller_of(id).is_ok_and(|s| s.view().inventory.facts.is_called_off(id));
     let listings = Listings {
         now: LocalTime::utc(now),
         test_mode: node.is_test(),
         methods: node.all_methods().iter().map(|method| method.name()).collect(),
-        events: events.into_iter().map(|event| listed_event(event, now)).collect(),
+        events: events
+            .into_iter()
+            .map(|event| listed_event(event, is_called_off(&event.id), now))
+            .collect(),
         more_events,
         timetables: timetables.map(|timetable| listed_timetable(timetable, now)).collect(),
     };
@@ -149,6 +158,8 @@ struct OfferView<'a> {
     name: &'a str,
     starts: LocalTime,
     on_sale: bool,
+    /// The seller has cancelled it, and refunds everyone.
+    called_off: bool,
     sale_opens: Option<LocalTime>,
     currency: &'a str,
     max_attendees: u8,
@@ -165,6 +176,8 @@ struct OfferView<'a> {
     presale_opens: Option<LocalTime>,
     draw: Option<DrawView>,
     classes: Vec<ClassCounts<'a>>,
+    #[serde(flatten)]
+    terms: TermsView<'a>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -198,6 +211,7 @@ pub(super) async fn offer(
     let Stretch { from, to } = parse_query(uri.query())?;
     let route = route(&from, &to, &None).map_err(|fault| fault.within(""))?;
     let (sellers, now) = (app.node.sellers(), app.node.clock().now());
+    let methods = app.node.methods(&id);
     let mut views = sellers.iter().map(|seller| seller.view());
     let view =
         views.find(|view| view.inventory.catalog().lists(&id)).ok_or(Refusal::UnknownOffer)?;
@@ -235,11 +249,13 @@ pub(super) async fn offer(
         (identity, "identity_token"),
     ];
     let presale_opens = offer.opens_to(true).filter(|&early| Some(early) != offer.opens());
+    let called_off = view.inventory.facts.is_called_off(&id);
     let shown = OfferView {
         offer: &id,
         name: offer.name(),
         starts: LocalTime::at(offer.starts(legs), zone),
-        on_sale: offer.is_on_sale(legs, false, now),
+        on_sale: !called_off && offer.is_on_sale(legs, false, now),
+        called_off,
         sale_opens: offer.opens().map(|opens| LocalTime::at(opens, zone)),
         currency: terms.currency.code(),
         max_attendees: terms.max_attendees,
@@ -251,6 +267,7 @@ pub(super) async fn offer(
         presale_opens: presale_opens.map(|opens| LocalTime::at(opens, zone)),
         draw: app.node.live_draw(&view, &id).map(|summary| DrawView::of(&summary, now)),
         classes: classes.collect(),
+        terms: TermsView::new(terms, &methods, offer.starts(legs), zone),
     };
     Ok(json(StatusCode::OK, &shown))
 }

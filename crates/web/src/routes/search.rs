@@ -55,6 +55,8 @@ struct Journey<'a> {
     ride: RideView<'a>,
     /// False once it has left, and while only its presale or waiting room is open.
     on_sale: bool,
+    /// The seller has cancelled the run.
+    called_off: bool,
     currency: &'a str,
     classes: Vec<ClassOnJourney<'a>>,
 }
@@ -81,8 +83,9 @@ fn journey<'a>(
         available: inventory.available(&id, &offer, class, legs, now),
     });
     let (classes, ride) = (classes.collect(), RideView::new(&run, &trip.name, legs));
-    let on_sale = offer.is_on_sale(legs, false, now);
-    Journey { offer: id, ride, on_sale, currency: currency.code(), classes }
+    let called_off = inventory.facts.is_called_off(&id);
+    let on_sale = !called_off && offer.is_on_sale(legs, false, now);
+    Journey { offer: id, ride, on_sale, called_off, currency: currency.code(), classes }
 }
 
 /// Search for direct journeys

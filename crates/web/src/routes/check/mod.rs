@@ -2,6 +2,7 @@
 //! shares its messages.
 
 mod limits;
+mod money;
 mod sale;
 mod server;
 mod warnings;
@@ -125,7 +126,8 @@ impl<'a> Subject<'a> {
     }
 
     fn check(&self) -> SaleCheck {
-        let mut sections = vec![self.server(), self.sale(), self.admission(), self.stock()];
+        let mut sections =
+            vec![self.server(), self.sale(), self.admission(), self.payments(), self.stock()];
         sections.extend(self.classes.iter().map(|class| self.class(class)));
         sections.extend([self.catalog_limits(), self.server_limits()]);
         let warnings = self.warnings();

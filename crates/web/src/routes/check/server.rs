@@ -7,10 +7,6 @@ fn service(is_fake: Option<bool>) -> &'static str {
 }
 
 impl Subject<'_> {
-    pub(super) fn has_clerks(&self) -> bool {
-        self.seller.view().inventory.facts.key_holders().any(|holder| holder.is_clerk)
-    }
-
     pub(super) fn server(&self) -> CheckSection {
         let (node, mut section) = (&self.app.node, CheckSection::new("Server"));
         let services = &node.services;
@@ -18,9 +14,7 @@ impl Subject<'_> {
         section.add("time", self.time(self.now));
         section.add("seller", &self.seller.seller.id);
         section.add("catalog version", self.catalog_version);
-        let methods = node.all_methods().into_iter().map(|method| method.name());
-        let cash = self.has_clerks().then_some("cash (clerks)");
-        section.add("payment methods", list(methods.chain(cash)));
+
         section.add("SMS gateway", service(services.sms.as_ref().map(|sms| sms.is_fake())));
         section.add("identity service", service(services.identity.as_ref().map(|i| i.is_fake())));
         section.add("alert hook", service(services.alerts.as_ref().map(|_| false)));

@@ -13,10 +13,10 @@ const SMALL_QUIZ: usize = 20;
 const SHORT_DRAW_HOLD_SECONDS: u32 = 30 * 60;
 
 #[derive(Default)]
-struct Warnings(Vec<CheckWarning>);
+pub(super) struct Warnings(Vec<CheckWarning>);
 
 impl Warnings {
-    fn add(&mut self, stops_sale: bool, code: &str, detail: impl Into<String>) {
+    pub fn add(&mut self, stops_sale: bool, code: &str, detail: impl Into<String>) {
         self.0.push(CheckWarning { code: code.to_owned(), stops_sale, detail: detail.into() });
     }
 
@@ -24,7 +24,7 @@ impl Warnings {
         self.add(true, code, detail);
     }
 
-    fn warn(&mut self, code: &str, detail: impl Into<String>) {
+    pub fn warn(&mut self, code: &str, detail: impl Into<String>) {
         self.add(false, code, detail);
     }
 }
@@ -34,6 +34,7 @@ impl Subject<'_> {
         let mut warnings = Warnings::default();
         self.warn_of_server(&mut warnings);
         self.warn_of_sale(&mut warnings);
+        self.warn_of_money(&mut warnings);
         self.warn_of_admission(&mut warnings);
         self.classes.iter().for_each(|class| self.warn_of_class(class, &mut warnings));
         warnings.0.sort_by_key(|warning| !warning.stops_sale);
@@ -83,7 +84,12 @@ impl Subject<'_> {
 
     fn warn_of_sale(&self, warnings: &mut Warnings) {
         let run = self.offer.run();
-        if run.is_some_and(|run| run.timetable.presale_days == 0) {
+        if self.seller.view().inventory.facts.is_called_off(self.id) {
+            warnings.stop(
+                "called_off",
+                "It has been called off for good. To sell it again, give it a new id.",
+            );
+        } else if run.is_some_and(|run| run.timetable.presale_days == 0) {
             warnings.stop("closed", "No date is on sale. Set `presale_days`.");
         } else if self.is_timetable && self.census.offers == 0 {
             let detail = "No train runs within a year. Check the feed's calendar.";
@@ -116,20 +122,9 @@ impl Subject<'_> {
             );
             warnings.warn("short_hold", detail);
         }
-        if self.app.node.all_methods().is_empty() && self.priced().next().is_some() {
-            let priced = list(self.priced().map(|class| &class.id));
-            let has_clerks = self.has_clerks();
-            let remedy = if has_clerks {
-                "Only clerks can sell it, for cash; send buyers to them"
-            } else {
-                "Make it free, or sell it for cash with `onsale key issue NAME --clerk`"
-            };
-            let detail = format!("The public has no way to pay for class {priced}. {remedy}.");
-            warnings.add(!has_clerks, "no_way_to_pay", detail);
-        }
     }
 
-    fn priced(&self) -> impl Iterator<Item = &Class> {
+    pub(super) fn priced(&self) -> impl Iterator<Item = &Class> {
         let is_priced =
             |class: &&Class| [class.base_price, class.price_per_km] != [Amount::ZERO; 2];
         self.classes.iter().copied().filter(is_priced)
