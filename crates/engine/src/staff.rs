@@ -43,16 +43,9 @@ pub enum StaffChange {
     /// Cancels an event or a run for good, and refunds everyone.
     #[n(5)]
     CallOff(#[n(0)] Id),
-    /// Moves a reader of the events, provided that it is still at `from`, if that is given.
+    /// Keeps the place of a reader of the events, unless there has been a later replay.
     #[n(6)]
-    MoveCursor {
-        #[n(0)]
-        reader: Id,
-        #[n(1)]
-        from: Option<u64>,
-        #[n(2)]
-        to: u64,
-    },
+    MoveCursor(#[n(0)] Cursor),
 }
 
 #[derive(Clone, Debug, Encode, Decode)]
@@ -75,13 +68,12 @@ impl Engine {
                 self.release_stock(target, class, what)?
             }
             StaffChange::CallOff(offer) => self.call_off(offer)?,
-            StaffChange::MoveCursor { reader, from, to } => {
-                let at = self.facts().cursor(reader);
-                if from.is_some() && at != *from && at != Some(*to) {
+            StaffChange::MoveCursor(cursor) => {
+                if self.facts().cursor(&cursor.reader).is_some_and(|c| c.replays > cursor.replays) {
                     return Err(Refusal::CursorMoved);
                 }
-                let after = self.state.counters.events.min(*to);
-                self.put_fact(Fact::Cursor(Cursor { reader: reader.clone(), after }));
+                let after = self.state.counters.events.min(cursor.after);
+                self.put_fact(Fact::Cursor(Cursor { after, ..cursor.clone() }));
             }
             StaffChange::IssueKey(holder) => self.put_fact(Fact::Key(holder.clone())),
             StaffChange::RevokeKey(name) if self.facts().has_key(name) => {

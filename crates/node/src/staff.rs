@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use onsale_engine::people::fold_name;
-use onsale_engine::records::{Channel, KeyHolder};
+use onsale_engine::records::{Channel, Cursor, KeyHolder};
 use onsale_engine::values::{Id, KeyedHash};
 use onsale_engine::{Actor, Command, Release, StaffChange};
 use onsale_store::Seller;
@@ -66,14 +66,8 @@ fn log(seller: &str, change: &StaffChange) {
         StaffChange::CallOff(offer) => {
             tracing::info!(action = "call_off", seller, offer = offer.as_str(), "{ACTED}");
         }
-        StaffChange::MoveCursor { reader, to, .. } => {
-            tracing::info!(
-                action = "replay",
-                seller,
-                reader = reader.as_str(),
-                after = to,
-                "{ACTED}"
-            );
+        StaffChange::MoveCursor(Cursor { reader, after, .. }) => {
+            tracing::info!(action = "replay", seller, reader = reader.as_str(), after, "{ACTED}");
         }
         StaffChange::RevokeKey(name) => {
             tracing::info!(action = "revoke_key", seller, holder = name.as_str(), "{ACTED}");

@@ -121,11 +121,28 @@ pub struct Counters {
 }
 
 /// How far one reader of the events has come.
-#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
 pub struct Cursor {
     #[n(0)]
     pub reader: Id,
-    /// It is done with every event up to this one.
+    /// It is done with every event up to this one, but for those that it `owes`.
     #[n(1)]
     pub after: u64,
+    /// The events that failed, and are to be tried again.
+    #[n(2)]
+    pub owes: Vec<u64>,
+    /// How often staff have moved it.
+    #[n(3)]
+    pub replays: u32,
+    /// Its destination wants no more, until staff move it.
+    #[n(4)]
+    pub is_off: bool,
+    /// Why its last attempt failed, if it did.
+    #[n(5)]
+    pub failure: Option<String>,
+    /// How many events it has given up, and the last of them.
+    #[n(6)]
+    pub given_up: u64,
+    #[n(7)]
+    pub last_given_up: Option<u64>,
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use hashbrown::{HashMap, HashSet};
 
 use crate::records::{
-    BankBatch, CallOff, Control, Draw, Fact, FactKey, FactKind, KeyHolder, Pass, PassState,
+    BankBatch, CallOff, Control, Cursor, Draw, Fact, FactKey, FactKind, KeyHolder, Pass, PassState,
 };
 use crate::values::{Id, KeyedHash};
 
@@ -18,7 +18,7 @@ pub struct Facts {
     key_by_name: HashMap<Id, [u8; 32]>,
     registered: HashSet<KeyedHash>,
     rooms: HashMap<Id, Room>,
-    cursors: BTreeMap<Id, u64>,
+    cursors: BTreeMap<Id, Cursor>,
     batches: BTreeMap<u32, BankBatch>,
     call_offs: BTreeMap<Id, CallOff>,
 }
@@ -81,7 +81,7 @@ impl Facts {
                 room.count(pass, 1);
                 room.passes.insert(pass.visitor, pass.clone());
             }
-            Some(Fact::Cursor(cursor)) => drop(self.cursors.insert(name.clone(), cursor.after)),
+            Some(Fact::Cursor(cursor)) => drop(self.cursors.insert(name.clone(), cursor.clone())),
             Some(Fact::BankBatch(batch)) => drop(self.batches.insert(batch.number, *batch)),
             Some(Fact::CallOff(job)) => drop(self.call_offs.insert(name.clone(), job.clone())),
             Some(
@@ -103,9 +103,9 @@ impl Facts {
         self.controls.get(target)
     }
 
-    /// The last event that a reader is done with, if it has ever begun.
-    pub fn cursor(&self, reader: &str) -> Option<u64> {
-        self.cursors.get(reader).copied()
+    /// None until that reader of the events has begun.
+    pub fn cursor(&self, reader: &str) -> Option<&Cursor> {
+        self.cursors.get(reader)
     }
 
     /// By rising number.
