@@ -105,7 +105,8 @@ impl Engine {
             return Ok(());
         }
         let index = usize::from(attempt);
-        let ends = order.hold_after_wait(&order.payments[index], self.state.now);
+        let ends =
+            order.hold_after_wait(&order.payments[index], self.state.now.max(self.holds_from));
         match checkout.zip(ends).filter(|(checkout, ends)| checkout.until <= *ends) {
             Some((checkout, ends)) => {
                 order.extend_hold(ends);

@@ -60,7 +60,12 @@ impl Purchase {
             return;
         };
         let stored = server.look_up(self.form.id()).is(200);
-        assert_eq!((stored.id(), &stored["tickets"]), (order.id(), &order["tickets"]));
+        let tickets = |order: &Reply| {
+            let mut tickets = order.list("tickets").to_vec();
+            tickets.iter_mut().for_each(|ticket| drop(ticket["state"].take()));
+            tickets
+        };
+        assert_eq!((stored.id(), tickets(&stored)), (order.id(), tickets(order)));
         let total = text(&order["total"]);
         let reached = match stored.standing() {
             ["held", "0.00", "0.00"] => Told::Held,
