@@ -10,12 +10,10 @@ use onsale_store::{Followed, Following, ParcelId};
 
 use super::member::{LONGEST_POLL, Member, SHORTEST_POLL, Setback, spoiled};
 use super::parcel::{Answer, Kind};
-use super::relay::Relay;
+
 use crate::Writer;
 use crate::seller::LONGEST_SLEEP;
 
-/// New forms are refused while so many are promised.
-const MOST_PROMISED: usize = 250_000;
 /// Beyond this many parcels in the inbox, each further one waits a little longer to fill up.
 const FEW_PARCELS: usize = 8;
 
@@ -48,10 +46,7 @@ impl Member {
     fn pack(&mut self, engine: &Engine) -> Vec<(ParcelId, Vec<u8>)> {
         let (now, catalog) =
             (self.desk.shared.clock.now(), self.desk.handle.view().inventory.catalog().clone());
-        let has_room = |relay: &Relay, kind: Kind| {
-            !(relay.is_full(kind, self.silence)
-                || kind.can_be_promised() && self.peer.promised_forms() >= MOST_PROMISED)
-        };
+
         let mut kinds = BTreeMap::from([(Kind::Visits, Vec::new())]);
         for job in std::mem::take(&mut self.jobs) {
             let is_resend = matches!(&job.command, Command::Place(form) if self.desk.handle.is_promised(form.keys.form));
@@ -69,7 +64,7 @@ impl Member {
                 Vec::new()
             };
             // Dropping them tells their senders that the server is busy.
-            if has_room(&self.relay, kind) {
+            if !self.relay.is_full(kind, self.silence, self.peer.promised_forms()) {
                 parcels.extend(self.relay.pack(kind, jobs, errands, now));
             }
         }

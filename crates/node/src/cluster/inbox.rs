@@ -149,6 +149,12 @@ impl Inbox {
         weight: usize,
         handle: &SellerHandle,
     ) -> Vec<Waiting> {
+        let mut taken = self.next(promised_at, weight);
+        taken.iter_mut().for_each(|waiting| waiting.fill_in_catalog(handle));
+        taken
+    }
+
+    fn next(&mut self, promised_at: Option<Time>, weight: usize) -> Vec<Waiting> {
         let mut room = [weight; Kind::COUNT];
         let fits = |waiting: &mut Waiting| {
             let (parcel, kind) = (waiting.parcel.as_ref(), waiting.kind());
@@ -161,7 +167,6 @@ impl Inbox {
         };
         let mut taken: Vec<_> = self.0.extract_if(.., fits).collect();
         taken.sort_by_key(Waiting::kind);
-        taken.iter_mut().for_each(|waiting| waiting.fill_in_catalog(handle));
         taken
     }
 }
@@ -216,5 +221,34 @@ impl Waiting {
             }
             _ => self.parcel = None,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn holders_go_first_and_newcomers_wait_while_promised_forms_are_decided() {
+        let parcels = [
+            (Kind::Forms, true, 10),
+            (Kind::Forms, true, 11),
+            (Kind::Forms, false, 12),
+            (Kind::Calls, false, 13),
+        ];
+        let waiting = parcels.map(|(kind, is_promised, id)| {
+            let parcel = Parcel {
+                sent_at: Time(id),
+                commands: vec![Command::KeepTime],
+                errands: Vec::new(),
+                kind,
+            };
+            Waiting { id, is_promised, parcel: Some(Arc::new(parcel)), staging: None }
+        });
+        let mut inbox = Inbox(waiting.into());
+        let mut turn = || -> Vec<_> {
+            inbox.next(inbox.first_promised(), 100).iter().map(|taken| taken.id).collect()
+        };
+        assert_eq!([turn(), turn(), turn()], [vec![13, 10], vec![11], vec![12]]);
     }
 }

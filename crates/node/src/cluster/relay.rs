@@ -25,6 +25,8 @@ const CALL_WAITS: [Duration; 2] = [Duration::from_secs(5), Duration::from_secs(6
 /// Longer than a takeover leaves a form unpromised.
 const FAR_BEHIND: Duration = Duration::from_secs(2);
 const MOST_AWAITED: usize = 65_536;
+/// New forms are refused while so many are promised.
+const MOST_PROMISED: usize = 250_000;
 const MOST_VISITS: usize = 8192;
 
 pub(super) struct Sent {
@@ -53,12 +55,14 @@ impl Default for Relay {
 impl Relay {
     /// Whether more of this kind would only wait in vain. A writer that is silent is about to be
     /// replaced, and forms are kept for the next; one that is alive and far behind is overloaded.
-    pub fn is_full(&self, kind: Kind, silence: Duration) -> bool {
+    pub fn is_full(&self, kind: Kind, silence: Duration, promised: usize) -> bool {
         let mut same = self.sent.values().filter(|sent| sent.parcel.kind == kind);
         let is_behind =
             silence < SILENT && same.next().is_some_and(|sent| sent.at.elapsed() > FAR_BEHIND);
         let most = if kind == Kind::Visits { MOST_VISITS } else { MOST_AWAITED };
-        self.weights[kind as usize] >= most || is_behind && kind >= Kind::KeyedForms
+        self.weights[kind as usize] >= most
+            || is_behind && kind >= Kind::KeyedForms
+            || kind.can_be_promised() && promised >= MOST_PROMISED
     }
 
     pub fn awaited(&self) -> Vec<ParcelId> {
@@ -127,5 +131,42 @@ impl Sent {
             let _ = reply.send(outcome.map_err(NodeError::from));
         }
         self.errands.into_iter().zip(told).for_each(|(reply, told)| drop(reply.send(told)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn forms_are_shed_behind_a_slow_writer_and_kept_for_a_silent_one_while_calls_go_on() {
+        let mut relay = Relay::default();
+        for kind in [Kind::Forms, Kind::Calls] {
+            let job = Job { command: Command::KeepTime, reply: oneshot::channel().0 };
+            relay.pack(kind, vec![job], Vec::new(), Time(0)).unwrap();
+        }
+        relay
+            .sent
+            .values_mut()
+            .for_each(|sent| sent.at = Instant::now() + Duration::from_secs(3600));
+        assert!(!relay.is_full(Kind::Forms, Duration::ZERO, 0));
+
+        relay.sent.values_mut().for_each(|sent| sent.at = Instant::now() - 2 * FAR_BEHIND);
+        assert!(relay.is_full(Kind::Forms, Duration::ZERO, 0));
+        assert!(!relay.is_full(Kind::Forms, SILENT, 0));
+        assert!(!relay.is_full(Kind::Calls, Duration::ZERO, 0));
+
+        relay.take(relay.awaited()[0]).unwrap();
+        assert!(!relay.is_full(Kind::Forms, Duration::ZERO, 0));
+    }
+
+    #[test]
+    fn at_the_cap_on_promises_only_forms_are_refused() {
+        let full = |promised| {
+            [Kind::Calls, Kind::KeyedForms, Kind::Forms]
+                .map(|kind| Relay::default().is_full(kind, SILENT, promised))
+        };
+        assert_eq!(full(249_999), [false, false, false]);
+        assert_eq!(full(250_000), [false, true, true]);
     }
 }
