@@ -1,10 +1,11 @@
 //! One configured URL, and the limits that every call to it keeps.
 
 use std::error::Error;
+use std::net::IpAddr;
 use std::time::Duration;
 
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
-use reqwest::{Client, RequestBuilder, Response, Url, redirect};
+use reqwest::{Client, Method, RequestBuilder, Response, Url, redirect};
 use serde::de::DeserializeOwned;
 
 use crate::ProviderError;
@@ -22,6 +23,13 @@ pub(crate) struct Endpoint {
     client: Client,
     pub url: Url,
     pub timeout: Duration,
+}
+
+/// An answer of any status, read whole.
+pub(crate) struct Reply {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
 }
 
 impl Endpoint {
@@ -77,6 +85,28 @@ impl Endpoint {
         self.client.post(self.url.clone()).json(body)
     }
 
+    /// `path` starts with a slash and follows `url`. It may have a query.
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.client.request(method, format!("{}{path}", self.url.as_str().trim_end_matches('/')))
+    }
+
+    /// Only a stand-in can be there.
+    pub fn is_loopback(&self) -> bool {
+        let host = self.url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+        host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+    }
+
+    /// For a service whose refusals have to be read too.
+    pub async fn exchange(
+        &self,
+        request: RequestBuilder,
+        most_bytes: usize,
+    ) -> Result<Reply, ProviderError> {
+        let response = request.send().await.map_err(|failure| self.failed(failure))?;
+        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        Ok(Reply { status, headers, body: self.read(response, most_bytes, "check `url`").await? })
+    }
+
     /// Succeeds on any 2xx, without reading the body.
     pub async fn send(&self, request: RequestBuilder) -> Result<Response, ProviderError> {
         let response = request.send().await.map_err(|failure| self.failed(failure))?;
@@ -96,19 +126,28 @@ impl Endpoint {
         request: RequestBuilder,
         shape: &str,
     ) -> Result<T, ProviderError> {
-        let mut response = self.send(request).await?;
-        let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(|failure| self.failed(failure))? {
-            if body.len() + chunk.len() > MAX_REPLY_BYTES {
-                let problem = format!("the reply is over {MAX_REPLY_BYTES} bytes; send {shape}");
-                return Err(self.error(problem));
-            }
-            body.extend_from_slice(&chunk);
-        }
+        let response = self.send(request).await?;
+        let body = self.read(response, MAX_REPLY_BYTES, &format!("send {shape}")).await?;
         // By way of a map, because serde would also read a struct from an array.
         serde_json::from_slice(&body)
             .and_then(|fields| serde_json::from_value(serde_json::Value::Object(fields)))
             .map_err(|_| self.error(format!("the reply is not {shape}")))
+    }
+
+    async fn read(
+        &self,
+        mut response: Response,
+        most_bytes: usize,
+        remedy: &str,
+    ) -> Result<Vec<u8>, ProviderError> {
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(|failure| self.failed(failure))? {
+            if body.len() + chunk.len() > most_bytes {
+                return Err(self.error(format!("the reply is over {most_bytes} bytes; {remedy}")));
+            }
+            body.extend_from_slice(&chunk);
+        }
+        Ok(body)
     }
 
     fn failed(&self, failure: reqwest::Error) -> ProviderError {
