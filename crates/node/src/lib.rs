@@ -1,11 +1,13 @@
 //! One running node: a writer or follower for each seller, folding and the outbox behind them, and the keys.
 //! It knows neither HTTP nor which database it is on.
 
+mod after_sale;
 mod alerts;
 mod allowances;
 mod apply;
 mod audit;
 mod auditing;
+mod books;
 mod budget;
 mod catalogs;
 mod census;
@@ -16,6 +18,7 @@ mod draws;
 mod error;
 mod folding;
 mod form;
+mod invoices;
 mod keys;
 mod metrics;
 mod node;
@@ -43,6 +46,7 @@ pub use allowances::{Allowance, Spending};
 pub use apply::Applied;
 pub use audit::audit;
 pub use auditing::audit_result;
+pub use books::{Booked, Books, Days};
 pub use budget::{Budget, Rate};
 pub use census::{Census, ClassStock, shown_runs};
 pub use clock::Clock;
@@ -52,6 +56,7 @@ pub use draws::{DrawRecord, DrawSummary};
 pub use error::{NodeError, StartError};
 pub use folding::fold_once;
 pub use form::{CheckedForm, Shown};
+pub use invoices::InvoiceDetails;
 pub use keys::{Keys, MasterKey};
 pub use metrics::AtScrape;
 pub use node::{Mode, Node, Settings};

@@ -57,22 +57,31 @@ impl Node {
         self.sellers().into_iter().filter(|seller| seller.view().has_trains()).collect()
     }
 
-    /// A seller that does not answer is left to the check afterwards.
-    pub(crate) async fn ask_rivals(&self, seller: &SellerHandle, forms: &mut [Form]) {
-        let mut rivals = self.railways();
+    /// When `people` are on other sellers' trains. A seller that does not answer is left to the
+    /// check afterwards.
+    pub(crate) async fn travels_elsewhere(
+        &self,
+        seller: &SellerHandle,
+        people: &[KeyedHash],
+    ) -> Vec<Travel> {
+        let (mut rivals, mut travels) = (self.railways(), Vec::new());
         rivals.retain(|rival| rival.seller != seller.seller && rival.check_working().is_ok());
-        let people: Vec<_> = forms.iter().flat_map(|form| form.people.iter().copied()).collect();
         let ask = async {
             let _ = self.refresh_among(Some(&rivals)).await;
             for rival in &rivals {
-                for travel in rival.travels(&people).await.unwrap_or_default() {
-                    let theirs =
-                        forms.iter_mut().filter(|form| form.people.contains(&travel.person));
-                    theirs.for_each(|form| form.elsewhere.push(travel));
-                }
+                travels.extend(rival.travels(people).await.unwrap_or_default());
             }
         };
         let _ = tokio::time::timeout(LONGEST_STALL, ask).await;
+        travels
+    }
+
+    pub(crate) async fn ask_rivals(&self, seller: &SellerHandle, forms: &mut [Form]) {
+        let people: Vec<_> = forms.iter().flat_map(|form| form.people.iter().copied()).collect();
+        for travel in self.travels_elsewhere(seller, &people).await {
+            let theirs = forms.iter_mut().filter(|form| form.people.contains(&travel.person));
+            theirs.for_each(|form| form.elsewhere.push(travel));
+        }
     }
 
     /// Gives those who have to be checked again, because one of their sellers did not answer.

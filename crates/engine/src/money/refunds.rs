@@ -95,6 +95,7 @@ impl Engine {
             self.put_order(order);
             return Ok(());
         };
+        let method = payment.method;
         let refund = payment.refunds.get_mut(usize::from(index)).ok_or(Refusal::NoSuchTask)?;
         match (decision, refund.state) {
             (Decision::Seat, RefundState::Withheld) => {
@@ -106,6 +107,16 @@ impl Engine {
             }
             (Decision::PaidByHand, RefundState::Withheld | RefundState::Failed) => {
                 (refund.state, refund.at) = (RefundState::ByHand, now);
+            }
+            // Nothing sends these: cash goes out of the till, and a shop may never report.
+            (Decision::PaidByHand, RefundState::Owed) if method == Method::Cash => {
+                (refund.state, refund.at) = (RefundState::Returned, now);
+            }
+            (Decision::PaidByHand, RefundState::Owed) if method == Method::Shop => {
+                (refund.state, refund.at) = (RefundState::ByHand, now);
+            }
+            (Decision::PaidByHand, RefundState::Returned) if method == Method::Cash => {
+                return Ok(());
             }
             // It was decided so before, and the answer was lost.
             (Decision::Seat, RefundState::Dropped)

@@ -8,7 +8,7 @@ use crate::command::{Actor, Change, Refusal};
 use crate::doors::Needs;
 use crate::people::{check_elsewhere, check_people_beside};
 use crate::records::{Channel, End, Order, Origin, RefundReason, Status, Ticket, TicketState};
-use crate::stock::{Inventory, Selection, Way};
+use crate::stock::{Inventory, Selection, Way, check_size};
 use crate::values::{Amount, Time};
 use crate::{Engine, pricing};
 
@@ -36,7 +36,7 @@ impl Inventory {
     ) -> Result<ChangeQuote, Refusal> {
         let (quote, selection) = self.plan_change(order, wish, actor, now)?;
         if !quote.tickets.is_empty() && !order.is_changing_to(&quote.tickets) {
-            self.check_change_stock(order, wish, &selection, quote.tickets.len(), actor, now)?;
+            self.check_change_stock(order, wish, &selection, &quote.tickets, actor, now)?;
         }
         Ok(quote)
     }
@@ -116,11 +116,23 @@ impl Inventory {
             extra: None,
             ..old.clone()
         };
-        pricing::write_terms(&mut new, &terms.money, old.extra().discount.min(price));
+        // Or a share off a dear ticket could be turned into a cheap one for nothing.
+        let discount = old.extra().discount;
+        pricing::write_terms(
+            &mut new,
+            &terms.money,
+            discount.min(discount.part(price, old.price + discount)),
+        );
 
         let (whole_fee, back) =
             (self.refund_fee(old, actor, now)?, (old.price - new.price).max(Amount::ZERO));
-        let fee = self.ladder_fee(old, back, actor, now)?.min(whole_fee).max(whole_fee - new.price);
+        let carried =
+            old.extra().origin.map_or(Amount::ZERO, |o| o.least_refund_fee.part(back, old.price));
+        let fee = self
+            .ladder_fee(old, back, actor, now)?
+            .max(carried)
+            .min(whole_fee)
+            .max(whole_fee - new.price);
         let attendee = old.attendee(index.into()) as u8;
         new.extra_mut().origin = Some(Origin {
             ticket: index,
@@ -128,6 +140,7 @@ impl Inventory {
             generation,
             fee,
             least_refund_fee: whole_fee - fee,
+            change: order.bill().changes + 1,
         });
         Ok(new)
     }
@@ -138,7 +151,7 @@ impl Inventory {
         order: &Order,
         wish: &Change,
         to: &Selection,
-        people: usize,
+        tickets: &[Ticket],
         actor: Actor,
         now: Time,
     ) -> Result<(), Refusal> {
@@ -158,7 +171,10 @@ impl Inventory {
         if is_barred || self.way(&wish.offer, to, now) != Ok(Way::Decide) {
             return Err(Refusal::DoorIsShut);
         }
-        self.check_stock(&wish.offer, to, people, now)
+        let beside = order.staying_with(tickets).filter(|ticket| ticket.offer == wish.offer);
+        let prices: Vec<_> = beside.chain(tickets).map(|t| t.price + t.extra().discount).collect();
+        check_size(to.offer.terms(), order.channel, prices.into_iter())?;
+        self.check_stock(&wish.offer, to, tickets.len(), now)
     }
 }
 
@@ -180,6 +196,15 @@ impl Order {
         self.bill().closing_until.is_none()
             && self.change_tickets().count() == tickets.len()
             && tickets.iter().all(|new| self.change_tickets().any(|held| is_same(new, held)))
+    }
+
+    /// Its valid tickets that none of `new` replaces.
+    fn staying_with(&self, new: &[Ticket]) -> impl Iterator<Item = &Ticket> {
+        let stays = |&(old, index): &(&Ticket, u8)| {
+            old.state == TicketState::Valid
+                && new.iter().all(|t| t.extra().origin.is_none_or(|origin| origin.ticket != index))
+        };
+        self.tickets.iter().zip(0..=u8::MAX).filter(stays).map(|(ticket, _)| ticket)
     }
 
     pub(crate) fn drop_change(&mut self) {
@@ -218,24 +243,19 @@ impl Engine {
         if order.bill().changes >= MOST_BEGUN {
             return Err(Refusal::TooManyChanges { most: MOST_BEGUN });
         }
-        inventory.check_change_stock(order, wish, &to, tickets.len(), actor, now)?;
+        inventory.check_change_stock(order, wish, &to, &tickets, actor, now)?;
         self.check_line(&wish.offer, &to, tickets.len())?;
         if self.state.lines.due.contains(&wish.offer) {
             return Err(Refusal::TryAgain);
         }
         // Its people are judged as if these tickets were a new order, beside those that stay.
-        let replaces =
-            |index| tickets.iter().any(|t| t.extra().origin.is_some_and(|o| o.ticket == index));
-        let staying = order
-            .tickets
-            .iter()
-            .zip(0..)
-            .filter(|&(t, index)| t.state == TicketState::Valid && !replaces(index));
         let staying =
-            Order { tickets: staying.map(|(ticket, _)| ticket.clone()).collect(), ..order.clone() };
-        let olds = order.tickets.iter().zip(0..).filter(|&(_, index)| replaces(index));
+            Order { tickets: order.staying_with(&tickets).cloned().collect(), ..order.clone() };
+        let olds = tickets
+            .iter()
+            .filter_map(|new| order.tickets.get(usize::from(new.extra().origin?.ticket)));
         let starts = olds
-            .filter_map(|(old, _)| inventory.catalog().locate(old))
+            .filter_map(|old| inventory.catalog().locate(old))
             .map(|(offer, legs)| offer.starts(legs));
         let pay_by = starts.fold(self.hold_end(order, &to), Time::min);
         let mut new = Order { tickets, ..order.clone() };

@@ -14,6 +14,7 @@ pub use facts::{Crowd, Facts};
 pub use inventory::{Counts, Inventory, InventoryUpdate};
 pub use pools::PoolKey;
 pub use reshape::Stranded;
+pub(crate) use select::check_size;
 pub use select::{Selection, Way};
 
 pub(crate) use held_back::RESERVE;

@@ -1,7 +1,7 @@
 //! The checks of a form that need no order, which the engine and early refusals share.
 
 use super::Inventory;
-use crate::catalog::{Class, Legs, Offer, Trip};
+use crate::catalog::{Class, Legs, Offer, Terms, Trip};
 use crate::command::{Refusal, Wish};
 use crate::doors::Applicant;
 use crate::pricing;
@@ -148,20 +148,27 @@ fn check_terms(
             takes: terms.admission.identify_by.clone(),
         });
     }
-    let (most_attendees, most_total) = match by.channel {
+    let prices = wish.fares.iter().map(|&fare| pricing::price(offer, class, legs, fare));
+    check_size(terms, by.channel, prices)
+}
+
+/// Whether one order may have tickets at these prices.
+pub(crate) fn check_size(
+    terms: &Terms,
+    channel: Channel,
+    prices: impl ExactSizeIterator<Item = Amount>,
+) -> Result<(), Refusal> {
+    let (most_attendees, most_total) = match channel {
         Channel::Institution => (terms.wholesale.max_attendees, terms.wholesale.max_total),
         Channel::Public | Channel::Exempt | Channel::Clerk => {
             (terms.max_attendees, terms.max_total)
         }
     };
-    if wish.fares.len() > most_attendees.into() {
+    if prices.len() > most_attendees.into() {
         return Err(Refusal::TooManyAttendees { most: most_attendees });
     }
-    if let Some(most) = most_total {
-        let prices = wish.fares.iter().map(|&fare| pricing::price(offer, class, legs, fare));
-        if prices.sum::<Amount>() > most {
-            return Err(Refusal::AmountLimit { most, currency: terms.currency });
-        }
+    if let Some(most) = most_total.filter(|&most| prices.sum::<Amount>() > most) {
+        return Err(Refusal::AmountLimit { most, currency: terms.currency });
     }
     Ok(())
 }

@@ -52,6 +52,8 @@ pub(crate) struct ProblemBody {
     tickets: Option<u64>,
     #[serde(skip)]
     retry_after: Option<Duration>,
+    #[serde(skip)]
+    is_telling: bool,
 }
 
 impl Problem {
@@ -81,6 +83,11 @@ impl Problem {
 
     pub fn code(&self) -> &'static str {
         self.0.code
+    }
+
+    /// See [`onsale_engine::Refusal::is_telling`].
+    pub fn is_telling(&self) -> bool {
+        self.0.is_telling
     }
 
     pub fn status(&self) -> StatusCode {
@@ -136,7 +143,10 @@ impl Problem {
 impl From<NodeError> for Problem {
     fn from(error: NodeError) -> Problem {
         match error {
-            NodeError::Refused(refusal) => refusal.into(),
+            NodeError::Refused(refusal) => {
+                let is_telling = refusal.is_telling();
+                Problem::from(refusal).with(|problem| problem.is_telling = is_telling)
+            }
             NodeError::Busy | NodeError::TablesBusy => Problem::overloaded(
                 "The server is busy. Send this again shortly.",
                 Duration::from_secs(1),

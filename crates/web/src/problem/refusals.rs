@@ -227,7 +227,7 @@ impl From<Refusal> for Problem {
                 conflict("too_many_payments", "Too many payments were started. Finish one of them.")
             }
             Refusal::TooLate => {
-                conflict("too_late", "It has started, so only the seller can refund this order.")
+                conflict("too_late", "The time to refund or change it is over. Ask the seller.")
             }
             Refusal::CatalogMoved => {
                 conflict("catalog_moved", "The catalog changed meanwhile. Apply the file again.")

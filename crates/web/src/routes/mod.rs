@@ -2,7 +2,9 @@
 
 mod audit;
 mod bulk;
+mod cancel;
 mod catalog;
+mod change;
 mod check;
 mod cluster;
 mod confirm;
@@ -11,12 +13,15 @@ mod customers;
 mod doors;
 mod draws;
 mod export;
+mod holder;
+mod invoice;
 mod notices;
 mod offers;
 mod orders;
 mod page;
 mod pay;
 mod place;
+mod receipts;
 mod search;
 mod status;
 mod test_mode;
@@ -77,8 +82,14 @@ pub(crate) fn router(app: &'static App) -> Router {
         .routes(routes!(place::place))
         .routes(routes!(orders::look))
         .routes(routes!(orders::find))
+        .routes(routes!(receipts::receipts))
+        .routes(routes!(invoice::ask))
         .routes(routes!(confirm::confirm))
-        .routes(routes!(orders::cancel))
+        .routes(routes!(cancel::quote_refund))
+        .routes(routes!(cancel::cancel))
+        .routes(routes!(change::quote_change))
+        .routes(routes!(change::change))
+        .routes(routes!(change::drop_change))
         .routes(routes!(notices::notice))
         .routes(routes!(notices::sellers_notice))
         .routes(routes!(notices::shop_order))
@@ -107,7 +118,10 @@ pub(crate) fn router(app: &'static App) -> Router {
         .routes(routes!(search::journeys))
         .routes(routes!(search::stops))
         .routes(routes!(catalog::apply))
-        .routes(routes!(export::tickets))
+        .routes(routes!(export::tickets::tickets))
+        .routes(routes!(export::money::ledger))
+        .routes(routes!(export::money::payments))
+        .routes(routes!(export::invoices::invoices))
         .routes(routes!(audit::audit))
         .routes(routes!(check::check))
         .routes(routes!(cluster::cluster))

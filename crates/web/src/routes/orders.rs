@@ -68,24 +68,6 @@ pub(crate) async fn show_order(
     Ok(OrderView::of(&open).polled(StatusCode::OK, &open.order, app))
 }
 
-/// Cancel an order
-///
-/// Gives up a hold or a place in line, or refunds a paid order in full. Once the train has left or
-/// the event has started, only the administrator or a clerk can do that.
-#[utoipa::path(post, path = "/v1/orders/{id}/cancel", tag = "orders",
-    params(("id" = String, Path, description = "The order's number or its `form_id`.")),
-    responses((status = 200, description = "The order, also if it had ended before.", body = OrderView)))]
-pub(super) async fn cancel(
-    State(app): AppState,
-    Extension(client): Extension<Client>,
-    PathId(id): PathId,
-    headers: HeaderMap,
-) -> Result<Response, Problem> {
-    let order =
-        act(app, client, app.credential(&headers), &id, Action::Cancel(Default::default())).await?;
-    Ok(json(StatusCode::OK, &OrderView::of(&order)))
-}
-
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct Person<'a> {
