@@ -13,7 +13,7 @@ const STANDBY_PATIENCE: Duration = Duration::from_secs(30);
 const PAUSE: Duration = Duration::from_millis(20);
 
 /// For each seller, tables that have all that was acknowledged before they were asked for.
-pub struct Reports(Vec<(Arc<SellerHandle>, Store)>);
+pub struct Reports(pub(crate) Vec<(Arc<SellerHandle>, Store)>);
 
 impl Node {
     pub async fn reports(&self) -> Result<Reports, NodeError> {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
-use onsale_engine::audit::Report;
+use onsale_engine::audit::{Report, Totals};
 use onsale_node::{audit, audit_result, sellers_elsewhere};
 use onsale_store::{Seller, Store, StoreError};
 
@@ -38,6 +38,17 @@ pub fn tell(reports: &Reports) -> Result<()> {
             "seller {}: orders {}, held or valid tickets {}, ledger entries {}, faults {}",
             seller.id, report.orders, report.live_tickets, report.entries, report.faults
         );
+        for (currency, totals) in &report.money {
+            let Totals { received, tickets, fees, refunded, owed } = *totals;
+            let sign = if received == tickets + fees + refunded + owed { "=" } else { "≠" };
+            let [received, tickets, fees, refunded, owed] =
+                [received, tickets, fees, refunded, owed].map(|sum| currency.format(sum));
+            println!(
+                "  {}: received {received} {sign} tickets {tickets} + fees {fees} \
+                 + refunds {refunded} + refunds owed {owed}",
+                currency.code()
+            );
+        }
         report.findings.iter().for_each(|finding| eprintln!("{finding}"));
         faults += report.faults;
     }

@@ -66,6 +66,9 @@ pub enum Command {
     Displace(Displace),
     /// Send a file of forms (CSV, xlsx or NDJSON), and write a result for each row as CSV
     Submit(Submit),
+    /// Send debits and refunds to the bank in batches, and import its answers
+    #[command(subcommand)]
+    Bank(crate::bank::BankCommand),
     /// Recompute a draw from its public record
     VerifyDraw(VerifyDraw),
     /// Play a crowd against a server in test mode, and write a report
@@ -77,7 +80,7 @@ pub enum Command {
     },
     /// Write data from a running server to standard output
     #[command(subcommand)]
-    Export(Export),
+    Export(crate::export::Export),
     /// Recheck stock and money from what is stored; a server may be running
     Audit(Place),
     /// Copy an embedded store, without its master key; a server may be running
@@ -88,18 +91,6 @@ pub enum Command {
     Migrate(Migrate),
     /// Let a store that was moved away sell again
     Reopen(Reopen),
-}
-
-#[derive(Subcommand)]
-pub enum Export {
-    /// CSV, with a row for each ticket
-    Tickets {
-        /// Start with a byte-order mark, which Excel needs to read UTF-8
-        #[arg(long)]
-        bom: bool,
-        #[command(flatten)]
-        server: Server,
-    },
 }
 
 #[derive(Args)]

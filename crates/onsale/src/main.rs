@@ -1,10 +1,12 @@
 //! The `onsale` command: arguments, configuration and wiring. There are no rules here.
 
 mod audit;
+mod bank;
 mod check;
 mod cli;
 mod config;
 mod demo;
+mod export;
 mod log;
 mod redact;
 mod remote;
@@ -17,7 +19,7 @@ mod verify_draw;
 
 use std::process::ExitCode;
 
-use crate::cli::{Command, Export};
+use crate::cli::Command;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -27,7 +29,7 @@ fn main() -> ExitCode {
         Command::Demo { listen } => demo::run(listen),
         Command::Serve(options) => serve::run(options, None),
         Command::Apply { catalog, dry_run, server } => remote::apply(&server, &catalog, dry_run),
-        Command::Export(Export::Tickets { bom, server }) => remote::export_tickets(&server, bom),
+        Command::Export(table) => export::run(table),
         Command::Status(server) => remote::status(&server),
         Command::Check(target) => check::run(target),
         Command::Pause(target) => staff::pause(&target.server, &target.id, true),
@@ -36,6 +38,7 @@ fn main() -> ExitCode {
         Command::Key(command) => staff::key(command),
         Command::Register(options) => staff::register(options),
         Command::Displace(options) => staff::displace(options),
+        Command::Bank(command) => bank::run(command),
         Command::Submit(options) => submit::run(options),
         Command::VerifyDraw(options) => verify_draw::run(options),
         Command::Rehearse { server, options } => remote::admin_token()

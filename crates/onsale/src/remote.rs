@@ -1,6 +1,6 @@
-//! Calls to a running server, and the commands that move a catalog or tickets.
+//! Calls to a running server, and the commands that apply a catalog and show the nodes.
 
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
@@ -113,15 +113,4 @@ pub fn status(server: &Server) -> Result<()> {
     }
     anyhow::ensure!(stopped.is_empty(), "nothing is decided for {}", stopped.join(", "));
     Ok(())
-}
-
-pub fn export_tickets(server: &Server, bom: bool) -> Result<()> {
-    let mut response = send(server, request(server, Method::GET, "/v1/export/tickets")?)?;
-    let mut out = std::io::BufWriter::with_capacity(64 << 10, std::io::stdout().lock());
-    out.write_all(if bom { "\u{feff}".as_bytes() } else { b"" })?;
-    match std::io::copy(&mut response, &mut out).and_then(|_| out.flush()) {
-        // A reader such as `head` has seen enough.
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        copied => copied.context("the export is incomplete"),
-    }
 }

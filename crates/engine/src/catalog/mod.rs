@@ -28,7 +28,7 @@ pub use timetable::{Access, Call, Network, Service, Stop, Timetable, Train, Trip
 
 pub(crate) use offer::retirement_after;
 
-use crate::records::{FormatError, Ticket, decode_versioned, encode_versioned};
+use crate::records::{FormatError, Order, Ticket, decode_versioned, encode_versioned};
 use crate::values::{Id, Time, Zone};
 
 #[derive(Debug, Default)]
@@ -118,6 +118,13 @@ impl Catalog {
     /// The zone of the timetable that a run belongs or belonged to.
     pub fn zone_of(&self, run: &str) -> Option<&Zone> {
         self.timetable(listing_of(run)).map(|timetable| &timetable.network.zone)
+    }
+
+    /// The zone of the event or timetable that `order` was placed for.
+    pub fn home_zone(&self, order: &Order) -> &Zone {
+        static UTC: Zone = Zone::UTC;
+        let offer = &order.tickets[0].offer;
+        self.event(offer).map(|event| &event.zone).or_else(|| self.zone_of(offer)).unwrap_or(&UTC)
     }
 
     /// Whether orders for `offer` may have left memory.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::Engine;
-use crate::records::{Account, Entry, Order, Provider, Record, RefundState, TicketState};
+use crate::records::{Account, Entry, Item, Order, Provider, Record, RefundState};
 use crate::values::{Amount, Currency};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,19 +51,16 @@ impl Balances {
                 -sign * payment.refunds_that(|r| r.state.is_owed()).0,
             );
         }
-        let mut earn = |account, tax_account, gross: Amount, tax: crate::values::Share| {
-            let tax = tax.included_in(gross);
-            self.add(own(account), -sign * (gross - tax).0);
+        for charge in order.kept_charges() {
+            let (account, tax_account) = match charge.item {
+                Item::Ticket(_) | Item::HandedIn(_) => (Account::Tickets, Account::TicketTax),
+                Item::BookingFee => (Account::BookingFees, Account::FeeTax),
+                Item::Fee => (Account::RefundFees, Account::FeeTax),
+            };
+            let tax = charge.tax();
+            self.add(own(account), -sign * (charge.amount - tax).0);
             self.add(own(tax_account), -sign * tax.0);
-        };
-        let fee_tax = order.bill().fee_tax;
-        for ticket in &order.tickets {
-            if ticket.state == TicketState::Valid {
-                earn(Account::Tickets, Account::TicketTax, ticket.price, ticket.extra().tax);
-            }
-            earn(Account::RefundFees, Account::FeeTax, ticket.fees(), fee_tax);
         }
-        earn(Account::BookingFees, Account::FeeTax, order.kept_booking_fee(), fee_tax);
     }
 }
 

@@ -3,6 +3,7 @@
 mod contact;
 mod document;
 mod limits;
+mod tax_id;
 mod text;
 mod travels;
 
@@ -12,6 +13,7 @@ pub use contact::{
 };
 pub use document::{DocumentKind, canonical_document};
 pub use limits::{Limits, STRIKE_SECONDS, most_unpaid};
+pub use tax_id::canonical_tax_id;
 pub use text::fold_typed;
 pub use travels::Travel;
 

@@ -77,6 +77,9 @@ pub struct Origin {
     /// The rest of what refunding that ticket would have cost. Refunding this one costs no less.
     #[n(4)]
     pub least_refund_fee: Amount,
+    /// The number of its change, which the payment for that has too.
+    #[n(5)]
+    pub change: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]

@@ -56,6 +56,12 @@ pub enum Account {
 }
 
 impl Account {
+    /// Whether it holds what the seller has charged and keeps, or the tax on that.
+    pub fn is_kept(self) -> bool {
+        use Account::*;
+        matches!(self, Tickets | TicketTax | BookingFees | RefundFees | FeeTax)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Account::Provider => "provider",

@@ -14,6 +14,7 @@ mod ledger;
 mod order;
 mod outbox;
 mod payment;
+mod receipt;
 mod refund;
 
 pub use batch::{Activation, Archived, Batch, BatchReader, BatchWriter, BlobHash, Record};
@@ -31,4 +32,5 @@ pub use order::{
 };
 pub use outbox::{Destination, Message};
 pub use payment::{Checkout, Method, Payment, Phase, Provider, Reversal, Sealed};
+pub use receipt::{Charge, Item, Taxed};
 pub use refund::{Refund, RefundReason, RefundState};

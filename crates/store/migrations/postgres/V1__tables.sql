@@ -105,6 +105,8 @@ CREATE TABLE ledger (
     credit text NOT NULL,
     amount bigint NOT NULL,
     currency text NOT NULL,
+    -- Null unless one side is the account `provider`.
+    provider text,
     record bytea NOT NULL,
     PRIMARY KEY (order_id, entry)
 );

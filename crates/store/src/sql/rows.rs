@@ -40,7 +40,7 @@ pub const TICKETS: Table = Table {
 pub const LEDGER: Table = Table {
     name: "ledger",
     key: "order_id, entry",
-    columns: "order_id, entry, seller, at, debit, credit, amount, currency, record",
+    columns: "order_id, entry, seller, at, debit, credit, amount, currency, provider, record",
 };
 pub const ARCHIVED_POOLS: Table = Table {
     name: "archived_pools",
@@ -55,7 +55,7 @@ pub const FACTS: Table = Table {
 
 /// How many of the first columns are plain, in [`ORDERS`] and in [`LEDGER`].
 pub const PLAIN_IN_ORDER: usize = 10;
-pub const PLAIN_IN_ENTRY: usize = 8;
+pub const PLAIN_IN_ENTRY: usize = 9;
 
 pub fn order_values<'a>(
     seller: &'a Seller,
@@ -100,7 +100,7 @@ pub fn ticket_values<'a>(
     order.tickets.iter().zip(row_id(seller, order.serial.0) << TICKET_BITS..).map(values)
 }
 
-pub fn entry_values<'a>(seller: &'a Seller, entry: &'a Entry) -> [Value<'a>; 9] {
+pub fn entry_values<'a>(seller: &'a Seller, entry: &'a Entry) -> [Value<'a>; 10] {
     [
         row_id(seller, entry.order.0).into(),
         entry.index.into(),
@@ -110,6 +110,7 @@ pub fn entry_values<'a>(seller: &'a Seller, entry: &'a Entry) -> [Value<'a>; 9] 
         entry.credit.name().into(),
         entry.amount.0.into(),
         entry.currency.code().into(),
+        entry.payment.map(|(_, provider)| plain(provider.name())).into(),
         encode_versioned(entry).into(),
     ]
 }

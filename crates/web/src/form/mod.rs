@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 use utoipa::ToSchema;
 
 pub(crate) use echo::Echo;
-pub(crate) use payment::{check_offered, method_named};
+pub(crate) use payment::{check_offered, language, method_named};
 pub(crate) use people::{AttendeeBody, ContactBody, DocumentBody};
 
 use crate::app::App;

@@ -42,7 +42,7 @@ pub(super) fn method_at_once(app: &App, name: &str, offer: &str) -> Result<Metho
 }
 
 /// A tag like `zh-CN`. Languages that there are no messages in get English.
-pub(super) fn language(tag: &str) -> Language {
+pub(crate) fn language(tag: &str) -> Language {
     match tag.split(['-', '_']).next() {
         Some(primary) if primary.eq_ignore_ascii_case("zh") => Language::Chinese,
         _ => Language::English,

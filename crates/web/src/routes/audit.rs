@@ -3,12 +3,14 @@
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
+use onsale_engine::audit::Totals;
+use onsale_engine::values::Currency;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Administrator, AppState};
 use crate::problem::Problem;
-use crate::wire::json;
+use crate::wire::{Money, json};
 
 #[derive(Serialize, ToSchema)]
 struct Audit {
@@ -22,9 +24,35 @@ struct SellerAudit {
     orders: u64,
     /// Held or valid.
     live_tickets: u64,
+    money: Vec<MoneyAudit>,
     faults: u64,
     /// The first hundred faults, in words.
     findings: Vec<String>,
+}
+
+/// In one currency, with tax: received = tickets + fees + refunds + refunds owed.
+#[derive(Serialize, ToSchema)]
+struct MoneyAudit {
+    currency: String,
+    received: Money,
+    tickets: Money,
+    fees: Money,
+    refunds: Money,
+    refunds_owed: Money,
+}
+
+impl MoneyAudit {
+    fn of((currency, totals): (Currency, Totals)) -> MoneyAudit {
+        let money = |amount| Money::of(currency, amount);
+        MoneyAudit {
+            currency: currency.code().to_owned(),
+            received: money(totals.received),
+            tickets: money(totals.tickets),
+            fees: money(totals.fees),
+            refunds: money(totals.refunded),
+            refunds_owed: money(totals.owed),
+        }
+    }
 }
 
 /// Recheck stock and money from what is stored
@@ -40,6 +68,7 @@ pub(super) async fn audit(_: Administrator, State(app): AppState) -> Result<Resp
             seller: seller.id.to_string(),
             orders: report.orders,
             live_tickets: report.live_tickets,
+            money: report.money.into_iter().map(MoneyAudit::of).collect(),
             faults: report.faults,
             findings: report.findings,
         })

@@ -1,6 +1,7 @@
 //! Every route, with the OpenAPI document that is generated from them.
 
 mod audit;
+mod bank;
 mod bulk;
 mod cancel;
 mod catalog;
@@ -122,6 +123,10 @@ pub(crate) fn router(app: &'static App) -> Router {
         .routes(routes!(export::money::ledger))
         .routes(routes!(export::money::payments))
         .routes(routes!(export::invoices::invoices))
+        .routes(routes!(bank::make_batch, bank::list_batches))
+        .routes(routes!(bank::batch_file))
+        .routes(routes!(bank::unanswered))
+        .routes(routes!(bank::answers::import))
         .routes(routes!(audit::audit))
         .routes(routes!(check::check))
         .routes(routes!(cluster::cluster))

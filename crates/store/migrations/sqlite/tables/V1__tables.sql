@@ -84,6 +84,8 @@ CREATE TABLE ledger (
     credit TEXT NOT NULL,
     amount INTEGER NOT NULL,
     currency TEXT NOT NULL,
+    -- Null unless one side is the account `provider`.
+    provider TEXT,
     record BLOB NOT NULL,
     PRIMARY KEY (order_id, entry)
 ) STRICT, WITHOUT ROWID;

@@ -1,15 +1,13 @@
-//! Streams every ticket as CSV.
-
-use std::borrow::Cow;
+//! Every ticket.
 
 use axum::extract::State;
 use axum::response::Response;
 use onsale_node::{NodeError, OpenOrder};
 
-use super::{Administrator, AppState};
+use super::{Rows, table};
 use crate::order_view::OrderView;
 use crate::problem::Problem;
-use crate::stream::{Pipe, streamed};
+use crate::routes::{Administrator, AppState};
 
 const COLUMNS: [&str; 19] = [
     "order",
@@ -32,23 +30,13 @@ const COLUMNS: [&str; 19] = [
     "reference",
     "state",
 ];
-const CHUNK_BYTES: usize = 64 << 10;
 
-/// Keeps a spreadsheet from running a cell as a formula.
-pub fn spreadsheet_text(cell: &str) -> Cow<'_, [u8]> {
-    if cell.starts_with(['=', '+', '-', '@', '\t', '\r', '＝', '＋', '－', '＠']) {
-        format!("'{cell}").into_bytes().into()
-    } else {
-        cell.as_bytes().into()
-    }
-}
-
-fn write_rows(csv: &mut csv::Writer<&Pipe>, open: &OpenOrder) -> csv::Result<()> {
+fn write_rows(rows: &mut Rows<{ COLUMNS.len() }>, open: &OpenOrder) -> Result<(), NodeError> {
     let order = OrderView::of(open);
     for ticket in &order.tickets {
         let ride = ticket.trip.ride.as_ref();
         let starts = ticket.trip.starts.as_ref().or(ride.map(|ride| &ride.departs));
-        let row: [&str; COLUMNS.len()] = [
+        rows.write([
             &order.order,
             order.status,
             ticket.trip.offer,
@@ -68,8 +56,7 @@ fn write_rows(csv: &mut csv::Writer<&Pipe>, open: &OpenOrder) -> csv::Result<()>
             order.notes.customer_id.unwrap_or(""),
             order.notes.reference.unwrap_or(""),
             ticket.state,
-        ];
-        csv.write_record(row.map(spreadsheet_text))?;
+        ])?;
     }
     Ok(())
 }
@@ -80,13 +67,10 @@ fn write_rows(csv: &mut csv::Writer<&Pipe>, open: &OpenOrder) -> csv::Result<()>
 /// fails on the way breaks the connection, so a complete reply is a complete export.
 #[utoipa::path(get, path = "/v1/export/tickets", tag = "staff", security(("administrator" = [])),
     responses((status = 200, description = "UTF-8.", body = String, content_type = "text/csv")))]
-pub(super) async fn tickets(_: Administrator, State(app): AppState) -> Result<Response, Problem> {
-    let reports = app.node.reports().await.map_err(Problem::for_staff)?;
-    Ok(streamed("text/csv; charset=utf-8", move |pipe| {
-        let mut csv = csv::WriterBuilder::new().buffer_capacity(CHUNK_BYTES).from_writer(pipe);
-        let cut_off = |_| NodeError::Busy;
-        csv.write_record(COLUMNS).map_err(cut_off)?;
-        app.node.each_order(&reports, |open| write_rows(&mut csv, open).map_err(cut_off))?;
-        csv.flush().map_err(|error| cut_off(error.into()))
-    }))
+pub(in crate::routes) async fn tickets(
+    _: Administrator,
+    State(app): AppState,
+) -> Result<Response, Problem> {
+    table(app, COLUMNS, |reports, rows| app.node.each_order(reports, |open| write_rows(rows, open)))
+        .await
 }

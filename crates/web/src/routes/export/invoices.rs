@@ -1,0 +1,139 @@
+//! The requests for invoices, for the accountant who issues them.
+
+use axum::extract::State;
+use axum::http::Uri;
+use axum::response::Response;
+use jiff::Timestamp;
+use onsale_catalog::parse_date;
+use onsale_engine::records::Entry;
+use onsale_engine::values::{Amount, Day, Time};
+use onsale_node::{Books, Node, NodeError};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::{Rows, table};
+use crate::problem::Problem;
+use crate::routes::{Administrator, AppState};
+use crate::wire::{LocalTime, parse_query};
+
+const COLUMNS: [&str; 16] = [
+    "seller",
+    "order",
+    "status",
+    "requested_at",
+    "changed_at",
+    "title",
+    "tax_id",
+    "email",
+    "receipts",
+    "currency",
+    "tax_rate",
+    "net",
+    "tax",
+    "amount",
+    "total",
+    "earlier_total",
+];
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct Options {
+    /// A day, or a time in RFC 3339. Leaves out requests that were made and last changed before it.
+    since: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+enum Since {
+    Day(Day),
+    Time(Time),
+}
+
+impl Since {
+    fn parse(text: &str) -> Result<Since, Problem> {
+        let time = text.parse::<Timestamp>().ok().map(|time| Since::Time(time.into()));
+        time.or_else(|| parse_date(text).map(Since::Day)).ok_or_else(|| {
+            Problem::invalid(
+                "since",
+                "write a day like 2030-03-01, or a time like 2030-03-01T09:00:00+08:00",
+            )
+        })
+    }
+}
+
+/// By how much the entry changes what the seller keeps.
+fn earned(entry: &Entry) -> Amount {
+    let side = |is_kept| if is_kept { entry.amount } else { Amount::ZERO };
+    side(entry.credit.is_kept()) - side(entry.debit.is_kept())
+}
+
+fn write_request(
+    rows: &mut Rows<{ COLUMNS.len() }>,
+    node: &Node,
+    books: &Books,
+    since: Option<Since>,
+) -> Result<(), NodeError> {
+    let order = books.order;
+    let Some(request) = &order.bill().invoice else { return Ok(()) };
+    let since = since.map(|since| match since {
+        Since::Day(day) => books.zone.at_hour(day, 0),
+        Since::Time(time) => time,
+    });
+    let mut entries = books.entries()?;
+    entries.retain(|entry| entry.credit.is_kept() || entry.debit.is_kept());
+    let changed_at = entries.last().map_or(request.at, |entry| entry.at.max(request.at));
+    if since.is_some_and(|since| changed_at < since) {
+        return Ok(());
+    }
+    let earlier_total = since.filter(|&since| request.at < since).map(|since| {
+        order.currency.format(entries.iter().filter(|entry| entry.at < since).map(earned).sum())
+    });
+
+    let open = books.open(node)?;
+    let Some(details) = node.invoice_details(&open)? else { return Ok(()) };
+    let contact = &open.personal.contact;
+    let of_qq = contact.qq.as_deref().and_then(|qq| onsale_engine::people::canonical_qq(qq).ok());
+    let email = details.email.as_deref().or(contact.email.as_deref()).or(of_qq.as_deref());
+    let receipts = order.payments.iter().filter_map(|payment| Some(payment.receipt?.to_string()));
+    let receipts = receipts.collect::<Vec<_>>().join(" ");
+    let rates = order.kept_by_rate();
+    for (rate, sum) in &rates {
+        rows.write([
+            books.seller,
+            &books.number.text(),
+            if earlier_total.is_some() { "changed" } else { "new" },
+            LocalTime::at(request.at, books.zone).text(),
+            LocalTime::at(changed_at, books.zone).text(),
+            &details.title,
+            details.tax_id.as_deref().unwrap_or(""),
+            email.unwrap_or(""),
+            &receipts,
+            order.currency.code(),
+            &format!("{rate}%"),
+            &order.currency.format(sum.gross - sum.tax),
+            &order.currency.format(sum.tax),
+            &order.currency.format(sum.gross),
+            &order.currency.format(rates.values().map(|sum| sum.gross).sum()),
+            earlier_total.as_deref().unwrap_or(""),
+        ])?;
+    }
+    Ok(())
+}
+
+/// Export the requests for invoices
+///
+/// One row for each tax rate of each request, with what the order has cost after its refunds.
+#[utoipa::path(get, path = "/v1/export/invoices", tag = "staff", security(("administrator" = [])), params(Options),
+    responses((status = 200, description = "UTF-8.", body = String, content_type = "text/csv")))]
+pub(in crate::routes) async fn invoices(
+    _: Administrator,
+    State(app): AppState,
+    uri: Uri,
+) -> Result<Response, Problem> {
+    let since =
+        parse_query::<Options>(uri.query())?.since.as_deref().map(Since::parse).transpose()?;
+    table(app, COLUMNS, move |reports, rows| {
+        reports.each_with_money(|books| write_request(rows, &app.node, books, since))
+    })
+    .await
+}

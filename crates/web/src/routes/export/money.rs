@@ -1,0 +1,130 @@
+//! The ledger's entries, and the money that each provider has moved.
+
+use axum::extract::State;
+use axum::http::Uri;
+use axum::response::Response;
+use onsale_catalog::parse_date;
+use onsale_node::{Books, Days, NodeError};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::{Rows, table};
+use crate::problem::Problem;
+use crate::routes::{Administrator, AppState};
+use crate::wire::{LocalTime, parse_query};
+
+const LEDGER: [&str; 11] = [
+    "at", "seller", "order", "entry", "debit", "credit", "amount", "currency", "provider",
+    "trade_id", "receipt",
+];
+const PAYMENTS: [&str; 9] =
+    ["at", "seller", "order", "provider", "type", "amount", "currency", "trade_id", "reference"];
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct Range {
+    /// The first day, in the zone of each order's event or timetable.
+    from: Option<String>,
+    /// The last day.
+    to: Option<String>,
+}
+
+pub(in crate::routes) fn days(from: Option<&str>, to: Option<&str>) -> Result<Days, Problem> {
+    let day = |field, text: Option<&str>| {
+        let malformed = || Problem::invalid(field, "write a real date like 2030-03-01");
+        text.map(|text| parse_date(text).ok_or_else(malformed)).transpose()
+    };
+    match (day("from", from)?, day("to", to)?) {
+        (Some(from), Some(to)) if to < from => Err(Problem::invalid("to", "is before `from`")),
+        (from, to) => Ok(Days { from, to }),
+    }
+}
+
+fn days_asked_for(uri: &Uri) -> Result<Days, Problem> {
+    let Range { from, to } = parse_query(uri.query())?;
+    days(from.as_deref(), to.as_deref())
+}
+
+fn write_entries(
+    rows: &mut Rows<{ LEDGER.len() }>,
+    books: &Books,
+    days: Days,
+) -> Result<(), NodeError> {
+    for entry in books.entries()?.iter().filter(|entry| days.contains(books.zone.day(entry.at))) {
+        let (attempt, provider) = entry.payment.unzip();
+        let trade = attempt.map(|attempt| books.order.trade_id(books.number.seller, attempt, None));
+        let receipt =
+            attempt.and_then(|attempt| books.order.payments.get(usize::from(attempt))?.receipt);
+        rows.write([
+            LocalTime::at(entry.at, books.zone).text(),
+            books.seller,
+            &books.number.text(),
+            &(u32::from(entry.index) + 1).to_string(),
+            entry.debit.name(),
+            entry.credit.name(),
+            &entry.currency.format(entry.amount),
+            entry.currency.code(),
+            provider.map_or("", |provider| provider.name()),
+            &trade.map(|id| id.to_string()).unwrap_or_default(),
+            &receipt.map(|number| number.to_string()).unwrap_or_default(),
+        ])?;
+    }
+    Ok(())
+}
+
+fn write_payments(
+    rows: &mut Rows<{ PAYMENTS.len() }>,
+    books: &Books,
+    days: Days,
+) -> Result<(), NodeError> {
+    for moved in books.movements().iter().filter(|moved| days.contains(books.zone.day(moved.at))) {
+        let payment = &books.order.payments[usize::from(moved.id.payment.attempt)];
+        rows.write([
+            LocalTime::at(moved.at, books.zone).text(),
+            books.seller,
+            &books.number.text(),
+            moved.provider.name(),
+            if moved.is_refund { "refund" } else { "payment" },
+            &moved.currency.format(moved.amount),
+            moved.currency.code(),
+            &moved.id.to_string(),
+            payment.reference.as_deref().unwrap_or(""),
+        ])?;
+    }
+    Ok(())
+}
+
+/// Export the ledger
+///
+/// One row for each entry, order by order.
+#[utoipa::path(get, path = "/v1/export/ledger", tag = "staff", security(("administrator" = [])), params(Range),
+    responses((status = 200, description = "UTF-8.", body = String, content_type = "text/csv")))]
+pub(in crate::routes) async fn ledger(
+    _: Administrator,
+    State(app): AppState,
+    uri: Uri,
+) -> Result<Response, Problem> {
+    let days = days_asked_for(&uri)?;
+    table(app, LEDGER, move |reports, rows| {
+        reports.each_with_money(|books| write_entries(rows, books, days))
+    })
+    .await
+}
+
+/// Export payments and refunds
+///
+/// One row for each sum that a provider has taken or paid back, under the id that it knows.
+#[utoipa::path(get, path = "/v1/export/payments", tag = "staff", security(("administrator" = [])), params(Range),
+    responses((status = 200, description = "UTF-8.", body = String, content_type = "text/csv")))]
+pub(in crate::routes) async fn payments(
+    _: Administrator,
+    State(app): AppState,
+    uri: Uri,
+) -> Result<Response, Problem> {
+    let days = days_asked_for(&uri)?;
+    table(app, PAYMENTS, move |reports, rows| {
+        reports.each_with_money(|books| write_payments(rows, books, days))
+    })
+    .await
+}

@@ -1,0 +1,51 @@
+//! The receipts as a page to print.
+
+use askama::Template;
+use axum::http::header;
+use axum::response::{Html, IntoResponse, Response};
+
+use super::Receipts;
+use crate::wire::LocalTime;
+
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'";
+
+#[derive(Template)]
+#[template(path = "receipts.html")]
+pub(super) struct Printed<'a> {
+    pub all: &'a Receipts<'a>,
+    pub is_chinese: bool,
+}
+
+impl Printed<'_> {
+    pub fn response(&self) -> Response {
+        let headers =
+            [(header::CONTENT_SECURITY_POLICY, POLICY), (header::CACHE_CONTROL, "no-store")];
+        (headers, Html(self.render().expect("memory takes any text"))).into_response()
+    }
+
+    fn say(&self, english: &'static str, chinese: &'static str) -> &'static str {
+        if self.is_chinese { chinese } else { english }
+    }
+
+    /// An item's or a method's name in the API, in words.
+    fn word(&self, name: &'static str) -> &'static str {
+        match name {
+            "ticket" => self.say("Ticket", "票款"),
+            "handed_in" => self.say("Ticket handed in", "原票抵扣"),
+            "booking_fee" => self.say("Booking fee", "服务费"),
+            "change_fee" => self.say("Change fee", "改签手续费"),
+            "test" => self.say("Test payment", "测试支付"),
+            "cash" => self.say("Cash", "现金"),
+            "alipay" | "alipay_mobile" => self.say("Alipay", "支付宝"),
+            "wechat" | "wechat_h5" | "wechat_jsapi" => self.say("WeChat Pay", "微信支付"),
+            "stripe" => "Stripe",
+            "shop" => self.say("The shop's checkout", "商城收银台"),
+            "bank" => self.say("Bank debit", "银行代扣"),
+            other => other,
+        }
+    }
+
+    fn minute(&self, time: &LocalTime) -> String {
+        time.text().get(.."2030-03-01T06:00".len()).unwrap_or_default().replace('T', " ")
+    }
+}
