@@ -57,6 +57,12 @@ pub enum Command {
     Resume(Target),
     /// Put a wave, or some of a reserve, on sale
     Release(Release),
+    /// Refund an order, or some of its tickets
+    Refund(crate::refunds::order::Options),
+    /// Cancel a whole event or run, refund everyone, and show the progress
+    CallOff(crate::refunds::call_off::Options),
+    /// List the money that waits for a person, or settle one such task
+    Tasks(crate::refunds::tasks::Options),
     /// Issue, list and revoke the keys of institutions and clerks
     #[command(subcommand)]
     Key(KeyCommand),

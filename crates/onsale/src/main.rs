@@ -9,6 +9,7 @@ mod demo;
 mod export;
 mod log;
 mod redact;
+mod refunds;
 mod remote;
 mod serve;
 mod staff;
@@ -35,6 +36,9 @@ fn main() -> ExitCode {
         Command::Pause(target) => staff::pause(&target.server, &target.id, true),
         Command::Resume(target) => staff::pause(&target.server, &target.id, false),
         Command::Release(options) => staff::release(options),
+        Command::Refund(options) => refunds::order::run(options),
+        Command::CallOff(options) => refunds::call_off::run(options),
+        Command::Tasks(options) => refunds::tasks::run(options),
         Command::Key(command) => staff::key(command),
         Command::Register(options) => staff::register(options),
         Command::Displace(options) => staff::displace(options),

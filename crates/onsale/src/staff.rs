@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 use crate::cli::{Displace, KeyCommand, Register, Release, Server};
 use crate::remote::{path_part, request, send};
 
-fn post(server: &Server, path: &str, body: &Value) -> Result<Value> {
+pub fn post(server: &Server, path: &str, body: &Value) -> Result<Value> {
     Ok(send(server, request(server, Method::POST, path)?.json(body))?.json()?)
 }
 
-fn text(value: &Value) -> &str {
+pub pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 

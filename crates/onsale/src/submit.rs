@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
@@ -19,15 +20,19 @@ const COLUMNS: [&str; 11] = [
     "detail",
 ];
 
+pub fn read_upload(file: &Path) -> Result<Vec<u8>> {
+    let read = || {
+        let most = Sheet::MAX_BYTES as u64;
+        ensure!(std::fs::metadata(file)?.len() <= most, "it is over {} MiB; split it", most >> 20);
+        Ok(std::fs::read(file)?)
+    };
+    read().with_context(|| file.display().to_string())
+}
+
 pub fn run(Submit { file, offer, class, encoding, bom, server }: Submit) -> Result<()> {
     let key = std::env::var(ORDER_KEY)
         .with_context(|| format!("set {ORDER_KEY} to the key that the seller gave you"))?;
-    let read = || {
-        let most = Sheet::MAX_BYTES as u64;
-        ensure!(std::fs::metadata(&file)?.len() <= most, "it is over {} MiB; split it", most >> 20);
-        Ok(std::fs::read(&file)?)
-    };
-    let bytes = read().with_context(|| file.display().to_string())?;
+    let bytes = read_upload(&file)?;
     let options = [("offer", offer), ("class", class), ("encoding", encoding)];
     let request = public_request(&server, Method::POST, "/v1/orders/bulk")?.bearer_auth(key.trim());
     let response = send(&server, request.query(&options).body(bytes))

@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 
 use ipnet::IpNet;
 use onsale_engine::people::Limits;
-use onsale_node::Services;
+use onsale_node::{BankConfig, Services};
 use onsale_providers::{
     AlertConfig, AlertHook, Drand, DrandConfig, IdentityConfig, IdentityService, Payments,
     PaymentsConfig, SmsConfig, SmsGateway,
@@ -29,6 +29,7 @@ pub struct Config {
     pub public_url: Option<String>,
     pub limits: LimitsConfig,
     pub payments: PaymentsConfig,
+    pub bank: BankConfig,
     pub identity: Option<IdentityConfig>,
     pub sms: Option<SmsConfig>,
     pub drand: DrandConfig,
@@ -93,6 +94,7 @@ impl Default for Config {
             public_url: None,
             limits: LimitsConfig::default(),
             payments: PaymentsConfig::default(),
+            bank: BankConfig::default(),
             identity: None,
             sms: None,
             drand: DrandConfig::default(),
@@ -133,7 +135,7 @@ impl Config {
         } else if !(32..=64).contains(&self.limits.ipv6_prefix) {
             Err("ipv6_prefix is from 32 to 64")
         } else {
-            Ok(())
+            self.bank.check()
         }
     }
 

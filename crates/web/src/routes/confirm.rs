@@ -13,7 +13,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::orders::act;
-use super::{AppState, PathId};
+use super::{AppState, PathId, spreadsheet_text};
 use crate::form::{check_offered, method_named};
 use crate::limits::Client;
 use crate::money_view::StartedPayment;
@@ -32,6 +32,13 @@ struct Confirmation {
     holder: Option<String>,
 }
 
+/// The bank needs it exactly as it is, so its file cannot escape one that looks like a formula.
+fn check_bank_name(name: &str) -> Result<&str, &'static str> {
+    let name = check_name(name)?;
+    let is_plain = spreadsheet_text(name) == name.as_bytes();
+    is_plain.then_some(name).ok_or("cannot start with =, +, - or @; write it as the bank does")
+}
+
 impl Confirmation {
     fn payer(&self, method: Method, contact: &Contact) -> Result<Payer, Problem> {
         let fields = [("account", &self.account), ("bank", &self.bank), ("holder", &self.holder)];
@@ -44,7 +51,7 @@ impl Confirmation {
         let account = self.account.as_deref().or(contact.account.as_deref());
         let account = account.ok_or("is required to pay by bank").and_then(canonical_account);
         let name = |field, name| {
-            check_name(name).map(str::to_owned).map_err(|cause| Problem::invalid(field, cause))
+            check_bank_name(name).map(str::to_owned).map_err(|cause| Problem::invalid(field, cause))
         };
         Ok(Payer {
             account: Some(account.map_err(|cause| Problem::invalid("account", cause))?.into()),

@@ -3,6 +3,7 @@
 mod audit;
 mod bank;
 mod bulk;
+mod call_off;
 mod cancel;
 mod catalog;
 mod change;
@@ -25,6 +26,7 @@ mod place;
 mod receipts;
 mod search;
 mod status;
+mod tasks;
 mod test_mode;
 mod verify;
 mod watch;
@@ -38,6 +40,7 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+pub use call_off::CallOff;
 pub use catalog::{CatalogReport, CatalogUpload};
 pub use check::SaleCheck;
 pub use cluster::ClusterView;
@@ -47,6 +50,7 @@ pub use export::spreadsheet_text;
 pub(crate) use orders::show_order;
 pub(crate) use place::take_form;
 pub(crate) use search::find_journeys;
+pub use tasks::{Task, Tasks};
 pub(crate) use watch::Watcher;
 
 use crate::app::App;
@@ -110,6 +114,9 @@ pub(crate) fn router(app: &'static App) -> Router {
         .routes(routes!(controls::pause))
         .routes(routes!(controls::resume))
         .routes(routes!(controls::release))
+        .routes(routes!(call_off::call_off, call_off::call_off_progress))
+        .routes(routes!(tasks::list_tasks))
+        .routes(routes!(tasks::settle_task))
         .routes(routes!(customers::issue_key, customers::list_keys))
         .routes(routes!(customers::revoke_key))
         .routes(routes!(customers::register))

@@ -25,7 +25,8 @@ use crate::problem::Problem;
 use crate::stream::{Pipe, streamed};
 use crate::wire::{BodyLimit, parse_json, parse_query};
 
-const UPLOAD: BodyLimit = BodyLimit { bytes: Sheet::MAX_BYTES, time: Duration::from_secs(300) };
+pub(super) const UPLOAD: BodyLimit =
+    BodyLimit { bytes: Sheet::MAX_BYTES, time: Duration::from_secs(300) };
 const MOST_ROWS: usize = 100_000;
 /// Each keeps a whole upload in memory.
 const CALLS: u32 = 8;

@@ -1,0 +1,205 @@
+//! Checks a whole answer against the orders, and only then applies it.
+
+use std::collections::BTreeMap;
+
+use onsale_engine::records::{Order, Provider};
+use onsale_engine::values::{Amount, Currency, TradeId};
+use onsale_engine::{Action, Actor, Command, Outcome, Refusal, Target};
+use onsale_store::Snapshot;
+
+use super::amounts::{names_currency, read_amount};
+use super::answer::{Answer, Row, Verdict, refusal};
+use super::effects::{Effect, Sent, sent};
+use super::{BankConfig, BankError, SLICE};
+use crate::node::blocking;
+use crate::{ACTED, Node, NodeError, SellerHandle};
+
+/// The writer reads each of these from the tables.
+const RETIRED_SLICE: usize = 20;
+
+pub struct ImportOptions {
+    pub dry_run: bool,
+    pub encoding: Option<String>,
+    /// The bank's control totals, over all rows.
+    pub count: Option<usize>,
+    pub total: Option<String>,
+}
+
+pub struct BankImport {
+    pub currency: Currency,
+    /// The number of rows and their sum, for each thing that happened.
+    pub effects: BTreeMap<Effect, (usize, Amount)>,
+    /// In the order of the file.
+    pub remarks: Vec<Remark>,
+}
+
+/// A row that staff should look at.
+pub struct Remark {
+    pub line: usize,
+    pub reference: TradeId,
+    pub effect: Effect,
+}
+
+struct Checked<'a> {
+    row: &'a Row,
+    sent: Sent,
+    is_retired: bool,
+}
+
+impl Node {
+    /// If it fails after the check, a part may have been applied. Importing again does the rest.
+    pub async fn import_answer(
+        &self,
+        config: &'static BankConfig,
+        seller: Option<&str>,
+        bytes: impl AsRef<[u8]> + Send + 'static,
+        options: ImportOptions,
+    ) -> Result<BankImport, BankError> {
+        let seller = self.named_seller(seller)?;
+        let (config, encoding) = (config.of_seller(&seller.seller.id), options.encoding.clone());
+        let read = move || Ok(Answer::read(config, bytes.as_ref(), encoding.as_deref()));
+        let answer = blocking(read).await??;
+        let (checked, sum) = self.check_rows(&seller, &answer.rows).await?;
+        let no_rows = || BankError::BadFile("The answer has no rows below its header.".to_owned());
+        let currency = checked.first().ok_or_else(no_rows)?.sent.currency;
+        answer.check_totals(&options, sum, currency)?;
+
+        let mut import = BankImport { currency, effects: BTreeMap::new(), remarks: Vec::new() };
+        let (mut live, mut retired) = (Vec::new(), Vec::new());
+        for one in &checked {
+            match (one.row.verdict, one.sent.verdict) {
+                (None, _) => import.note(one, Effect::Pending),
+                (Some(now), Some(before)) if now.on(one.row.id) == before => {
+                    import.note(one, Effect::Repeated)
+                }
+                (_, None) if options.dry_run => import.note(one, Effect::New),
+                _ if options.dry_run => import.note(one, Effect::Revised),
+                (Some(verdict), _) if one.is_retired => retired.push((one, verdict)),
+                (Some(verdict), _) => live.push((one, verdict)),
+            }
+        }
+        if !options.dry_run {
+            let (seller, rows, news) =
+                (&*seller.seller.id, checked.len(), live.len() + retired.len());
+            tracing::info!(action = "import_answer", seller, rows, news, "{ACTED}");
+        }
+        for slice in live.chunks(SLICE).chain(retired.chunks(RETIRED_SLICE)) {
+            let commands = slice.iter().map(|&(Checked { row, sent, .. }, verdict)| {
+                notice(
+                    row.id,
+                    Target::Retired(row.id.payment.order.serial),
+                    verdict.action(row.id, sent.verdict),
+                )
+            });
+            for (&(one, verdict), outcome) in slice.iter().zip(seller.call_many(commands).await?) {
+                let order = outcome.map_err(NodeError::from)?.into_order().order;
+                import.note(one, Effect::of(verdict, one.row.id, &order));
+            }
+        }
+        import.remarks.sort_unstable_by_key(|remark| remark.line);
+        Ok(import)
+    }
+
+    /// With the sum of their amounts as written.
+    async fn check_rows<'a>(
+        &self,
+        seller: &SellerHandle,
+        rows: &'a [Row],
+    ) -> Result<(Vec<Checked<'a>>, Amount), BankError> {
+        let (mut checked, mut sum) = (Vec::<Checked>::with_capacity(rows.len()), Amount::ZERO);
+        for slice in rows.chunks(SLICE) {
+            let serial = |row: &Row| row.id.payment.order.serial;
+            let looks =
+                slice.iter().map(|row| notice(row.id, Target::Serial(serial(row)), Action::Look));
+            let live = seller.call_many(looks).await?;
+            let missing = slice.iter().zip(&live).filter(|(_, found)| found.is_err());
+            let missing: Vec<_> = missing.map(|(row, _)| serial(row)).collect();
+            let mut retired = Vec::new().into_iter();
+            if !missing.is_empty() {
+                let read = |tables: &dyn Snapshot| -> Result<Vec<_>, _> {
+                    missing.into_iter().map(|serial| tables.order(serial)).collect()
+                };
+                retired = self.read_tables(seller, read).await?.into_iter();
+            }
+            for (row, live) in slice.iter().zip(live) {
+                let is_retired = live.is_err();
+                let stored =
+                    live.ok().map(Outcome::into_order).or_else(|| retired.next().flatten());
+                let order = stored.map(|stored| stored.order).filter(|order| {
+                    row.id.payment.order.seller == seller.seller.code && order.mark() == row.id.mark
+                });
+                let (sent, amount) = check_row(row, order.as_ref(), &seller.seller.id)?;
+                if checked.first().is_some_and(|first| first.sent.currency != sent.currency) {
+                    let problem =
+                        "its currency is not that of the rows above; import a file for each";
+                    return Err(refusal(row.line, problem));
+                }
+                sum = sum + amount;
+                checked.push(Checked { row, sent, is_retired });
+            }
+        }
+        Ok((checked, sum))
+    }
+}
+
+/// Gives the row as it was sent, and its amount as the bank has written it.
+fn check_row(row: &Row, order: Option<&Order>, seller: &str) -> Result<(Sent, Amount), BankError> {
+    let id = row.id;
+    let sent = order.and_then(|order| sent(order, id)).ok_or_else(|| {
+        let problem =
+            format!("{id} is in no batch of seller `{seller}`; correct it, or remove the row");
+        refusal(row.line, problem)
+    })?;
+    let amount = match row.amount.as_str() {
+        "" => Some(Amount::ZERO),
+        text => read_amount(text, sent.currency),
+    };
+    // Some banks show what moved: nothing for a failure, and a minus for money that leaves.
+    let moved_nothing = matches!(row.verdict, None | Some(Verdict::Failed));
+    let leaves = id.refund.is_some() || row.verdict == Some(Verdict::Returned);
+    let fits = |&amount: &Amount| {
+        amount == sent.amount
+            || moved_nothing && amount == Amount::ZERO
+            || leaves && amount == Amount::ZERO - sent.amount
+    };
+    let wrong = match amount.filter(fits) {
+        _ if !row.currency.is_empty() && !names_currency(&row.currency, sent.currency) => {
+            "this row names another currency".to_owned()
+        }
+        Some(amount) => return Ok((sent, amount)),
+        None => match amount.filter(|_| !row.amount.is_empty()) {
+            Some(other) => format!("this row has {}", &*sent.currency.format(other)),
+            None => "this row has no such amount".to_owned(),
+        },
+    };
+    let (asked, code) = (sent.currency.format(sent.amount), sent.currency.code());
+    let problem = format!("{id} was sent for {} {code}, and {wrong}; ask the bank", &*asked);
+    Err(refusal(row.line, problem))
+}
+
+fn notice(id: TradeId, target: Target, action: Action) -> Command {
+    let actor = Actor::Notice { provider: Provider::Bank, mark: Some(id.mark) };
+    Command::OnOrder { target, actor, action }
+}
+
+impl SellerHandle {
+    async fn call_many(
+        &self,
+        commands: impl Iterator<Item = Command>,
+    ) -> Result<Vec<Result<Outcome, Refusal>>, NodeError> {
+        match self.call(Command::Many(commands.collect())).await? {
+            Outcome::Many(outcomes) => Ok(outcomes),
+            other => unreachable!("many commands gave {other:?}"),
+        }
+    }
+}
+
+impl BankImport {
+    fn note(&mut self, Checked { row, sent, .. }: &Checked, effect: Effect) {
+        let (count, sum) = self.effects.entry(effect).or_default();
+        (*count, *sum) = (*count + 1, *sum + sent.amount);
+        if effect.is_remarkable() {
+            self.remarks.push(Remark { line: row.line, reference: row.id, effect });
+        }
+    }
+}
