@@ -1,7 +1,7 @@
 //! What providers and shops report unasked.
 
-use onsale_engine::records::{Method, Provider, Status};
-use onsale_engine::values::{OrderNumber, TradeId};
+use onsale_engine::records::{Method, Payment, Provider, Status};
+use onsale_engine::values::{OrderNumber, PaymentId, TradeId};
 use onsale_engine::{Action, Actor, Cancellation, RefundNews, Refusal, Taken};
 use onsale_providers::{Accounts, Notice};
 
@@ -21,9 +21,14 @@ impl Node {
         provider: Provider,
         notice: Notice,
     ) -> Result<(), NodeError> {
+        let mut only = None;
         let (id, action) = match notice {
             Notice::Paid(id, taken) => (id, Action::Receive { attempt: id.payment.attempt, taken }),
             Notice::Closed(id) => (id, Action::Closed { attempt: id.payment.attempt }),
+            Notice::CheckoutClosed(id, handle) => {
+                only = Some(handle);
+                (id, Action::Closed { attempt: id.payment.attempt })
+            }
             Notice::Refund(id @ TradeId { refund: Some(refund), .. }, news) => {
                 (id, Action::Refund { attempt: id.payment.attempt, refund, news })
             }
@@ -34,7 +39,7 @@ impl Node {
             self.has_order_in(id.payment.order, |theirs| std::ptr::eq(theirs, accounts)).await;
         let actor = Actor::Notice { provider, mark: Some(id.mark) };
         let taken = match is_theirs {
-            true => self.on_payment(id.payment, actor, action).await.map(drop),
+            true => self.on_checkout(id.payment, only, actor, action).await,
             false => Err(Refusal::UnknownPayment.into()),
         };
         match taken {
@@ -47,6 +52,24 @@ impl Node {
             }
             taken => taken,
         }
+    }
+
+    /// With a `handle`, it acts only if that is of the checkout that the buyer was given.
+    async fn on_checkout(
+        &self,
+        id: PaymentId,
+        handle: Option<String>,
+        actor: Actor,
+        action: Action,
+    ) -> Result<(), NodeError> {
+        if handle.is_some() {
+            let order = self.on_payment(id, Actor::Provider, Action::Look).await?.order;
+            let given = order.payments.get(usize::from(id.attempt)).and_then(Payment::checkout);
+            if given.is_none_or(|checkout| checkout.handle != handle) {
+                return Ok(());
+            }
+        }
+        self.on_payment(id, actor, action).await.map(drop)
     }
 
     async fn has_order_in(

@@ -143,6 +143,8 @@ pub enum Standing {
 pub enum Notice {
     Paid(TradeId, Taken),
     Closed(TradeId),
+    /// Only the checkout with this handle is. A call whose answer was lost may have made another.
+    CheckoutClosed(TradeId, String),
     Refund(TradeId, RefundNews),
     /// It is about nothing that changes an order, or about another program's trade.
     Other,

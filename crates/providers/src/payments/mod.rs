@@ -2,6 +2,7 @@
 
 mod gateway;
 mod shop;
+mod stripe;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,12 +15,14 @@ pub use gateway::{
     Trade,
 };
 pub use shop::{Shop, ShopConfig};
+pub use stripe::{Stripe, StripeConfig};
 
 use crate::ProviderError;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PaymentsConfig {
+    pub stripe: Option<StripeConfig>,
     pub shop: Option<ShopConfig>,
     /// A seller that is named here has only its own accounts.
     pub sellers: BTreeMap<String, PaymentsConfig>,
@@ -49,6 +52,18 @@ impl Accounts {
         is_test: bool,
     ) -> Result<Accounts, ProviderError> {
         let mut gateways = BTreeMap::<Provider, Arc<dyn Gateway>>::new();
+        if let Some(config) = &config.stripe {
+            gateways.insert(Provider::Stripe, Arc::new(Stripe::new(config)?));
+        }
+        if let Some((provider, _)) =
+            gateways.iter().find(|(_, gateway)| !is_test && gateway.is_sandbox())
+        {
+            let problem = format!(
+                "the {} account is a sandbox's, so its tickets would cost nothing; set the live one, or use --test-mode",
+                provider.name()
+            );
+            return Err(ProviderError::new("payments", problem));
+        }
         gateways.retain(|_, gateway| gateway.is_sandbox() == is_test);
         let shop = config.shop.as_ref().map(Shop::new).transpose()?;
         Ok(Accounts { owner: owner.map(str::to_owned), gateways, shop })

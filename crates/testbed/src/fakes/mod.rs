@@ -3,6 +3,7 @@
 mod clock;
 mod http;
 mod mock;
+pub mod stripe;
 
 pub use clock::Clock;
 pub use http::{Request, Response, post, serve};
