@@ -90,6 +90,10 @@ impl Endpoint {
         self.client.request(method, format!("{}{path}", self.url.as_str().trim_end_matches('/')))
     }
 
+    pub fn request_at(&self, method: Method, url: Url) -> RequestBuilder {
+        self.client.request(method, url)
+    }
+
     /// Only a stand-in can be there.
     pub fn is_loopback(&self) -> bool {
         let host = self.url.host_str().unwrap_or_default().trim_matches(['[', ']']);

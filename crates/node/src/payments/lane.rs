@@ -19,8 +19,6 @@ const AT_ONCE: usize = 128;
 const PAGE: u32 = 64;
 /// WeChat Pay takes only six failing refunds a second.
 const AFTER_FAILURE: Duration = Duration::from_millis(200);
-/// Alipay wants this long between two refunds of one payment.
-const SPACING_SECONDS: u32 = 4;
 
 /// Since when each kind of call to a provider has only failed, and how.
 #[derive(Default)]
@@ -148,7 +146,7 @@ impl Lane {
 
     fn rest(&self, Message { order, attempt, refund, .. }: Message, now: Time, seconds: u32) {
         let mut resting = self.resting.lock();
-        resting.insert((order, attempt, None), now.plus(SPACING_SECONDS));
+        resting.insert((order, attempt, None), now.plus(self.gateway.refund_spacing_seconds()));
         resting.insert((order, attempt, refund), now.plus(seconds.max(1)));
     }
 

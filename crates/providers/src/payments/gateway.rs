@@ -23,6 +23,11 @@ pub trait Gateway: Send + Sync {
     /// How many of these a second stay within the provider's limits, while the others are made too.
     fn pace(&self, call: Call) -> u32;
 
+    /// The time to leave between two refunds of one payment.
+    fn refund_spacing_seconds(&self) -> u32 {
+        4
+    }
+
     /// The checkout has the opening's `now` and `until`.
     async fn open(&self, opening: &Opening<'_>) -> Result<Checkout, Failure>;
 

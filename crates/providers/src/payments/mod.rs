@@ -1,8 +1,12 @@
 //! Payment providers behind one interface, and which seller has which account.
 
+mod alipay;
+mod china;
 mod gateway;
+mod rsa;
 mod shop;
 mod stripe;
+mod wechat;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,18 +14,23 @@ use std::sync::Arc;
 use onsale_engine::records::Provider;
 use serde::Deserialize;
 
+pub use alipay::{Alipay, AlipayConfig};
 pub use gateway::{
     Call, Failure, Gateway, Link, Movement, Notice, Opening, Payer, RefundOrder, Retry, Standing,
     Trade,
 };
+pub use rsa::KeySource;
 pub use shop::{Shop, ShopConfig};
 pub use stripe::{Stripe, StripeConfig};
+pub use wechat::{Wechat, WechatConfig};
 
 use crate::ProviderError;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PaymentsConfig {
+    pub alipay: Option<AlipayConfig>,
+    pub wechat: Option<WechatConfig>,
     pub stripe: Option<StripeConfig>,
     pub shop: Option<ShopConfig>,
     /// A seller that is named here has only its own accounts.
@@ -52,6 +61,12 @@ impl Accounts {
         is_test: bool,
     ) -> Result<Accounts, ProviderError> {
         let mut gateways = BTreeMap::<Provider, Arc<dyn Gateway>>::new();
+        if let Some(config) = &config.alipay {
+            gateways.insert(Provider::Alipay, Arc::new(Alipay::new(config)?));
+        }
+        if let Some(config) = &config.wechat {
+            gateways.insert(Provider::Wechat, Arc::new(Wechat::new(config)?));
+        }
         if let Some(config) = &config.stripe {
             gateways.insert(Provider::Stripe, Arc::new(Stripe::new(config)?));
         }

@@ -1,0 +1,74 @@
+//! A day's trades: a header, rows whose every field starts with a backtick, and then totals.
+
+use aws_lc_rs::digest::{SHA1_FOR_LEGACY_USE_ONLY, digest};
+use onsale_engine::values::Day;
+use reqwest::Url;
+
+use super::Wechat;
+use crate::payments::china::{BillLayout, beijing, download, machine_time};
+use crate::{Failure, Movement};
+
+const LAYOUT: BillLayout = BillLayout {
+    kind: "交易状态",
+    payment_kind: "SUCCESS",
+    refund_kinds: &["REFUND", "REVOKED"],
+    at: "交易时间",
+    payment_id: "商户订单号",
+    refund_id: "商户退款单号",
+    paid: "订单金额",
+    refunded: "申请退款金额",
+};
+const REFUND_STATUS: &str = "退款状态";
+
+impl Wechat {
+    pub(super) async fn bill(&self, day: Day) -> Result<Vec<Movement>, Failure> {
+        let path = format!("/v3/bill/tradebill?bill_date={}&bill_type=ALL", day.date());
+        let fields = match self.call(&path, None).await? {
+            Ok(fields) => fields,
+            Err(code) => return self.without_bill(day, &code),
+        };
+        let url = fields["download_url"].as_str().and_then(|url| Url::parse(url).ok());
+        let url = url.ok_or_else(|| self.endpoint.error("the reply has no address of a bill"))?;
+        let bytes = download(&self.endpoint, self.request(url, None)).await?;
+        let hash = fields["hash_value"].as_str().unwrap_or_default().to_owned();
+        let read = tokio::task::spawn_blocking(move || read_table(&bytes, &hash)).await;
+        let read = read.unwrap_or_else(|_| Err("the server is stopping".into()));
+        Ok(read.map_err(|problem| self.endpoint.error(problem))?)
+    }
+
+    fn without_bill(&self, day: Day, code: &str) -> Result<Vec<Movement>, Failure> {
+        let is_over = day < beijing().day(machine_time());
+        match code {
+            "NO_STATEMENT_EXIST" => Ok(Vec::new()),
+            _ if code == "STATEMENT_CREATING" || code == "INVALID_REQUEST" && !is_over => {
+                let problem = format!(
+                    "the bill for {} is not ready; ask after 10:00 of the next day, Beijing time",
+                    day.date()
+                );
+                Err(self.endpoint.error(problem).into())
+            }
+            _ => Err(self.refusal(code)),
+        }
+    }
+}
+
+/// The file is not signed, but the reply that gave its hash was.
+fn read_table(bytes: &[u8], hash: &str) -> Result<Vec<Movement>, String> {
+    if !hex::encode(digest(&SHA1_FOR_LEGACY_USE_ONLY, bytes)).eq_ignore_ascii_case(hash) {
+        return Err("the bill does not match its hash; try again".into());
+    }
+    let text = String::from_utf8_lossy(bytes);
+    let mut lines = text.trim_start_matches('\u{feff}').lines();
+    let header: Vec<_> = lines.next().unwrap_or_default().split(',').collect();
+    let status = header.iter().position(|column| *column == REFUND_STATUS);
+    let status = status.ok_or_else(|| format!("the bill has no `{REFUND_STATUS}`"))?;
+    let mut movements = Vec::new();
+    for (line, number) in lines.take_while(|line| !line.starts_with("总交易单数")).zip(1..) {
+        // A field can hold commas, so only one before a backtick ends it.
+        let row: Vec<_> = line.trim_start_matches('`').split(",`").collect();
+        let movement = LAYOUT.read(&header, &row, number)?;
+        // A refund is listed on the day that it was asked for, whatever became of it.
+        movements.extend((row[status] != "FAIL").then_some(movement));
+    }
+    Ok(movements)
+}
