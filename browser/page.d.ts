@@ -20,6 +20,8 @@ interface Session {
   orders: Record<string, Access & { title: string }>;
   /** The order number of each payment. */
   payments: Words;
+  /** The ways to pay, by offer. */
+  methods: Record<string, string[]>;
   /** By offer. */
   doors: Record<string, Door>;
   /** The identity token of each name and document. */
@@ -79,6 +81,8 @@ interface Access {
 interface Call {
   body?: object;
   secret?: string;
+  /** A media type other than JSON. The reply is then text. */
+  accept?: string;
   /** In the background: never retried, and a failure is not shown. */
   quiet?: boolean;
   /** Each try costs one of few, so only the buyer repeats it. */
@@ -110,6 +114,7 @@ interface Listings {
     starts: string;
     sale_opens: string | null;
     on_sale: boolean;
+    called_off: boolean;
     door: string;
     currency: string;
     price_from: string;
@@ -165,6 +170,13 @@ interface Offer {
   identify_by: string[];
   presale_opens: string | null;
   draw: Draw | null;
+  called_off: boolean;
+  methods: string[];
+  booking_fee: string;
+  ticket_fee: string;
+  refund_fees: { steps: { until: string; fee: string }[]; least: string } | null;
+  changes: number;
+  takes_discounts: boolean;
   classes: OfferClass[];
 }
 
@@ -211,6 +223,8 @@ interface Form {
   train?: string;
   attendees: Person[];
   pay?: string;
+  language?: string;
+  discount_code?: string;
   pass?: string;
   quiz?: { token: string; answer: string };
   presale_code?: string;
@@ -219,6 +233,10 @@ interface Form {
 
 /** A train's ticket has the fields of a trip; any other has `starts`. */
 interface Ticket extends Trip {
+  ticket: string;
+  state: string;
+  class: string;
+  discount?: string;
   starts: string;
   name: string;
   offer: string;
@@ -243,7 +261,12 @@ interface Order extends Partial<Payment> {
   refunded: string;
   refund_due: string;
   currency: string;
-  flags: string[];
+  booking_fee?: string;
+  fees?: string;
+  refunds?: Refund[];
+  change_due?: string;
+  closing_until?: string;
+  waits_for_bank?: true;
   tickets: Ticket[];
 }
 
@@ -251,3 +274,49 @@ interface Payment {
   payment: string;
   pay_url: string;
 }
+
+interface Refund {
+  method: string;
+  amount: string;
+  currency: string;
+  reason: string;
+  status: string;
+}
+
+interface Choices {
+  methods: string[];
+  events: { offer: string; name: string; starts: string }[];
+}
+
+interface RefundQuote {
+  fee: string;
+  refund: string;
+  currency: string;
+}
+
+interface ChangeWish {
+  offer: string;
+  class: string;
+  from?: string;
+  to?: string;
+  train?: string;
+  tickets?: string[];
+  due?: string;
+}
+
+interface ChangeQuote {
+  due: string;
+  fee: string;
+  currency: string;
+  tickets: { replaces: string; price: string }[];
+}
+
+interface Invoice {
+  requested_at: string;
+  title: string;
+  tax_id: string | null;
+  email: string | null;
+}
+
+/** WeChat's browser adds it to the page, perhaps only after the page has loaded. */
+declare const WeixinJSBridge: { invoke(call: string, argument: object, done: () => void): void } | undefined;

@@ -38,6 +38,11 @@ function line(label, value) {
   return el('p.row', [el('span', label), value]);
 }
 
+/** Nothing, for no money. @param {string} label @param {string | undefined} amount @param {string} currency */
+function sumLine(label, amount, currency) {
+  return Number(amount) > 0 && line(label, money(amount || '', currency));
+}
+
 /** @param {string} time */
 function timeLeft(time) {
   var seconds = Math.max(0, Math.floor((Date.parse(time) - now()) / 1000));

@@ -8,7 +8,7 @@ function hasDoor(offer) {
 /** @param {string} id @param {string[]} trip From, to and train. */
 function openForm(id, trip) {
   call(offerPath(id, trip), {}, function (/** @type {Offer} */ offer) {
-    if (hasDoor(offer)) withRush(showForm.bind(null, offer, trip));
+    if (hasDoor(offer)) withScript('rush', showForm.bind(null, offer, trip));
     else showForm(offer, trip);
   });
 }
@@ -18,6 +18,8 @@ function showForm(offer, trip) {
   var draft = session.draft;
   var journey = session.journey;
   var people = el('div');
+  var bookingFee = el('div');
+  var terms = el('div');
   var total = el('div.big', '', { 'aria-live': 'polite' });
   var chosen = offer.classes.filter(function (kind) {
     return kind.id === draft['class'];
@@ -37,7 +39,10 @@ function showForm(offer, trip) {
     var sum = paths.reduce(function (sum, path) {
       return sum + Number(chosen.fares[fare(path)] || chosen.price);
     }, 0);
-    fill(total, money(sum.toFixed((chosen.price.split('.')[1] || '').length), offer.currency));
+    var fee = sum && Number(offer.booking_fee) + paths.length * Number(offer.ticket_fee);
+    var decimals = (chosen.price.split('.')[1] || '').length;
+    fill(bookingFee, sumLine(t('Booking fee', '服务费'), fee.toFixed(decimals), offer.currency));
+    fill(total, money((sum + fee).toFixed(decimals), offer.currency));
     // The first person is the contact, until another is named.
     if ((draft['contact.name'] || '') === (leadName || '')) enter('contact.name', draft['attendees[0].name'] || '');
     leadName = draft['attendees[0].name'];
@@ -75,7 +80,7 @@ function showForm(offer, trip) {
     });
     if (!contact.phone && !contact.email && !contact.qq) return markError('contact.phone', t('Give a phone, e-mail or QQ.', '请填写手机、邮箱或 QQ。'));
     /** @type {Form} */
-    var body = { secret: read('secret'), contact: contact, offer: offer.offer, 'class': chosen.id, from: trip[0], to: trip[1], train: trip[2], attendees: paths.map(function (path) {
+    var body = { secret: read('secret'), contact: contact, offer: offer.offer, 'class': chosen.id, from: trip[0], to: trip[1], train: trip[2], discount_code: read('discount_code') || undefined, attendees: paths.map(function (path) {
       var person = readPerson(path);
       person.fare = fare(path);
       return person;
@@ -84,11 +89,12 @@ function showForm(offer, trip) {
     else place(body, refusedOnForm);
   }
 
+  session.methods[offer.offer] = offer.methods;
   draft.secret = draft.secret || [4, 4, 4].map(randomText).join('-');
   if (journey && [journey.offer, journey.from, journey.to, journey.train].join() !== [offer.offer].concat(trip).join()) journey = undefined;
   var node = form([
     journey ? [el('p', day(journey.departs, 'numeric')), tripLine(journey)] : el('p', [dateTime(offer.starts), trip[0] && ' · ' + trip[0] + ' → ' + trip[1]]),
-    !offer.on_sale && el('p.card.note', notOnSale(offer.sale_opens)),
+    !offer.on_sale && el('p.card.note', notOnSale(offer.sale_opens, offer.called_off)),
     offer.paused && el('p.card.note', t('The sale is paused. Orders are kept, and decided in turn when it goes on.', '销售已暂停。订单会保留，恢复后按顺序处理。')),
     door && door.intro,
     el('fieldset', [el('legend', t('Class', '类别')), offer.classes.map(function (kind) {
@@ -118,6 +124,13 @@ function showForm(offer, trip) {
     ]),
     secretField('secret', !!session.sent),
     el('small', t('Write it down, or choose your own of 8 or more characters. It opens your order.', '请记下，或自设 8 位以上密码。查询订单时需要。')),
+    el('details', [el('summary', t('Refunds and changes', '退改规则'), { click: function () {
+      withScript('manage', function () {
+        fill(terms, describeTerms(offer));
+      });
+    } }), terms]),
+    offer.takes_discounts && field('discount_code', t('Discount code (taken off in the next step)', '优惠码（下一步抵扣）'), { autocomplete: 'off' }),
+    bookingFee,
     el('div.row.total', [el('b', t('Total', '合计')), total])
   ], door && door.action || t('Place order', '提交订单'), submit);
   node.oninput = node.onchange = update;

@@ -17,18 +17,21 @@ function tripLine(trip) {
   ]);
 }
 
-/** @param {Journey} journey */
-function journeyCard(journey) {
+/** @param {Journey} journey @param {Class} kind */
+function buyJourney(journey, kind) {
+  session.journey = journey;
+  session.draft['class'] = kind.id;
+  save();
+  go(['buy', journey.offer, journey.from, journey.to, journey.train]);
+}
+
+/** @param {(journey: Journey, kind: Class) => void} choose @param {Journey} journey */
+function journeyCard(choose, journey) {
   // Before its sale, a train is listed only if its presale or waiting room is open.
   var isGone = !journey.on_sale && Date.parse(journey.departs) <= now();
   return el('article.card', [tripLine(journey), el('div.grid', journey.classes.map(function (kind) {
     var left = kind.available ? t(kind.available + ' left', '余 ' + kind.available) : t('None right now', '暂时无票');
-    return button('choice', [el('small', kind.name), money(kind.price, journey.currency), el('small', isGone ? notOnSale() : left)], function () {
-      session.journey = journey;
-      session.draft['class'] = kind.id;
-      save();
-      go(['buy', journey.offer, journey.from, journey.to, journey.train]);
-    }, isGone);
+    return button('choice', [el('small', kind.name), money(kind.price, journey.currency), el('small', isGone ? notOnSale() : left)], choose.bind(null, journey, kind), isGone);
   }))]);
 }
 
@@ -45,11 +48,20 @@ function showJourneys(from, to, date) {
         } });
       })),
       reply.opens_at ? el('p.card', notOnSale(reply.opens_at)) : !reply.journeys.length && el('p.card', t('No direct trains on this day.', '当天没有直达车次。')),
-      reply.journeys.map(journeyCard)
+      reply.journeys.map(journeyCard.bind(null, buyJourney))
     ]);
     heading.focus();
     heading.scrollIntoView();
   });
+}
+
+/** @param {() => void} search */
+function searchForm(search) {
+  return form(el('div.grid', [
+    stationField('from', t('From', '出发')),
+    stationField('to', t('To', '到达')),
+    field('date', t('Date', '日期'), { required: true, type: 'date' })
+  ]), t('Search trains', '查询车票'), search);
 }
 
 function orderLinks() {
@@ -83,11 +95,7 @@ function showHome(search) {
   // Tomorrow, since today's trains may all have left.
   draft.date = search[2] || draft.date || timetable && addDays(timetable.first_date, Number(timetable.last_date > timetable.first_date));
   show(t('Buy tickets', '购票'), [
-    timetable && form(el('div.grid', [
-      stationField('from', t('From', '出发')),
-      stationField('to', t('To', '到达')),
-      field('date', t('Date', '日期'), { required: true, type: 'date' })
-    ]), t('Search trains', '查询车票'), function () {
+    timetable && searchForm(function () {
       go(['trains', read('from'), read('to'), read('date')]);
     }),
     el('div', '', { id: 'journeys' }),
@@ -101,7 +109,7 @@ function showHome(search) {
     }),
     listings.events.map(function (event) {
       return el('a.card.row', [
-        el('div', [el('b', event.name), el('small', [dateTime(event.starts), ' ', doors[event.door] && el('span.tag', doors[event.door])]), !event.on_sale && el('small', notOnSale(event.sale_opens))]),
+        el('div', [el('b', event.name), el('small', [dateTime(event.starts), ' ', doors[event.door] && el('span.tag', doors[event.door])]), !event.on_sale && el('small', notOnSale(event.sale_opens, event.called_off))]),
         el('div.end', [el('small', t('from', '低至')), money(event.price_from, event.currency)])
       ], { href: link(['buy', event.id]) });
     })

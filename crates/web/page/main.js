@@ -42,11 +42,14 @@ function route() {
     })
   ]), testMode && el('p.test', t('Test mode: no real money or tickets.', '测试模式：不扣款，票无效。'))]);
   if (view === 'buy') openForm(id, trip);
-  else if (view === 'door' || view === 'owner') withRush(function () {
+  else if (view === 'door' || view === 'owner') withScript('rush', function () {
     (view === 'door' ? showDoor : showOwner)(id, trip);
   });
-  else if (view === 'order' && session.orders[id]) showOrder(id);
-  else if (view === 'order' || view === 'find') showFind(id);
+  else if (view === 'order' && session.orders[id] && !trip[0]) showOrder(id);
+  else if (view === 'order' || view === 'find') withScript('manage', function () {
+    if (session.orders[id]) showTask(id, trip[0]);
+    else showFind(id);
+  });
   else if (view === 'pay' && testMode) showCheckout(id);
   else return openHome(parts.slice(1));
   // The first view gets the time with its listings.

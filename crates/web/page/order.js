@@ -1,14 +1,22 @@
 // An order, and the test checkout.
 
-/** @param {Ticket} ticket @param {string} currency */
-function ticketCard(ticket, currency) {
-  return el('article.card', [
-    ticket.train ? [el('p', day(ticket.departs, 'numeric')), tripLine(ticket)] : [el('b', ticket.offer_name), el('small', dateTime(ticket.starts))],
+/** @param {Ticket} ticket */
+function ticketTrip(ticket) {
+  return ticket.train ? [el('p', day(ticket.departs, 'numeric')), tripLine(ticket)] : [el('b', ticket.offer_name), el('small', dateTime(ticket.starts))];
+}
+
+/** @param {string} currency @param {Ticket} ticket */
+function ticketCard(currency, ticket) {
+  /** @type {Words} */
+  var states = { held: t('Unpaid', '待支付'), valid: t('Valid', '有效'), refunded: t('Refunded', '已退票'), changed: t('Changed', '已改签'), called_off: t('Called off', '已取消') };
+  return el('article.card.is-' + ticket.state, [
+    ticketTrip(ticket),
     el('p.row', [
-      el('span.grow', [el('b', ticket.name), el('small', ticket.class_name + ' · ' + fareNames()[ticket.fare])]),
+      el('span.grow', [el('b', ticket.name), ' ', states[ticket.state] && el('span.tag', states[ticket.state]), el('small', ticket.class_name + ' · ' + fareNames()[ticket.fare])]),
       ticket.seat && el('span.end', [el('small', t('Seat', '座位')), el('b', ticket.seat)]),
       money(ticket.price, currency)
-    ])
+    ]),
+    ticket.discount && el('small.end', [t('After a discount of ', '已优惠 '), money(ticket.discount, currency)])
   ]);
 }
 
@@ -21,26 +29,29 @@ function standing(order) {
   ];
 }
 
+/** @param {string} number @param {Payment} started */
+function checkOut(number, started) {
+  session.payments[started.payment] = number;
+  save();
+  location.href = started.pay_url;
+}
+
 /** @param {string} number */
 function showOrder(number) {
-  var access = session.orders[number];
-  var path = 'orders/' + encodeURIComponent(access.id);
   var shown = '';
   var take = follow(number, render);
 
-  /** @param {Payment} started */
-  function checkOut(started) {
-    session.payments[started.payment] = number;
-    save();
-    location.href = started.pay_url;
-  }
   /** @param {Order} order */
-  function pay(order) {
-    if (order.pay_url) checkOut(/** @type {Payment} */ (order));
-    else call(path + '/confirm', { secret: access.secret, body: { method: payMethod } }, checkOut);
+  function pretendToPay(order) {
+    if (/#pay/.test(order.pay_url || '')) checkOut(number, /** @type {Payment} */ (order));
+    else callOrder(number, '/confirm', { body: { method: 'test' } }, checkOut.bind(null, number));
   }
   function cancel() {
-    if (confirm(t('Cancel this order? This cannot be undone.', '确定取消订单吗？取消后无法恢复。'))) call(path + '/cancel', { secret: access.secret, body: {} }, take);
+    if (confirm(t('Cancel this order? This cannot be undone.', '确定取消订单吗？取消后无法恢复。'))) callOrder(number, '/cancel', { body: {} }, take);
+  }
+  /** @param {string} name @param {string} label */
+  function task(name, label) {
+    return button('choice', label, go.bind(null, ['order', number, name]));
   }
   /** @param {Order} order */
   function render(order) {
@@ -49,6 +60,9 @@ function showOrder(number) {
     var undecided = status === 'queued' || status === 'waiting';
     var news = el('div', '', { role: 'status' });
     var drawn = el('div');
+    var paying = el('div');
+    var currency = order.currency;
+    var isPayable = held && !order.closing_until && !order.waits_for_bank;
     var text = JSON.stringify(order, function (name, value) {
       return name === 'retry_after_ms' ? undefined : value;
     });
@@ -62,10 +76,6 @@ function showOrder(number) {
       expired: t('Expired', '已过期'),
       cancelled: t('Cancelled', '已取消')
     };
-    /** @param {string} label @param {string} amount */
-    function sum(label, amount) {
-      return Number(amount) > 0 && line(label, money(amount, order.currency));
-    }
     /** @param {Content} content */
     function tell(content) {
       if (content) fill(news, el('div.card.note', content));
@@ -76,28 +86,33 @@ function showOrder(number) {
     show(titles[status] || status, [
       news,
       status !== 'refused' && el('div.card', [
-        held && order.pay_by && countdown(t('Time left to pay', '剩余支付时间'), order.pay_by),
-        line(t('Total', '合计'), money(order.total, order.currency)),
-        sum(t('Refund on its way', '退款中'), order.refund_due),
-        sum(t('Refunded', '已退款'), order.refunded),
-        undecided && el('small', t('Nothing to pay yet. This page updates by itself. No message is sent, so keep it open or come back in time.', '暂时无需付款。页面会自动更新，不另行通知，请保持打开或及时查询。')),
-        order.flags.length > 0 && el('small', t('A payment came late, twice or in the wrong amount. Money that buys no ticket is returned.', '有付款逾期、重复或金额不符，未出票的款项将退回。')),
-        held && (payMethod ? button('primary', t('Pay', '支付'), pay.bind(null, order)) : el('small', t('Ask the seller how to pay.', '请联系售票方付款。')))
+        isPayable && order.pay_by && countdown(t('Time left to pay', '剩余支付时间'), order.pay_by),
+        sumLine(t('Booking fee', '服务费'), order.booking_fee, currency),
+        line(t('Total', '合计'), money(order.total, currency)),
+        undecided && el('small', t('Nothing to pay yet. This page updates by itself, so keep it open or come back in time.', '暂时无需付款。页面会自动更新，请保持打开或及时查询。')),
+        isPayable && testMode && button('primary', t('Pay', '支付'), pretendToPay.bind(null, order))
       ]),
+      paying,
       el('div.card', [
         line(t('Order number', '订单号'), el('span.key', order.order)),
-        line(t('Secret', '订单密码'), el('span.key', access.secret)),
+        line(t('Secret', '订单密码'), el('span.key', session.orders[number].secret)),
         el('small', t('Keep both, or take a screenshot.', '请记下或截图保存。'))
       ]),
-      order.tickets.map(function (ticket) {
-        return ticketCard(ticket, order.currency);
-      }),
+      order.tickets.map(ticketCard.bind(null, currency)),
       drawn,
-      (held || undecided || status === 'paid') && button('link', status === 'paid' ? t('Cancel and refund', '退票') : t('Cancel order', '取消订单'), cancel)
+      el('div.grid', [
+        status === 'paid' && [task('change', t('Change', '改签')), task('refund', t('Refund', '退票'))],
+        (status === 'paid' || order.fees || order.refunds) && task('receipts', t('Receipt', '收据/发票'))
+      ]),
+      (held || undecided) && button('link', t('Cancel order', '取消订单'), cancel)
     ], status);
     if (undecided) tell(standing(order));
-    // The second script is never shed, and paying does not wait for it.
-    if (order.code || order.draw || order.identity) withRush(function () {
+    // Where there is only the test method, a purchase needs no other script.
+    if (held && (!isPayable || String(session.methods[order.tickets[0].offer]) !== 'test') || order.refunds || order.fees !== order.booking_fee && order.fees || order.change_due) withScript('pay', function () {
+      fill(paying, moneyParts(order, take));
+    });
+    // These scripts are never shed, and paying waits for no other.
+    if (order.code || order.draw || order.identity) withScript('rush', function () {
       tell(order.code ? cause({ code: order.code }) : drawNews(order) || identityNews(order));
       if (order.draw) showEntry(drawn, order);
     });
@@ -109,8 +124,12 @@ function showCheckout(payment) {
   show(t('Test checkout', '模拟收银台'), form(el('p', t('This stands in for a payment provider.', '此页面模拟支付平台。')), t('Pretend to pay', '模拟支付'), function () {
     call('test/payments/' + encodeURIComponent(payment) + '/succeed', { body: {} }, function (reply) {
       // A hold that was paid in time has changed in nothing else, so it need not be asked for.
-      if (latest && push && reply.status === 'paid' && has(['held', 'paid'], latest.status)) latest.status = 'paid';
-      else latest = undefined;
+      if (latest && push && reply.status === 'paid' && latest.status === 'held') {
+        latest.status = 'paid';
+        latest.tickets.forEach(function (ticket) {
+          ticket.state = 'valid';
+        });
+      } else if (!latest || !push || latest.status !== 'paid' || latest.change_due) latest = undefined;
       location.replace(link(['order', session.payments[payment] || '']));
     });
   }));

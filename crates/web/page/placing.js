@@ -35,7 +35,8 @@ function place(body, refused, clockCorrected) {
   if (posting) return;
   body.form_id = session.formId = session.formId || randomText(24);
   body.issued_at = new Date(now()).toISOString();
-  body.pay = payMethod;
+  body.pay = testMode ? 'test' : undefined;
+  body.language = t('en', 'zh-CN');
   // The secret stays as sent while an order may exist under it.
   session.sent = earlier || { id: body.form_id, secret: body.secret };
   body.secret = session.sent.secret;
@@ -55,6 +56,7 @@ function place(body, refused, clockCorrected) {
 
 /** @param {Problem} problem */
 function reportOnForm(problem) {
+  if (/^discount/.test(problem.code)) problem.field = 'discount_code';
   if (problem.code !== 'person_limit') return report(problem);
   notify([el('p', explain(problem)), el('a', t('Is someone else using your document?', '证件被他人冒用？'), { href: '#owner' + location.hash.slice('#buy'.length) })]);
 }

@@ -1,9 +1,7 @@
-// Refusals in plain words. Those of doors and verification are in rush/refusals.js.
+// Refusals in plain words. Each script that comes on demand brings its own.
 
-/** The second script replaces it. @type {(problem: Problem) => Words} */
-var moreRefusals = function () {
-  return {};
-};
+/** @type {(() => Words)[]} */
+var moreRefusals = [];
 
 /** @param {Problem} problem */
 function cause(problem) {
@@ -13,6 +11,7 @@ function cause(problem) {
   var words = {
     no_reply: t('No reply. It is safe to try again.', '没有收到回复，可放心重试。'),
     overloaded: t('It is very busy.', '当前人数较多。'),
+    stored: t('Your form is stored, and will be decided shortly.', '订单已保存，稍后处理。'),
     rate_limited: t('Too many requests came from your network.', '您的网络请求过多。'),
     document: tooOften,
     phone: tooOften,
@@ -33,11 +32,15 @@ function cause(problem) {
     unknown_stop: t('No such station.', '没有这个车站。'),
     invalid_form: t(detail, '填写有误，请核对。'),
     amount_limit: t(detail, '金额超出上限。'),
-    not_payable: t(detail, '订单已无法支付。'),
-    too_late: t(detail, '已过办理时间。')
+    discount_invalid: t('This discount code is not valid.', '优惠码无效或已过期。'),
+    discount_used: t('This discount code has been used up.', '此优惠码已用完。'),
+    not_payable: t('It can no longer be paid.', '已无法支付。')
   };
-  var more = moreRefusals(problem), limit = problem.limit || '';
-  return more[limit] || words[limit] || more[problem.code] || words[problem.code] || detail || problem.code;
+  moreRefusals.forEach(function (more) {
+    var added = more();
+    for (var code in added) words[code] = added[code];
+  });
+  return words[problem.limit || ''] || words[problem.code] || detail || problem.code;
 }
 
 /** @param {Problem} problem */

@@ -2,7 +2,8 @@
 
 var LONGEST_WAIT_SECONDS = 60;
 var posting = false;
-var rushLoaded = false;
+/** The scripts that come on demand. Each ends by marking itself here. @type {Record<string, boolean>} */
+var loaded = {};
 
 /** @param {boolean} busy */
 function setPosting(busy) {
@@ -53,6 +54,7 @@ function call(path, options, done) {
     request.open(options.body ? 'POST' : 'GET', isApi ? '/v1/' + path : path);
     request.timeout = 30000;
     if (options.body) request.setRequestHeader('Content-Type', 'application/json');
+    if (options.accept) request.setRequestHeader('Accept', options.accept);
     if (options.secret) request.setRequestHeader('Authorization', 'Bearer ' + encodeURIComponent(options.secret));
     request.onloadend = function () {
       var reply;
@@ -60,13 +62,13 @@ function call(path, options, done) {
       var wait = Number(request.getResponseHeader('Retry-After'));
       if (!isAction && began !== visit) return;
       try {
-        reply = isApi || status !== 200 ? JSON.parse(request.responseText) : request.responseText;
+        reply = isApi && !options.accept || status !== 200 ? JSON.parse(request.responseText) : request.responseText;
       } catch (_) {
         status = 0;
         reply = { code: 'no_reply' };
       }
       // The form is stored, and has no number until its seller has a writer again.
-      if (reply.order === null) reply.code = 'overloaded';
+      if (reply.order === null) reply.code = 'stored';
       else if (status && status < 300) {
         finish();
         return done(reply, wait);
@@ -88,15 +90,22 @@ function call(path, options, done) {
   send();
 }
 
-/** Runs `then` once the files in rush/ are there. They go inline, where the policy knows their hash.
- * @param {() => void} then */
-function withRush(then) {
-  if (rushLoaded) return then();
-  call(document.body.getAttribute('data-rush') || '', {}, function (script) {
-    if (!rushLoaded) document.head.appendChild(el('script', script));
-    if (rushLoaded) then();
+/** Runs `then` once the files in a folder are there. They go inline, where the policy knows their hash.
+ * @param {'rush' | 'pay' | 'manage'} name @param {() => void} then */
+function withScript(name, then) {
+  if (loaded[name]) return then();
+  call('/' + name + '.js?' + document.body.getAttribute('data-version'), {}, function (script) {
+    if (!loaded[name]) document.head.appendChild(el('script', script));
+    if (loaded[name]) then();
     else notify(el('p', t('Please reload this page.', '请刷新页面。')));
   });
+}
+
+/** A call on an order that this tab knows.
+ * @param {string} number @param {string} path @param {Call} options @param {(reply: any, wait: number) => void} done */
+function callOrder(number, path, options, done) {
+  options.secret = session.orders[number].secret;
+  call('orders/' + encodeURIComponent(session.orders[number].id) + path, options, done);
 }
 
 /** @param {string} id @param {string[]} trip From and to, on a train. */

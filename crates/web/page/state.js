@@ -1,10 +1,9 @@
 // What the tab remembers, and the server's clock. All files share one scope; browser/page.d.ts has their types.
 
 /** @type {Session} */
-var session = { chinese: /^zh/i.test(navigator.language), draft: {}, people: 1, orders: {}, payments: {}, doors: {}, identities: {} };
-// The server writes these into the page, since a read that told them could be shed.
+var session = { chinese: /^zh/i.test(navigator.language), draft: {}, people: 1, orders: {}, payments: {}, methods: {}, doors: {}, identities: {} };
+// The server writes this into the page, since a read that told it could be shed.
 var testMode = document.body.getAttribute('data-mode') === 'test';
-var payMethod = document.body.getAttribute('data-method') || undefined;
 var clockOffset = 0;
 // Counts the views, so that a reply to one that has been left is dropped.
 var visit = 0;

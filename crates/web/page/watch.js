@@ -14,7 +14,7 @@ function stopPush() {
 
 /** @param {Order} order */
 function canChange(order) {
-  return has(['queued', 'waiting', 'held'], order.status) || order.identity === 'pending' || Number(order.refund_due) > 0;
+  return has(['queued', 'waiting', 'held'], order.status) || order.identity === 'pending' || Number(order.refund_due) > 0 || !!order.change_due;
 }
 
 /** @param {string} number */
@@ -59,7 +59,6 @@ function pollDelay(order) {
 /** Calls `render` with the order whenever it may have changed, until the view is left.
  * @param {string} number @param {(order: Order) => void} render @returns {(order: Order) => void} Takes a newer one. */
 function follow(number, render) {
-  var access = session.orders[number];
   var began = visit;
   function update() {
     if (began !== visit || !latest) return;
@@ -77,7 +76,7 @@ function follow(number, render) {
   }
   function poll() {
     var before = latest;
-    call('orders/' + encodeURIComponent(access.id), { secret: access.secret, quiet: !!latest, failed: latest && function (problem) {
+    callOrder(number, '', { quiet: !!latest, failed: latest && function (problem) {
       clearTimeout(timer);
       if (!problem.undecided) return report(problem);
       timer = setTimeout(poll, scatter(problem.wait || 5));

@@ -51,8 +51,9 @@ function nextWave(time) {
   return t('Next release: ', '下次放票：') + dateTime(time);
 }
 
-/** @param {string | null} [opens] */
-function notOnSale(opens) {
+/** @param {string | null} [opens] @param {boolean} [isCalledOff] */
+function notOnSale(opens, isCalledOff) {
+  if (isCalledOff) return t('Called off', '已取消');
   return opens && Date.parse(opens) > now() ? t('Sale opens ', '开售时间：') + dateTime(opens) : t('Not on sale', '已停售');
 }
 

@@ -47,7 +47,9 @@ fn traffic_of(method: &Method, path: &str) -> Traffic {
         Some("" | "/bulk") => Traffic::Form,
         Some(_) => Traffic::Holder,
         None if path == "/healthz" || is_payment_notice(path) => Traffic::Vital,
-        None if matches!(path, "/" | "/rush.js" | "/money.js" | "/v1/time") => Traffic::Holder,
+        None if matches!(path, "/" | "/rush.js" | "/pay.js" | "/manage.js" | "/v1/time") => {
+            Traffic::Holder
+        }
         None if path.starts_with("/pay/") || path.starts_with("/v1/payments/") => Traffic::Holder,
         None if method == Method::POST => Traffic::Form,
         None => Traffic::Read,
@@ -161,7 +163,13 @@ impl Link {
         let response = if let Some(problem) =
             too_many.or_else(|| app.config.roles.check(app, path, request.headers()).err())
         {
-            at_once(problem.into_response())
+            at_once(
+                match path.starts_with("/pay/") && problem.status() == StatusCode::TOO_MANY_REQUESTS
+                {
+                    true => routes::refuse_pay_page(app, problem, request.uri(), request.headers()),
+                    false => problem.into_response(),
+                },
+            )
         } else if method == Method::POST && path == "/v1/orders" {
             // Even so it is read, since it may be the resend of a holder.
             let key = app.key(request.headers());

@@ -55,6 +55,9 @@ pub(crate) struct OrderView<'a> {
     /// Set after `pay_by`, while the provider is asked whether the buyer has paid.
     #[serde(skip_serializing_if = "Option::is_none")]
     closing_until: Option<LocalTime>,
+    /// Set while it is held for a debit that the bank has not answered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waits_for_bank: Option<bool>,
     pub tickets: Vec<TicketView<'a>>,
     /// The latest payment, while it can be paid.
     #[serde(flatten)]
@@ -190,6 +193,7 @@ impl<'a> OrderView<'a> {
             notes,
             money: MoneyView::new(number, order),
             change_due: order.due().filter(|_| order.status == Status::Paid).map(money),
+            waits_for_bank: order.waits_for_bank().then_some(true),
             closing_until: order.bill().closing_until.map(|time| LocalTime::at(time, zone)),
             tickets,
         }

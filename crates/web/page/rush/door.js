@@ -125,6 +125,3 @@ function showDoor(offer, trip) {
   else if (door.turn && !door.turn.pass) waitInRoom(door);
   else passDoor(door);
 }
-
-// This file comes last.
-rushLoaded = true;

@@ -1,6 +1,6 @@
-// The refusals of doors and verification, in plain words.
+// The refusals of doors and verification, and why an order ended unasked, in plain words.
 
-moreRefusals = function () {
+moreRefusals.push(function () {
   var rejoin = t('Please join the waiting room again.', '请重新排队。');
   return {
     pass_required: t('This sale has a waiting room. Please join it.', '本场需排队入场，请先排队。'),
@@ -25,10 +25,13 @@ moreRefusals = function () {
     identity_mismatch: t('The identity service does not know this name with this document.', '姓名与证件不符，未通过核验。'),
     identity_failed: t('A name and document failed the identity check.', '姓名与证件未通过核验。'),
     displaced: t('The owner of a document on this order, or staff, ended it.', '证件本人或工作人员已撤销此订单。'),
+    called_off: t('The seller has called this off. What you paid goes back in full, with no fee. You need do nothing.', '售票方已取消本场次。已付款项将全额退回，不收手续费，无需申请。'),
+    payment_declined: t('The bank did not take the money, so the tickets were released.', '银行扣款未成功，所占的票已释放。'),
+    payment_returned: t('The bank took the payment back, so the tickets are no longer valid.', '银行已撤回扣款，所购的票已失效。'),
     not_owner: t('The identity service could not confirm that this document is yours. The seller’s staff can help.', '无法确认您是证件本人，请联系售票方工作人员。'),
     no_service: t('This seller cannot verify that online. Please ask their staff.', '暂不支持在线验证，请联系售票方工作人员。'),
     codes: t('This phone has been sent too many codes.', '此手机获取验证码过于频繁。'),
     codes_per_day: t('The seller has sent all of today’s codes.', '今日验证码已发完。'),
     verifications: t('Your network has asked for too many verifications.', '您的网络验证次数过多。')
   };
-};
+});

@@ -8,6 +8,7 @@ mod cancel;
 mod catalog;
 mod change;
 mod check;
+mod choices;
 mod cluster;
 mod confirm;
 mod controls;
@@ -24,6 +25,7 @@ mod page;
 mod pay;
 mod place;
 mod receipts;
+mod reconcile;
 mod search;
 mod status;
 mod tasks;
@@ -48,7 +50,9 @@ pub(crate) use draws::RecordCache;
 pub use draws::{DrawView, Entry, PublicRecord};
 pub use export::spreadsheet_text;
 pub(crate) use orders::show_order;
+pub(crate) use pay::refuse_pay_page;
 pub(crate) use place::take_form;
+pub use reconcile::{ReconciledAccount, Reconciliation};
 pub(crate) use search::find_journeys;
 pub use tasks::{Task, Tasks};
 pub(crate) use watch::Watcher;
@@ -89,6 +93,7 @@ pub(crate) fn router(app: &'static App) -> Router {
         .routes(routes!(orders::find))
         .routes(routes!(receipts::receipts))
         .routes(routes!(invoice::ask))
+        .routes(routes!(choices::choices))
         .routes(routes!(confirm::confirm))
         .routes(routes!(cancel::quote_refund))
         .routes(routes!(cancel::cancel))
@@ -135,6 +140,7 @@ pub(crate) fn router(app: &'static App) -> Router {
         .routes(routes!(bank::unanswered))
         .routes(routes!(bank::answers::import))
         .routes(routes!(audit::audit))
+        .routes(routes!(reconcile::reconcile))
         .routes(routes!(check::check))
         .routes(routes!(cluster::cluster))
         .routes(routes!(status::alerts))

@@ -9,7 +9,7 @@ use onsale_providers::Link;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Address, Visit, seconds_to_next_look};
+use super::{Address, Visit, seconds_to_next_look, status_of};
 use crate::problem::Problem;
 use crate::routes::{AppState, PathId};
 use crate::wire::{BodyLimit, LocalTime, Money, json, parse_json, with_retry};
@@ -48,18 +48,6 @@ pub(super) struct CheckoutView<'a> {
     pay_by: Option<LocalTime>,
 }
 
-fn name(stage: &Stage) -> &'static str {
-    match stage {
-        Stage::Unidentified => "unidentified",
-        Stage::Waiting => "waiting",
-        Stage::Open(_) => "open",
-        Stage::Pending => "pending",
-        Stage::Received => "received",
-        Stage::Failed => "failed",
-        Stage::Closed => "closed",
-    }
-}
-
 /// Get a payment's checkout
 ///
 /// The first call asks the provider for one, at the provider's pace. While that is `waiting`, the
@@ -87,7 +75,7 @@ pub(super) async fn checkout(
     let visit = Visit::make(app, &id, &token, payer).await?;
     let currency = &visit.open.order.currency;
     let mut view = CheckoutView {
-        status: name(&visit.stage),
+        status: status_of(&visit.stage),
         url: None,
         qr: None,
         jsapi: None,

@@ -2,21 +2,32 @@
 //! nothing here tells who the buyer is.
 
 mod api;
+mod bought;
+mod html;
+mod page;
+mod screen;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use onsale_engine::Refusal;
+use onsale_engine::records::Payment;
 use onsale_engine::values::PaymentId;
 use onsale_node::{OpenOrder, Payer, Stage};
+use onsale_providers::Gateway;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+pub(crate) use self::page::refuse_pay_page;
 use crate::app::App;
 use crate::limits::Peer;
 use crate::problem::Problem;
+use crate::wire::LocalTime;
 
 pub(super) fn routes() -> OpenApiRouter<&'static App> {
-    OpenApiRouter::new().routes(routes!(api::checkout))
+    OpenApiRouter::new()
+        .routes(routes!(api::checkout))
+        .routes(routes!(page::pay))
+        .routes(routes!(page::done))
 }
 
 /// The buyer's IP address, which WeChat Pay compares with the one that comes to its H5 checkout.
@@ -45,17 +56,36 @@ impl Visit {
         Ok(Visit { id, open, stage })
     }
 
-    fn payment(&self) -> &onsale_engine::records::Payment {
+    fn payment(&self) -> &Payment {
         &self.open.order.payments[usize::from(self.id.attempt)]
     }
 
-    /// None once there is nothing left to pay by this payment.
-    fn pay_by(&self) -> Option<crate::wire::LocalTime> {
+    fn gateway<'a>(&self, app: &'a App) -> Option<&'a dyn Gateway> {
+        let accounts = app.node.accounts_for(self.id)?;
+        accounts.gateway(self.payment().method.provider()).map(|gateway| &**gateway)
+    }
+
+    /// The checkout's deadline while it is open, and else the hold's. None once there is nothing
+    /// left to pay by this payment.
+    fn pay_by(&self) -> Option<LocalTime> {
         let OpenOrder { order, catalog, .. } = &self.open;
-        let (_, zone) = crate::trip_view::TripView::new(&order.tickets[0], catalog);
-        let checkout = self.payment().checkout();
+        let checkout = self.payment().checkout().filter(|_| matches!(self.stage, Stage::Open(_)));
         let deadline = checkout.map_or(order.pay_by, |checkout| checkout.until);
-        order.is_payable_by(self.payment()).then(|| crate::wire::LocalTime::at(deadline, zone))
+        order
+            .is_payable_by(self.payment())
+            .then(|| LocalTime::at(deadline, catalog.home_zone(order)))
+    }
+}
+
+fn status_of(stage: &Stage) -> &'static str {
+    match stage {
+        Stage::Unidentified => "unidentified",
+        Stage::Waiting => "waiting",
+        Stage::Open(_) => "open",
+        Stage::Pending => "pending",
+        Stage::Received => "received",
+        Stage::Failed => "failed",
+        Stage::Closed => "closed",
     }
 }
 

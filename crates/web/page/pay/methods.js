@@ -1,0 +1,78 @@
+// The ways to pay that work on this device.
+
+var isInWechat = /MicroMessenger/i.test(navigator.userAgent);
+var isPhone = /Mobi|Android/i.test(navigator.userAgent);
+
+/** One method of each provider: the best for this device among those that are offered.
+ * @param {string[]} offered */
+function suitableMethods(offered) {
+  // WeChat's browser opens neither Alipay nor WeChat's own H5 checkout.
+  var wechat = isInWechat ? ['wechat_jsapi', 'wechat'] : isPhone ? ['wechat_h5', 'wechat'] : ['wechat'];
+  var alipay = isInWechat ? [] : isPhone ? ['alipay_mobile', 'alipay'] : ['alipay', 'alipay_mobile'];
+  return [alipay, wechat, ['stripe'], ['shop'], ['bank'], ['test']].map(function (ranked) {
+    return ranked.filter(has.bind(null, offered))[0];
+  }).filter(Boolean);
+}
+
+/** @param {string} method */
+function methodName(method) {
+  /** @type {Words} */
+  var names = {
+    alipay: t('Alipay', '支付宝'),
+    wechat: t('WeChat Pay', '微信支付'),
+    stripe: t('Card (Stripe)', '银行卡（Stripe）'),
+    shop: t('The shop’s checkout', '商城收银台'),
+    bank: t('Bank debit', '银行代扣'),
+    cash: t('Cash', '现金'),
+    test: t('Test payment', '测试支付')
+  };
+  return names[method.split('_')[0]] || method;
+}
+
+/** @param {Order} order @param {string} method */
+function payBy(order, method) {
+  callOrder(order.order, '/confirm', { body: { method: method } }, function (/** @type {Payment} */ started) {
+    if (method !== 'test') started.pay_url += '?language=' + t('en', 'zh');
+    checkOut(order.order, started);
+  });
+}
+
+/** @param {Order} order @param {(order: Order) => void} take Shows a newer order. */
+function methodChooser(order, take) {
+  var node = el('div');
+  var offer = order.tickets[0].offer;
+  var isPurchase = order.status === 'held';
+
+  /** @param {string} method */
+  function applies(method) {
+    if (method === 'bank') return isPurchase && !order.waits_for_bank;
+    // An order in test mode has a button for that already.
+    return method !== 'test' || !isPurchase || !!order.waits_for_bank;
+  }
+  /** @param {string} method */
+  function choose(method) {
+    if (method !== 'bank') return payBy(order, method);
+    fill(node, [bankForm(order, take), button('link', t('Pay another way', '换一种方式支付'), list)]);
+    byId('holder').focus();
+  }
+  function list() {
+    var offered = session.methods[offer];
+    var methods = suitableMethods(offered).filter(applies);
+    fill(node, [
+      methods.length ? el('h2', t('Pay with', '选择支付方式')) : !testMode && el('p.card.note', offered.some(applies) ? t('This cannot be paid on this device.', '无法在此设备上支付。') : t('Ask the seller how to pay.', '请联系售票方付款。')),
+      methods.map(function (method) {
+        var needsOtherPhone = method === 'wechat' && (isPhone || isInWechat);
+        return button('primary', methodName(method) + (needsOtherPhone ? t(' (scan with another phone)', '（用另一部手机扫码）') : ''), choose.bind(null, method));
+      }),
+      isInWechat && /alipay/.test(offered.join()) && el('small', t('For Alipay, open this site in your browser and find your order there.', '如需使用支付宝，请在浏览器中打开本站并查询订单。')),
+      methods.length > 0 && el('p', el('small', t('To pay on another device, choose “Find my order” there, and give the order number and secret.', '也可在其他设备上点“查询订单”，凭订单号和订单密码支付。')))
+    ]);
+  }
+
+  if (session.methods[offer]) list();
+  else callOrder(order.order, '/choices', {}, function (/** @type {Choices} */ choices) {
+    session.methods[offer] = choices.methods;
+    list();
+  });
+  return node;
+}
