@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use onsale_engine::Command;
 use onsale_engine::catalog::Legs;
-use onsale_engine::records::{Account, Effect, PassState, Status};
+use onsale_engine::records::{Account, PassState, Status};
 use onsale_engine::stock::Crowd;
 use onsale_engine::values::{Id, Time};
 
@@ -121,11 +121,8 @@ fn money_balances(model: &Model, journal: &History) {
     };
     let paid = journal.orders.values().filter(|order| order.status == Status::Paid);
     let tickets: i64 = paid.map(total).sum();
-    let owed = model.outbox().into_iter().map(|message| match message.effect {
-        Effect::Refund { amount, .. } => amount.0,
-        Effect::CheckIdentity => 0,
-    });
-    let owed: i64 = owed.sum();
+    let refunds = journal.orders.values().flat_map(|order| order.refunds());
+    let owed: i64 = refunds.filter(|refund| refund.state.is_owed()).map(|r| r.amount.0).sum();
     assert_eq!(model.received, tickets + model.returned + owed, "money went astray");
     assert_eq!(balance(Account::Tickets), tickets, "the ledger's tickets");
     assert_eq!(balance(Account::RefundsOwed), owed, "the ledger's refunds owed");

@@ -54,6 +54,7 @@ const CASES: &[&str] = &[
     "expired",
     "paid on time",
     "paid late and seated",
+    "seated from the reserve",
     "notice repeated",
     "refund for Cancelled",
     "refund for LatePayment",

@@ -1,12 +1,12 @@
 //! A follower that has followed for long, or through half a sweep, is fit to take over.
 
+use onsale_engine::Command;
 use onsale_engine::catalog::Door;
 use onsale_engine::doors::room::{Origin, Visitor};
 use onsale_engine::records::{PassState, Status};
 use onsale_engine::values::{KeyedHash, Time};
-use onsale_engine::{Action, Command};
 
-use crate::sale::{HOLD_SECONDS, Sale, event, on};
+use crate::sale::{CANCEL, HOLD_SECONDS, Sale, event, on};
 use crate::world::{DAY, HOUR};
 
 const PASS_SECONDS: i64 = HOUR / 4;
@@ -27,7 +27,7 @@ fn a_follower_keeps_only_the_deadlines_to_come_and_meets_them_when_it_takes_over
     let mut sale = Sale::of(offers).followed();
     for round in 0..3 {
         let holds = sale.send("show", 2);
-        sale.step(&[on(holds[0].serial.0, Action::Cancel), admit(round)]);
+        sale.step(&[on(holds[0].serial.0, CANCEL), admit(round)]);
         for seconds in [HOLD_SECONDS.into(), PASS_SECONDS, HOUR] {
             sale.now = sale.now.plus(seconds);
             sale.finish_work();
@@ -37,7 +37,8 @@ fn a_follower_keeps_only_the_deadlines_to_come_and_meets_them_when_it_takes_over
 
     let (start, hold) = (sale.now, sale.send("show", 1).remove(0));
     sale.step(&[admit(7)]);
-    assert_eq!(followers_deadline(&sale), hold.pay_by);
+    let reminder = hold.pay_by.plus(-i64::from(HOLD_SECONDS / 3));
+    assert_eq!(followers_deadline(&sale), reminder);
     let mut sale = sale.hand_over();
     let mut states_after = |seconds: i64| {
         sale.now = start.plus(seconds);

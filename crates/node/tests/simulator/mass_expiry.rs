@@ -2,9 +2,9 @@
 
 use onsale_engine::Action;
 use onsale_engine::catalog::{Door, Event};
-use onsale_engine::records::{Method, RefundReason, Status};
+use onsale_engine::records::{RefundReason, Status};
 
-use crate::sale::{HOLD_SECONDS, Sale, event, on};
+use crate::sale::{CONFIRM, HOLD_SECONDS, RECEIVE, Sale, event, on};
 use crate::world::START;
 
 const HOLDS: u32 = 7000;
@@ -33,16 +33,16 @@ fn interrupt_a_mass_expiry(set_up: fn(Sale) -> Sale) {
     let middle = u64::from(HOLDS / 2);
     sale.send("show", HOLDS);
     sale.now = due.plus(-1);
-    sale.step(&[on(middle, Action::Confirm(Method::Test))]);
+    sale.step(&[on(middle, CONFIRM)]);
     assert_eq!(held(&sale), HOLDS);
 
     sale.now = due;
-    let payment = on(middle, Action::Receive { attempt: 0, amount: None });
+    let payment = on(middle, RECEIVE);
     let answers = sale.step(&[payment, on(middle + 1, Action::Look)]);
     let orders: Vec<_> = answers.into_iter().map(|answer| answer.into_order().order).collect();
     assert!(held(&sale) > HOLDS / 2, "the first slice should not have reached these orders");
     assert_eq!([orders[0].status, orders[1].status], [Status::Expired; 2]);
-    assert_eq!(orders[0].payments[0].refund.unwrap().reason, RefundReason::LatePayment);
+    assert_eq!(orders[0].payments[0].refunds.first().unwrap().reason, RefundReason::LatePayment);
     assert_eq!(sale.findings(), [""; 0], "a backlog is no fault");
 
     let mut sale = sale.interrupt();

@@ -1,12 +1,12 @@
 //! The audit finds one person on two sellers' trains, once the server has had time to flag it.
 
 use onsale_engine::catalog::{Access, Capacity, Catalog, Door};
-use onsale_engine::records::{Batch, BatchWriter, Method, Record, Status, encode_versioned};
+use onsale_engine::records::{Batch, BatchWriter, Record, Status, encode_versioned};
 use onsale_engine::values::{Id, KeyedHash, OrderNumber, Serial};
 use onsale_engine::{Action, Command, Route};
 
 use crate::dice::Dice;
-use crate::sale::{HOLD_SECONDS, Sale, event, on, pause};
+use crate::sale::{CONFIRM, HOLD_SECONDS, RECEIVE, Sale, event, on, pause};
 use crate::workload::run_id;
 use crate::world::{self, DAY, HOUR, START};
 
@@ -39,13 +39,13 @@ fn book(sale: &mut Sale, person: u64, [from, to]: [&str; 2]) -> u64 {
 }
 
 fn pay(sale: &mut Sale, serial: u64) -> u64 {
-    sale.step(&[on(serial, Action::Confirm(Method::Test))]);
+    sale.step(&[on(serial, CONFIRM)]);
     receive(sale, serial);
     serial
 }
 
 fn receive(sale: &mut Sale, serial: u64) {
-    sale.step(&[on(serial, Action::Receive { attempt: 0, amount: None })]);
+    sale.step(&[on(serial, RECEIVE)]);
     assert_eq!(sale.order(serial).status, Status::Paid);
 }
 
@@ -70,7 +70,7 @@ fn an_overlap_between_sellers_is_a_fault_once_both_have_gone_on_selling_without_
     buy(&mut north, changer, ["s0", "s3"]);
     buy(&mut south, changer, ["s3", "s4"]);
     let unpaid = book(&mut north, late_payer, ["s0", "s4"]);
-    north.step(&[on(unpaid, Action::Confirm(Method::Test)), pause("rail", true)]);
+    north.step(&[on(unpaid, CONFIRM), pause("rail", true)]);
     let queued = book(&mut north, queuer, ["s0", "s4"]);
     for person in [late_payer, queuer] {
         buy(&mut south, person, ["s0", "s4"]);

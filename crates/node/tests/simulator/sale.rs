@@ -5,9 +5,12 @@ use std::rc::Rc;
 use onsale_engine::catalog::{Capacity, Catalog, Door, Event, Fare, Moment, Terms};
 use onsale_engine::doors::Applicant;
 use onsale_engine::people::Limits;
-use onsale_engine::records::{EntryCode, FormKeys, Order};
+use onsale_engine::records::{EntryCode, FormKeys, Method, Order};
 use onsale_engine::values::{KeyedHash, Serial, Time};
-use onsale_engine::{Action, Actor, Command, Form, Outcome, StaffChange, Target, Wish};
+use onsale_engine::{
+    Action, Actor, Cancellation, Command, Form, Outcome, RefundNews, StaffChange, Taken, Target,
+    Wish,
+};
 use onsale_store::{Seller, Store};
 use tempfile::TempDir;
 
@@ -20,6 +23,21 @@ use crate::world::{self, DAY, START};
 pub const HOLD_SECONDS: u32 = 600;
 pub const DRAW_CLOSES: Time = Time(START.0 + 60);
 pub const DRAW: Door = Door::Draw { closes: Moment::At(DRAW_CLOSES), drand: false };
+
+pub const CONFIRM: Action = Action::Confirm { method: Method::Test, payer: None };
+pub const RECEIVE: Action = receive(0);
+pub const CANCEL: Action =
+    Action::Cancel(Cancellation { tickets: None, most_fee: None, waives_fee: false });
+
+/// The money of a payment has come, as it was asked for.
+pub const fn receive(attempt: u8) -> Action {
+    Action::Receive { attempt, taken: Taken { amount: None, currency: None, reference: None } }
+}
+
+/// The first refund out of a payment is back.
+pub fn refund_returned(attempt: u8) -> Action {
+    Action::Refund { attempt, refund: (0, 0), news: RefundNews::Returned }
+}
 
 pub fn event(id: &str, door: Door, places: u32) -> Event {
     let mut event = world::event(&mut Dice::new(0), 0, START);

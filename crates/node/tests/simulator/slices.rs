@@ -2,12 +2,11 @@
 
 use std::convert::identity;
 
-use onsale_engine::Action;
 use onsale_engine::catalog::Door;
 use onsale_engine::doors::lottery::{ListHasher, Lots};
 use onsale_engine::records::{Cause, Draw, Status};
 
-use crate::sale::{DRAW, DRAW_CLOSES, Sale, event, on, pause};
+use crate::sale::{CANCEL, DRAW, DRAW_CLOSES, Sale, event, on, pause};
 
 /// The most decisions that one step may make.
 const SLICE: u32 = 3000;
@@ -54,7 +53,7 @@ fn interrupt_a_draw(set_up: fn(Sale) -> Sale) {
         if after.decided > PLACES && cancelled.is_none() {
             let winner = (1..).find(|&serial| sale.order(serial).status == Status::Held).unwrap();
             assert_eq!(sale.findings(), [""; 0], "half a draw is no fault");
-            sale.step(&[on(winner, Action::Cancel)]);
+            sale.step(&[on(winner, CANCEL)]);
             cancelled = Some(winner);
         }
         if after != before {

@@ -5,15 +5,12 @@ use onsale_engine::catalog::{
 };
 use onsale_engine::doors::Applicant;
 use onsale_engine::doors::room::JoinsBy;
-use onsale_engine::records::{Cause, Channel, Method, Status};
+use onsale_engine::records::{Cause, Channel, Status};
 use onsale_engine::values::KeyedHash;
-use onsale_engine::{Action, Command, Denial, Refusal};
+use onsale_engine::{Command, Denial, Refusal};
 
-use crate::sale::{DRAW, DRAW_CLOSES, HOLD_SECONDS, Sale, event, on, pause};
+use crate::sale::{CONFIRM, DRAW, DRAW_CLOSES, HOLD_SECONDS, RECEIVE, Sale, event, on, pause};
 use crate::world::{DAY, HOUR, START};
-
-const CONFIRM: Action = Action::Confirm(Method::Test);
-const RECEIVE: Action = Action::Receive { attempt: 0, amount: None };
 
 fn drawn(show: Event, entries: u32) -> Sale {
     let mut sale = Sale::of(vec![show]);

@@ -3,8 +3,8 @@
 use onsale_engine::catalog::{Allotment, Door, IdentifyBy, Wave};
 use onsale_engine::doors::Applicant;
 use onsale_engine::records::{
-    Batch, BatchWriter, Channel, Check, Digest, Draw, DrawPage, DrawResults, Effect, EntryCode,
-    Extra, Fact, FactKind, Message, Order, Pass, PassState, Record, Status, encode_versioned,
+    Batch, BatchWriter, Channel, Check, Digest, Draw, DrawPage, DrawResults, EntryCode, Extra,
+    Fact, FactKind, Order, Pass, PassState, Record, Status, encode_versioned,
 };
 use onsale_engine::values::{KeyedHash, Serial};
 
@@ -174,7 +174,6 @@ fn broken_limits_are_found() {
 
 #[test]
 fn orders_in_impossible_states_are_found() {
-    let check = |serial| Message { order: Serial(serial), effect: Effect::CheckIdentity };
     finds("has a seat", |f| {
         f.order(f.ranked(3), |order| order.tickets[0].claims[0].seat = Some("1A".into()))
     });
@@ -182,8 +181,6 @@ fn orders_in_impossible_states_are_found() {
     finds("has not ended", |f| f.batch.push(&Record::Retired(Serial(f.ranked(3)))));
     finds("should have ended", |f| f.order(f.ranked(3), |order| order.pay_by = DRAW_CLOSES));
     finds("hashes of its people", |f| f.order(f.ranked(3), |order| order.status = Status::Refused));
-    finds("not in the outbox", |f| f.batch.push(&Record::Sent(check(5))));
-    finds("is not pending", |f| f.batch.push(&Record::Outgoing(check(1))));
     finds("but stands", |f| f.order(1, |order| extra(order).check = Some(Check::Failed)));
 }
 

@@ -39,6 +39,7 @@ pub fn terms(dice: &mut Dice, now: Option<Time>) -> Terms {
         admission: rules::admission(dice, now),
         caps: rules::caps(dice),
         wholesale: rules::wholesale(dice),
+        money: Default::default(),
         currency: Currency::from_code("CNY").unwrap(),
         hold_seconds: dice.pick(&[60, 600, 1800, 7200]),
         per_person: dice.pick(&[1, 2, 4, 8]),

@@ -11,6 +11,7 @@ use super::{Listing, Model, Span};
 use crate::world;
 
 /// A class of an offer, between two calls.
+#[derive(Clone)]
 pub struct Choice<'a> {
     pub offer: Id,
     pub listing: Listing<'a>,
@@ -88,6 +89,17 @@ impl Model {
         catalog: &'a Catalog,
         order: &Order,
     ) -> Result<Choice<'a>, Refusal> {
+        let choice = self.find_again(catalog, order)?;
+        self.check_stock(&choice)?;
+        Ok(choice)
+    }
+
+    /// With or without stock.
+    pub(super) fn find_again<'a>(
+        &self,
+        catalog: &'a Catalog,
+        order: &Order,
+    ) -> Result<Choice<'a>, Refusal> {
         let choice =
             Choice::of(catalog, order).filter(|choice| choice.listing.serves(&choice.span));
         let mut choice = choice.ok_or(Refusal::NotOnSale { opens_at: None })?;
@@ -97,7 +109,6 @@ impl Model {
         if came_by_allotment && choice.allotment.is_none() && choice.listing.needs_code(self.now) {
             return Err(Refusal::NotOnSale { opens_at: None });
         }
-        self.check_stock(&choice)?;
         Ok(choice)
     }
 }

@@ -1,7 +1,7 @@
 //! How orders end unasked: by time, by a failed identity check, or displaced.
 
 use onsale_engine::Outcome;
-use onsale_engine::records::{Cause, Check, Order, RefundReason, Status};
+use onsale_engine::records::{Cause, Check, End, Order, RefundReason, Status, TicketState};
 use onsale_engine::values::{Id, KeyedHash};
 
 use super::limits::strike;
@@ -54,10 +54,13 @@ impl Model {
     /// For good, with a refund of what was kept.
     pub(super) fn end(&mut self, order: &mut Order, status: Status) {
         for payment in &mut order.payments {
-            if payment.received.is_some() && payment.refund.is_none() {
+            if payment.receipt.is_some() && payment.refunds.is_empty() {
                 self.owe(payment, RefundReason::Cancelled);
                 order.entries += 1;
             }
+        }
+        for ticket in order.tickets.iter_mut().filter(|t| t.state == TicketState::Valid) {
+            ticket.extra.get_or_insert_default().end = Some(End::Refunded);
         }
         if order.extra().check == Some(Check::Pending) {
             extra(order).check = None;

@@ -1,6 +1,8 @@
 //! Predicts what payments, cancellations and refunds do to an order.
 
-use onsale_engine::records::{Channel, Method, Order, Payment, Refund, RefundReason, Status};
+use onsale_engine::records::{
+    Channel, Method, Order, Payment, Phase, Refund, RefundReason, RefundState, Status,
+};
 use onsale_engine::values::Amount;
 use onsale_engine::{Action, Actor, Outcome, Refusal, Target};
 
@@ -21,6 +23,7 @@ pub fn may_open(actor: Actor, order: &Order) -> bool {
             (order.channel, order.keys.network) == (Channel::Institution, key)
         }
         Actor::Clerk | Actor::Staff | Actor::Provider => true,
+        Actor::Notice { .. } => unreachable!("only the market has notices"),
     }
 }
 
@@ -29,7 +32,7 @@ impl Model {
         &mut self,
         target: Target,
         actor: Actor,
-        action: Action,
+        action: &Action,
         journal: &History,
     ) -> Answer {
         let index = match target {
@@ -47,16 +50,17 @@ impl Model {
         self.orders[index].in_memory = true;
 
         let mut order = self.orders[index].order.clone();
-        match action {
+        match *action {
             Action::FlagConflict => extra(&mut order).has_conflict = true,
             Action::Look => {}
             Action::IdentityChecked { passed } => self.identity_checked(&mut order, passed),
-            Action::Confirm(method) => self.confirm(&mut order, method, actor, journal)?,
-            Action::Cancel => self.cancel(&mut order, actor)?,
-            Action::Receive { attempt, amount } => {
-                self.receive(&mut order, attempt.into(), amount, journal)?;
+            Action::Confirm { method, .. } => self.confirm(&mut order, method, actor, journal)?,
+            Action::Cancel(_) => self.cancel(&mut order, actor)?,
+            Action::Receive { attempt, ref taken } => {
+                self.receive(&mut order, attempt.into(), taken.amount, journal)?;
             }
-            Action::RefundReturned { attempt } => self.return_refund(&mut order, attempt.into())?,
+            Action::Refund { attempt, .. } => self.return_refund(&mut order, attempt.into())?,
+            _ => unreachable!("only the market sends {action:?}"),
         }
         self.store(order);
         Ok(Outcome::Order(self.stored(&self.orders[index])))
@@ -90,7 +94,7 @@ impl Model {
         if attempt == MOST_PAYMENTS {
             return Err(Refusal::TooManyPayments);
         }
-        order.payments.push(Payment { method, received: None, refund: None });
+        order.payments.push(Payment::new(method, Amount(total(order)), 0));
         self.coverage.note_if(is_cash, "hold paid in cash");
         if is_cash { self.receive(order, attempt, None, journal) } else { Ok(()) }
     }
@@ -108,7 +112,7 @@ impl Model {
             self.end(order, Status::Cancelled);
         }
         let is_cash_owed =
-            |p: &Payment| p.method == Method::Cash && p.refund.is_some_and(|r| !r.returned);
+            |p: &Payment| p.method == Method::Cash && p.refunds.iter().any(|r| r.state.is_owed());
         if let (Actor::Clerk, Some(attempt)) = (actor, order.payments.iter().position(is_cash_owed))
         {
             self.coverage.note("cash handed back");
@@ -129,8 +133,10 @@ impl Model {
             return Ok(());
         }
         let amount = amount.unwrap_or(Amount(total(order)));
-        order.payments[attempt].received = Some(amount);
-        order.entries += 1;
+        let payment = &mut order.payments[attempt];
+        (payment.received, payment.received_at) = (Some(amount), Some(self.now));
+        payment.phase = Phase::Closed;
+        order.entries += u16::from(amount.0 > 0);
         self.received += amount.0;
 
         if order.status == Status::Held && self.has_left(order) {
@@ -147,6 +153,8 @@ impl Model {
                 "paid late and seated"
             });
             set_status(order, Status::Paid);
+            self.receipts += 1;
+            order.payments[attempt].receipt = Some(self.receipts);
             return Ok(());
         }
         let reason = match was {
@@ -159,15 +167,17 @@ impl Model {
     }
 
     pub(super) fn owe(&mut self, payment: &mut Payment, reason: RefundReason) {
-        payment.refund = payment.received.map(|amount| Refund { amount, reason, returned: false });
+        let amount = payment.received.filter(|amount| amount.0 > 0);
+        payment.refunds.extend(amount.map(|amount| Refund::new(amount, reason, self.now)));
         self.coverage.note(&format!("refund for {reason:?}"));
     }
 
     fn return_refund(&mut self, order: &mut Order, attempt: usize) -> Result<(), Refusal> {
-        let refund = order.payments.get_mut(attempt).and_then(|payment| payment.refund.as_mut());
+        let refund =
+            order.payments.get_mut(attempt).and_then(|payment| payment.refunds.first_mut());
         let refund = refund.ok_or(Refusal::UnknownPayment)?;
-        if !refund.returned {
-            refund.returned = true;
+        if refund.state == RefundState::Owed {
+            (refund.state, refund.at) = (RefundState::Returned, self.now);
             order.entries += 1;
             self.returned += refund.amount.0;
             self.coverage.note("refund returned");

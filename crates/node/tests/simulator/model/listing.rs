@@ -19,6 +19,7 @@ pub fn overlap(a: &Span, b: &Span) -> bool {
     a.start < b.end && b.start < a.end
 }
 
+#[derive(Clone)]
 pub struct Listing<'a> {
     pub terms: &'a Terms,
     pub classes: &'a [Class],
@@ -29,6 +30,7 @@ pub struct Listing<'a> {
     event_times: (Time, Time),
 }
 
+#[derive(Clone)]
 pub struct Run<'a> {
     pub train: &'a Train,
     pub stops: &'a [Stop],

@@ -3,6 +3,9 @@
 //!
 //! Three things are the engine's to choose, and the model only judges them: which seats a group
 //! gets, which of a step's draws goes first, and when a finished order leaves memory.
+//!
+//! Of money it knows whole orders that are paid in cash or by the test method. The rest is checked
+//! in `market`.
 
 mod catalog;
 mod choice;
@@ -28,7 +31,7 @@ use std::sync::Arc;
 use onsale_engine::catalog::Catalog;
 use onsale_engine::people::Limits;
 use onsale_engine::records::{
-    Channel, Check, Draw, Effect, Extra, KeyHolder, Message, Order, Pass, Status, Ticket,
+    Channel, Check, Destination, Draw, Extra, KeyHolder, Message, Order, Pass, Status, Ticket,
     TicketState,
 };
 use onsale_engine::values::{Id, KeyedHash, Serial, Time};
@@ -65,6 +68,7 @@ pub struct Model {
     /// All that the provider has reported as taken, and as given back.
     pub received: i64,
     pub returned: i64,
+    pub receipts: u64,
     /// The classes of finished offers that a catalog has left without room for their tickets.
     /// Their counts mean nothing any more.
     pub outgrown: BTreeSet<(Id, Id)>,
@@ -129,7 +133,7 @@ impl Model {
                 Ok(Outcome::Many(forms.iter().map(|form| self.place(form, journal)).collect()))
             }
             Command::OnOrder { target, actor, action } => {
-                self.act(*target, *actor, *action, journal)
+                self.act(*target, *actor, action, journal)
             }
             Command::Find { document, buyer } => Ok(self.find(*document, *buyer)),
             Command::Admit { offer, visitor, percent } => {
@@ -140,16 +144,23 @@ impl Model {
                 Ok(self.displace(*person, offer.as_ref(), *own_secret))
             }
             Command::Change(change) => self.change(change),
-            Command::ReadOutbox { destination, after } => {
+            Command::ReadOutbox { destination, after, most } => {
                 let mut lane = self.outbox();
                 lane.retain(|message| {
-                    message.destination() == *destination && message.order > *after
+                    message.destination == *destination && Some(*message) > *after
                 });
-                Ok(Outcome::Outbox(lane))
+                lane.sort();
+                lane.truncate(*most as usize);
+                let with_order =
+                    |m: Message| (m, self.stored(&self.orders[m.order.0 as usize - 1]));
+                Ok(Outcome::Outbox(lane.into_iter().map(with_order).collect()))
             }
             Command::ChangeCatalog { catalog, replaces_version, blob } => {
                 self.change_catalog(catalog, *replaces_version, *blob, journal, told);
                 return self.serve_lines(journal);
+            }
+            Command::Many(_) | Command::FillBatch(_) | Command::CallOffProgress(_) => {
+                unreachable!("only the market sends {command:?}")
             }
             Command::KeepTime => return assert_eq!(journal.time, self.now, "time was not kept"),
         };
@@ -219,11 +230,19 @@ impl Model {
 
 fn messages(order: &Order) -> Vec<Message> {
     let refunds = order.payments.iter().zip(0..).filter_map(|(payment, attempt)| {
-        let amount = payment.refund.filter(|refund| !refund.returned)?.amount;
-        Some(Effect::Refund { attempt, method: payment.method, amount })
+        let due = payment.refunds.first().filter(|refund| refund.state.is_owed())?.at;
+        Some((Destination::Refunds(payment.method.provider()), due, Some(attempt)))
     });
-    let check = (order.extra().check == Some(Check::Pending)).then_some(Effect::CheckIdentity);
-    refunds.chain(check).map(|effect| Message { order: order.serial, effect }).collect()
+    let is_checked = order.extra().check == Some(Check::Pending);
+    let check = is_checked.then_some((Destination::IdentityService, order.placed_at, None));
+    let message = |(destination, due, attempt): (_, _, Option<u8>)| Message {
+        destination,
+        due,
+        order: order.serial,
+        attempt,
+        refund: attempt.and(Some(0)),
+    };
+    refunds.chain(check).map(message).collect()
 }
 
 fn is_public(channel: Channel) -> bool {

@@ -39,7 +39,7 @@ impl Model {
         self.coverage.note(if total(&order) == 0 { "placed for free" } else { "placed" });
         self.coverage.note_if(form.wish.fares.contains(&Fare::Student), "placed at a reduced fare");
         if let Some(method) = form.pay.filter(|_| order.status == Status::Held) {
-            order.payments.push(Payment { method, received: None, refund: None });
+            order.payments.push(Payment::new(method, Amount(total(&order)), 0));
             if method == Method::Cash {
                 self.coverage.note("sold for cash");
                 self.receive(&mut order, 0, None, journal)?;
@@ -142,6 +142,7 @@ impl Model {
             code_version: 0,
             claims: Vec::new(),
             journey: None,
+            extra: None,
         };
         Order {
             serial: Serial(self.orders.len() as u64 + 1),
@@ -155,6 +156,7 @@ impl Model {
             entries: 0,
             channel: form.applicant.channel,
             extra: None,
+            bill: None,
         }
     }
 

@@ -6,7 +6,7 @@ use onsale_engine::stock::Way;
 use onsale_engine::values::Id;
 
 use super::choice::Choice;
-use super::stock::{CLOSENESS, Stock, best_closeness, seat_of};
+use super::stock::{CLOSENESS, RESERVE, Stock, best_closeness, seat_of};
 use super::{Model, Span, set_status, total};
 use crate::journal::History;
 
@@ -42,21 +42,38 @@ impl Model {
         Ok(())
     }
 
-    /// A late payer is seated if a newcomer with the same wish would be, or a pause is all that
-    /// stands in the way.
+    /// A late payer gets the places that a newcomer would, were there no pause, and the rest from
+    /// the reserve.
     pub(super) fn seat_again(&mut self, order: &mut Order, journal: &History) -> Option<()> {
         let catalog = self.catalog.clone();
-        let choice = self.choose_again(&catalog, order).ok()?;
-        let is_behind = match self.way(&choice).ok()? {
-            Way::Enter => true,
-            Way::Queue => self.queue(&choice.offer).len() + self.waiting(&choice.offer).len() > 0,
-            Way::Decide => self.check_line(&choice).is_err(),
-        };
+        let choice = self.find_again(&catalog, order).ok()?;
+        let is_free = |&people: &usize| self.is_free_for(&Choice { people, ..choice.clone() });
+        let from_stock = (1..=choice.people).rfind(is_free).unwrap_or(0);
         let is_used_up =
             order.extra().uses.iter().any(|u| !u.lasting && self.count_uses(u.key) >= u.most);
-        self.coverage.note_if(is_behind, "late payer behind others");
         self.check_people(&choice, order, None).ok()?;
-        (!is_behind && !is_used_up).then(|| self.seat(order, &choice, journal))
+        if is_used_up
+            || !self.stock_for(&choice).fits_with_reserve(&choice.span, choice.people, from_stock)
+        {
+            return None;
+        }
+        self.seat(order, &choice, journal);
+        for ticket in &mut order.tickets[from_stock..] {
+            ticket.claims[0].allotment = Some(RESERVE.into());
+            self.coverage.note("seated from the reserve");
+        }
+        Some(())
+    }
+
+    fn is_free_for(&mut self, choice: &Choice) -> bool {
+        let Ok(way) = self.check_stock(choice).and(self.way(choice)) else { return false };
+        let is_behind = match way {
+            Way::Enter => true,
+            Way::Queue => self.queue(&choice.offer).len() + self.waiting(&choice.offer).len() > 0,
+            Way::Decide => self.check_line(choice).is_err(),
+        };
+        self.coverage.note_if(is_behind, "late payer behind others");
+        !is_behind
     }
 
     fn seat(&mut self, order: &mut Order, choice: &Choice, journal: &History) {

@@ -37,7 +37,8 @@ impl Model {
         }
         let is_to_come = |at: Option<Moment>| at.is_none_or(|at| self.now < listing.time_of(at));
         waves.retain(|wave| is_to_come(wave.at));
-        stock.withheld = (reserve + waves.iter().map(|wave| wave.size).sum::<u32>()) as usize;
+        stock.in_waves = waves.iter().map(|wave| wave.size as usize).sum();
+        stock.reserve = reserve as usize;
         stock.next_wave = waves.iter().filter_map(|wave| Some(listing.time_of(wave.at?))).min();
         let allotments = class.held_back.allotments.iter().filter(|a| is_to_come(a.until));
         stock.allotments = allotments.map(|a| (a.institution.clone(), a.size as usize)).collect();
@@ -57,6 +58,9 @@ impl Model {
                     Release::Reserve(_) => "reserve released",
                 });
                 self.releases.push((target, class, what));
+            }
+            StaffChange::CallOff(_) | StaffChange::MoveCursor { .. } => {
+                unreachable!("only the market sends {change:?}")
             }
             StaffChange::IssueKey(holder) => drop(self.keys.insert(holder.name.clone(), holder)),
             StaffChange::RevokeKey(name) => {

@@ -11,6 +11,9 @@ use onsale_engine::values::{Id, Time};
 use super::{Listing, Model, Span, overlap};
 use crate::world;
 
+/// What the claims on the reserve have for an institution.
+pub const RESERVE: &str = "(reserve)";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Seat {
     pub label: Id,
@@ -73,8 +76,8 @@ pub struct Stock {
     pub size: usize,
     pub seats: Option<Vec<Seat>>,
     pub taken: Vec<Taken>,
-    /// In waves and the reserve.
-    pub withheld: usize,
+    pub in_waves: usize,
+    pub reserve: usize,
     pub next_wave: Option<Time>,
     pub allotments: Vec<(Id, usize)>,
 }
@@ -126,15 +129,22 @@ impl Stock {
             && people <= self.free(span)
     }
 
+    /// Whether `people` fit, if all but `from_stock` of them come from the reserve.
+    pub fn fits_with_reserve(&self, span: &Span, people: usize, from_stock: usize) -> bool {
+        let used = self.allotted(&RESERVE.into(), span).into_iter().max().unwrap();
+        people - from_stock <= self.reserve.saturating_sub(used) && people <= self.free(span)
+    }
+
     pub fn available(&self, span: &Span) -> usize {
         self.free(span).saturating_sub(self.kept(span))
     }
 
     pub fn kept(&self, span: &Span) -> usize {
-        let unused = self.allotments.iter().map(|(name, size)| {
+        let reserve = (RESERVE.into(), self.reserve);
+        let unused = self.allotments.iter().chain([&reserve]).map(|(name, size)| {
             size.saturating_sub(self.allotted(name, span).into_iter().min().unwrap())
         });
-        self.withheld + unused.sum::<usize>()
+        self.in_waves + unused.sum::<usize>()
     }
 
     pub fn sold_out(&self, span: &Span) -> Refusal {

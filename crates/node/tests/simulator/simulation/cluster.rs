@@ -37,6 +37,10 @@ impl Simulation {
             let (case, told) = (self.model.readable(command), engine.read(command));
             assert_eq!(engine.can_read(command), case.is_some(), "whether it reads {command:?}");
             match case {
+                // Whoever works on a lane needs the writer's, though any engine can list its own.
+                None if matches!(command, Command::ReadOutbox { .. }) => {
+                    self.model.judge_read(command, *time, &self.journal, &told);
+                }
                 None => assert_eq!(told, Err(Refusal::TryAgain), "it answered {command:?}"),
                 Some(case) => {
                     self.model.judge_read(command, *time, &self.journal, &told);

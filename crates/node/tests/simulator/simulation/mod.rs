@@ -3,8 +3,8 @@
 mod cluster;
 
 use onsale_engine::people::Limits;
-use onsale_engine::records::{Draw, Effect, Status};
-use onsale_engine::values::{Serial, Time};
+use onsale_engine::records::{Draw, Status};
+use onsale_engine::values::Time;
 use onsale_engine::{Action, Actor, Command, Target};
 use tempfile::TempDir;
 
@@ -13,6 +13,7 @@ use crate::dice::Dice;
 use crate::follower::Follower;
 use crate::journal::{Fault, History};
 use crate::model::Model;
+use crate::sale::refund_returned;
 use crate::server::Server;
 use crate::workload::{DESTINATIONS, Workload};
 use crate::world::{self, DAY, HOUR};
@@ -209,8 +210,11 @@ impl Simulation {
             action: Action::Look,
         };
         let looks = self.journal.orders.keys().map(look);
-        let reads =
-            DESTINATIONS.map(|destination| Command::ReadOutbox { destination, after: Serial(0) });
+        let reads = DESTINATIONS.map(|destination| Command::ReadOutbox {
+            destination,
+            after: None,
+            most: u32::MAX,
+        });
         let commands: Vec<_> = looks.chain(reads).collect();
         self.step(&commands, None)
     }
@@ -235,10 +239,8 @@ impl Simulation {
     fn wind_down(mut self) -> Coverage {
         self.audit();
         let confirmations = self.model.outbox().into_iter().map(|message| {
-            let action = match message.effect {
-                Effect::Refund { attempt, .. } => Action::RefundReturned { attempt },
-                Effect::CheckIdentity => Action::IdentityChecked { passed: true },
-            };
+            let action =
+                message.attempt.map_or(Action::IdentityChecked { passed: true }, refund_returned);
             Command::OnOrder {
                 target: Target::Serial(message.order),
                 actor: Actor::Provider,

@@ -2,11 +2,12 @@
 
 use onsale_engine::records::{Method, Order, Status};
 use onsale_engine::values::{Amount, KeyedHash, Serial};
-use onsale_engine::{Action, Actor, Buyer, Command, Target};
+use onsale_engine::{Action, Actor, Buyer, Command, Taken, Target};
 
 use super::{Workload, contested, doors};
 use crate::dice::Dice;
 use crate::model::Model;
+use crate::sale::{CANCEL, CONFIRM, refund_returned};
 
 impl Workload {
     pub(super) fn on_order(&self, dice: &mut Dice, model: &Model) -> Command {
@@ -19,8 +20,8 @@ impl Workload {
         };
         let action = action(dice, order);
         let actor = match action {
-            Action::Receive { .. } | Action::RefundReturned { .. } => Actor::Provider,
-            Action::Confirm(Method::Cash) if dice.percent(90) => Actor::Clerk,
+            Action::Receive { .. } | Action::Refund { .. } => Actor::Provider,
+            Action::Confirm { method: Method::Cash, .. } if dice.percent(90) => Actor::Clerk,
             _ if dice.percent(25) => dice.pick(&[Actor::Staff, Actor::Clerk]),
             _ if order.channel.has_key() && dice.percent(60) => {
                 dice.pick(&[Actor::Clerk, Actor::Institution(doors::key_hash("school"))])
@@ -48,20 +49,20 @@ fn action(dice: &mut Dice, order: &Order) -> Action {
     let attempts = order.payments.len() as u8;
     let choices = attempts.max(1) + u8::from(dice.percent(3));
     let attempt = dice.within(0..choices);
-    let owes = order.payments.iter().any(|p| p.refund.is_some_and(|refund| !refund.returned));
+    let owes = order.refunds().any(|refund| refund.state.is_owed());
     match dice.within(0..100) {
-        0..60 if order.status == Status::Held && attempts == 0 => Action::Confirm(Method::Test),
+        0..60 if order.status == Status::Held && attempts == 0 => CONFIRM,
         0..25 if order.status == Status::Held => {
-            Action::Confirm(dice.pick(&[Method::Test, Method::Cash]))
+            Action::Confirm { method: dice.pick(&[Method::Test, Method::Cash]), payer: None }
         }
-        0..50 if owes => Action::RefundReturned { attempt },
+        0..50 if owes => refund_returned(attempt),
         0..75 if attempts > 0 => {
             let amount = dice.percent(12).then(|| Amount(dice.within(0..9_000)));
-            Action::Receive { attempt, amount }
+            Action::Receive { attempt, taken: Taken { amount, ..Taken::default() } }
         }
         0..78 => Action::Look,
-        78..83 => Action::Confirm(Method::Test),
-        83..87 => Action::RefundReturned { attempt },
-        _ => Action::Cancel,
+        78..83 => CONFIRM,
+        83..87 => refund_returned(attempt),
+        _ => CANCEL,
     }
 }

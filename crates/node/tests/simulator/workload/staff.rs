@@ -1,7 +1,7 @@
 //! What staff, drand and the identity service send.
 
-use onsale_engine::records::{Destination, Effect, KeyHolder, Method};
-use onsale_engine::values::{Id, Serial};
+use onsale_engine::records::{Destination, KeyHolder, Provider};
+use onsale_engine::values::Id;
 use onsale_engine::{Action, Actor, Command, Release, StaffChange, Target};
 
 use super::Workload;
@@ -10,8 +10,8 @@ use crate::model::Model;
 use crate::rules::{INSTITUTIONS, WAVES};
 
 pub const DESTINATIONS: [Destination; 3] = [
-    Destination::Refunds(Method::Test),
-    Destination::Refunds(Method::Cash),
+    Destination::Refunds(Provider::Test),
+    Destination::Refunds(Provider::Cash),
     Destination::IdentityService,
 ];
 
@@ -63,7 +63,7 @@ pub fn service_command(dice: &mut Dice, model: &Model) -> Command {
     let awaited: Vec<_> =
         draws.filter_map(|draw| Some((&draw.offer, draw.awaited_round()?))).collect();
     let mut checks = model.outbox();
-    checks.retain(|message| message.effect == Effect::CheckIdentity);
+    checks.retain(|message| message.destination == Destination::IdentityService);
     if !awaited.is_empty() && dice.percent(60) {
         let (offer, round) = dice.pick(&awaited);
         let (round, signature) = (round + u64::from(dice.percent(10)), dice.hash().to_le_bytes());
@@ -73,7 +73,9 @@ pub fn service_command(dice: &mut Dice, model: &Model) -> Command {
         let action = Action::IdentityChecked { passed: dice.percent(55) };
         Command::OnOrder { target, actor: Actor::Provider, action }
     } else {
-        let after = Serial(dice.within(0..model.orders.len() as u64));
-        Command::ReadOutbox { destination: dice.pick(&DESTINATIONS), after }
+        let (destination, mut lane) = (dice.pick(&DESTINATIONS), model.outbox());
+        lane.retain(|message| message.destination == destination);
+        let after = (!lane.is_empty() && dice.percent(60)).then(|| dice.pick(&lane));
+        Command::ReadOutbox { destination, after, most: dice.pick(&[2, 1000]) }
     }
 }
