@@ -30,6 +30,7 @@ mod payments;
 mod personal;
 mod place;
 mod quiz;
+mod reconcile;
 mod reports;
 mod rivals;
 mod room;
@@ -70,6 +71,9 @@ pub use payments::{Payer, ShopAccess, Stage, pay_path};
 pub use personal::{Attendee, Contact, Document, Language, Personal, Sex};
 pub use place::{Doubt, Placed, Prepared, Sender, Unplaced};
 pub use quiz::Asked;
+pub use reconcile::{
+    Difference, DifferenceKind, ReconcileError, Reconciled, Stated, StatedAt, StatementFile,
+};
 pub use reports::Reports;
 pub use room::{Joiner, Turn, TurnState};
 pub use seller::{SellerHandle, View, Watch};

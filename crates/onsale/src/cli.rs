@@ -89,6 +89,8 @@ pub enum Command {
     Export(crate::export::Export),
     /// Recheck stock and money from what is stored; a server may be running
     Audit(Place),
+    /// Compare the ledger with each provider's records, and list every difference as CSV
+    Reconcile(crate::reconcile::Reconcile),
     /// Copy an embedded store, without its master key; a server may be running
     Backup(Backup),
     /// Make a store of a backup, in a new or empty folder

@@ -8,6 +8,7 @@ mod config;
 mod demo;
 mod export;
 mod log;
+mod reconcile;
 mod redact;
 mod refunds;
 mod remote;
@@ -48,6 +49,7 @@ fn main() -> ExitCode {
         Command::Rehearse { server, options } => remote::admin_token()
             .and_then(|token| onsale_rehearse::run(options, &server.url, &token)),
         Command::Audit(place) => place.location().and_then(audit::run),
+        Command::Reconcile(options) => reconcile::run(options),
         Command::Backup(options) => transfer::backup(options),
         Command::Restore(options) => transfer::restore(options),
         Command::Migrate(options) => transfer::migrate(options),

@@ -11,7 +11,7 @@ pub fn post(server: &Server, path: &str, body: &Value) -> Result<Value> {
     Ok(send(server, request(server, Method::POST, path)?.json(body))?.json()?)
 }
 
-pub pub fn text(value: &Value) -> &str {
+pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 

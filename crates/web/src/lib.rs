@@ -21,8 +21,8 @@ mod wire;
 pub use config::{Config, LimitsConfig, SellerConfig};
 pub use roles::Roles;
 pub use routes::{
-    CatalogReport, CatalogUpload, ClusterView, DrawView, Entry, PublicRecord, SaleCheck,
-    spreadsheet_text,
+    CallOff, CatalogReport, CatalogUpload, ClusterView, DrawView, Entry, PublicRecord, ReconciledAccount,
+    Reconciliation, SaleCheck, Task, Tasks, spreadsheet_text,
 };
 pub use server::serve;
 pub use watching::LostLines;

@@ -11,6 +11,8 @@ pub struct News {
     pub payments: Tally,
     /// How much of that came after its hold had ended.
     pub late_payments: u64,
+    /// How much came in a wrong amount or currency, or for what had been paid.
+    pub wrong_payments: u64,
     /// Orders that were flagged for overlapping a journey with another seller.
     pub conflicts: u64,
     /// The stages that draws reached, each with the offer and the number of entries listed.
@@ -47,7 +49,12 @@ impl News {
                         .refunds
                         .first()
                         .is_some_and(|refund| refund.reason == RefundReason::LatePayment);
-                let refunded = payment.refunds.first().and_then(|refund| refund.reason.flag());
+                // A report of no money at all leaves nothing to refund.
+                let of_nothing = payment.receipt.is_none().then_some(RefundReason::WrongAmount);
+                let reason = payment.refunds.first().map(|refund| refund.reason).or(of_nothing);
+                let refunded = reason.and_then(RefundReason::flag);
+                self.wrong_payments +=
+                    u64::from(refunded.is_some() && reason != Some(RefundReason::LatePayment));
                 self.payments.count(refunded.unwrap_or(if is_late { "paid_late" } else { "paid" }));
                 self.late_payments += u64::from(is_late);
             }

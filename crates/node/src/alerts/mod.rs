@@ -32,10 +32,12 @@ pub enum Alert {
     NoWriter,
     DatabaseAway,
     TripConflict,
+    WrongPayments,
+    Tasks,
 }
 
 impl Alert {
-    pub const ALL: [Alert; 11] = [
+    pub const ALL: [Alert; 13] = [
         Alert::Saturation,
         Alert::StalledJournal,
         Alert::StalledFolding,
@@ -47,6 +49,8 @@ impl Alert {
         Alert::NoWriter,
         Alert::DatabaseAway,
         Alert::TripConflict,
+        Alert::WrongPayments,
+        Alert::Tasks,
     ];
 
     pub fn name(self) -> &'static str {
@@ -62,20 +66,22 @@ impl Alert {
             Alert::NoWriter => "no_writer",
             Alert::DatabaseAway => "database_away",
             Alert::TripConflict => "trip_conflict",
+            Alert::WrongPayments => "wrong_payments",
+            Alert::Tasks => "tasks",
         }
     }
 
     /// How long it outlasts its cause, so that one that comes and goes pages only once.
     fn linger_seconds(self) -> u32 {
         match self {
-            Alert::FailedAudit | Alert::OverdueDraw => 0,
+            Alert::FailedAudit | Alert::OverdueDraw | Alert::Tasks => 0,
             Alert::StalledJournal
             | Alert::StalledFolding
             | Alert::StalledOutbox
             | Alert::NoWriter
             | Alert::DatabaseAway => 15,
             Alert::Saturation | Alert::LowDisk => 30,
-            Alert::LatePayments | Alert::TripConflict => 600,
+            Alert::LatePayments | Alert::TripConflict | Alert::WrongPayments => 600,
         }
     }
 }

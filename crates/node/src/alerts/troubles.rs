@@ -55,6 +55,7 @@ struct SellerTroubles {
     /// Counts the ticks at which its database was away.
     away: Pulse,
     late_payments: Pulse,
+    wrong_payments: Pulse,
     conflicts: Pulse,
     /// Counts the ticks at which the seller had a writer.
     led: Pulse,
@@ -84,6 +85,8 @@ impl Troubles {
             Alert::OverdueDraw => of_sellers(&|_, handle| overdue_draw(handle, now)),
             Alert::NoWriter => of_sellers(&SellerTroubles::writer),
             Alert::TripConflict => of_sellers(&SellerTroubles::conflicts),
+            Alert::WrongPayments => of_sellers(&SellerTroubles::wrong_payments),
+            Alert::Tasks => of_sellers(&|_, handle| tasks(handle)),
             Alert::DatabaseAway => node.shared.databases.iter().find_map(|database| {
                 let cause = database.absence()?;
                 Some(format!("Its sellers take no orders, because {cause}. Searches go on."))
@@ -172,6 +175,16 @@ format!("a ticket overlaps its holder's journey with another seller ({count} sin
         })
     }
 
+    fn wrong_payments(&mut self, handle: &SellerHandle) -> Option<String> {
+        let count = handle.progress.wrong_payments.load(Relaxed);
+        (self.wrong_payments.take(count) > 0).then(|| {
+            format!(
+                "money came in a wrong amount or currency, or for the second time ({count} in all \
+                 since the start). It bought nothing, and goes back. The export flags its order."
+            )
+        })
+    }
+
     fn outbox(&mut self, handle: &SellerHandle, now: Time) -> Option<String> {
         let earlier = std::mem::take(&mut self.first_messages);
         if !handle.is_writer() {
@@ -208,6 +221,16 @@ format!("a ticket overlaps its holder's journey with another seller ({count} sin
             handle.progress.outbox_len(first.destination),
         ))
     }
+}
+
+fn tasks(handle: &SellerHandle) -> Option<String> {
+    let count = handle.progress.outbox_len(Destination::Staff);
+    (count > 0 && handle.is_writer()).then(|| {
+        format!(
+            "late money, failed refunds or returned debits wait for staff ({count} in all). \
+             Run `onsale tasks`."
+        )
+    })
 }
 
 fn overdue_draw(handle: &SellerHandle, now: Time) -> Option<String> {

@@ -59,6 +59,7 @@ impl Meters {
             }
         }
         handle.progress.late_payments.fetch_add(news.late_payments, Relaxed);
+        handle.progress.wrong_payments.fetch_add(news.wrong_payments, Relaxed);
         if news.conflicts > 0 {
             self.conflicts.inc_by(news.conflicts);
             handle.progress.conflicts.fetch_add(news.conflicts, Relaxed);

@@ -29,6 +29,7 @@ pub(crate) struct Progress {
     pub last_event: AtomicU64,
     pub queued_forms: AtomicU64,
     pub late_payments: AtomicU64,
+    pub wrong_payments: AtomicU64,
     pub conflicts: AtomicU64,
     /// An idle thread takes steps too.
     pub steps: AtomicU64,

@@ -15,8 +15,15 @@ const DRAW: &str = "door = 'draw'\ndraw_closes = '2030-03-01T07:00'";
 
 /// The node that raises an alert. Every node raises the others, each for itself.
 fn raiser<'a>(server: &'a Server, name: &str) -> &'a Server {
-    let is_writers =
-        matches!(name, "late_payments" | "stalled_outbox" | "stalled_journal" | "stalled_folding");
+    let is_writers = matches!(
+        name,
+        "late_payments"
+            | "wrong_payments"
+            | "tasks"
+            | "stalled_outbox"
+            | "stalled_journal"
+            | "stalled_folding"
+    );
     if is_writers { server.writer() } else { server }
 }
 

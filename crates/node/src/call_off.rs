@@ -1,0 +1,72 @@
+//! Calling off an event or a run: whom it would concern, and how far it has come.
+
+use onsale_engine::records::{Order, Status, TicketState};
+use onsale_engine::values::{Amount, Currency, Id};
+use onsale_engine::{CallOffProgress, Command, Outcome, Refusal, StaffChange};
+
+use crate::node::blocking;
+use crate::{Node, NodeError, staff};
+
+/// The orders that an offer has now.
+pub struct Stakes {
+    /// Those with valid tickets for it, the number of those tickets, and their prices.
+    pub paid_orders: u32,
+    pub tickets: u32,
+    pub worth: Amount,
+    pub currency: Currency,
+    /// Those that hold places in it unpaid, or wait for some.
+    pub unpaid_orders: u32,
+}
+
+impl Stakes {
+    fn count(&mut self, order: &Order, offer: &Id) {
+        let own = || order.tickets.iter().filter(|ticket| ticket.offer == *offer);
+        let tickets = self.tickets;
+        for ticket in own().filter(|ticket| ticket.state == TicketState::Valid) {
+            (self.tickets, self.worth) = (self.tickets + 1, self.worth + ticket.price);
+        }
+        self.paid_orders += u32::from(self.tickets > tickets);
+        let is_unpaid = order.status == Status::Held || order.status.is_undecided();
+        self.unpaid_orders += u32::from(is_unpaid && own().next().is_some());
+    }
+}
+
+impl Node {
+    pub async fn call_off(&self, offer: Id) -> Result<(), NodeError> {
+        staff::change(&*self.seller_of(&offer)?, StaffChange::CallOff(offer)).await
+    }
+
+    /// None if it has not been called off.
+    pub async fn call_off_progress(&self, offer: Id) -> Result<Option<CallOffProgress>, NodeError> {
+        match self.seller_of(&offer)?.call(Command::CallOffProgress(offer)).await {
+            Ok(Outcome::CallOff(progress)) => Ok(Some(progress)),
+            Ok(other) => unreachable!("asking for progress gave {other:?}"),
+            Err(NodeError::Refused(Refusal::NotCalledOff)) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Nothing finds orders by their offer, so it reads all of the seller's from the tables.
+    pub async fn stakes(&self, offer: Id) -> Result<Stakes, NodeError> {
+        let seller = self.seller_of(&offer)?;
+        let currency = seller.view().inventory.catalog().offer(&offer).map(|o| o.terms().currency);
+        let currency = currency.ok_or(Refusal::UnknownOffer)?;
+        let reports = self.reports().await?.0;
+        blocking(move || {
+            let mut stakes = Stakes {
+                paid_orders: 0,
+                tickets: 0,
+                worth: Amount::ZERO,
+                currency,
+                unpaid_orders: 0,
+            };
+            for (_, store) in reports.iter().filter(|(own, _)| own.seller == seller.seller) {
+                for stored in store.tables.snapshot(&seller.seller)?.orders() {
+                    stakes.count(&stored?.order, &offer);
+                }
+            }
+            Ok(stakes)
+        })
+        .await
+    }
+}
