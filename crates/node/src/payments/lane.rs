@@ -129,7 +129,9 @@ impl Lane {
                 });
             }
         }
-        if self.seller.progress.outbox_len(self.destination()) == 0 {
+        let since_failure_ms = node.clock().now_ms() - self.slow_until_ms.load(Relaxed);
+        let is_recent = self.call == Call::Open && since_failure_ms < TURNED_AWAY_MS;
+        if self.seller.progress.outbox_len(self.destination()) == 0 && !is_recent {
             self.seller.progress.troubles.0.lock().remove(&self.destination());
         }
         has_called

@@ -121,6 +121,26 @@ fn a_node_hears_only_the_true_address() {
 }
 
 #[test]
+fn a_notice_arrives_with_its_path_its_signature_and_its_senders_address() {
+    let front = Front::start();
+    let notify = |sender: Buyer| {
+        succeeds(
+            sender
+                .post("/v1/notices/stripe/circus")
+                .header("stripe-signature", "t=1,v1=ab")
+                .body("{ }"),
+        )
+    };
+    let (_, Call { head, body_bytes, .. }) = front.during(notify, || front.next_call().answer(OK));
+    let parts = [
+        "POST /v1/notices/stripe/circus ",
+        "stripe-signature: t=1,v1=ab",
+        "x-forwarded-for: 127.0.0.2",
+    ];
+    assert!(body_bytes == 3 && parts.iter().all(|part| head.contains(part)), "{head}");
+}
+
+#[test]
 fn the_largest_bulk_file_arrives_whole_and_its_answer_streams() {
     let front = Front::start();
     let upload = |buyer: Buyer| {

@@ -4,6 +4,8 @@ mod configs;
 mod drand;
 mod failures;
 mod hooks;
+mod stripe;
+mod wallets;
 
 fn config<T: serde::de::DeserializeOwned>(url: &str, more: &str) -> T {
     toml::from_str(&format!("url = {url:?}\n{more}")).unwrap()

@@ -10,6 +10,7 @@ mod changes;
 mod deadline;
 mod late;
 mod refunds;
+mod pay_page;
 mod scenarios;
 mod shop;
 mod stripe;

@@ -33,6 +33,7 @@ pub(super) struct Front {
     pub books: Books,
     pub fault: Option<(String, Fault)>,
     pub requests: Vec<Request>,
+    pub has_limits: bool,
     pub throttled: usize,
     authorization: String,
     /// What the account and each endpoint have used of one second's requests, and as of when.
@@ -62,6 +63,7 @@ impl Front {
             fault,
             requests,
             throttled,
+            has_limits: true,
             authorization: format!("Bearer {key}"),
             used,
             keys,
@@ -88,7 +90,7 @@ impl Front {
         if request.header("stripe-version") != Some(VERSION) {
             return respond(&invalid("version_unknown", Value::Null));
         }
-        if fault == Some(Fault::Throttle) || !self.is_within_rate(&request) {
+        if fault == Some(Fault::Throttle) || self.has_limits && !self.is_within_rate(&request) {
             return respond(&error(429, "invalid_request_error", Some("rate_limit")));
         }
         let response = self.carry_out_once(request, fault);

@@ -66,6 +66,10 @@ impl Stripe {
         self.front().requests.iter().filter(is_meant).cloned().collect()
     }
 
+    pub fn lift_limits(&self) {
+        self.front().has_limits = false;
+    }
+
     /// How many requests were over the account's limits.
     pub fn throttled(&self) -> usize {
         self.front().throttled
