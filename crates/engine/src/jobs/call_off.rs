@@ -1,5 +1,7 @@
 //! Cancels a whole event or run, and gives everyone their money back.
 
+use std::collections::BTreeSet;
+
 use crate::Engine;
 use crate::command::{CallOffProgress, Outcome, Refusal};
 use crate::records::{
@@ -20,12 +22,13 @@ fn progress_keys(offer: &str) -> [KeyedHash; 3] {
 impl Order {
     pub(crate) fn call_off_keys(&self) -> impl Iterator<Item = KeyedHash> {
         let called_off =
-            self.tickets.iter().rfind(|ticket| ticket.extra().end == Some(End::CalledOff));
-        called_off.into_iter().flat_map(|ticket| {
+            self.tickets.iter().filter(|ticket| ticket.extra().end == Some(End::CalledOff));
+        let offers: BTreeSet<_> = called_off.map(|ticket| &ticket.offer).collect();
+        offers.into_iter().flat_map(|offer| {
             let has = |is: fn(RefundState) -> bool| self.refunds().any(|refund| is(refund.state));
             let counts =
                 [true, has(RefundState::is_owed), has(|state| state == RefundState::Failed)];
-            progress_keys(&ticket.offer)
+            progress_keys(offer)
                 .into_iter()
                 .zip(counts)
                 .filter_map(|(key, counts)| counts.then_some(key))

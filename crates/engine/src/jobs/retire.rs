@@ -55,10 +55,13 @@ impl Engine {
     fn is_finished(&self, order: &Order) -> bool {
         let (now, catalog) = (self.state.now, self.state.claims.inventory.catalog());
         let mut journeys = order.tickets.iter().flat_map(|ticket| &ticket.journey);
+        if order.messages().next().is_some() {
+            return false;
+        }
         if order.status == Status::Refused {
             return order.pay_by.plus(REFUSAL_SECONDS) <= now;
         }
-        order.deadline().is_none() && order.messages().next().is_none() && order.tickets.iter().all(|ticket| !self.state.calling_off.contains(&ticket.offer))
+        order.deadline().is_none()  && order.tickets.iter().all(|ticket| !self.state.calling_off.contains(&ticket.offer))
             // A time mark may be ahead by as much as it may be behind.
             && order.placed_at.plus(2 * FORM_LIFE_SECONDS) < now
             && order.tickets.iter().all(|ticket| catalog.has_retired(&ticket.offer, now))

@@ -158,6 +158,7 @@ impl Engine {
         self.state.counters.receipts += 1;
         order.payments[usize::from(attempt)].receipt = Some(self.state.counters.receipts);
         order.end_closing();
+        order.release_withheld(self.state.now);
         if order.status == Status::Paid {
             return order.complete_change();
         }

@@ -3,7 +3,7 @@
 use super::payment_mut;
 use crate::Engine;
 use crate::command::{Decision, RefundNews, Refusal};
-use crate::records::{Method, Order, Refund, RefundReason, RefundState};
+use crate::records::{Method, Order, Refund, RefundReason, RefundState, Reversal};
 use crate::values::{Amount, Time};
 
 /// The pause after each failure. After the last, the refund is a task for staff.
@@ -29,6 +29,28 @@ impl Order {
         let payments = self.payments.iter_mut().filter(|payment| payment.method == method);
         let owed = payments.flat_map(|p| &mut p.refunds).filter(|r| r.state == RefundState::Owed);
         owed.map(|refund| (refund.state, refund.at) = (RefundState::Returned, now)).count() > 0
+    }
+}
+
+impl Refund {
+    fn fail(&mut self, cause: &str, is_final: bool, is_retried: bool, now: Time) {
+        let pause = RETRY_SECONDS.get(usize::from(self.failures)).filter(|_| is_retried);
+        (self.state, self.at) = match pause {
+            Some(&seconds) => (RefundState::Owed, now.plus(seconds)),
+            None => (RefundState::Failed, now),
+        };
+        self.failures = self.failures.saturating_add(1);
+        self.round = self.round.saturating_add(is_final.into());
+        self.failure = Some(cause.chars().take(200).collect());
+    }
+}
+
+impl Reversal {
+    /// A refund has failed after all, so its buyer has that money once: from the bank.
+    fn cover(&mut self, refund: &mut Refund, now: Time) {
+        self.shortfall = (self.shortfall - refund.amount).max(Amount::ZERO);
+        (refund.state, refund.at) = (RefundState::Returned, now);
+        refund.round = refund.round.saturating_add(1);
     }
 }
 
@@ -58,21 +80,25 @@ impl Engine {
             RefundNews::Returned if is_under_way || refund.state == RefundState::Failed => {
                 (refund.state, refund.at, refund.failure) = (RefundState::Returned, now, None);
             }
+            // No try is made in the pause after a failure, so this is the same failure again.
+            RefundNews::Failed { is_final: false, .. }
+                if refund.state == RefundState::Owed && now < refund.at =>
+            {
+                return Ok(());
+            }
+            // It stays with staff, but older news of this id must not close it.
+            RefundNews::Failed { is_final: true, .. } if refund.state == RefundState::Failed => {
+                refund.round = refund.round.saturating_add(1);
+            }
             // A refund that was confirmed can still bounce.
             RefundNews::Failed { cause, is_final }
-                if is_under_way
-                    || *is_final
-                        && refund.state == RefundState::Returned
-                        && payment.reversal.is_none() =>
+                if is_under_way || *is_final && refund.state == RefundState::Returned =>
             {
-                let pause = RETRY_SECONDS.get(usize::from(refund.failures)).filter(|_| is_retried);
-                (refund.state, refund.at) = match pause {
-                    Some(&seconds) => (RefundState::Owed, now.plus(seconds)),
-                    None => (RefundState::Failed, now),
-                };
-                refund.failures = refund.failures.saturating_add(1);
-                refund.round = refund.round.saturating_add((*is_final).into());
-                refund.failure = Some(cause.chars().take(200).collect());
+                if let Some(reversal) = &mut payment.reversal {
+                    reversal.cover(refund, now);
+                } else {
+                    refund.fail(cause, *is_final, is_retried, now);
+                }
             }
             _ => return Ok(()),
         }
@@ -98,10 +124,7 @@ impl Engine {
         let method = payment.method;
         let refund = payment.refunds.get_mut(usize::from(index)).ok_or(Refusal::NoSuchTask)?;
         match (decision, refund.state) {
-            (Decision::Seat, RefundState::Withheld) => {
-                self.seat_withheld(order, attempt)?;
-                order.release_withheld(now);
-            }
+            (Decision::Seat, RefundState::Withheld) => self.seat_withheld(order, attempt)?,
             (Decision::Refund, RefundState::Withheld | RefundState::Failed) => {
                 (refund.state, refund.at, refund.failures) = (RefundState::Owed, now, 0);
             }

@@ -136,6 +136,7 @@ impl Engine {
             Status::Paid if !quote.tickets.is_empty() => {
                 self.refund_tickets(order, &quote, wish.waives_fee)
             }
+            _ if wish.tickets.as_ref().is_some_and(Vec::is_empty) => {}
             Status::Held => {
                 if actor.is_customer() {
                     order.strike(now);

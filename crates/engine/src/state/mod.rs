@@ -31,8 +31,8 @@ use crate::MOST_FOUND;
 use crate::catalog::{Catalog, Run};
 use crate::command::{StoredOrder, Target};
 use crate::records::{
-    Counters, Fact, FactKey, FactKind, FormKeys, FormatError, Order, Record, Status, Ticket,
-    TicketState, decode_versioned,
+    Counters, Fact, FactKey, FactKind, FormKeys, FormatError, Method, Order, Record, Status,
+    Ticket, TicketState, decode_versioned,
 };
 use crate::values::{Id, KeyedHash, Serial, Time};
 
@@ -193,7 +193,7 @@ impl State {
         let first = order
             .tickets
             .first()
-            .filter(|_| order.status == Status::Held && !order.waits_for_bank())?;
+            .filter(|_| order.status == Status::Held && order.latest_by(Method::Bank).is_none())?;
         let hold = self.claims.inventory.catalog().terms_of(&first.offer)?.hold_seconds;
         Some(order.pay_by.plus(-i64::from(hold / 3 + order.bill().extended_seconds)))
     }

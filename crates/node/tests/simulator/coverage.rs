@@ -1,6 +1,7 @@
 //! Counts the cases that a run has reached, so that it cannot pass idly.
 
 use std::collections::BTreeMap;
+use std::fmt::Debug;
 
 use onsale_engine::Refusal;
 use onsale_engine::records::Order;
@@ -130,6 +131,11 @@ const CLUSTER_CASES: &[&str] = &[
     "takeover in a sweep",
 ];
 
+/// Of its variant.
+fn name_of(value: &impl Debug) -> String {
+    format!("{value:?}").replace("Denied(", "").split([' ', '(', ')']).next().unwrap().to_owned()
+}
+
 #[derive(Debug, Default)]
 pub struct Coverage(BTreeMap<String, u64>);
 
@@ -150,8 +156,13 @@ impl Coverage {
     }
 
     pub fn note_refusal(&mut self, refusal: &Refusal) {
-        let text = format!("{refusal:?}").replace("Denied(", "");
-        self.note(text.split([' ', '(', ')']).next().unwrap());
+        self.note(&name_of(refusal));
+    }
+
+    pub fn note_move<T: Debug + PartialEq>(&mut self, what: &str, from: &T, to: &T) {
+        if from != to {
+            self.note(&format!("{what} {} to {}", name_of(from), name_of(to)));
+        }
     }
 
     pub fn has(&self, case: &str) -> bool {

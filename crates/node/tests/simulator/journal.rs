@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use onsale_engine::records::{
-    Activation, Batch, BatchReader, Draw, Entry, Fact, Order, Record, decode_versioned,
+    Activation, Batch, BatchReader, Draw, Entry, Event, Fact, Order, Record, decode_versioned,
 };
 use onsale_engine::values::{Id, KeyedHash, Serial, Time};
 use onsale_store::{Journal, Result, Seller, StoreError};
@@ -60,7 +60,12 @@ pub struct History {
     pub sequence: u64,
     pub time: Time,
     pub orders: BTreeMap<Serial, Order>,
+    /// The orders that the last batch wrote, each after the version that it replaced.
+    pub versions: Vec<(Option<Order>, Order)>,
+    /// How often any order has changed.
+    pub order_changes: usize,
     pub ledger: Vec<Entry>,
+    pub events: Vec<Event>,
     pub activation: Option<Activation>,
     pub draws: BTreeMap<Id, Draw>,
     /// The draws that made decisions in the last batch, in order.
@@ -82,7 +87,7 @@ impl History {
         assert_eq!(batch.sequence, self.sequence + 1, "the journal has a gap");
         assert!(records.time >= self.time, "the journal's time went back");
         (self.sequence, self.time) = (batch.sequence, records.time);
-        (self.drawn, self.changed, self.travellers) = Default::default();
+        (self.drawn, self.changed, self.travellers, self.versions) = Default::default();
         self.earlier_serial = Serial(self.orders.len() as u64);
         let mut retired = Vec::new();
         for record in records {
@@ -96,7 +101,8 @@ impl History {
                         let riders = order.live_tickets().filter(|ticket| ticket.journey.is_some());
                         self.travellers.extend(riders.map(|ticket| ticket.person));
                     }
-                    self.orders.insert(order.serial, order);
+                    self.order_changes += usize::from(earlier != Some(&order));
+                    self.versions.push((self.orders.insert(order.serial, order.clone()), order));
                 }
                 Record::Personal(serial, [_, ..]) => drop(self.personal.insert(serial)),
                 Record::Entry(entry) => self.ledger.push(entry),
@@ -104,6 +110,14 @@ impl History {
                 Record::Catalog(activation) => self.activation = Some(activation),
                 Record::Fact(Fact::Draw(draw)) => drop(self.draws.insert(draw.offer.clone(), draw)),
                 Record::Fact(Fact::DrawResults(results)) => self.drawn.push(results.offer),
+                Record::Fact(Fact::Events(page)) => {
+                    self.events.extend(page.events);
+                    assert_eq!(
+                        (page.last, page.at),
+                        (self.events.len() as u64, self.time),
+                        "the events have a gap"
+                    );
+                }
                 _ => {}
             }
         }

@@ -101,7 +101,7 @@ fn revise_network(dice: &mut Dice, network: &mut Network, now: Time) {
     }
 }
 
-fn revise_train(dice: &mut Dice, train: &mut Train) {
+pub fn revise_train(dice: &mut Dice, train: &mut Train) {
     let at = dice.within(1..train.calls.len());
     match dice.within(0..8) {
         0..3 => {

@@ -16,7 +16,7 @@ use tempfile::TempDir;
 
 use crate::dice::Dice;
 use crate::follower::Follower;
-use crate::journal::History;
+use crate::journal::{Fault, History};
 use crate::server::{Answer, Server};
 use crate::world::{self, DAY, START};
 
@@ -145,7 +145,14 @@ impl Sale {
     }
 
     pub fn answers(&mut self, commands: &[Command]) -> Vec<Answer> {
-        let answers = self.server.step(self.now, commands).unwrap();
+        self.attempt(commands, None).unwrap()
+    }
+
+    /// None if `fault` struck. The writer must then be loaded again.
+    pub fn attempt(&mut self, commands: &[Command], fault: Option<Fault>) -> Option<Vec<Answer>> {
+        *self.server.journal.fault.lock() = fault;
+        let answers = self.server.step(self.now, commands);
+        let answers = if fault.is_some() { answers.ok() } else { Some(answers.unwrap()) };
         if let Some(batch) = self.server.journal.landed.lock().take() {
             self.journal.add(&batch);
             if let Some(follower) = &mut self.follower {

@@ -14,6 +14,7 @@ use crate::follower::Follower;
 use crate::journal::{Fault, History};
 use crate::model::Model;
 use crate::sale::refund_returned;
+use crate::seeds::Progress;
 use crate::server::Server;
 use crate::workload::{DESTINATIONS, Workload};
 use crate::world::{self, DAY, HOUR};
@@ -32,21 +33,6 @@ pub struct Simulation {
     model: Model,
     journal: History,
     progress: Progress,
-}
-
-/// Says how to replay a failure.
-struct Progress {
-    seed: u64,
-    step: u64,
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            let Progress { seed, step } = self;
-            eprintln!("failed at step {step}: ONSALE_SIM_SEED={seed} ONSALE_SIM_STEPS={step}");
-        }
-    }
 }
 
 impl Simulation {

@@ -1,5 +1,7 @@
 //! Corners of the rules that chance seldom reaches.
 
+mod money;
+
 use onsale_engine::catalog::{
     Allotment, Catalog, CodeHash, Door, Event, IdentifyBy, Moment, Presale,
 };

@@ -1,5 +1,7 @@
 //! Each of the audit's checks of doors, lines and limits finds the records that break it.
 
+mod money;
+
 use onsale_engine::catalog::{Allotment, Door, IdentifyBy, Wave};
 use onsale_engine::doors::Applicant;
 use onsale_engine::records::{
@@ -39,10 +41,17 @@ struct Forger {
 }
 
 impl Forger {
+    /// Its tickets follow its status.
     fn order(&mut self, serial: u64, change: impl FnOnce(&mut Order)) {
+        self.record(serial, |order| {
+            change(order);
+            order.tickets.iter_mut().for_each(|ticket| ticket.state = order.status.ticket_state());
+        });
+    }
+
+    fn record(&mut self, serial: u64, change: impl FnOnce(&mut Order)) {
         let mut order = self.sale.order(serial).clone();
         change(&mut order);
-        order.tickets.iter_mut().for_each(|ticket| ticket.state = order.status.ticket_state());
         self.batch.push(&Record::Order(&encode_versioned(&order)));
     }
 
@@ -94,14 +103,20 @@ fn extra(order: &mut Order) -> &mut Extra {
 
 #[track_caller]
 fn finds(expected: &str, forge: impl FnOnce(&mut Forger)) {
-    let mut forger = Forger { sale: sound_sale(), batch: BatchWriter::default() };
+    finds_in(sound_sale(), &[expected], forge);
+}
+
+#[track_caller]
+fn finds_in(sale: Sale, expected: &[&str], forge: impl FnOnce(&mut Forger)) {
+    let mut forger = Forger { sale, batch: BatchWriter::default() };
     forge(&mut forger);
     let Forger { sale, mut batch } = forger;
     let batch =
         Batch { sequence: sale.journal.sequence + 1, bytes: batch.finish(sale.now).unwrap() };
     sale.server.store.journal.append(&sale.server.seller, &batch).unwrap();
     let findings = sale.findings();
-    assert!(findings.iter().any(|finding| finding.contains(expected)), "{findings:#?}");
+    let is_found = |expected: &&str| findings.iter().any(|finding| finding.contains(expected));
+    assert!(expected.iter().all(is_found), "{findings:#?}");
 }
 
 #[test]
