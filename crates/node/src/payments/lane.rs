@@ -19,6 +19,8 @@ const AT_ONCE: usize = 128;
 const PAGE: u32 = 64;
 /// WeChat Pay takes only six failing refunds a second.
 const AFTER_FAILURE: Duration = Duration::from_millis(200);
+/// A checkout that has failed leaves no message, so its trouble is kept this long for the alert.
+const TURNED_AWAY_MS: i64 = 600_000;
 
 /// Since when each kind of call to a provider has only failed, and how.
 #[derive(Default)]

@@ -7,8 +7,9 @@ use crate::{Call, ProviderError};
 const LOWEST_LIMIT: u32 = 25;
 const LIVE_LIMIT: u32 = 100;
 const HIGHEST_LIMIT: u32 = 10_000;
-/// Each kind may be one call ahead of its pace. A closing and a refund can take two requests.
-const HEAD_START: u32 = 1 + 1 + 2 + 2;
+/// Each kind may be one call ahead of its pace. All but an opening can take two requests, since
+/// a poll that finds the time up closes the checkout.
+const HEAD_START: u32 = 1 + 2 + 2 + 2;
 
 pub(super) struct Pace {
     /// Also of closings: were those slower, places would be resold while their checkouts are open.
@@ -29,11 +30,11 @@ impl Pace {
                 format!("{names} must be {LOWEST_LIMIT} to {HIGHEST_LIMIT}"),
             ));
         }
-        // Queries and closings read sessions at one endpoint, so the queries get what is left of it.
+        // Polls and closings use the same endpoints, so the polls get what is left of those.
         let (room, most) = (account - HEAD_START, endpoint * 4 / 5);
-        let checkouts = most.min(room * 2 / 7);
+        let checkouts = most.min(room / 4);
         let queries = (checkouts / 6).max(1);
-        Ok(Pace { checkouts, queries, refunds: most.min((room - 3 * checkouts - queries) / 2) })
+        Ok(Pace { checkouts, queries, refunds: most.min((room - 3 * checkouts - 2 * queries) / 2) })
     }
 
     pub fn of(&self, call: Call) -> u32 {

@@ -45,7 +45,7 @@ fn all_four_lanes_at_their_worst_stay_within_both_limits() {
         let gateway = with_key(key, &format!("url = '{}'\n{more}", fake.url)).unwrap();
         [Call::Open, Call::Query, Call::Close, Call::Refund].map(|call| gateway.pace(call))
     };
-    assert_eq!((paces("sk_live_a", ""), paces("sk_test_a", "")), ([20, 3, 20, 15], [5, 1, 5, 1]));
+    assert_eq!((paces("sk_live_a", ""), paces("sk_test_a", "")), ([20, 3, 20, 13], [4, 1, 4, 2]));
     let limits = || (25..60).chain([100, 101, 999, 10_000]);
     for (account, endpoint) in
         limits().flat_map(|account| limits().map(move |each| (account, each)))
@@ -54,7 +54,7 @@ fn all_four_lanes_at_their_worst_stay_within_both_limits() {
             format!("requests_per_second = {account}\nendpoint_requests_per_second = {endpoint}");
         // A lane may be one call ahead in any second.
         let [open, query, close, refund] = paces("sk_live_a", &config).map(|pace| pace + 1);
-        assert!(open + query + 2 * close + 2 * refund <= account, "{config}");
+        assert!(open + 2 * (query + close + refund) <= account, "{config}");
         assert!(
             [open, query + close, refund].iter().all(|&pace| (2..=endpoint).contains(&pace)),
             "{config}"
