@@ -66,6 +66,9 @@ pub enum Command {
     /// Issue, list and revoke the keys of institutions and clerks
     #[command(subcommand)]
     Key(KeyCommand),
+    /// Show how far webhooks and messages have come, or send a webhook its events again
+    #[command(subcommand)]
+    Webhook(crate::webhooks::WebhookCommand),
     /// Give a number to a person who has no documents
     Register(Register),
     /// End the unpaid orders and draw entries on a document, for its owner's sake

@@ -18,6 +18,7 @@ mod storage;
 mod submit;
 mod transfer;
 mod verify_draw;
+mod webhooks;
 
 use std::process::ExitCode;
 
@@ -41,6 +42,7 @@ fn main() -> ExitCode {
         Command::CallOff(options) => refunds::call_off::run(options),
         Command::Tasks(options) => refunds::tasks::run(options),
         Command::Key(command) => staff::key(command),
+        Command::Webhook(command) => webhooks::run(command),
         Command::Register(options) => staff::register(options),
         Command::Displace(options) => staff::displace(options),
         Command::Bank(command) => bank::run(command),

@@ -8,14 +8,14 @@ const SYMBOLS: &str = "$¢£¥￥€₩₹₽₺₫₱₪฿₦₴元円圆원";
 /// What is written for a currency in place of its code or a symbol.
 const NAMES: [(&str, &str); 2] = [("CNY", "RMB"), ("CNY", "人民币")];
 
-pub(super) fn names_currency(text: &str, currency: Currency) -> bool {
+pub(crate) fn names_currency(text: &str, currency: Currency) -> bool {
     let (text, code) = (text.trim(), currency.code());
     text.eq_ignore_ascii_case(code)
         || NAMES.iter().any(|(of, name)| *of == code && text.eq_ignore_ascii_case(name))
 }
 
 /// Like `1,200.00`, `1.200,00 €`, `CNY 1200` or `(1 200.00)`.
-pub(super) fn read_amount(text: &str, currency: Currency) -> Option<Amount> {
+pub(crate) fn read_amount(text: &str, currency: Currency) -> Option<Amount> {
     let is_digit = |c: char| c.is_ascii_digit();
     let (start, end) = (text.find(is_digit)?, text.rfind(is_digit)? + 1);
     let (before, after) = (&text[..start], &text[end..]);

@@ -1,6 +1,6 @@
 //! Paying through the bank: batches of debits and refunds go out as files, and answers come back.
 
-mod amounts;
+pub(crate) mod amounts;
 mod answer;
 mod config;
 mod effects;

@@ -11,7 +11,7 @@ pub use movements::Booked;
 
 use crate::{Node, NodeError, OpenOrder, Reports, SellerHandle};
 
-/// An order that has received money.
+/// An order, without its personal data.
 pub struct Books<'a> {
     pub seller: &'a str,
     pub number: OrderNumber,
@@ -38,7 +38,10 @@ impl Days {
 
 impl Books<'_> {
     pub fn entries(&self) -> Result<Vec<Entry>, NodeError> {
-        Ok(self.tables.details(self.order)?.entries)
+        match self.order.entries {
+            0 => Ok(Vec::new()),
+            _ => Ok(self.tables.details(self.order)?.entries),
+        }
     }
 
     /// With its personal data.
@@ -49,7 +52,7 @@ impl Books<'_> {
 
 impl Reports {
     /// It blocks.
-    pub fn each_with_money(
+    pub fn each_in_books(
         &self,
         mut visit: impl FnMut(&Books) -> Result<(), NodeError>,
     ) -> Result<(), NodeError> {
@@ -59,11 +62,9 @@ impl Reports {
             for stored in tables.orders() {
                 let stored = &stored?;
                 let order = &stored.order;
-                if order.payments.iter().any(|payment| payment.received.is_some()) {
-                    let number = OrderNumber { seller: seller.code, serial: order.serial };
-                    let (seller, zone) = (&seller.id, catalog.home_zone(order));
-                    visit(&Books { seller, number, order, zone, handle, stored, tables })?;
-                }
+                let number = OrderNumber { seller: seller.code, serial: order.serial };
+                let (seller, zone) = (&seller.id, catalog.home_zone(order));
+                visit(&Books { seller, number, order, zone, handle, stored, tables })?;
             }
         }
         Ok(())

@@ -15,6 +15,7 @@ mod controls;
 mod customers;
 mod doors;
 mod draws;
+mod events;
 mod export;
 mod holder;
 mod invoice;
@@ -48,6 +49,7 @@ pub use check::SaleCheck;
 pub use cluster::ClusterView;
 pub(crate) use draws::RecordCache;
 pub use draws::{DrawView, Entry, PublicRecord};
+pub use events::{DestinationList, DestinationView};
 pub use export::spreadsheet_text;
 pub(crate) use orders::show_order;
 pub(crate) use pay::refuse_pay_page;
@@ -139,6 +141,9 @@ pub(crate) fn router(app: &'static App) -> Router {
         .routes(routes!(bank::batch_file))
         .routes(routes!(bank::unanswered))
         .routes(routes!(bank::answers::import))
+        .routes(routes!(events::feed))
+        .routes(routes!(events::list))
+        .routes(routes!(events::replay))
         .routes(routes!(audit::audit))
         .routes(routes!(reconcile::reconcile))
         .routes(routes!(check::check))

@@ -104,6 +104,12 @@ impl Stripe {
         (session["amount_total"], session["currency"]) = (amount.into(), currency.into());
     }
 
+    /// Changes its charges and its refunds, as its dashboard or another program can.
+    pub fn change_records(&self, change: impl FnOnce(&mut Vec<Value>, &mut Vec<Value>)) {
+        let books = &mut self.front().books;
+        change(&mut books.charges, &mut books.refunds);
+    }
+
     /// Ends an unpaid session as its owner can, and gives the event.
     pub fn expire(&self, link: &str) -> Value {
         let books = &mut self.front().books;
@@ -117,6 +123,18 @@ impl Stripe {
     /// The status that new refunds have. It is `succeeded` at first.
     pub fn start_refunds_as(&self, status: &'static str) {
         self.front().books.first_refund_status = status;
+    }
+
+    /// Refunds the latest charge as its owner can, and gives the event.
+    pub fn refund_by_hand(&self) -> Value {
+        let books = &mut self.front().books;
+        let intent = books.charges.last().expect("there is a charge")["payment_intent"].as_str();
+        let head =
+            "POST /v1/refunds HTTP/1.1\r\ncontent-type: application/x-www-form-urlencoded".into();
+        let (status, refund) =
+            books.route(&Request { head, body: format!("payment_intent={}", intent.unwrap()) });
+        assert_eq!(status, 200, "{refund}");
+        books.event("refund.updated", refund)
     }
 
     /// Moves the latest refund on, and gives the event.

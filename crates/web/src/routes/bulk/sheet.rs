@@ -13,7 +13,7 @@ use crate::problem::Problem;
 use crate::wire::Text;
 
 /// Each column's headings. The first is its name.
-const COLUMNS: [&str; 20] = [
+const COLUMNS: [&str; 22] = [
     "name|attendee|attendee name|full name|姓名",
     "document_type|id type|证件类型",
     "document_number|document|id number|证件号码|证件号|身份证号|身份证号码",
@@ -31,6 +31,8 @@ const COLUMNS: [&str; 20] = [
     "customer_id",
     "reference",
     "presale_code",
+    "discount_code|优惠码",
+    "language|语言",
     "form_id",
     "secret",
     "pay",
@@ -204,8 +206,8 @@ impl FormSheet {
             form_id: shared("form_id")?,
             secret: shared("secret")?,
             pay: shared("pay")?,
-            discount_code: None,
-            language: None,
+            discount_code: shared("discount_code")?,
+            language: first("language")?,
             presale_code: shared("presale_code")?,
             customer_id: shared("customer_id")?,
             reference: first("reference")?,

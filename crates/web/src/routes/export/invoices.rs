@@ -5,6 +5,7 @@ use axum::http::Uri;
 use axum::response::Response;
 use jiff::Timestamp;
 use onsale_catalog::parse_date;
+use onsale_engine::people::canonical_qq;
 use onsale_engine::records::Entry;
 use onsale_engine::values::{Amount, Day, Time};
 use onsale_node::{Books, Node, NodeError};
@@ -92,7 +93,7 @@ fn write_request(
     let open = books.open(node)?;
     let Some(details) = node.invoice_details(&open)? else { return Ok(()) };
     let contact = &open.personal.contact;
-    let of_qq = contact.qq.as_deref().and_then(|qq| onsale_engine::people::canonical_qq(qq).ok());
+    let of_qq = contact.qq.as_deref().and_then(|qq| canonical_qq(qq).ok());
     let email = details.email.as_deref().or(contact.email.as_deref()).or(of_qq.as_deref());
     let receipts = order.payments.iter().filter_map(|payment| Some(payment.receipt?.to_string()));
     let receipts = receipts.collect::<Vec<_>>().join(" ");
@@ -133,7 +134,7 @@ pub(in crate::routes) async fn invoices(
     let since =
         parse_query::<Options>(uri.query())?.since.as_deref().map(Since::parse).transpose()?;
     table(app, COLUMNS, move |reports, rows| {
-        reports.each_with_money(|books| write_request(rows, &app.node, books, since))
+        reports.each_in_books(|books| write_request(rows, &app.node, books, since))
     })
     .await
 }

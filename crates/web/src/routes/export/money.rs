@@ -107,7 +107,7 @@ pub(in crate::routes) async fn ledger(
 ) -> Result<Response, Problem> {
     let days = days_asked_for(&uri)?;
     table(app, LEDGER, move |reports, rows| {
-        reports.each_with_money(|books| write_entries(rows, books, days))
+        reports.each_in_books(|books| write_entries(rows, books, days))
     })
     .await
 }
@@ -124,7 +124,7 @@ pub(in crate::routes) async fn payments(
 ) -> Result<Response, Problem> {
     let days = days_asked_for(&uri)?;
     table(app, PAYMENTS, move |reports, rows| {
-        reports.each_with_money(|books| write_payments(rows, books, days))
+        reports.each_in_books(|books| write_payments(rows, books, days))
     })
     .await
 }
