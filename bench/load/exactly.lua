@@ -1,6 +1,6 @@
 -- wrk script: sends a set number of requests, and exits with 0 once all have succeeded.
 --   wrk -s exactly.lua URL -- COUNT order OFFER PREFIX
---   wrk -s exactly.lua URL -- COUNT confirm|pay SELLER_CODE
+--   wrk -s exactly.lua URL -- COUNT confirm|debit|pay SELLER_CODE
 
 dofile(os.getenv("BENCH") .. "/order.lua")
 
@@ -11,9 +11,14 @@ local count, step, code
 local sent, succeeded = -1, 0
 
 local steps = { order = order }
+local function confirm(body)
+  return wrk.format("POST", string.format("/v1/orders/%s%09d/confirm", code, sent), SECRET, body)
+end
 function steps.confirm()
-  local path = string.format("/v1/orders/%s%09d/confirm", code, sent)
-  return wrk.format("POST", path, SECRET, '{"method":"test"}')
+  return confirm('{"method":"test"}')
+end
+function steps.debit()
+  return confirm(string.format('{"method":"bank","bank":"工商银行","account":"6222021001%09d"}', sent))
 end
 function steps.pay()
   return wrk.format("POST", string.format("/v1/test/payments/%s%09d_1/succeed", code, sent), {}, "")

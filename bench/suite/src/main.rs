@@ -5,6 +5,7 @@ mod fairness;
 mod feed;
 mod forms;
 mod load;
+mod money;
 mod orders;
 mod overload;
 mod process;
@@ -13,13 +14,14 @@ mod rail;
 mod report;
 mod rush;
 mod server;
+mod silent;
 mod storage;
 
 use anyhow::{Result, bail};
 
 type Goal = (&'static str, fn() -> Result<()>);
 
-const GOALS: [Goal; 19] = [
+const GOALS: [Goal; 22] = [
     ("hot", orders::hot),
     ("soldout", orders::soldout),
     ("trains", rail::trains),
@@ -35,6 +37,9 @@ const GOALS: [Goal; 19] = [
     ("overload", overload::overload),
     ("scripts", fairness::scripts),
     ("forgers", fairness::forgers),
+    ("purchase", money::purchase),
+    ("bank", money::bank),
+    ("silent", silent::silent),
     ("cluster", cluster::rates),
     ("lag", cluster::lag),
     ("takeover", cluster::takeover),

@@ -72,7 +72,12 @@ impl Server {
     }
 
     pub fn selling(self) -> Result<Server> {
-        self.apply(EVENT)?;
+        self.selling_with("")
+    }
+
+    /// `terms` are further keys of the event.
+    pub fn selling_with(self, terms: &str) -> Result<Server> {
+        self.apply(&format!("{EVENT}{terms}"))?;
         Ok(self)
     }
 
@@ -135,9 +140,13 @@ impl Server {
 
     /// As the public sees it, from the node's memory.
     pub fn held(&self, offer: &str) -> Result<u64> {
+        self.count(offer, "held")
+    }
+
+    pub fn count(&self, offer: &str, what: &str) -> Result<u64> {
         let mut reply = self.client.get(format!("{}/v1/offers/{offer}", self.url)).call()?;
         let offer: Value = serde_json::from_str(&reply.body_mut().read_to_string()?)?;
-        offer["classes"][0]["held"].as_u64().context("no count")
+        offer["classes"][0][what].as_u64().context("no count")
     }
 
     /// What order numbers start with, once `order.lua` has run with the prefix A.
