@@ -19,6 +19,8 @@ pub enum Allowance {
     CodeTries,
     #[n(2)]
     Payments,
+    #[n(3)]
+    Messages,
 }
 
 #[derive(Clone, Copy, Encode, Decode)]
@@ -37,7 +39,7 @@ pub enum Spending {
 pub type Wait = Option<(usize, Duration)>;
 
 #[derive(Default)]
-pub(crate) struct Allowances([Budget; 3]);
+pub(crate) struct Allowances([Budget; 4]);
 
 impl Allowances {
     pub fn spend(

@@ -16,6 +16,7 @@ use tokio::sync::Semaphore;
 
 use crate::cluster::{Identity, Scout};
 use crate::database::Database;
+use crate::events::Readers;
 use crate::shared::Shared;
 use crate::{
     Clock, Keys, MasterKey, Membership, NodeError, SellerHandle, Services, StartError, Storage,
@@ -51,6 +52,7 @@ pub struct Node {
     pub(crate) verifications: Semaphore,
     mode: Mode,
     pub(crate) shared: Arc<Shared>,
+    pub(crate) readers: Readers,
     /// Catalog changes go one at a time, since offer ids are unique across sellers.
     pub(crate) applying: tokio::sync::Mutex<()>,
     table_reads: Arc<Semaphore>,
@@ -86,6 +88,7 @@ impl Node {
         });
 
         let works = shared.load_sellers()?;
+        let readers = Readers::new(&shared);
         for database in &shared.databases {
             folding::check_room(&shared, database);
             database.auditing.refresh(&database.store, None);
@@ -128,8 +131,10 @@ impl Node {
             ),
             folders: Mutex::new(shared.databases.iter().map(folder).collect()),
             shared,
+            readers,
         });
         node.start_outbox();
+        tokio::spawn(crate::events::start_readers(Arc::downgrade(&node)));
         tokio::spawn(crate::draws::run(Arc::downgrade(&node)));
         tokio::spawn(crate::rivals::run(Arc::downgrade(&node)));
         Ok(node)
@@ -142,6 +147,7 @@ impl Node {
         };
         let databases = &self.shared.databases;
         self.shared.alerts.stop();
+        self.keep_places();
         // First, so that no seller is added and no lease taken.
         databases.iter().flat_map(|database| &database.outpost).for_each(|outpost| outpost.stop());
         join(&self.scouts);

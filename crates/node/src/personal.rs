@@ -58,12 +58,14 @@ pub enum Sex {
     Other,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode, serde::Deserialize)]
 #[cbor(index_only)]
 pub enum Language {
     #[n(0)]
+    #[serde(rename = "zh")]
     Chinese,
     #[n(1)]
+    #[serde(rename = "en")]
     English,
 }
 

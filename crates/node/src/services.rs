@@ -3,12 +3,15 @@
 use onsale_engine::catalog::{Admission, Door, Terms};
 use onsale_providers::{AlertHook, Drand, IdentityService, Payments, SmsGateway};
 
+use crate::Messaging;
+
 pub struct Services {
     pub identity: Option<IdentityService>,
     pub sms: Option<SmsGateway>,
     pub drand: Drand,
     pub alerts: Option<AlertHook>,
     pub payments: Payments,
+    pub messaging: Messaging,
 }
 
 pub fn needs_sms(admission: &Admission) -> bool {

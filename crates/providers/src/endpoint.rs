@@ -106,14 +106,19 @@ impl Endpoint {
         request: RequestBuilder,
         most_bytes: usize,
     ) -> Result<Reply, ProviderError> {
-        let response = request.send().await.map_err(|failure| self.failed(failure))?;
+        let response = self.call(request).await?;
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
         Ok(Reply { status, headers, body: self.read(response, most_bytes, "check `url`").await? })
     }
 
+    /// Gives an answer of any status, without reading its body.
+    pub async fn call(&self, request: RequestBuilder) -> Result<Response, ProviderError> {
+        request.send().await.map_err(|failure| self.failed(failure))
+    }
+
     /// Succeeds on any 2xx, without reading the body.
     pub async fn send(&self, request: RequestBuilder) -> Result<Response, ProviderError> {
-        let response = request.send().await.map_err(|failure| self.failed(failure))?;
+        let response = self.call(request).await?;
         let status = response.status().as_u16();
         let remedy = match status {
             200..=299 => return Ok(response),

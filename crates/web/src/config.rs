@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::num::NonZeroU32;
+use std::sync::Arc;
 
 use ipnet::IpNet;
 use onsale_engine::people::Limits;
-use onsale_node::{BankConfig, Services};
+use onsale_node::{BankConfig, Language, Messaging, Services};
 use onsale_providers::{
-    AlertConfig, AlertHook, Drand, DrandConfig, IdentityConfig, IdentityService, Payments,
-    PaymentsConfig, SmsConfig, SmsGateway,
+    AlertConfig, AlertHook, Drand, DrandConfig, IdentityConfig, IdentityService, MailConfig,
+    Mailer, Payments, PaymentsConfig, ProviderError, SmsConfig, SmsGateway, Webhook, WebhookConfig,
 };
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -32,6 +33,10 @@ pub struct Config {
     pub bank: BankConfig,
     pub identity: Option<IdentityConfig>,
     pub sms: Option<SmsConfig>,
+    pub mail: Option<MailConfig>,
+    pub webhooks: Vec<WebhookConfig>,
+    /// Of messages to staff, and to buyers who named none. By default it goes by `calling_code`.
+    pub language: Option<Language>,
     pub drand: DrandConfig,
     pub alerts: Option<AlertConfig>,
     pub sellers: BTreeMap<String, SellerConfig>,
@@ -97,6 +102,9 @@ impl Default for Config {
             bank: BankConfig::default(),
             identity: None,
             sms: None,
+            mail: None,
+            webhooks: Vec::new(),
+            language: None,
             drand: DrandConfig::default(),
             alerts: None,
             sellers: BTreeMap::new(),
@@ -140,7 +148,7 @@ impl Config {
     }
 
     /// Test mode has fakes in place of the services that would send a message or cost money.
-    pub fn services(&self, is_test: bool) -> Result<Services, onsale_providers::ProviderError> {
+    pub fn services(&self, is_test: bool) -> Result<Services, ProviderError> {
         let identity =
             self.identity.as_ref().map(|c| Ok((IdentityService::new(c)?, c.use_in_test_mode)));
         let sms = self.sms.as_ref().map(|c| Ok((SmsGateway::new(c)?, c.use_in_test_mode)));
@@ -154,6 +162,25 @@ impl Config {
             payments: Payments::new(&self.payments, self.public_url.as_deref(), is_test)?,
             drand: Drand::new(&self.drand)?,
             alerts: self.alerts.as_ref().map(AlertHook::new).transpose()?,
+            messaging: self.messaging(is_test)?,
+        })
+    }
+
+    /// What test mode leaves out is checked all the same.
+    fn messaging(&self, is_test: bool) -> Result<Messaging, ProviderError> {
+        let webhooks = Webhook::all(&self.webhooks)?.into_iter().zip(&self.webhooks);
+        let webhooks = webhooks.filter(|(_, config)| config.use_in_test_mode || !is_test);
+        let mailer = self.mail.as_ref().map(Mailer::new).transpose()?;
+        let is_used = self.mail.as_ref().is_some_and(|config| config.use_in_test_mode || !is_test);
+        let at_home = match self.calling_code {
+            86 | 852 | 853 | 886 => Language::Chinese,
+            _ => Language::English,
+        };
+        Ok(Messaging {
+            webhooks: webhooks.map(|(hook, _)| Arc::new(hook)).collect(),
+            mailer: mailer.filter(|_| is_used).map(Arc::new),
+            language: self.language.unwrap_or(at_home),
+            calling_code: self.calling_code,
         })
     }
 }

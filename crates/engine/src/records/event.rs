@@ -85,6 +85,32 @@ pub enum EventKind {
 }
 
 impl EventKind {
+    pub const ALL: [EventKind; 20] = {
+        use EventKind::*;
+        [
+            Held,
+            Paid,
+            Drawn,
+            Filled,
+            Expiring,
+            Expired,
+            Cancelled,
+            Queued,
+            Waiting,
+            Refused,
+            Changed,
+            TicketsCancelled,
+            RefundOwed,
+            Refunded,
+            RefundFailed,
+            LatePayment,
+            SecondPayment,
+            WrongAmount,
+            WrongCurrency,
+            PaymentReturned,
+        ]
+    };
+
     pub fn name(self) -> &'static str {
         match self {
             EventKind::Held => "order.held",

@@ -34,10 +34,11 @@ pub enum Alert {
     TripConflict,
     WrongPayments,
     Tasks,
+    UndeliveredEvents,
 }
 
 impl Alert {
-    pub const ALL: [Alert; 13] = [
+    pub const ALL: [Alert; 14] = [
         Alert::Saturation,
         Alert::StalledJournal,
         Alert::StalledFolding,
@@ -51,6 +52,7 @@ impl Alert {
         Alert::TripConflict,
         Alert::WrongPayments,
         Alert::Tasks,
+        Alert::UndeliveredEvents,
     ];
 
     pub fn name(self) -> &'static str {
@@ -68,6 +70,7 @@ impl Alert {
             Alert::TripConflict => "trip_conflict",
             Alert::WrongPayments => "wrong_payments",
             Alert::Tasks => "tasks",
+            Alert::UndeliveredEvents => "undelivered_events",
         }
     }
 
@@ -78,6 +81,7 @@ impl Alert {
             Alert::StalledJournal
             | Alert::StalledFolding
             | Alert::StalledOutbox
+            | Alert::UndeliveredEvents
             | Alert::NoWriter
             | Alert::DatabaseAway => 15,
             Alert::Saturation | Alert::LowDisk => 30,

@@ -92,6 +92,7 @@ impl Troubles {
                 Some(format!("Its sellers take no orders, because {cause}. Searches go on."))
             }),
             Alert::StalledFolding => self.folding(node),
+            Alert::UndeliveredEvents => node.undelivered_events(),
             Alert::LowDisk => low_disk(node),
             Alert::FailedAudit => node.last_audit()?.failure.map(|failure| {
                 format!("The last audit failed: {failure}. Run `onsale audit` for its findings.")

@@ -88,7 +88,7 @@ impl<F: Fn(&mut DescriptorEncoder) -> fmt::Result + Send + Sync + 'static> Colle
     }
 }
 
-fn gauges<'a, const LABELS: usize>(
+pub(crate) fn gauges<'a, const LABELS: usize>(
     encoder: &mut DescriptorEncoder,
     (name, help): (&str, &str),
     labels: [&str; LABELS],
@@ -205,6 +205,7 @@ impl Node {
             "Orders flagged for overlapping another seller's",
             conflicts.clone(),
         );
+        self.register_reader_metrics(registry);
         let (node, stock) = (self.clone(), StockGauges::default());
         registry.register_collector(Box::new(AtScrape(move |encoder: &mut DescriptorEncoder| {
             encode_sellers(&node, encoder)?;

@@ -6,7 +6,8 @@ use onsale_engine::Denial;
 use onsale_engine::values::KeyedHash;
 
 use onsale_node::Allowance::{CodeTries, Verifications};
-use onsale_node::Spending;
+use onsale_node::{Spending, daily_texts};
+use onsale_providers::is_in_reach;
 
 use super::{Client, Limit, Rate};
 use crate::app::App;
@@ -41,11 +42,8 @@ pub(crate) async fn check_sending<'a>(
     client: Client,
     phone: &str,
 ) -> Result<impl Future<Output = ()> + use<'a>, Problem> {
-    let (sms, home) = (app.config.sms.as_ref(), [app.config.calling_code]);
-    // Sending abroad is how such gateways are milked.
-    let countries =
-        sms.map(|sms| &sms.calling_codes[..]).filter(|codes| !codes.is_empty()).unwrap_or(&home);
-    if !countries.iter().any(|code| phone.starts_with(&code.to_string())) {
+    let countries = app.config.sms.as_ref().map_or(&[][..], |sms| &sms.calling_codes);
+    if !is_in_reach(phone, countries, app.config.calling_code) {
         return Err(Problem::invalid("phone", "this seller sends no codes to that country"));
     }
     let (phone, per_day) = (app.node.keys.contact(phone), codes_per_day(app));
@@ -59,13 +57,14 @@ pub(crate) async fn check_sending<'a>(
             .is_none(),
         None => false,
     };
+    let (everyone, daily) = daily_texts(per_day);
     let mut rates = vec![
         if is_first {
             (Limit::Codes, phone.within("first"), FIRST_CODES)
         } else {
             (Limit::Codes, phone, PER_PHONE)
         },
-        (Limit::CodesPerDay, KeyedHash(0), Rate::of(per_day.max(1), 24 * HOUR)),
+        (Limit::CodesPerDay, everyone, daily),
     ];
     let share = Rate::of((per_day / 20).max(LEAST_DAILY_SHARE), 24 * HOUR);
     rates.extend(pair.map(|pair| (Limit::Codes, pair, PER_PHONE_AND_NETWORK)));

@@ -1,0 +1,126 @@
+//! Which buyer hears of an event, where, and as what. It goes by the order as it is now.
+
+use onsale_engine::people::{canonical_email, canonical_phone, canonical_qq};
+use onsale_engine::records::{
+    Cause, Channel, EventKind, Method, Order, RefundReason, RefundState, Status,
+};
+use onsale_engine::values::{Amount, Time};
+use onsale_engine::{Action, Actor};
+use onsale_providers::SmsMessages;
+
+use super::Outlet;
+use super::deliver::Delivery;
+use super::limits::Worth;
+use super::log::Happening;
+use super::wording::{Topic, Words};
+use crate::{Contact, Node, SellerHandle};
+
+/// A destination that was off for longer does not tell buyers what is history by now.
+const OLDEST_SECONDS: u32 = 7 * 86_400;
+
+pub(super) struct Letter {
+    pub id: String,
+    /// A canonical address or phone.
+    pub to: String,
+    pub worth: Worth,
+    pub words: Words,
+}
+
+/// A refused form keeps no contact, and the others are no news to the buyer.
+pub(super) fn may_hear_of(kind: EventKind) -> bool {
+    use EventKind::*;
+    !matches!(kind, Queued | Waiting | Refused | RefundOwed | RefundFailed)
+}
+
+/// None if the order has moved on, or another event says it better.
+fn topic(kind: EventKind, order: &Order, now: Time) -> Option<Topic> {
+    let is_to_pay = order.status == Status::Held && now < order.pay_by && !order.waits_for_bank();
+    let (is_paid, cause) = (order.status == Status::Paid, order.extra().cause);
+    let by_bank = order.latest_by(Method::Bank).is_some();
+    let is_late = |state| {
+        let mut late = order.refunds().filter(|refund| refund.reason == RefundReason::LatePayment);
+        late.any(|refund| {
+            (refund.state == RefundState::Withheld) == state && refund.state != RefundState::Dropped
+        })
+    };
+    match kind {
+        // At a counter the clerk has just said so.
+        EventKind::Held => (is_to_pay && order.channel != Channel::Clerk).then_some(Topic::Held),
+        EventKind::Drawn => is_to_pay.then_some(Topic::Drawn),
+        EventKind::Filled => is_to_pay.then_some(Topic::Filled),
+        EventKind::Expiring => is_to_pay.then_some(Topic::Expiring),
+        // Any other buyer knows that they have not paid.
+        EventKind::Expired => {
+            (order.status == Status::Expired && by_bank).then_some(Topic::Expired)
+        }
+        EventKind::Paid => is_paid.then_some(Topic::Paid),
+        EventKind::Changed => is_paid.then_some(Topic::Changed),
+        EventKind::TicketsCancelled => is_paid.then_some(Topic::TicketsCancelled),
+        EventKind::Cancelled => match cause {
+            Some(Cause::CalledOff) => Some(Topic::CalledOff),
+            Some(Cause::PaymentReturned) => None,
+            _ => Some(Topic::Cancelled),
+        },
+        EventKind::PaymentReturned => Some(Topic::PaymentReturned),
+        EventKind::Refunded => Some(Topic::Refunded),
+        EventKind::LatePayment if is_late(true) => Some(Topic::LateReview),
+        EventKind::LatePayment => is_late(false).then_some(Topic::LateRefund),
+        EventKind::SecondPayment => Some(Topic::SecondPayment),
+        EventKind::WrongAmount | EventKind::WrongCurrency => Some(Topic::WrongPayment),
+        EventKind::Queued
+        | EventKind::Waiting
+        | EventKind::Refused
+        | EventKind::RefundOwed
+        | EventKind::RefundFailed => None,
+    }
+}
+
+fn worth(topic: Topic, order: &Order) -> Worth {
+    if order.payments.iter().any(|payment| payment.received > Some(Amount::ZERO)) {
+        Worth::Paid
+    } else if matches!(topic, Topic::Held | Topic::Expiring | Topic::Cancelled) {
+        Worth::Unpaid
+    } else {
+        Worth::Places
+    }
+}
+
+fn address(Contact { email, qq, .. }: &Contact) -> Option<String> {
+    let email = email.as_deref().and_then(|email| canonical_email(email).ok());
+    email.or_else(|| canonical_qq(qq.as_deref()?).ok())
+}
+
+impl Node {
+    /// The error is what comes of an event that makes no letter.
+    pub(super) async fn letter(
+        &self,
+        seller: &SellerHandle,
+        outlet: &Outlet,
+        happening: &Happening,
+    ) -> Result<Letter, Delivery> {
+        let open = self.act_on(happening.order(seller), Actor::Provider, Action::Look).await?;
+        let (order, now) = (&open.order, self.clock().now());
+        // An institution deals with its customers itself, at its own prices.
+        let topic = topic(happening.event.kind, order, now);
+        let topic = topic.filter(|_| order.channel != Channel::Institution);
+        let to = self.recipient(outlet, &open.personal.contact);
+        let (topic, to) = topic.zip(to).ok_or(Delivery::NoNews)?;
+        if happening.at.plus(OLDEST_SECONDS) < now {
+            return Err(Delivery::Withheld("too_old"));
+        }
+        let language = open.personal.language.unwrap_or(self.services.messaging.language);
+        let site = &self.services.payments.public_url;
+        let words =
+            Words::new(topic, happening.event.amount, &open, language, site, self.is_test());
+        Ok(Letter { id: self.event_id(seller, happening), to, worth: worth(topic, order), words })
+    }
+
+    fn recipient(&self, outlet: &Outlet, contact: &Contact) -> Option<String> {
+        let (messaging, address) = (&self.services.messaging, address(contact));
+        let Outlet::Sms(gateway) = outlet else { return address };
+        let is_mailed = address.is_some() && messaging.mailer.is_some();
+        let phone = contact.phone.as_deref();
+        let phone = phone.filter(|_| !is_mailed || gateway.messages == SmsMessages::Always)?;
+        canonical_phone(phone, messaging.calling_code).ok().map(String::from)
+    }
+}
