@@ -1,4 +1,4 @@
-// Runs the real server with its demo catalog.
+// Runs the real server with its demo catalog, or with other arguments.
 
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
@@ -14,9 +14,11 @@ const SHOW = 'currency = "CNY"\ntime_zone = "Asia/Shanghai"\n[[event]]\nid = "sh
 /** A time for a catalog. */
 export const inMinutes = (minutes) => `"${new Date(Date.now() + minutes * 60_000).toISOString().slice(0, 19)}Z"`;
 
-export async function startDemo() {
+export const startDemo = () => startServer(['demo', '--listen', '127.0.0.1:0']);
+
+export async function startServer(args) {
   const token = randomUUID();
-  const child = spawn(binary, ['demo', '--listen', '127.0.0.1:0'], {
+  const child = spawn(binary, args, {
     env: { ...process.env, ONSALE_ADMIN_TOKEN: token },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
@@ -47,6 +49,7 @@ export async function startDemo() {
     /** Applies an event with the id `show` and one class. `keys` and `classKeys` are TOML. */
     sell: (keys, classKeys = 'capacity = 1') =>
       asStaff('/v1/catalog', { catalog: `${SHOW}${keys}\n[[event.class]]\nid = "seat"\nprice = "10.00"\n${classKeys}\n` }),
+    call,
     asStaff,
     async heldTickets(offer) {
       const { classes } = await call(`/v1/offers/${offer}`);

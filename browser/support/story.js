@@ -14,9 +14,9 @@ const PHONE = { viewport: { width: 390, height: 780 }, locale: 'en-GB', timezone
 const browser = await launchChromium();
 after(() => browser.close());
 
-export function story(name, steps, device = {}) {
+export function story(name, steps, device = {}, start = startDemo) {
   test(name, { timeout: 180_000 }, async (t) => {
-    const server = await startDemo();
+    const server = await start();
     t.after(() => server.stop());
     const context = await browser.newContext({ ...PHONE, ...device, baseURL: server.url });
     t.after(() => context.close());

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { fillConcertForm, press, seeTitle, valueOf } from '../support/buyer.js';
+import { checkLooks } from '../support/looks.js';
 import { story } from '../support/story.js';
 
 const FORMS = '**/v1/orders';
@@ -16,7 +17,8 @@ story('a form that is stored without a writer is sent again until it has its ord
   await fillConcertForm(page);
   await page.route(FORMS, storeWithoutNumber);
   await press(page, 'Place order');
-  await page.getByText('This page tries again by itself').waitFor();
+  await page.getByText(/Your form is stored.*This page tries again by itself/).waitFor();
+  await checkLooks(page, 'stored without a number');
   // That is more often than the page tries when it gets no reply.
   while (formIds.length < 5) await page.waitForRequest(FORMS);
 

@@ -23,15 +23,16 @@ story('a paid order is found by number and secret, and refunded once confirmed',
   await form.getByLabel('Secret').fill(secret);
   await press(form, 'Find my order');
 
-  tab.once('dialog', (dialog) => dialog.dismiss());
-  await press(tab, 'Cancel and refund');
+  await press(tab, 'Refund');
+  await seeTitle(tab, 'Confirm the refund');
+  await tab.getByRole('link', { name: 'Back to the order' }).click();
   await tab.reload();
   await seeTitle(tab, 'Paid');
 
-  tab.once('dialog', (dialog) => dialog.accept());
-  await press(tab, 'Cancel and refund');
+  await press(tab, 'Refund');
+  await press(tab, 'Agree and refund');
   await seeTitle(tab, 'Cancelled');
-  assert.equal(await valueOf(tab, 'Refunded'), '¥680.00');
+  assert.equal(await valueOf(tab, 'Returned'), '¥680.00');
 });
 
 story("an order is found by name, document and a secret of the buyer's own", async ({ page }) => {

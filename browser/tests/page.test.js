@@ -20,7 +20,10 @@ story('the page is one small request under a strict CSP', async ({ page }) => {
   const second = page.waitForResponse(/rush\.js/);
   await page.getByRole('link', { name: 'Farewell Tour' }).click();
   await seeTitle(page, 'Farewell Tour');
-  const inAll = responseBodySize + (await (await second).request().sizes()).responseBodySize;
+  const paying = page.waitForResponse(/pay\.js/);
+  await page.evaluate(() => globalThis.fetch('/pay.js').then((reply) => reply.text()));
+  const sizeOf = async (reply) => (await (await reply).request().sizes()).responseBodySize;
+  const inAll = responseBodySize + (await sizeOf(second)) + (await sizeOf(paying));
   assert.ok(inAll < MOST_BYTES_IN_ALL, `${inAll} bytes`);
 });
 

@@ -41,6 +41,8 @@ pub struct Trade {
     pub notify_url: String,
     /// Where the buyer is sent afterwards, if anywhere.
     pub return_url: Option<String>,
+    /// The buyer's IP address, as the merchant gave it.
+    pub payer_address: Option<String>,
     pub opened_at: i64,
     pub paid_at: Option<i64>,
     pub is_closed: bool,
@@ -85,6 +87,7 @@ impl Books {
             until,
             notify_url: notify_url.to_owned(),
             return_url: None,
+            payer_address: None,
             opened_at: self.clock.now(),
             paid_at: None,
             is_closed: false,

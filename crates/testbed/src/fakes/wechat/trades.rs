@@ -46,6 +46,7 @@ pub(super) fn open(books: &mut Books, flow: &str, body: &Value) -> Answer {
     }
     // A deadline that is under a minute away is moved, and nobody is told.
     let trade = books.open(id, fen, subject, until.max(now + 60), notify_url);
+    trade.payer_address = scene["payer_client_ip"].as_str().map(str::to_owned);
     let prepay_id = &trade.reference;
     match flow {
         _ if trade.paid_at.is_some() => Err("ORDERPAID"),
