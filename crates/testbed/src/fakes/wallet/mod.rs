@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::Value;
 
-pub use books::{Books, Fault};
+pub use books::{Books, Fault, Refund, Trade};
 pub use keys::{MERCHANT_KEY, PROVIDER_KEY, RsaKey};
 
 use super::{Request, Response, serve};
