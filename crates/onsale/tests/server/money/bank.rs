@@ -3,13 +3,8 @@
 use serde_json::json;
 
 use super::banking::*;
+use super::refunding::tasks;
 use crate::harness::*;
-
-fn tasks(server: &Server) -> u64 {
-    let metrics = server.staff().get("/metrics").is(200).body;
-    let lane = metrics.lines().find(|line| line.contains("destination=\"staff\""));
-    lane.map_or(0, |line| line.rsplit(' ').next().unwrap().parse().unwrap())
-}
 
 #[test]
 fn debits_are_off_unless_the_catalog_allows_them() {
@@ -146,7 +141,7 @@ fn a_return_voids_the_tickets_in_whichever_order_the_files_come() {
         assert_eq!(statuses.map(|status| server.bank_answers(&[(debit, status)])), effects);
         assert_eq!(server.counts(GALA), Counts { available: 1, held: 0, sold: 0 });
         assert_eq!(server.refresh(&order)["refund_due"], "0.00");
-        assert_eq!(tasks(&server), 0);
+        assert_eq!(tasks(&server).len(), 0);
         server.passes_audit();
     }
 }
@@ -170,7 +165,7 @@ fn a_return_after_the_refund_has_gone_out_is_a_task_for_staff() {
     let refund = &server.send_batch("refunds")[0];
     let effects = server.bank_answers(&[(&debit, "returned"), (refund, "paid")]);
     assert_eq!(effects, "1 reversed_for_staff, 1 refunded");
-    assert_eq!(tasks(&server), 1);
+    assert_eq!(tasks(&server).len(), 1);
     server.passes_audit();
 }
 
@@ -202,11 +197,19 @@ fn a_refund_that_the_bank_does_not_pay_or_that_comes_back_is_a_task_for_staff() 
         "2 overruled"
     );
     let owed = || orders.each_ref().map(|order| server.refresh(order)["refund_due"].clone());
-    assert_eq!((owed(), tasks(&server)), ([json!("0.00"), json!("100.00")], 1));
+    assert_eq!((owed(), tasks(&server).len()), ([json!("0.00"), json!("100.00")], 1));
 
     assert_eq!(server.bank_answers(&[(&refunds[0], "returned")]), "1 refund_failed");
-    assert_eq!((owed(), tasks(&server)), ([json!("100.00"), json!("100.00")], 2));
+    assert_eq!((owed(), tasks(&server).len()), ([json!("100.00"), json!("100.00")], 2));
     server.staff().post("/v1/bank/batches", &json!({"kind": "refunds"})).is(204);
+
+    let task = format!("/v1/tasks/{}", text(&tasks(&server)[1]["task"]));
+    server.staff().post(&task, &json!({"decision": "refund"})).is(200);
+    let again = &server.send_batch("refunds")[0];
+    assert!(!refunds.contains(again));
+    assert_eq!(server.bank_answers(&answer), "1 overruled, 1 repeated");
+    assert_eq!(server.bank_answers(&[(again, "paid")]), "1 refunded");
+    assert_eq!(tasks(&server).len(), 1);
     server.passes_audit();
 }
 

@@ -79,6 +79,23 @@ fn a_file_is_the_same_until_the_bank_has_answered_and_is_then_refused() {
 }
 
 #[test]
+fn a_batch_and_an_answer_have_one_currency() {
+    let server = gala_by_bank(1);
+    let opera = format!("{HEADER}{}", event("opera", BANK, "capacity = 1"));
+    server.apply(&opera.replace("CNY", "KWD").replace("100.00", "1.005")).succeeds();
+    server.order_by_debit(&Form::new("opera"));
+    server.order_by_debit(&Form::new(GALA));
+    let [yuan, dinars] = [(); 2].map(|()| server.send_batch("debits").remove(0));
+    let listed = server.run(&["bank", "list"]).succeeds();
+    assert_mentions(&listed, &["1 debits, 100.00 CNY", "1 debits, 1.005 KWD"]);
+
+    let answer = format!("reference,amount,status\n{dinars},1.005,paid\ntotal,1.005,\n");
+    let mixed = server.import("", format!("{answer}{yuan},100.00,paid\n")).is(422);
+    assert_mentions(&mixed.body, &["line 4", "a file for each"]);
+    assert_eq!(server.import("", answer).effects(), "1 settled");
+}
+
+#[test]
 fn only_the_administrator_has_to_do_with_batches() {
     let server = gala_by_bank(1);
     for caller in [server.anonymous(), server.clerk()] {
