@@ -126,9 +126,11 @@ fn thousands_are_refunded_once_each_though_the_server_is_killed_on_the_way() {
     let clerk = server.clerk();
     for (count, pay) in [(2200, json!("cash")), (2300, Value::Null)] {
         let form = |_| format!("{}\n", Form::new(GALA).with("/pay", pay.clone()).0);
-        clerk
-            .send(Method::POST, "/v1/orders/bulk", (0..count).map(form).collect::<String>())
-            .is(200);
+        let forms: String = (0..count).map(form).collect();
+        wait_until("no form is turned away as overloaded", || {
+            let results = clerk.send(Method::POST, "/v1/orders/bulk", &*forms).is(200).body;
+            !results.contains("overloaded")
+        });
     }
     let online = at_once(8, |_| Vec::from_iter((0..10).map(|_| server.buy(&Form::new(GALA)))));
     assert_eq!(server.counts(GALA), Counts { available: 4420, held: 2300, sold: 2280 });
