@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use jiff::tz::TimeZone;
 use onsale_engine::records::{Order, Payment, Refund, RefundState};
-use onsale_engine::values::{Amount, OrderNumber, Time, Zone};
+use onsale_engine::values::{Amount, Day, OrderNumber, Time};
 
 use super::names::{Name, Row};
 use super::{DifferenceKind, Reconciled};
@@ -18,8 +19,8 @@ pub(super) struct Comparison {
     pub result: Reconciled,
     /// What the ledger has on its days, and the rows do not.
     pub missing: Vec<Missing>,
-    /// That of the provider's days. A file's are those of each order.
-    zone: Option<Zone>,
+    /// That of the provider's days. Without one, they are those of each order.
+    zone: Option<TimeZone>,
     /// What was booked later may be newer than the rows.
     as_of: Time,
     by_order: HashMap<OrderNumber, Vec<Row>>,
@@ -28,7 +29,7 @@ pub(super) struct Comparison {
 
 pub(super) struct Missing {
     pub booked: Booked,
-    pub zone: Zone,
+    pub earliest_day: Day,
 }
 
 /// One of the order's movements.
@@ -39,7 +40,7 @@ struct Candidate {
 }
 
 impl Comparison {
-    pub fn new(result: Reconciled, zone: Option<Zone>, as_of: Time) -> Comparison {
+    pub fn new(result: Reconciled, zone: Option<TimeZone>, as_of: Time) -> Comparison {
         let (missing, by_order, by_reference) = Default::default();
         Comparison { result, missing, zone, as_of, by_order, by_reference }
     }
@@ -64,9 +65,10 @@ impl Comparison {
         );
         rows.sort_by_key(|row| row.name.rank());
 
-        let zone = self.zone.clone().unwrap_or_else(|| books.zone.clone());
+        let zone = self.zone.as_ref().unwrap_or(books.zone.rules()).clone();
+        let day = |time: Time| Day::from(zone.to_datetime(time.timestamp()).date());
         let candidate = |&booked: &Booked| {
-            let is_due = (from..=to).contains(&zone.day(booked.at)) && booked.at <= self.as_of;
+            let is_due = (from..=to).contains(&day(booked.at)) && booked.at <= self.as_of;
             Candidate { booked, is_due, is_found: false }
         };
         let own = movements.iter().filter(|booked| booked.provider == provider);
@@ -78,7 +80,9 @@ impl Comparison {
             self.explain(row, &mut candidates, books);
         }
         let missing = candidates.into_iter().filter(|one| one.is_due && !one.is_found);
-        self.missing.extend(missing.map(|one| Missing { booked: one.booked, zone: zone.clone() }));
+        let missing = missing
+            .map(|Candidate { booked, .. }| Missing { booked, earliest_day: day(booked.earliest) });
+        self.missing.extend(missing);
     }
 
     fn find_equal(&mut self, row: &Row, candidates: &mut [Candidate], order: &Order) -> bool {

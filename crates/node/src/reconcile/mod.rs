@@ -2,6 +2,7 @@
 //! through the orders once.
 
 mod compare;
+mod file;
 mod gateway;
 mod names;
 mod report;
@@ -12,12 +13,12 @@ use std::sync::Arc;
 
 use futures_util::future::join_all;
 use onsale_engine::records::Provider;
-use onsale_engine::values::{Currency, Day, Time, Zone};
+use onsale_engine::values::{Day, Time, Zone};
 
 pub use report::{Difference, DifferenceKind, Reconciled, Stated, StatedAt};
 pub use sheet::StatementFile;
 
-use self::compare::{Comparison, Missing};
+use self::compare::Comparison;
 use crate::node::blocking;
 use crate::{Days, Node, NodeError};
 
@@ -67,7 +68,10 @@ impl Node {
                 let zone = gateway.zone();
                 let result =
                     Reconciled::new(provider, accounts.owner.clone(), closed(days, zone.day(now)));
-                jobs.push((Comparison::new(result, Some(zone), now), sellers.clone()));
+                jobs.push((
+                    Comparison::new(result, Some(zone.rules().clone()), now),
+                    sellers.clone(),
+                ));
                 gateways.push(Arc::clone(gateway));
             }
         }
@@ -91,53 +95,6 @@ impl Node {
             ..Reconciled::new(provider, None, days)
         });
         Ok(compared.into_iter().map(sorted).chain(others).collect())
-    }
-
-    /// The file should have all of the provider's money on `days`, of one seller or of all.
-    pub async fn reconcile_file(
-        &self,
-        file: StatementFile,
-        provider: Provider,
-        seller: Option<&str>,
-        days: Days,
-    ) -> Result<Reconciled, ReconcileError> {
-        if seller.is_some() {
-            self.named_seller(seller)?;
-        }
-        let sellers = self.seller_names(|name| seller.is_none_or(|seller| seller == name));
-        let (now, currencies) = (self.clock().now(), self.currencies(&sellers));
-        let statement = blocking(move || Ok(file.read(&currencies))).await?;
-        let statement = statement.map_err(ReconcileError::BadFile)?;
-        let (from, to) = match (days.from, days.to, &statement.days) {
-            (Some(from), Some(to), _) => (from, to),
-            (from, to, &Ok((first, last))) => {
-                let from = from.unwrap_or(first.min(to.unwrap_or(first)));
-                (from, to.unwrap_or(last.max(from)))
-            }
-            (.., Err(cause)) => {
-                return Err(ReconcileError::BadFile(format!(
-                    "{cause}; or give its days with --from and --to"
-                )));
-            }
-        };
-        let begins = statement.days.map_or(from, |(first, _)| first.min(from));
-        let result = Reconciled::new(provider, seller.map(str::to_owned), (from, to));
-        let mut comparison = Comparison::new(result, None, now);
-        statement.rows.into_iter().for_each(|row| comparison.add(row));
-
-        let mut comparison =
-            self.go_through_orders(vec![(comparison, sellers)], days, now).await?.0.remove(0);
-        for Missing { booked, zone } in std::mem::take(&mut comparison.missing) {
-            let (kind, detail) = match zone.day(booked.earliest) {
-                day if day < begins => (
-                    DifferenceKind::NotChecked,
-                    format!("it may have moved as early as {}, before the file begins", day.date()),
-                ),
-                _ => (DifferenceKind::OnlyInLedger, "it is not in the file".to_owned()),
-            };
-            comparison.result.note(kind, None, Some(booked), detail);
-        }
-        Ok(sorted(comparison))
     }
 
     /// Also gives the providers whose money on `days` none of the `jobs` is about.
@@ -181,16 +138,6 @@ impl Node {
     fn seller_names(&self, counts: impl Fn(&str) -> bool) -> BTreeSet<String> {
         let names = self.sellers().into_iter().map(|handle| handle.seller.id.to_string());
         names.filter(|name| counts(name)).collect()
-    }
-
-    fn currencies(&self, sellers: &BTreeSet<String>) -> Vec<Currency> {
-        let mut all = BTreeSet::new();
-        for handle in self.sellers().iter().filter(|one| sellers.contains(one.seller.id.as_str())) {
-            let catalog = handle.view().inventory.catalog().clone();
-            all.extend(catalog.events().iter().map(|event| event.terms.currency));
-            all.extend(catalog.timetables().iter().map(|timetable| timetable.terms.currency));
-        }
-        all.into_iter().collect()
     }
 }
 

@@ -1,7 +1,10 @@
 //! Reads a statement that staff bring, as CSV or xlsx.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::Offset;
 use onsale_catalog::{Sheet, SheetRow, parse_date};
 use onsale_engine::values::{Amount, Currency, Day};
 
@@ -37,6 +40,8 @@ pub(super) struct Statement {
     pub rows: Vec<Row>,
     /// The first and the last that its rows have, or why those are not known.
     pub days: Result<(Day, Day), String>,
+    /// From UTC, if all its times state the same.
+    pub offset: Option<Offset>,
 }
 
 struct Reader<'a> {
@@ -68,17 +73,24 @@ impl StatementFile {
             currencies: if self.currency.is_some() { self.currency.as_slice() } else { sold_in },
         };
         let (mut rows, mut days, date) = (Vec::new(), Ok(None), sheet.column(DATE));
+        let mut offsets = BTreeSet::new();
         for written in sheet.rows() {
             let Some(row) = reader.row(written)? else { continue };
             rows.push(row);
+            offsets.insert(reader.cell(written, date).ok().and_then(offset_in));
             if let (Ok(known), Some(date)) = (&days, date) {
                 let (first, last) = known.unwrap_or((Day(i32::MAX), Day(i32::MIN)));
                 days = reader.day(written, date).map(|day| Some((day.min(first), day.max(last))));
             }
         }
         let days = days.and_then(|days| days.ok_or(format!("{NAME} has no rows with a `date`")));
-        Ok(Statement { rows, days })
+        let offset = offsets.pop_first().flatten().filter(|_| offsets.is_empty());
+        Ok(Statement { rows, days, offset })
     }
+}
+
+fn offset_in(time: &str) -> Option<Offset> {
+    Pieces::parse(time).ok()?.to_numeric_offset()
 }
 
 impl Reader<'_> {

@@ -29,6 +29,9 @@ pub fn minor_units(amount: &str) -> i64 {
     amount.replace('.', "").parse().unwrap()
 }
 
+/// The columns that tell one difference from another.
+pub const FOUND: [&str; 4] = ["difference", "type", "provider_amount", "ledger_amount"];
+
 /// What a run of `reconcile` said.
 pub struct Verdict {
     pub differences: Table,

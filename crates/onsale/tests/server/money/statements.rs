@@ -8,7 +8,7 @@ use super::banking::*;
 use super::card_sale::Sale;
 use crate::harness::*;
 
-const FOUND: [&str; 4] = ["difference", "provider_at", "provider_amount", "ledger_amount"];
+const BY_LINE: [&str; 4] = ["difference", "provider_at", "provider_amount", "ledger_amount"];
 
 #[track_caller]
 fn against(
@@ -72,6 +72,14 @@ fn a_tills_statement_is_read_as_spreadsheets_save_it() {
 }
 
 #[test]
+fn a_statement_in_utc_has_the_days_of_utc() {
+    let (server, [a, _]) = till();
+    let file = format!("time,order,amount\n2030-02-28T22:00:01Z,{a},1200.50\n");
+    let Verdict { differences, .. } = against(&server, "cash", file, &[], false);
+    assert_eq!(shown(&differences, &["difference"]), ["only_in_ledger"; 3]);
+}
+
+#[test]
 fn a_statement_that_could_be_misread_is_refused_with_its_line_and_the_cause() {
     let (server, [a, _]) = till();
     let refused = |rows: &str, words: &[&str]| {
@@ -114,7 +122,7 @@ fn every_difference_from_a_shops_statement_is_listed_by_its_line() {
     let Verdict { differences, summary } =
         against(&sale, "shop", rows, &["--from", "2030-03-01", "--to", "2030-03-01"], false);
     assert_eq!(
-        shown(&differences, &FOUND),
+        shown(&differences, &BY_LINE),
         [
             "only_at_provider line 8 100.00",
             "only_at_provider line 10 100.00",
