@@ -108,8 +108,7 @@ fn a_hold_that_ended_while_the_server_was_down_waits_for_the_providers_word() {
     stripe.pay(&payer.link).unwrap();
     site.now = Some("2030-03-01T06:20:00+08:00");
     let sale = Sale::on(site.start(), stripe);
-    let is_decided = || sale.counts(GALA).held == 0;
-    sale.advance_until(5, "both are decided", is_decided);
+    wait_until("both are decided", || sale.counts(GALA).held == 0);
     assert_eq!(sale.comes_to(&payer.order, ["paid", "100.00", "0.00"])["flags"], json!([]));
     assert_eq!(
         (sale.refresh(&leaver.order).standing(), sale.stripe.pay(&leaver.link)),
@@ -152,7 +151,8 @@ fn even_a_buyer_who_waits_keeps_a_seat_for_two_more_hours_at_most() {
     assert_eq!(sale.status(&order), "held");
     sale.advance(HOUR + HOLD);
     assert_eq!(sale.refresh(&order).standing(), UNPAID);
-    assert_eq!(sale.visit(&payment)["status"], "closed");
+    // It has `failed` if its turn came when too little time was left.
+    assert!(["closed", "failed"].contains(&text(&sale.visit(&payment)["status"])));
 }
 
 #[test]

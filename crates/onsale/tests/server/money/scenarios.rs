@@ -34,6 +34,9 @@ fn one_payment_under_two_event_ids_counts_once() {
     sale.notify(&event);
     assert_eq!((first.standing(), &first.json), (PAID, &sale.refresh(&order).json));
     assert_eq!(sale.counts(GALA), Counts { available: 4, held: 0, sold: 1 });
+    // Messages and webhooks are sent from these.
+    let feed = sale.staff().get("/v1/events").is(200);
+    assert_eq!(feed.list("events").iter().filter(|event| event["type"] == "order.paid").count(), 1);
     let ledger = sale.staff().get("/v1/export/ledger").is(200).body;
     assert_eq!(ledger.lines().filter(|entry| entry.contains(",stripe,")).count(), 1, "{ledger}");
     sale.passes_audit();

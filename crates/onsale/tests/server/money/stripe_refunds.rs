@@ -96,3 +96,29 @@ fn a_refund_that_bounces_after_succeeding_is_owed_again_whatever_notice_comes_la
     assert_eq!(sale.refunds_at_stripe(), ["10000 cny failed", "10000 cny succeeded"]);
     sale.passes_audit();
 }
+
+#[test]
+fn a_refund_made_in_the_dashboard_cancels_no_ticket_and_reconciling_finds_it() {
+    let sale = Sale::of(1);
+    let order = sale.bought();
+    let reconcile = || {
+        sale.run(&[
+            "reconcile",
+            "--provider",
+            "stripe",
+            "--from",
+            "2030-02-28",
+            "--to",
+            "2030-02-28",
+        ])
+    };
+    sale.advance(DAY);
+    assert_eq!(reconcile().succeeds().lines().count(), 1);
+
+    sale.stripe.clock.advance(-i64::from(DAY));
+    sale.notify(&sale.stripe.refund_by_hand());
+    assert_eq!(sale.refresh(&order).standing(), ["paid", "100.00", "0.00"]);
+    let found = reconcile();
+    assert_mentions(found.printed(), &[text(&sale.stripe.refunds()[0]["id"]), "100.00"]);
+    found.fails(&["differences: 1"]);
+}

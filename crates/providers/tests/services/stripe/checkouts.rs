@@ -92,6 +92,19 @@ async fn each_failure_says_whether_to_try_again() {
 }
 
 #[tokio::test]
+async fn a_caller_without_a_pace_is_throttled() {
+    let account = Account::new();
+    let checkout = account.open().await;
+    for _ in 0..5000 {
+        if let Err(failure) = account.gateway.query(&unpaid(), &checkout, account.now()).await {
+            assert!(matches!(failure.retry, Retry::After(_)), "{failure:?}");
+            break;
+        }
+    }
+    assert_eq!(account.fake.throttled(), 1);
+}
+
+#[tokio::test]
 async fn stripes_own_advice_on_retrying_outranks_the_status() {
     use onsale_testbed::fakes::{Mock, Response};
     let (stripe, opening) = (Mock::stalling(), Account::new().opening());
