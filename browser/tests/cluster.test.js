@@ -18,6 +18,7 @@ story('a form that is stored without a writer is sent again until it has its ord
   await page.route(FORMS, storeWithoutNumber);
   await press(page, 'Place order');
   await page.getByText(/Your form is stored.*This page tries again by itself/).waitFor();
+  assert.equal(await page.getByRole('button', { name: 'Stop trying' }).count(), 0);
   await checkLooks(page, 'stored without a number');
   // That is more often than the page tries when it gets no reply.
   while (formIds.length < 5) await page.waitForRequest(FORMS);

@@ -151,7 +151,6 @@ story('a ticket is changed to another train, in Chinese', async ({ page }) => {
 story('a call-off is explained on the order and on the form', async ({ page, server }) => {
   await buyTour(page, server, [MEI], 'booking_fee = "2.00"');
   await server.asStaff('/v1/offers/friday/call-off', {});
-  while (!(await server.call('/v1/offers/friday')).called_off);
   await server.advanceClock(5);
   await page.reload();
   await see(page, 'The seller has called this off');

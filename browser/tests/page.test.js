@@ -21,7 +21,7 @@ story('the page is one small request under a strict CSP', async ({ page }) => {
   await page.getByRole('link', { name: 'Farewell Tour' }).click();
   await seeTitle(page, 'Farewell Tour');
   const paying = page.waitForResponse(/pay\.js/);
-  await page.evaluate(() => globalThis.fetch('/pay.js').then((reply) => reply.text()));
+  await page.evaluate(() => globalThis.fetch('/scripts/pay.js').then((reply) => reply.text()));
   const sizeOf = async (reply) => (await (await reply).request().sizes()).responseBodySize;
   const inAll = responseBodySize + (await sizeOf(second)) + (await sizeOf(paying));
   assert.ok(inAll < MOST_BYTES_IN_ALL, `${inAll} bytes`);

@@ -166,7 +166,7 @@ story('a debit needs the buyer’s tick, and then waits for the bank', async ({ 
   await page.getByLabel('Account number').fill('6222 0212 3456 7890 128');
   await press(page, 'Agree to the debit');
 
-  await see(page, /released on .*30 Dec 2035 19:00/);
+  await see(page, /has paid by .*30 Dec 2035 19:00/);
   await checkLooks(page, 'waiting for the bank');
   await page.getByText('Pay now instead').click();
   await press(page, 'The shop’s checkout');

@@ -55,6 +55,16 @@ function showJourneys(from, to, date) {
   });
 }
 
+/** @param {string} id @param {string} label */
+function stationField(id, label) {
+  return field(id, label, { required: true, role: 'combobox', autocomplete: 'off', 'aria-expanded': 'false', focus: function () {
+    var input = byId(id), before = input.value;
+    withScript('stations', function () {
+      addSuggestions(input, label, before);
+    });
+  } });
+}
+
 /** @param {() => void} search */
 function searchForm(search) {
   return form(el('div.grid', [

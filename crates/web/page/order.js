@@ -8,7 +8,7 @@ function ticketTrip(ticket) {
 /** @param {string} currency @param {Ticket} ticket */
 function ticketCard(currency, ticket) {
   /** @type {Words} */
-  var states = { held: t('Unpaid', '待支付'), valid: t('Valid', '有效'), refunded: t('Refunded', '已退票'), changed: t('Changed', '已改签'), called_off: t('Called off', '已取消') };
+  var states = { held: t('Unpaid', '待支付'), valid: t('Valid', '有效'), released: t('Not valid', '已失效'), refunded: t('Refunded', '已退票'), changed: t('Changed', '已改签'), called_off: t('Called off', '已取消') };
   return el('article.card.is-' + ticket.state, [
     ticketTrip(ticket),
     el('p.row', [
@@ -18,15 +18,6 @@ function ticketCard(currency, ticket) {
     ]),
     ticket.discount && el('small.end', [t('After a discount of ', '已优惠 '), money(ticket.discount, currency)])
   ]);
-}
-
-/** Where an order stands that has no tickets yet. @param {Order} order */
-function standing(order) {
-  return [
-    !!order.place && line(t('Your place in line', '当前排位'), el('b.big', String(order.place))),
-    el('p', t('Your order is kept, and decided in turn. It holds no tickets yet.', '订单会保留，按顺序处理，目前尚未占票。')),
-    order.lapses_at && el('small', t('It waits until ', '最迟等待至：') + dateTime(order.lapses_at))
-  ];
 }
 
 /** @param {string} number @param {Payment} started */
@@ -89,26 +80,28 @@ function showOrder(number) {
         isPayable && order.pay_by && countdown(t('Time left to pay', '剩余支付时间'), order.pay_by),
         sumLine(t('Booking fee', '服务费'), order.booking_fee, currency),
         line(t('Total', '合计'), money(order.total, currency)),
-        undecided && el('small', t('Nothing to pay yet. This page updates by itself, so keep it open or come back in time.', '暂时无需付款。页面会自动更新，请保持打开或及时查询。')),
         isPayable && testMode && button('primary', t('Pay', '支付'), pretendToPay.bind(null, order))
       ]),
-      paying,
+      !isPayable && paying,
       el('div.card', [
         line(t('Order number', '订单号'), el('span.key', order.order)),
         line(t('Secret', '订单密码'), el('span.key', session.orders[number].secret)),
         el('small', t('Keep both, or take a screenshot.', '请记下或截图保存。'))
       ]),
+      // The secret comes first, since a provider may send the buyer back to another browser.
+      isPayable && paying,
       order.tickets.map(ticketCard.bind(null, currency)),
       drawn,
       el('div.grid', [
         status === 'paid' && [task('change', t('Change', '改签')), task('refund', t('Refund', '退票'))],
-        (status === 'paid' || order.fees || order.refunds) && task('receipts', t('Receipt', '收据/发票'))
+        /valid|refunded|changed|called_off/.test(order.tickets[0].state) && task('receipts', t('Receipt', '收据/发票'))
       ]),
       (held || undecided) && button('link', t('Cancel order', '取消订单'), cancel)
     ], status);
-    if (undecided) tell(standing(order));
     // Where there is only the test method, a purchase needs no other script.
-    if (held && (!isPayable || String(session.methods[order.tickets[0].offer]) !== 'test') || order.refunds || order.fees !== order.booking_fee && order.fees || order.change_due) withScript('pay', function () {
+    var isPlain = held ? isPayable && String(session.methods[order.tickets[0].offer]) === 'test' : !undecided && !order.change_due;
+    if (!isPlain || order.refunds || order.fees && order.fees !== order.booking_fee) withScript('pay', function () {
+      if (undecided && !news.firstChild) tell(standing(order));
       fill(paying, moneyParts(order, take));
     });
     // These scripts are never shed, and paying waits for no other.

@@ -42,7 +42,8 @@ function call(path, options, done) {
   function sendLater(problem) {
     notify([
       el('p', problem.wait ? cause(problem) + t(' This page tries again by itself; no need to reload.', '页面会自动重试，无需刷新。') : t('Trying again…', '正在重试…')),
-      isAction && button('link', t('Stop trying', '停止重试'), fail.bind(null, problem))
+      // Stopping would not take a stored form back.
+      isAction && problem.code !== 'stored' && button('link', t('Stop trying', '停止重试'), fail.bind(null, problem))
     ], true);
     pause = setTimeout(function () {
       if (began === visit) send();
@@ -91,10 +92,10 @@ function call(path, options, done) {
 }
 
 /** Runs `then` once the files in a folder are there. They go inline, where the policy knows their hash.
- * @param {'rush' | 'pay' | 'manage'} name @param {() => void} then */
+ * @param {'stations' | 'rush' | 'pay' | 'manage'} name @param {() => void} then */
 function withScript(name, then) {
   if (loaded[name]) return then();
-  call('/' + name + '.js?' + document.body.getAttribute('data-version'), {}, function (script) {
+  call('/scripts/' + name + '.js?' + document.body.getAttribute('data-version'), {}, function (script) {
     if (!loaded[name]) document.head.appendChild(el('script', script));
     if (loaded[name]) then();
     else notify(el('p', t('Please reload this page.', '请刷新页面。')));

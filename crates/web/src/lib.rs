@@ -21,8 +21,9 @@ mod wire;
 pub use config::{Config, LimitsConfig, SellerConfig};
 pub use roles::Roles;
 pub use routes::{
-    CallOff, CatalogReport, CatalogUpload, ClusterView, DestinationList, DestinationView, DrawView, Entry, PublicRecord, ReconciledAccount,
-    Reconciliation, SaleCheck, Task, Tasks, spreadsheet_text,
+    CallOff, CatalogReport, CatalogUpload, ClusterView, DestinationList, DestinationView, DrawView,
+    Entry, PublicRecord, ReconciledAccount, Reconciliation, SaleCheck, Task, Tasks,
+    spreadsheet_text,
 };
 pub use server::serve;
 pub use watching::LostLines;

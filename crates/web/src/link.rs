@@ -28,6 +28,8 @@ use crate::routes::{self, Watcher};
 
 /// Below the time that clients commonly wait for an answer.
 const LONGEST_REST_SECONDS: u64 = 16;
+/// What somebody who has an order needs in order to pay for it.
+const FOR_HOLDERS: [&str; 3] = ["/scripts/", "/pay/", "/v1/payments/"];
 
 pub(crate) struct Link {
     pub app: &'static App,
@@ -47,10 +49,8 @@ fn traffic_of(method: &Method, path: &str) -> Traffic {
         Some("" | "/bulk") => Traffic::Form,
         Some(_) => Traffic::Holder,
         None if path == "/healthz" || is_payment_notice(path) => Traffic::Vital,
-        None if matches!(path, "/" | "/rush.js" | "/pay.js" | "/manage.js" | "/v1/time") => {
-            Traffic::Holder
-        }
-        None if path.starts_with("/pay/") || path.starts_with("/v1/payments/") => Traffic::Holder,
+        None if matches!(path, "/" | "/v1/time") => Traffic::Holder,
+        None if FOR_HOLDERS.iter().any(|start| path.starts_with(start)) => Traffic::Holder,
         None if method == Method::POST => Traffic::Form,
         None => Traffic::Read,
     }

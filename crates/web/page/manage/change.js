@@ -44,16 +44,16 @@ function chooseEvent(order, tickets) {
     var isTheirs = tickets.every(function (ticket) {
       return ticket.offer === offer.offer && ticket['class'] === kind.id;
     });
-    return button('choice', [el('b', kind.name), money(kind.price, offer.currency), isTheirs ? el('small', t('Yours now', '当前的票')) : stock(kind)], function () {
+    return el('div.grid', button('choice', [el('b', kind.name), money(kind.price, offer.currency), isTheirs ? el('small', t('Yours now', '当前的票')) : stock(kind)], function () {
       quoteChange(order, tickets, { offer: offer.offer, 'class': kind.id }, [el('b', offer.name), el('small', dateTime(offer.starts)), el('b', kind.name)]);
-    }, isTheirs);
+    }, isTheirs));
   }
   /** @param {string} id */
   function listClasses(id) {
     fill(classes, '');
     call(offerPath(id, []), {}, function (/** @type {Offer} */ offer) {
       if (id !== read('change.event')) return;
-      fill(classes, offer.changes || id !== tickets[0].offer ? el('div.grid', offer.classes.map(classButton.bind(null, offer))) : el('p.card.note', t('Tickets cannot be changed.', '不可改签。')));
+      fill(classes, offer.changes || id !== tickets[0].offer ? offer.classes.map(classButton.bind(null, offer)) : el('p.card.note', t('Tickets cannot be changed.', '不可改签。')));
     });
   }
   callOrder(order.order, '/choices', {}, function (/** @type {Choices} */ choices) {
@@ -85,7 +85,7 @@ function quoteChange(order, tickets, wish, target, problem) {
       target,
       quote.tickets.map(function (made) {
         var old = tickets[ticketNumbers(tickets).indexOf(made.replaces)];
-        return line(old.name, el('span.end', [money(old.price, quote.currency), ' → ', money(made.price, quote.currency)]));
+        return [el('small.total', old.name), money(old.price, quote.currency), ' → ', money(made.price, quote.currency)];
       }),
       el('div.total', [
         sumLine(t('Fee on the difference', '差价手续费'), quote.fee, quote.currency),

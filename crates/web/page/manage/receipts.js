@@ -5,8 +5,8 @@
   '.receipts dt { float: left; margin-right: 12px; color: #55626e; }',
   '.receipts dd { margin: 0; text-align: right; }',
   '.receipts table { width: 100%; margin: 12px 0; border-collapse: collapse; }',
-  '.receipts th, .receipts td { padding: 4px 0 4px 8px; border-bottom: 1px solid #dde3e8; text-align: right; vertical-align: top; white-space: nowrap; }',
-  '.receipts tr > :first-child { padding-left: 0; text-align: left; white-space: normal; word-break: break-word; }',
+  '.receipts th, .receipts td { padding: 4px 0 4px 8px; border-bottom: 1px solid #dde3e8; text-align: right; vertical-align: top; }',
+  '.receipts tr > :first-child { padding-left: 0; width: 60%; text-align: left; word-break: break-word; }',
   '@media print { .screen { display: none; } }'
 ].forEach(function (rule) {
   /** @type {CSSStyleSheet} */ (document.styleSheets[0]).insertRule(rule, 0);

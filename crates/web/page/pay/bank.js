@@ -34,7 +34,7 @@ function bankWait(order, take) {
     el('div.card.note', [
       el('b', t('Waiting for the bank', '等待银行扣款')),
       el('p', t('You have agreed to a debit. Please keep enough money in the account.', '您已同意代扣，请保持账户余额充足。')),
-      el('p', t('If the bank has not paid by then, the tickets are released on ', '若届时仍未扣款成功，所占的票将释放：') + dateTime(order.pay_by || ''))
+      el('p', t('The tickets are released unless the bank has paid by ', '扣款截止时间（逾期未扣款则释放所占的票）：') + dateTime(order.pay_by || ''))
     ], { role: 'status' }),
     el('details', [
       el('summary', t('Pay now instead', '改为立即支付')),

@@ -29,14 +29,6 @@ function methodName(method) {
   return names[method.split('_')[0]] || method;
 }
 
-/** @param {Order} order @param {string} method */
-function payBy(order, method) {
-  callOrder(order.order, '/confirm', { body: { method: method } }, function (/** @type {Payment} */ started) {
-    if (method !== 'test') started.pay_url += '?language=' + t('en', 'zh');
-    checkOut(order.order, started);
-  });
-}
-
 /** @param {Order} order @param {(order: Order) => void} take Shows a newer order. */
 function methodChooser(order, take) {
   var node = el('div');
@@ -50,29 +42,45 @@ function methodChooser(order, take) {
     return method !== 'test' || !isPurchase || !!order.waits_for_bank;
   }
   /** @param {string} method */
+  function pay(method) {
+    callOrder(order.order, '/confirm', { body: { method: method }, failed: function (problem) {
+      report(problem);
+      if (problem.code === 'unknown_method') askForMethods();
+    } }, function (/** @type {Payment} */ started) {
+      if (method !== 'test') started.pay_url += '?language=' + t('en', 'zh');
+      checkOut(order.order, started);
+    });
+  }
+  /** @param {string} method */
   function choose(method) {
-    if (method !== 'bank') return payBy(order, method);
+    if (method !== 'bank') return pay(method);
     fill(node, [bankForm(order, take), button('link', t('Pay another way', '换一种方式支付'), list)]);
     byId('holder').focus();
   }
   function list() {
     var offered = session.methods[offer];
     var methods = suitableMethods(offered).filter(applies);
-    fill(node, [
-      methods.length ? el('h2', t('Pay with', '选择支付方式')) : !testMode && el('p.card.note', offered.some(applies) ? t('This cannot be paid on this device.', '无法在此设备上支付。') : t('Ask the seller how to pay.', '请联系售票方付款。')),
+    var hasTestButton = has(offered, 'test') && !applies('test');
+    var none = offered.some(applies) ? t('This cannot be paid on this device.', '无法在此设备上支付。') : t('Ask the seller how to pay.', '请联系售票方付款。');
+    fill(node, (!hasTestButton || offered.some(applies)) && el('div.card', [
+      methods.length ? el('b', hasTestButton ? t('Or pay with', '或选择支付方式') : t('Pay with', '选择支付方式')) : el('p', none),
       methods.map(function (method) {
         var needsOtherPhone = method === 'wechat' && (isPhone || isInWechat);
         return button('primary', methodName(method) + (needsOtherPhone ? t(' (scan with another phone)', '（用另一部手机扫码）') : ''), choose.bind(null, method));
       }),
-      isInWechat && /alipay/.test(offered.join()) && el('small', t('For Alipay, open this site in your browser and find your order there.', '如需使用支付宝，请在浏览器中打开本站并查询订单。')),
-      methods.length > 0 && el('p', el('small', t('To pay on another device, choose “Find my order” there, and give the order number and secret.', '也可在其他设备上点“查询订单”，凭订单号和订单密码支付。')))
-    ]);
+      isInWechat && /alipay/.test(offered.join()) && el('p', el('small', t('For Alipay, open this site in your browser and find your order there.', '如需使用支付宝，请在浏览器中打开本站并查询订单。'))),
+      offered.some(applies) && el('p', el('small', t('To pay on another device, choose “Find my order” there, and give the order number and secret.', '也可在其他设备上点“查询订单”，凭订单号和订单密码支付。')))
+    ]));
+  }
+  function askForMethods() {
+    callOrder(order.order, '/choices', {}, function (/** @type {Choices} */ choices) {
+      session.methods[offer] = choices.methods;
+      save();
+      list();
+    });
   }
 
   if (session.methods[offer]) list();
-  else callOrder(order.order, '/choices', {}, function (/** @type {Choices} */ choices) {
-    session.methods[offer] = choices.methods;
-    list();
-  });
+  else askForMethods();
   return node;
 }

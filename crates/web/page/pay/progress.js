@@ -1,4 +1,13 @@
-// What is still to be paid for an order, and what is on its way back.
+// Where an order stands: its place in line, what is still to be paid, and what is on its way back.
+
+/** Where an order stands that has no tickets yet. @param {Order} order */
+function standing(order) {
+  return [
+    !!order.place && line(t('Your place in line', '当前排位'), el('b.big', String(order.place))),
+    el('p', t('Your order is kept, and decided in turn. It holds no tickets yet.', '订单会保留，按顺序处理，目前尚未占票。')),
+    order.lapses_at && el('small', t('It waits until ', '最迟等待至：') + dateTime(order.lapses_at))
+  ];
+}
 
 /** @param {Refund} refund */
 function refundRow(refund) {
@@ -77,5 +86,6 @@ function moneyParts(order, take) {
   }
   if (order.waits_for_bank) return [bankWait(order, take), refunds];
   if (order.change_due) return [unpaidChange(order, take), refunds];
+  if (order.lapses_at) return el('p.card', t('Nothing to pay yet. This page updates by itself, so keep it open or come back in time.', '暂时无需付款。页面会自动更新，请保持打开或及时查询。'));
   return [refunds, order.status === 'held' && methodChooser(order, take)];
 }

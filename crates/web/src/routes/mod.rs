@@ -168,9 +168,7 @@ pub(crate) fn router(app: &'static App) -> Router {
         app.description.set(description.to_json().expect("the description can be written").into());
 
     router
-        .fallback(async || {
-            Problem::new(StatusCode::NOT_FOUND, "unknown_route", "There is no such route.")
-        })
+        .fallback(async || unknown_route())
         .method_not_allowed_fallback(async || {
             Problem::new(
                 StatusCode::METHOD_NOT_ALLOWED,
@@ -179,6 +177,10 @@ pub(crate) fn router(app: &'static App) -> Router {
             )
         })
         .with_state(app)
+}
+
+fn unknown_route() -> Problem {
+    Problem::new(StatusCode::NOT_FOUND, "unknown_route", "There is no such route.")
 }
 
 /// Proof of the administrator's token. As a route's first argument, it is checked first.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use axum::body::Bytes;
 use axum::extract::State;
-use axum::http::{HeaderMap, HeaderValue, header};
+use axum::http::{HeaderMap, HeaderValue, Uri, header};
 use axum::response::{IntoResponse, Response};
 use flate2::{Compression, write::GzEncoder};
 use utoipa_axum::router::OpenApiRouter;
@@ -26,21 +26,25 @@ macro_rules! scripts {
     };
 }
 
+/// The last starts the page. The others are in the order that compresses best.
 const SCRIPT: &str = scripts!(
-    "state", "words", "refusals", "elements", "fields", "server", "stations", "home", "placing",
-    "form", "watch", "order", "main"
+    "elements", "state", "words", "refusals", "fields", "home", "order", "watch", "server", "form",
+    "placing", "main"
 );
-const RUSH_SCRIPT: &str =
-    scripts!("rush": "refusals", "draw", "phone", "identity", "room", "quiz", "door");
-const PAY_SCRIPT: &str = scripts!("pay": "refusals", "methods", "bank", "progress");
-const MANAGE_SCRIPT: &str =
-    scripts!("manage": "refusals", "find", "terms", "tasks", "refund", "change", "receipts");
+/// Each by its name in the address.
+const ON_DEMAND: [(&str, &str); 4] = [
+    ("stations.js", scripts!("stations": "suggestions")),
+    ("rush.js", scripts!("rush": "refusals", "draw", "phone", "identity", "room", "quiz", "door")),
+    ("pay.js", scripts!("pay": "refusals", "methods", "bank", "progress")),
+    (
+        "manage.js",
+        scripts!("manage": "refusals", "find", "terms", "tasks", "refund", "change", "receipts"),
+    ),
+];
 
 struct Page {
     html: Asset,
-    rush: Asset,
-    pay: Asset,
-    manage: Asset,
+    on_demand: [(&'static str, Asset); ON_DEMAND.len()],
     /// All but the sources of `connect-src` that name the host.
     policy: String,
 }
@@ -77,9 +81,10 @@ impl Asset {
 impl Page {
     fn new(app: &App) -> Page {
         let style = Inline::style(include_str!("../../../page/page.css"));
-        let scripts = [SCRIPT, RUSH_SCRIPT, PAY_SCRIPT, MANAGE_SCRIPT].map(Inline::script);
-        let sources = scripts.each_ref().map(|script| script.source.as_str()).join(" ");
-        let [script, on_demand @ ..] = scripts;
+        let script = Inline::script(SCRIPT);
+        let on_demand = ON_DEMAND.map(|(name, source)| (name, Inline::script(source)));
+        let scripts = on_demand.iter().map(|(_, script)| script).chain([&script]);
+        let sources = scripts.map(|script| script.source.as_str()).collect::<Vec<_>>().join(" ");
         let html = include_str!("../../../page/index.html")
             .replace('\n', "")
             .replace("{mode}", if app.node.is_test() { "test" } else { "live" })
@@ -92,9 +97,10 @@ impl Page {
              base-uri 'none'; form-action 'none'; frame-ancestors 'none'; connect-src 'self'",
             style.source
         );
-        let [rush, pay, manage] =
-            on_demand.map(|script| Asset::new("text/javascript; charset=utf-8", script.text));
-        Page { html: Asset::new("text/html; charset=utf-8", html), rush, pay, manage, policy }
+        let on_demand = on_demand.map(|(name, script)| {
+            (name, Asset::new("text/javascript; charset=utf-8", script.text))
+        });
+        Page { html: Asset::new("text/html; charset=utf-8", html), on_demand, policy }
     }
 
     /// Older browsers do not count a WebSocket to the page's own host as `'self'`.
@@ -108,11 +114,7 @@ impl Page {
 }
 
 pub(super) fn routes(app: &App) -> OpenApiRouter<&'static App> {
-    let routes = OpenApiRouter::new()
-        .routes(routes!(page))
-        .routes(routes!(rush_script))
-        .routes(routes!(pay_script))
-        .routes(routes!(manage_script));
+    let routes = OpenApiRouter::new().routes(routes!(page)).routes(routes!(script));
     routes.with_state(Arc::new(Page::new(app)))
 }
 
@@ -125,26 +127,15 @@ async fn page(State(page): State<Arc<Page>>, request: HeaderMap) -> Response {
     (policy, page.html.answer(&request)).into_response()
 }
 
-/// The page's script for doors
-#[utoipa::path(get, path = "/rush.js", tag = "page",
-    responses((status = 200, description = "Draws, waiting rooms, quizzes and verification.",
-        body = String, content_type = "text/javascript")))]
-async fn rush_script(State(page): State<Arc<Page>>, request: HeaderMap) -> Response {
-    page.rush.answer(&request)
-}
-
-/// The page's script for paying
-#[utoipa::path(get, path = "/pay.js", tag = "page",
-    responses((status = 200, description = "Payment methods, debits and the progress of refunds.",
-        body = String, content_type = "text/javascript")))]
-async fn pay_script(State(page): State<Arc<Page>>, request: HeaderMap) -> Response {
-    page.pay.answer(&request)
-}
-
-/// The page's script for earlier orders
-#[utoipa::path(get, path = "/manage.js", tag = "page",
-    responses((status = 200, description = "Finding an order, refunds, changes and receipts.",
-        body = String, content_type = "text/javascript")))]
-async fn manage_script(State(page): State<Arc<Page>>, request: HeaderMap) -> Response {
-    page.manage.answer(&request)
+/// A script that the page loads on demand
+#[utoipa::path(get, path = "/scripts/{name}", tag = "page",
+    params(("name" = String, Path, description = "`stations.js`, `rush.js`, `pay.js` or `manage.js`.")),
+    responses((status = 200, description = "The script.", body = String,
+        content_type = "text/javascript")))]
+async fn script(State(page): State<Arc<Page>>, uri: Uri, request: HeaderMap) -> Response {
+    let wanted = uri.path().strip_prefix("/scripts/");
+    match page.on_demand.iter().find(|(name, _)| Some(*name) == wanted) {
+        Some((_, script)) => script.answer(&request),
+        None => super::unknown_route().into_response(),
+    }
 }

@@ -42,7 +42,8 @@ struct Page<'a> {
 pub(super) struct Bill {
     order: OrderNumber,
     amount: String,
-    pay_by: Option<String>,
+    /// With its offset, since the reader may be anywhere.
+    pay_by: Option<(String, String)>,
 }
 
 impl Bill {
@@ -57,9 +58,8 @@ impl Bill {
                 code => format!("{code} {}", &*amount),
             },
             pay_by: visit.pay_by().filter(|_| screen.has_deadline).map(|time| {
-                // Its reader may be anywhere, so the offset stays.
                 let (time, offset) = time.text().split_at("2030-03-01T06:00:00".len());
-                format!("{} (UTC{offset})", time[.."2030-03-01T06:00".len()].replace('T', " "))
+                (time[.."2030-03-01T06:00".len()].replace('T', " "), offset.to_owned())
             }),
         }
     }

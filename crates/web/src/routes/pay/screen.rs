@@ -108,7 +108,7 @@ impl<'a> Screen<'a> {
             }
             Stage::Open(link) => {
                 let mut screen = open(link, words).watching(status).with_deadline();
-                screen.sentences.push(moves_on);
+                screen.sentences.push(say("Once you have paid, this page moves on by itself.", "付款后页面会自动更新。"));
                 screen
             }
         }
@@ -126,7 +126,7 @@ fn open(link: &Link, words: Words) -> Screen<'_> {
         }
         Link::Qr(text) => {
             let how = say(
-                "Scan this code with WeChat. If this is your only phone, go back and choose another way.",
+                "Scan this code with WeChat. If it is on your only phone, go back and choose another way.",
                 "请用微信扫一扫付款。如果只有这一部手机，请返回换一种方式支付。",
             );
             let image = QrCode::new(text).ok().map(|code| code.render::<svg::Color>().build());
