@@ -16,6 +16,7 @@ mod prometheus;
 mod python;
 mod relay;
 mod scratch;
+mod smtp;
 mod template;
 mod wait;
 
@@ -27,5 +28,6 @@ pub use postgres::{Database, PASSWORD, Postgres, Session};
 pub use prometheus::Prometheus;
 pub use python::{ask_peer, python};
 pub use relay::Relay;
+pub use smtp::{Mail, Smtp};
 pub use template::{Template, deploy_file, loopback};
 pub use wait::wait_until;
