@@ -11,7 +11,7 @@ use crate::values::Time;
 pub const GRACE_SECONDS: u32 = 120;
 /// Alipay and WeChat Pay take no deadline that is under a minute away, or silently move it.
 const SHORTEST_CHECKOUT_SECONDS: u32 = 75;
-/// What a buyer who comes at the last moment is given.
+/// What a buyer who comes at the last moment is given, unless the hold has grown by as much already.
 const LEAST_TIME_SECONDS: u32 = 90;
 /// No provider's link lasts longer. On a longer hold, the buyer starts another payment.
 const LONGEST_CHECKOUT_SECONDS: u32 = 7200;
@@ -41,8 +41,13 @@ impl Order {
     /// When the hold would end if the wait for `payment` ended now: the wait does not count.
     fn hold_after_wait(&self, payment: &Payment, now: Time) -> Option<Time> {
         let Phase::Queued { seconds_left, .. } = payment.phase else { return None };
-        self.is_payable_by(payment)
-            .then(|| self.put_off_to(now.plus(seconds_left.max(LEAST_TIME_SECONDS))))
+        self.is_payable_by(payment).then(|| self.put_off_to(now.plus(seconds_left)))
+    }
+
+    fn seconds_to_pay(&self, now: Time) -> u32 {
+        let left = (self.pay_by.0 - now.0).try_into().unwrap_or(0);
+        let has_had_more = self.bill().extended_seconds >= LEAST_TIME_SECONDS;
+        if has_had_more { left } else { left.max(LEAST_TIME_SECONDS) }
     }
 
     fn put_off_to(&self, wished: Time) -> Time {
@@ -83,9 +88,8 @@ impl Engine {
             && payment.method.provider().is_online()
             && order.is_payable_by(&payment)
         {
-            let seconds_left = (order.pay_by.0 - now.0).try_into().unwrap_or(0);
             let (phase, payer) = (
-                Phase::Queued { since: now, seconds_left },
+                Phase::Queued { since: now, seconds_left: order.seconds_to_pay(now) },
                 payment.payer.clone().or(payer.cloned()),
             );
             order.payments[usize::from(attempt)] = Payment { phase, payer, ..payment };
@@ -156,12 +160,13 @@ impl Engine {
 
     fn lapse(&mut self, order: &mut Order) {
         let has = |phase| order.payments.iter().any(|payment| payment.phase == phase);
-        let (is_declined, has_failed) = (has(Phase::Declined), has(Phase::Failed));
+        let is_declined = has(Phase::Declined);
+        let could_not_pay = has(Phase::Failed) && !has(Phase::Closed) && !order.has_open_checkout();
         if order.status == Status::Held && is_declined {
             order.extra_mut().cause = Some(Cause::PaymentDeclined);
         }
         // A provider that was down is not the buyer's fault.
-        if order.status == Status::Held && !has_failed {
+        if order.status == Status::Held && !could_not_pay {
             order.strike(order.pay_by);
         }
         self.give_up_hold(order);

@@ -70,11 +70,16 @@ impl Sale {
 
     /// Its buyer gets a checkout that lasts as long as it may.
     pub fn open_checkout(&mut self, serial: u64) {
-        let (attempt, now) = (self.order(serial).payments.len() as u8, self.now);
+        let attempt = self.order(serial).payments.len() as u8;
         self.act(
             serial,
             [confirm(Method::Alipay), Action::AskForCheckout { attempt, payer: None }],
         );
+        self.answer_with_checkout(serial, attempt);
+    }
+
+    pub fn answer_with_checkout(&mut self, serial: u64, attempt: u8) {
+        let now = self.now;
         let until = self.order(serial).checkout_deadline(attempt, now).unwrap();
         let checkout =
             Checkout { opened_at: now, until, link: "qr".into(), link_until: until, handle: None };

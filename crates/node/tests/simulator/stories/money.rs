@@ -172,3 +172,39 @@ fn an_order_counts_in_each_call_off_that_took_a_ticket_of_it() {
         assert_eq!((progress.orders, progress.owed), (1, 1));
     }
 }
+
+#[test]
+fn one_checkout_after_another_does_not_keep_a_hold_alive() {
+    let mut sale = Sale::of(vec![gig("gig", 5)]);
+    sale.hold("gig");
+    let first_deadline = sale.order(1).pay_by;
+    for attempt in 0..10 {
+        sale.wait(sale.order(1).pay_by.0 - sale.now.0 - 1);
+        sale.act(1, [confirm(Method::Alipay), Action::AskForCheckout { attempt, payer: None }]);
+        match sale.order(1).checkout_deadline(attempt, sale.now) {
+            Some(_) => sale.answer_with_checkout(1, attempt),
+            None => sale.act(1, [Action::Opened { attempt, checkout: None }]),
+        }
+        sale.act(1, [Action::Closed { attempt }]);
+    }
+    assert_eq!(sale.order(1).pay_by, first_deadline.plus(2 * 89));
+}
+
+#[test]
+fn a_failed_checkout_spares_the_strike_only_if_no_other_was_opened() {
+    let mut sale = Sale::of(vec![gig("gig", 5)]);
+    let attempt = 0;
+    for serial in [sale.hold("gig"), sale.hold("gig")] {
+        sale.act(
+            serial,
+            [confirm(Method::Alipay), Action::AskForCheckout { attempt, payer: None }],
+        );
+        sale.act(serial, [Action::Opened { attempt, checkout: None }]);
+    }
+    sale.open_checkout(2);
+    sale.wait(HOLD_SECONDS);
+    sale.act(2, [Action::Closed { attempt: 1 }]);
+    let endings = [1, 2]
+        .map(|serial| (sale.order(serial).status, sale.order(serial).extra().struck_at.is_some()));
+    assert_eq!(endings, [(Status::Expired, false), (Status::Expired, true)]);
+}
