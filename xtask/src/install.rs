@@ -22,6 +22,9 @@ const SERVICES: [(&str, &str); 6] = [
     ("prometheus", "prometheus"),
 ];
 
+/// Packages with another that they need and do not depend on. Patroni cannot reach etcd without it.
+const UNDECLARED: [(&str, &str); 1] = [("patroni", "python3-idna")];
+
 /// Makes sure that every tool is on the `PATH`, or where Debian keeps its servers.
 pub fn ensure(tools: &[Tool]) -> Result {
     let missing = tools.iter().filter(|tool| !is_installed(tool.program));
@@ -44,7 +47,9 @@ fn install(packages: &[&str]) -> Result {
     if let Err(message) = command::run(apt_get().arg("update")) {
         eprintln!("{message}; trying with the package lists at hand");
     }
-    command::run(apt_get().args(["install", "--yes", "--no-install-recommends"]).args(packages))?;
+    let undeclared = UNDECLARED.iter().filter(|(package, _)| packages.contains(package));
+    let all = packages.iter().chain(undeclared.map(|(_, needed)| needed));
+    command::run(apt_get().args(["install", "--yes", "--no-install-recommends"]).args(all))?;
     disable_services_of(packages)
 }
 
