@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use minicbor::{Decode, Encode};
-use onsale_engine::people::DocumentKind;
+use onsale_engine::people::{DocumentKind, canonical_email, canonical_qq};
 
 #[derive(Clone, Default, PartialEq, Encode, Decode)]
 pub struct Personal<'a> {
@@ -45,6 +45,14 @@ pub struct Contact<'a> {
     pub bank: Option<Cow<'a, str>>,
     #[n(7)]
     pub account: Option<Cow<'a, str>>,
+}
+
+impl Contact<'_> {
+    /// In its canonical spelling. A QQ number is an address too.
+    pub fn mail_address(&self) -> Option<String> {
+        let email = self.email.as_deref().and_then(|email| canonical_email(email).ok());
+        email.or_else(|| canonical_qq(self.qq.as_deref()?).ok())
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Encode, Decode)]

@@ -164,11 +164,15 @@ fn explain(failure: &Error) -> Undelivered {
         return error(format!("the call failed ({cause}); check `host`, `port` and `security`"))
             .into();
     };
-    // These extended codes blame the sender, its quota or the server's policy (RFC 3463).
+    // Only these extended codes blame the address for good (RFC 3463). Servers also answer a bare
+    // 550 when the sender is over its quota.
     let reply = failure.to_string();
-    let is_ours = ["5.7.", "5.1.7", "5.1.8", "5.4.5"].iter().any(|code| reply.contains(code));
+    let mut words = reply.split([' ', '#']);
+    let is_hopeless =
+        words.any(|word| ["5.1.1", "5.1.2", "5.1.3", "5.1.6", "5.1.10", "5.2.1"].contains(&word));
     let (setback, remedy) = match code {
-        501 | 550..=553 if !is_ours => (Setback::BadRecipient, "it refuses the recipient"),
+        500.. if is_hopeless => (Setback::BadRecipient, "it refuses the recipient"),
+        450..=452 | 501 | 550..=554 => (Setback::Refused, "check `from` and the server's own log"),
         530..=538 => (Setback::Failed, "check `username` and `password`"),
         _ => (Setback::Failed, "check `from` and the server's own log"),
     };

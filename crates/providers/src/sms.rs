@@ -121,7 +121,11 @@ impl SmsGateway {
         body["to"] = format!("+{phone_e164_digits}").into();
         let (status, remedy) =
             (hook.call(hook.post(&body)).await?.status(), "check the hook's own log");
-        let setback = if status == 422 { Setback::BadRecipient } else { Setback::Failed };
+        let setback = match status.as_u16() {
+            422 => Setback::BadRecipient,
+            400 => Setback::Refused,
+            _ => Setback::Failed,
+        };
         let failure = || {
             hook.error(format!("the service answered {}; {remedy}", status.as_u16())).is(setback)
         };

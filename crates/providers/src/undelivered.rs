@@ -14,6 +14,8 @@ pub struct Undelivered {
 pub enum Setback {
     /// The fault may be the service's, or this one message's.
     Failed,
+    /// The service works, and has turned this one message down for now.
+    Refused,
     /// The service asks to be left alone, for at least so long.
     Busy(Duration),
     /// The service works, and will never take this recipient.

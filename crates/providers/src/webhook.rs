@@ -150,6 +150,9 @@ impl Webhook {
             (429 | 502 | 504, _) | (_, Some(_)) => {
                 (Setback::Busy(wait.unwrap_or_default()), "it is given a pause")
             }
+            (400 | 409 | 413 | 422 | 500, _) => {
+                (Setback::Refused, "check `secret` and the receiver's own log")
+            }
             _ => (Setback::Failed, "check `secret` and the receiver's own log"),
         };
         Err(self.hook.error(format!("the receiver answered {status}; {remedy}")).is(setback))

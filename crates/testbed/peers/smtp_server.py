@@ -21,6 +21,8 @@ class Inbox:
             return f"550 5.1.1 <{address}> is unknown here"
         if address.startswith("full"):
             return f"452 4.2.2 <{address}> is over its quota"
+        if address.startswith("throttled"):
+            return "550 Connection frequency limited"
         envelope.rcpt_tos.append(address)
         return "250 OK"
 

@@ -1,6 +1,6 @@
 //! Which buyer hears of an event, where, and as what. It goes by the order as it is now.
 
-use onsale_engine::people::{canonical_email, canonical_phone, canonical_qq};
+use onsale_engine::people::canonical_phone;
 use onsale_engine::records::{
     Cause, Channel, EventKind, Method, Order, RefundReason, RefundState, Status,
 };
@@ -85,11 +85,6 @@ fn worth(topic: Topic, order: &Order) -> Worth {
     }
 }
 
-fn address(Contact { email, qq, .. }: &Contact) -> Option<String> {
-    let email = email.as_deref().and_then(|email| canonical_email(email).ok());
-    email.or_else(|| canonical_qq(qq.as_deref()?).ok())
-}
-
 impl Node {
     /// The error is what comes of an event that makes no letter.
     pub(super) async fn letter(
@@ -116,7 +111,7 @@ impl Node {
     }
 
     fn recipient(&self, outlet: &Outlet, contact: &Contact) -> Option<String> {
-        let (messaging, address) = (&self.services.messaging, address(contact));
+        let (messaging, address) = (&self.services.messaging, contact.mail_address());
         let Outlet::Sms(gateway) = outlet else { return address };
         let is_mailed = address.is_some() && messaging.mailer.is_some();
         let phone = contact.phone.as_deref();

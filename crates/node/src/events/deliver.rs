@@ -63,7 +63,7 @@ impl Reader {
     }
 }
 
-/// After the first failure it begins no more, so that a dead destination costs one timeout.
+/// Once the destination itself has failed it begins no more, so that a dead one costs one timeout.
 async fn send_all(
     node: &Node,
     seller: &SellerHandle,
@@ -113,7 +113,7 @@ async fn send_in_turn(
             }
             (Ok(None), _) => Delivery::NoNews,
         };
-        if matches!(delivery, Delivery::Failed(setback, _) if setback != Setback::BadRecipient) {
+        if let Delivery::Failed(Setback::Failed | Setback::Busy(_) | Setback::Gone, _) = delivery {
             has_failed.store(true, Relaxed);
         }
         done.push((happening, delivery));

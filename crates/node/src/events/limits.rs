@@ -40,12 +40,16 @@ pub fn daily_texts(per_day: u32) -> (KeyedHash, Rate) {
     (KeyedHash(0), Rate::of(per_day.max(1), DAY))
 }
 
-/// Messages leave half of the day's texts to codes, and those on which no money came leave half
-/// of the rest. None if a share is nothing.
+/// Messages leave half of the day's texts to codes. Of the rest, those on which no money came
+/// have shares of their own. None if a share is nothing.
 fn daily_shares(gateway: &SmsGateway, worth: Worth) -> Option<Vec<(KeyedHash, Rate)>> {
     let (all, mut rates) = (gateway.per_day, vec![daily_texts(gateway.per_day)]);
-    let unpaid = (worth != Worth::Paid).then_some(("unpaid messages", all / 4));
-    for (name, share) in [("messages", all / 2)].into_iter().chain(unpaid) {
+    let own = match worth {
+        Worth::Unpaid => Some(("unpaid messages", all / 4)),
+        Worth::Places => Some(("messages about places", all / 4)),
+        Worth::Paid => None,
+    };
+    for (name, share) in [("messages", all / 2)].into_iter().chain(own) {
         rates.push((share > 0).then(|| (KeyedHash(0).within(name), Rate::of(share, DAY)))?);
     }
     Some(rates)
@@ -74,10 +78,14 @@ impl Node {
         let mut taken = 0;
         let sending = async {
             for (from, rates, reason) in &charges {
-                if self.spend(*from, Spending::Take, rates.clone()).await?.is_some() {
-                    return Ok::<_, NodeError>(Delivery::Withheld(reason));
+                match self.spend(*from, Spending::Take, rates.clone()).await? {
+                    None => taken += 1,
+                    Some((_, wait)) if letter.worth == Worth::Paid && *reason == OVER_DAILY_CAP => {
+                        let cause = "the day's texts are used up; raise `per_day`".to_owned();
+                        return Ok(Delivery::Failed(Setback::Busy(wait), cause));
+                    }
+                    Some(_) => return Ok::<_, NodeError>(Delivery::Withheld(reason)),
                 }
-                taken += 1;
             }
             Ok(send(outlet, letter).await)
         };

@@ -19,6 +19,11 @@ const HOUR: i64 = 3600;
 const RETRY_SECONDS: [i64; 9] =
     [5, 300, 1800, 2 * HOUR, 5 * HOUR, 10 * HOUR, 14 * HOUR, 20 * HOUR, 24 * HOUR];
 const LONGEST_BACK_OFF_SECONDS: i64 = 300;
+/// After a round in which a destination that answers took nothing. It does not grow, or a row of
+/// bad addresses would hold up the good ones for hours.
+const AFTER_REFUSALS_SECONDS: i64 = 1;
+/// The same, once no more events can be put aside.
+const WHEN_FULL_SECONDS: i64 = 60;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Attempt {
@@ -83,7 +88,8 @@ impl Queue {
     pub fn settle(&mut self, mut round: Vec<(Happening, Attempt)>, now_ms: i64) -> Vec<u64> {
         let taken_before = self.taken;
         self.taken += round.iter().filter(|(_, attempt)| *attempt == Attempt::Taken).count() as u64;
-        let (mut given_up, mut is_fresh_failure, mut asked_ms) = (Vec::new(), false, None);
+        let (mut given_up, mut asked_ms) = (Vec::new(), None);
+        let (mut is_fresh_failure, mut is_fresh_refusal) = (false, false);
         // The last first, so that those that go back are in order.
         round.sort_by_key(|(happening, _)| std::cmp::Reverse(happening.number));
         for (happening, attempt) in round {
@@ -96,7 +102,8 @@ impl Queue {
                     if let Setback::Busy(wait) = setback {
                         asked_ms = asked_ms.max(Some(wait.as_millis() as i64));
                     }
-                    is_fresh_failure |= is_fresh;
+                    is_fresh_refusal |= is_fresh && setback == Setback::Refused;
+                    is_fresh_failure |= is_fresh && setback != Setback::Refused;
                     given_up.extend(self.note_failure(happening, taken_before, now_ms));
                 }
             }
@@ -108,6 +115,10 @@ impl Queue {
         if asked_ms.is_some() || is_fresh_failure && !is_alive {
             self.back_off(now_ms);
             self.paused_until_ms = self.paused_until_ms.max(now_ms + asked_ms.unwrap_or(0));
+        } else if is_fresh_refusal && !is_alive {
+            let is_full = self.owed.len() >= MOST_OWED;
+            let pause = if is_full { WHEN_FULL_SECONDS } else { AFTER_REFUSALS_SECONDS };
+            (self.setbacks, self.paused_until_ms) = (0, now_ms + with_jitter_ms(pause));
         }
         given_up
     }

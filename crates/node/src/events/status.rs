@@ -74,7 +74,8 @@ impl Health {
                 self.cursor.failure.as_deref().unwrap_or("it is off")
             ))
         } else if is_over(self.oldest, BEHIND_SECONDS) {
-            Some(format!("is over {} minutes behind; raise `at_once`", BEHIND_SECONDS / 60))
+            let remedy = self.cursor.failure.as_deref().unwrap_or("raise `at_once`");
+            Some(format!("is over {} minutes behind: {remedy}", BEHIND_SECONDS / 60))
         } else {
             self.loss.clone().filter(|(at, _)| now < at.plus(LOSS_SECONDS)).map(|(_, loss)| loss)
         }

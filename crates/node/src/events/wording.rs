@@ -32,7 +32,7 @@ pub(super) enum Topic {
 pub(super) type Phrase = [&'static str; 2];
 
 impl Language {
-    pub(super) fn say(self, [english, chinese]: Phrase) -> &'static str {
+    pub fn say(self, [english, chinese]: Phrase) -> &'static str {
         if self == Language::Chinese { chinese } else { english }
     }
 }

@@ -76,6 +76,17 @@ fn bad_addresses_hold_up_nobody_and_stay_out_of_the_log() {
 }
 
 #[test]
+fn a_row_of_unclear_refusals_is_tried_again_and_delays_no_other_mail() {
+    let smtp = Smtp::running("none");
+    let server = selling(&mailing(&smtp));
+    (0..20).for_each(|n| drop(server.hold(&mailed_to(&format!("throttled{n}@example.org")))));
+    server.hold(&mailed_to(LI));
+    wait_until("the good address is served", || smtp.mails().len() == 1);
+    let all = serde_json::json!(Vec::from_iter(1..=20));
+    wait_until("the others are kept", || server.destination("mail")["retrying"] == all);
+}
+
+#[test]
 fn forms_cannot_flood_a_stranger_or_keep_out_what_they_have_paid_for() {
     let smtp = Smtp::running("none");
     let server = selling(&mailing(&smtp));
@@ -118,7 +129,8 @@ fn nothing_in_a_form_makes_a_header_or_a_recipient() {
     let names = mail.headers.keys().cloned().collect::<Vec<_>>().join(" ");
     assert_eq!(
         names,
-        "Auto-Submitted Content-Transfer-Encoding Content-Type Date From Message-ID Subject To"
+        "Auto-Submitted Content-Transfer-Encoding Content-Type Date From MIME-Version Message-ID \
+        Subject To"
     );
     assert_eq!(mail.to, [LI]);
 }

@@ -82,12 +82,18 @@ fn unpaid_orders_leave_texts_to_paid_ones_and_all_leave_half_of_the_day_to_codes
     let server = selling(&gateway, "per_day = 12");
     let orders = [(); 8].map(|()| server.hold(&Form::new(GALA)));
     assert_eq!(sent(&server, &gateway, "kind"), ["held"; 3]);
-    orders.iter().for_each(|order| drop(server.pay(order)));
-    assert_eq!(sent(&server, &gateway, "kind")[3..], ["paid"; 3]);
     assert_mentions(&server.await_delivery_alert(), &["sms drops messages", "`per_day`"]);
+    orders.iter().for_each(|order| drop(server.pay(order)));
+    wait_until("the share is used up", || server.destination("sms")["state"] == "failing");
+    wait_until("three purchases are told", || gateway.calls().len() == 6);
 
     (0..6).for_each(|_| drop(server.send_code(Form::new(GALA).phone()).is(200)));
     server.send_code(Form::new(GALA).phone()).refused(429, "rate_limited");
+
+    wait_until("the other purchases are told later", || {
+        server.advance(HOUR);
+        gateway.calls().iter().filter(|call| call.body["kind"] == "paid").count() == 8
+    });
 }
 
 #[test]

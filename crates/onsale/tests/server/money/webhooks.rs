@@ -184,7 +184,7 @@ fn an_event_that_always_fails_holds_up_no_other_and_is_given_up_aloud() {
         wait_until("the next is taken", || others() > before);
         server.site.log().contains("an event is given up")
     });
-    assert!(tried.lock().unwrap().len() - others() >= 10);
+    assert!(tried.lock().unwrap().iter().filter(|&&number| number == 1).count() >= 10);
     server.await_delivery("erp");
     assert_mentions(&server.run(&["webhook", "list"]).succeeds(), &["1 given up", "event 1"]);
     assert_eq!(server.deliveries("webhook:erp", "given_up"), 1);
