@@ -176,7 +176,7 @@ impl Node {
         self.shared.sellers()
     }
 
-    pub(crate) fn seller(&self, code: SellerCode) -> Option<Arc<SellerHandle>> {
+    pub fn seller(&self, code: SellerCode) -> Option<Arc<SellerHandle>> {
         self.shared.sellers.read().iter().find(|handle| handle.seller.code == code).cloned()
     }
 

@@ -94,11 +94,14 @@ pub fn run(command: BankCommand) -> Result<()> {
         BankCommand::Fetch { batch, file, seller } => fetch(out, &seller, batch, &file),
         BankCommand::Unanswered { batch, seller } => {
             let left: Value = seller.get(&format!("batches/{batch}/unanswered"))?.json()?;
-            writeln!(out, "reference,amount,status")?;
-            for row in items(&left["rows"]) {
-                writeln!(out, "{},{},", text(&row["reference"]), text(&row["amount"]))?;
+            let (mut csv, rows) = (csv::Writer::from_writer(out), items(&left["rows"]));
+            csv.write_record(items(&left["headings"]).iter().map(text))?;
+            for row in rows {
+                csv.write_record([text(&row["reference"]), text(&row["amount"]), ""])?;
             }
-            Ok(())
+            let count = format!("{} {}", text(&left["total_word"]), rows.len());
+            csv.write_record([&count, text(&left["total"]), ""])?;
+            Ok(csv.flush()?)
         }
         BankCommand::Import(options) => import(out, options),
     }

@@ -48,7 +48,9 @@ pub fn restore(Restore { backup, store }: Restore) -> Result<()> {
 - Make sure that the old store never sells again. Two copies would sell each seat twice.
 - All that came after the backup is gone. Later orders are unknown, their seats are on sale again,
   and their numbers will be given out again. Check payments and refunds since then with your
-  providers, and repeat changes of catalog, pauses and revoked keys.",
+  providers, and repeat changes of catalog, pauses and revoked keys.
+- If buyers pay through the bank, import its answers to all later batches before you make another.
+  Otherwise their debits and refunds go out again.",
         data.display(),
         data.join(KEY_FILE).display(),
     );

@@ -38,7 +38,7 @@ function showOrder(number) {
     else callOrder(number, '/confirm', { body: { method: 'test' } }, checkOut.bind(null, number));
   }
   function cancel() {
-    if (confirm(t('Cancel this order? This cannot be undone.', '确定取消订单吗？取消后无法恢复。'))) callOrder(number, '/cancel', { body: {} }, take);
+    if (confirm(t('Cancel this order? This cannot be undone.', '确定取消订单吗？取消后无法恢复。'))) callOrder(number, '/cancel', { body: { fee: '0' } }, take);
   }
   /** @param {string} name @param {string} label */
   function task(name, label) {

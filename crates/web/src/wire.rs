@@ -101,8 +101,12 @@ pub(crate) fn parse_optional_json<'a, T: Deserialize<'a> + Default>(
 }
 
 pub(crate) fn parse_query<'a, T: Deserialize<'a>>(query: Option<&'a str>) -> Result<T, Problem> {
-    serde_urlencoded::from_str(query.unwrap_or(""))
-        .map_err(|error| field_problem(String::new(), &error))
+    let query = query.unwrap_or_default();
+    serde_urlencoded::from_str(query).map_err(|error| {
+        let again = serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
+        let path = serde_path_to_error::deserialize::<_, T>(again).err();
+        field_problem(path.map(|error| error.path().to_string()).unwrap_or_default(), &error)
+    })
 }
 
 fn field_problem(path: String, error: &dyn std::fmt::Display) -> Problem {

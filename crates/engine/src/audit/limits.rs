@@ -3,7 +3,7 @@
 use super::{Findings, Scene};
 use crate::catalog::Offer;
 use crate::people::most_unpaid;
-use crate::records::Order;
+use crate::records::{Hoard, Order};
 use crate::values::{KeyedHash, Serial};
 
 #[derive(Default)]
@@ -33,10 +33,13 @@ impl LimitAudit {
             self.debits.extend(keys.map(|(key, most)| share(key, most.or(Some(u32::MAX)), 1)));
         }
         self.uses.extend(order.counted_uses().map(|used| share(used.key, Some(used.most), 1)));
-        if let Some(key) = order.hoard_key() {
-            let class = offer.class(&order.tickets[0].class).filter(|_| scene.is_current(order));
-            let most = class.map(|c| most_unpaid(offer.terms(), c.capacity.size(), order.channel));
-            self.unpaid.push(share(key, most, order.tickets.len() as u32));
+        if let Some(Hoard { key, first, count }) = order.hoard() {
+            let offer = scene.open_offer(first).filter(|_| scene.is_current(order));
+            let most = offer.and_then(|offer| {
+                let size = offer.class(&first.class)?.capacity.size();
+                Some(most_unpaid(offer.terms(), size, order.channel))
+            });
+            self.unpaid.push(share(key, most, count));
         }
     }
 

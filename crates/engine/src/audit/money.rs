@@ -119,7 +119,10 @@ fn check_sums(
                 payment.received.unwrap_or_default(),
                 payment.reversal.map_or(Amount::ZERO, |r| r.shortfall),
             );
-            let returned = payment.refunds_that(|refund| refund.state == RefundState::Returned);
+            let returned = payment.refunds_that(|refund| {
+                refund.state.is_paid_out() || refund.state == RefundState::Offset
+            });
+            let twice = payment.refunds_that(|r| matches!(r.state, RefundState::Twice { .. }));
             let kept = received - returned - shortfall;
             expect(
                 "the ledger's provider account",
@@ -130,8 +133,8 @@ fn check_sums(
             totals.refunded =
                 totals.refunded + payment.refunds_that(|refund| refund.state.is_back());
             totals.owed = totals.owed + payment.refunds_that(|refund| refund.state.is_owed());
-            by_hand = by_hand + payment.refunds_that(|refund| refund.state == RefundState::ByHand);
-            (shortfalls, at_providers) = (shortfalls + shortfall, at_providers + kept);
+            by_hand = by_hand + twice + payment.refunds_that(|r| r.state == RefundState::ByHand);
+            (shortfalls, at_providers) = (shortfalls + shortfall + twice, at_providers + kept);
         }
     }
     if currency == order.currency {

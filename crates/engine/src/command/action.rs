@@ -20,6 +20,9 @@ pub enum Action {
         method: Method,
         #[n(1)]
         payer: Option<Sealed>,
+        /// The sum that was shown. Cash for a change needs it.
+        #[n(2)]
+        due: Option<Amount>,
     },
     #[n(2)]
     Cancel(#[n(0)] Cancellation),
@@ -71,7 +74,7 @@ pub enum Action {
     /// It must have a reference.
     #[n(10)]
     ShopTook(#[n(0)] Taken),
-    /// The shop has paid back all that it owed.
+    /// The shop has paid back all that it took.
     #[n(11)]
     ShopRefunded,
     #[n(12)]
@@ -189,7 +192,7 @@ pub enum Decision {
     Refund,
     #[n(2)]
     PaidByHand,
-    /// Staff have dealt with a debit that came back.
+    /// Staff have dealt with a debit that came back, or a refund that was paid twice.
     #[n(3)]
     Dismiss,
 }

@@ -202,6 +202,14 @@ pub enum Refusal {
     /// Somebody else has moved it.
     #[n(56)]
     CursorMoved,
+    /// This is due, and not what a confirmation has named.
+    #[n(57)]
+    OtherSum {
+        #[n(0)]
+        amount: Amount,
+        #[n(1)]
+        currency: Currency,
+    },
 }
 
 /// Something that an offer asks for is missing or no good.

@@ -56,27 +56,29 @@ impl Engine {
         Ok(Outcome::CallOff(CallOffProgress { call_off, orders, owed, failed }))
     }
 
-    /// Nothing finds orders by their offer, so it walks through them all.
+    /// Nothing finds orders by their offer, so it walks through them all: once for any number of
+    /// offers, from where the hindmost has come to.
     pub(crate) fn call_off_slice(&mut self) {
-        let Some(mut job) =
-            self.state.calling_off.first().and_then(|offer| self.facts().call_off(offer)).cloned()
-        else {
-            return;
-        };
+        let jobs = self.state.calling_off.iter().filter_map(|offer| self.facts().call_off(offer));
+        let jobs: Vec<_> = jobs.cloned().collect();
+        let (next, last) = (jobs.iter().map(|j| j.next).min(), jobs.iter().map(|j| j.last).max());
+        let Some((mut next, last)) = next.zip(last) else { return };
         let ended_before = self.changed.len();
         for _ in 0..PAGES_PER_SLICE {
-            let page = self.state.shelf.page_from(job.next);
-            job.next = page.map_or(Serial(job.last.0 + 1), |page| page.end());
+            let page = self.state.shelf.page_from(next);
+            next = page.map_or(Serial(last.0 + 1), |page| page.end());
             for serial in page.map(|page| page.serials()).into_iter().flatten() {
                 if let Some(mut order) = self.state.order(serial) {
                     self.end_if_called_off(&mut order);
                 }
             }
-            if job.is_done() || self.changed.len() - ended_before >= ORDERS_PER_SLICE {
+            if next > last || self.changed.len() - ended_before >= ORDERS_PER_SLICE {
                 break;
             }
         }
-        self.put_fact(Fact::CallOff(job));
+        for job in jobs.into_iter().filter(|job| job.next <= next) {
+            self.put_fact(Fact::CallOff(CallOff { next, ..job }));
+        }
     }
 
     pub(crate) fn end_if_called_off(&mut self, order: &mut Order) {
@@ -89,7 +91,7 @@ impl Engine {
             Status::Queued | Status::Waiting => self.refuse(order, Cause::CalledOff),
             Status::Held => {
                 order.tickets.iter_mut().for_each(|ticket| ticket.end(End::CalledOff));
-                order.void(Cause::CalledOff, RefundReason::CalledOff, now);
+                order.void(Some(Cause::CalledOff), RefundReason::CalledOff, now);
                 self.put_order(order);
             }
             Status::Expired if order.withheld().next().is_some() => {

@@ -36,7 +36,9 @@ impl Engine {
         let located = self.inventory().catalog().locate(&order.tickets[0]);
         let (offer, legs) =
             located.filter(|_| order.status == Status::Held).ok_or(Refusal::NoBank)?;
-        let terms = offer.terms().money.bank.ok_or(Refusal::NoBank)?;
+        // Or an empty account could hold places again and again.
+        let was_declined = order.payments.iter().any(|payment| payment.phase == Phase::Declined);
+        let terms = offer.terms().money.bank.filter(|_| !was_declined).ok_or(Refusal::NoBank)?;
         let cut_off = offer.starts(legs).plus(-i64::from(terms.cut_off_seconds));
         if cut_off <= self.state.now {
             return Err(Refusal::BankTooLate);
@@ -110,7 +112,9 @@ impl Engine {
     /// The bank could not take the money. One that it has taken stands, whatever a file says.
     pub(crate) fn decline(&mut self, order: &mut Order, attempt: u8) -> Result<(), Refusal> {
         let payment = payment_mut(order, attempt)?;
-        if !matches!(payment.phase, Phase::Batched(_)) {
+        // A store that was restored may not know that it has sent the debit.
+        let is_open = matches!(payment.phase, Phase::Batched(_) | Phase::Agreed);
+        if payment.method != Method::Bank || !is_open {
             return Ok(());
         }
         payment.close(Phase::Declined);
@@ -136,7 +140,8 @@ impl Engine {
         let is_out =
             |state: RefundState| state.is_back() || matches!(state, RefundState::Batched(_));
         let shortfall = payment.refunds_that(|refund| is_out(refund.state));
-        let mut reversal = Reversal { shortfall, at: now, needs_staff: shortfall > Amount::ZERO };
+        let needs_staff = shortfall > Amount::ZERO;
+        let mut reversal = Reversal { shortfall, at: now, needs_staff, is_after_start: false };
         if payment.received.is_none() {
             // Its files were imported out of order, and the earlier one must not count now.
             payment.reversal = Some(reversal);
@@ -145,12 +150,13 @@ impl Engine {
         }
         if payment.receipt.is_some() {
             let is_used = |t: &Ticket| t.state == TicketState::Valid && self.has_started(t);
-            reversal.needs_staff |= order.tickets.iter().any(is_used);
-            order.void(Cause::PaymentReturned, RefundReason::Reversed, now);
+            reversal.is_after_start = order.tickets.iter().any(is_used);
+            reversal.needs_staff |= reversal.is_after_start;
+            order.void(Some(Cause::PaymentReturned), RefundReason::Reversed, now);
         }
         let payment = &mut order.payments[usize::from(attempt)];
         for refund in payment.refunds.iter_mut().filter(|r| r.state.is_owed() && !is_out(r.state)) {
-            (refund.state, refund.at) = (RefundState::Returned, now);
+            (refund.state, refund.at) = (RefundState::Offset, now);
         }
         payment.reversal = Some(reversal);
         self.put_order(order);

@@ -56,7 +56,7 @@ impl Order {
             self.live_tickets().filter(|ticket| ticket.state == crate::records::TicketState::Held);
         let departures =
             held.filter_map(|ticket| ticket.journey.as_ref()).map(|journey| journey.departs);
-        departures.fold(wished.min(most), Time::min).max(self.pay_by)
+        departures.chain(self.bill().change_by).fold(wished.min(most), Time::min).max(self.pay_by)
     }
 
     fn extend_hold(&mut self, to: Time) {

@@ -40,12 +40,11 @@ impl Balances {
             };
             let in_state = |state| payment.refunds_that(|refund| refund.state == state);
             let shortfall = payment.reversal.map_or(Amount::ZERO, |reversal| reversal.shortfall);
-            self.add(
-                at_provider,
-                sign * (received - in_state(RefundState::Returned) - shortfall).0,
-            );
-            self.add(place(Account::Receivable), sign * shortfall.0);
-            self.add(place(Account::ByHand), -sign * in_state(RefundState::ByHand).0);
+            let twice = payment.refunds_that(|r| matches!(r.state, RefundState::Twice { .. }));
+            let back = in_state(RefundState::Returned) + in_state(RefundState::Offset);
+            self.add(at_provider, sign * (received - back - twice - shortfall).0);
+            self.add(place(Account::Receivable), sign * (shortfall + twice).0);
+            self.add(place(Account::ByHand), -sign * (in_state(RefundState::ByHand) + twice).0);
             self.add(
                 place(Account::RefundsOwed),
                 -sign * payment.refunds_that(|r| r.state.is_owed()).0,

@@ -16,7 +16,7 @@ impl Engine {
     pub(crate) fn confirm(
         &mut self,
         order: &mut Order,
-        method: Method,
+        (method, shown): (Method, Option<Amount>),
         payer: Option<&Sealed>,
         actor: Actor,
     ) -> Result<(), Refusal> {
@@ -26,6 +26,11 @@ impl Engine {
         let is_over =
             order.bill().closing_until.is_some() || method != Method::Test && self.has_left(order);
         let due = order.due().filter(|_| !is_over).ok_or(Refusal::NotPayable)?;
+        // Cash counts as taken at once, and a buyer can swap one change for a dearer at any time.
+        let is_blind = method == Method::Cash && order.status != Status::Held;
+        if shown.map_or(is_blind, |shown| shown != due) {
+            return Err(Refusal::OtherSum { amount: due, currency: order.currency });
+        }
         let latest = order.latest_by(method).map(usize::from);
         if let Some(index) =
             latest.filter(|&index| can_go_on(order, &order.payments[index], self.state.now))

@@ -24,15 +24,26 @@ impl Order {
         assert_eq!(amount, Amount::ZERO, "no more goes back than was paid");
     }
 
-    /// Notes all that is owed by `method` as handed over. Says whether there was any.
+    /// Notes all refunds by `method` as handed over. Says whether that was news.
     pub(crate) fn hand_back(&mut self, method: Method, now: Time) -> bool {
         let payments = self.payments.iter_mut().filter(|payment| payment.method == method);
-        let owed = payments.flat_map(|p| &mut p.refunds).filter(|r| r.state == RefundState::Owed);
-        owed.map(|refund| (refund.state, refund.at) = (RefundState::Returned, now)).count() > 0
+        let refunds = payments.flat_map(|payment| &mut payment.refunds);
+        refunds.fold(false, |is_news, refund| refund.note_paid_out(now) | is_news)
     }
 }
 
 impl Refund {
+    /// Says whether that was news.
+    fn note_paid_out(&mut self, now: Time) -> bool {
+        let state = match self.state {
+            RefundState::ByHand => RefundState::Twice { needs_staff: true },
+            state if state.is_owed() => RefundState::Returned,
+            _ => return false,
+        };
+        (self.state, self.at, self.failure) = (state, now, None);
+        true
+    }
+
     fn fail(&mut self, cause: &str, is_final: bool, is_retried: bool, now: Time) {
         let pause = RETRY_SECONDS.get(usize::from(self.failures)).filter(|_| is_retried);
         (self.state, self.at) = match pause {
@@ -49,12 +60,28 @@ impl Reversal {
     /// A refund has failed after all, so its buyer has that money once: from the bank.
     fn cover(&mut self, refund: &mut Refund, now: Time) {
         self.shortfall = (self.shortfall - refund.amount).max(Amount::ZERO);
-        (refund.state, refund.at) = (RefundState::Returned, now);
+        self.needs_staff &= self.is_after_start || self.shortfall > Amount::ZERO;
+        (refund.state, refund.at) = (RefundState::Offset, now);
         refund.round = refund.round.saturating_add(1);
     }
 }
 
 impl Engine {
+    /// The shop has paid back all that it took, so what that bought is void.
+    pub(crate) fn shop_refunded(&mut self, order: &mut Order) -> Result<(), Refusal> {
+        let now = self.state.now;
+        let taken =
+            || order.payments.iter().filter(|p| p.method == Method::Shop && p.received.is_some());
+        taken().next().ok_or(Refusal::UnknownPayment)?;
+        if taken().any(|payment| payment.kept() > Amount::ZERO) {
+            order.void(order.extra().cause, RefundReason::Cancelled, now);
+        }
+        if order.hand_back(Method::Shop, now) {
+            self.put_order(order);
+        }
+        Ok(())
+    }
+
     /// News comes late, twice and out of order. What is about an id that is used up changes nothing.
     pub(crate) fn refund_news(
         &mut self,
@@ -77,8 +104,10 @@ impl Engine {
             RefundNews::Accepted if refund.state == RefundState::Owed => {
                 (refund.state, refund.at) = (RefundState::Accepted, now.plus(FIRST_POLL_SECONDS));
             }
-            RefundNews::Returned if is_under_way || refund.state == RefundState::Failed => {
-                (refund.state, refund.at, refund.failure) = (RefundState::Returned, now, None);
+            RefundNews::Returned => {
+                if !refund.note_paid_out(now) {
+                    return Ok(());
+                }
             }
             // No try is made in the pause after a failure, so this is the same failure again.
             RefundNews::Failed { is_final: false, .. }
@@ -86,8 +115,16 @@ impl Engine {
             {
                 return Ok(());
             }
-            // It stays with staff, but older news of this id must not close it.
-            RefundNews::Failed { is_final: true, .. } if refund.state == RefundState::Failed => {
+            // Staff have it or have paid it, and older news of this id must not count.
+            RefundNews::Failed { is_final: true, .. }
+                if matches!(
+                    refund.state,
+                    RefundState::Failed | RefundState::ByHand | RefundState::Twice { .. }
+                ) =>
+            {
+                if refund.state.is_paid_out() {
+                    refund.state = RefundState::ByHand;
+                }
                 refund.round = refund.round.saturating_add(1);
             }
             // A refund that was confirmed can still bounce.
@@ -141,9 +178,13 @@ impl Engine {
             (Decision::PaidByHand, RefundState::Returned) if method == Method::Cash => {
                 return Ok(());
             }
+            (Decision::Dismiss, RefundState::Twice { needs_staff: true }) => {
+                refund.state = RefundState::Twice { needs_staff: false };
+            }
             // It was decided so before, and the answer was lost.
             (Decision::Seat, RefundState::Dropped)
             | (Decision::PaidByHand, RefundState::ByHand)
+            | (Decision::Dismiss, RefundState::Twice { .. })
             | (
                 Decision::Refund,
                 RefundState::Owed

@@ -97,8 +97,8 @@ impl Order {
         self.status == Status::Paid && valid.count() == tickets.len()
     }
 
-    /// Ends it for a reason that is not its buyer's wish, and gives back all its money.
-    pub(crate) fn void(&mut self, cause: Cause, reason: RefundReason, now: Time) {
+    /// Ends it, and gives back all its money, with every fee.
+    pub(crate) fn void(&mut self, cause: Option<Cause>, reason: RefundReason, now: Time) {
         self.drop_change();
         self.release_withheld(now);
         for ticket in &mut self.tickets {
@@ -114,7 +114,7 @@ impl Order {
         let bought = self.payments.iter().filter(|payment| payment.receipt.is_some());
         self.owe(bought.map(|payment| payment.kept()).sum(), reason, now);
         let extra = self.extra_mut();
-        extra.cause = Some(cause);
+        extra.cause = cause;
         extra.check.take_if(|check| *check == Check::Pending);
         set_status(self, Status::Cancelled);
     }

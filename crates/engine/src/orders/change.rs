@@ -6,7 +6,7 @@ use super::seat::describe;
 use crate::catalog::{Offer, listing_of};
 use crate::command::{Actor, Change, Refusal};
 use crate::doors::Needs;
-use crate::people::{check_elsewhere, check_people_beside};
+use crate::people::{check_elsewhere, check_hoard, check_people_beside};
 use crate::records::{Channel, End, Order, Origin, RefundReason, Status, Ticket, TicketState};
 use crate::stock::{Inventory, Selection, Way, check_size};
 use crate::values::{Amount, Time};
@@ -257,10 +257,14 @@ impl Engine {
         let starts = olds
             .filter_map(|old| inventory.catalog().locate(old))
             .map(|(offer, legs)| offer.starts(legs));
-        let pay_by = starts.fold(self.hold_end(order, &to), Time::min);
+        let change_by = starts.min();
+        let pay_by = self.hold_end(order, &to).min(change_by.unwrap_or(Time::NEVER));
         let mut new = Order { tickets, ..order.clone() };
         check_people_beside(&self.state, &new, Some(&staying), &to)?;
         check_elsewhere(&new, &wish.elsewhere)?;
+        if due > Amount::ZERO {
+            check_hoard(&self.state, order, &new.tickets, &to)?;
+        }
         self.seat(&mut new.tickets, &to);
 
         order.drop_change();
@@ -271,7 +275,7 @@ impl Engine {
             }
         }
         order.bill_mut().changes += 1;
-        order.pay_by = pay_by;
+        (order.pay_by, order.bill_mut().change_by) = (pay_by, change_by);
         if due <= Amount::ZERO {
             order.complete_change();
             order.owe(Amount::ZERO - due, RefundReason::Changed, now);

@@ -64,11 +64,6 @@ fn note_payment(
         // The refunds that this settles are the bank's doing, and no news of their own.
         return note(EventKind::PaymentReturned, Some((received, currency)));
     }
-    let shortfall = |payment: &Payment| payment.reversal.map(|reversal| reversal.shortfall);
-    if earlier.is_some_and(|earlier| shortfall(earlier) != shortfall(payment)) {
-        // Nor is one that it settles later, because it has failed.
-        return;
-    }
     for (index, refund) in payment.refunds.iter().enumerate() {
         let was = earlier.and_then(|earlier| earlier.refunds.get(index)).map(|refund| refund.state);
         let mishap = match refund.reason {
@@ -83,7 +78,7 @@ fn note_payment(
             | RefundReason::Reversed => None,
         };
         let step = match (was, refund.state) {
-            (Some(was), state) if was == state => None,
+            (Some(was), state) if was == state || was.is_back() && state.is_back() => None,
             (None | Some(RefundState::Withheld | RefundState::Returned), RefundState::Owed) => {
                 Some(EventKind::RefundOwed)
             }

@@ -43,7 +43,7 @@ impl Engine {
         if order.status.is_undecided() {
             return self.refuse(order, cause);
         }
-        order.void(cause, RefundReason::Cancelled, self.state.now);
+        order.void(Some(cause), RefundReason::Cancelled, self.state.now);
         self.put_order(order);
     }
 }

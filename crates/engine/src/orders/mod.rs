@@ -50,8 +50,8 @@ impl Engine {
     ) -> Result<(), Refusal> {
         match *action {
             Action::Look => {}
-            Action::Confirm { method, ref payer } => {
-                self.confirm(order, method, payer.as_ref(), actor)?
+            Action::Confirm { method, ref payer, due } => {
+                self.confirm(order, (method, due), payer.as_ref(), actor)?
             }
             Action::Cancel(ref wish) => self.cancel(order, wish, actor)?,
             Action::Change(ref wish) => self.change_tickets(order, wish, actor)?,
@@ -66,7 +66,7 @@ impl Engine {
             Action::Closed { attempt } => self.checkout_closed(order, attempt)?,
             Action::Receive { attempt, ref taken } => self.receive(order, attempt, taken)?,
             Action::ShopTook(ref taken) => self.receive_from_shop(order, taken)?,
-            Action::ShopRefunded => self.hand_back(order, Method::Shop),
+            Action::ShopRefunded => self.shop_refunded(order)?,
             Action::Declined { attempt } => self.decline(order, attempt)?,
             Action::Reversed { attempt } => self.reverse(order, attempt)?,
             Action::Refund { attempt, refund, ref news } => {
@@ -80,16 +80,12 @@ impl Engine {
             Action::FlagConflict => self.flag_conflict(order),
         }
         // Cash goes back only over a counter, also after the buyer has cancelled from home.
-        if matches!((actor, action), (Actor::Clerk, Action::Cancel(_) | Action::Change(_))) {
-            self.hand_back(order, Method::Cash);
-        }
-        Ok(())
-    }
-
-    fn hand_back(&mut self, order: &mut Order, method: Method) {
-        if order.hand_back(method, self.state.now) {
+        if matches!((actor, action), (Actor::Clerk, Action::Cancel(_) | Action::Change(_)))
+            && order.hand_back(Method::Cash, self.state.now)
+        {
             self.put_order(order);
         }
+        Ok(())
     }
 
     /// An invoice may have been issued since the first request, so only staff can correct it.

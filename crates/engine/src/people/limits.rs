@@ -101,27 +101,34 @@ pub(crate) fn check_unpaid(
     state: &State,
     limits: &Limits,
     order: &Order,
-    Selection { offer, class, legs, allotment, .. }: &Selection,
+    selection: &Selection,
 ) -> Result<(), Refusal> {
     let most = limits.unpaid_orders_per_phone;
     if order.counts_against_contact() && state.has_unpaid_orders(order, most as usize) {
         return Err(Refusal::UnpaidLimit { most });
     }
-    if let Some(key) = order.hoard_key_unless(allotment.is_some()) {
+    check_hoard(state, order, &order.tickets, selection)
+}
+
+/// Whether the network of `order` may hold `tickets` unpaid, in place of any that it holds now.
+pub(crate) fn check_hoard(
+    state: &State,
+    order: &Order,
+    tickets: &[Ticket],
+    Selection { offer, class, legs, allotment, .. }: &Selection,
+) -> Result<(), Refusal> {
+    if let Some(key) = order.hoard_key(&tickets[0]).filter(|_| allotment.is_none()) {
+        let own = order.hoard().filter(|own| order.status == Status::Paid && own.key == key);
+        let others = state.tallies.get(key) - own.map_or(0, |own| own.count);
         // Or a share of the class could be all of a small first wave.
-        let held_back = state.claims.inventory.held_back(
-            &order.tickets[0].offer,
-            offer,
-            class,
-            *legs,
-            state.now,
-        );
+        let held_back =
+            state.claims.inventory.held_back(&tickets[0].offer, offer, class, *legs, state.now);
         let most = most_unpaid(
             offer.terms(),
             class.capacity.size().saturating_sub(held_back),
             order.channel,
         );
-        if state.tallies.get(key) + order.tickets.len() as u32 > most {
+        if others + tickets.len() as u32 > most {
             return Err(Refusal::NetworkLimit { most });
         }
     }

@@ -18,5 +18,5 @@ pub use text::fold_typed;
 pub use travels::Travel;
 
 pub(crate) use limits::{
-    check_elsewhere, check_people, check_people_beside, check_strikes, check_unpaid,
+    check_elsewhere, check_hoard, check_people, check_people_beside, check_strikes, check_unpaid,
 };

@@ -28,6 +28,9 @@ pub struct Bill {
     pub closing_until: Option<Time>,
     #[n(6)]
     pub invoice: Option<InvoiceRequest>,
+    /// When the first ticket starts that its latest change would replace.
+    #[n(7)]
+    pub change_by: Option<Time>,
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -146,6 +149,7 @@ impl Order {
             extended_seconds: 0,
             closing_until: None,
             invoice: None,
+            change_by: None,
         };
         self.bill.as_deref().unwrap_or(&NONE)
     }

@@ -2,7 +2,7 @@
 
 use minicbor::{Decode, Encode};
 
-use super::{Order, Status, TicketState};
+use super::{Order, Status, Ticket, TicketState};
 use crate::values::{Amount, Id, KeyedHash, Time};
 
 /// How a form came.
@@ -102,21 +102,23 @@ impl Order {
         !self.channel.has_key() && self.extra().entry.is_none()
     }
 
-    /// What its tickets count under while they are unpaid: their class, and its network or
-    /// institution. A draw's winners count under none, since their network gave them no edge.
-    pub fn hoard_key(&self) -> Option<KeyedHash> {
-        let mut claims = self.tickets.iter().flat_map(|ticket| &ticket.claims);
-        let is_held = self.status == Status::Held;
-        self.hoard_key_unless(!is_held || claims.any(|claim| claim.allotment.is_some()))
+    /// The tickets that it holds unpaid, for its purchase or a change, where a limit counts them.
+    pub fn hoard(&self) -> Option<Hoard<'_>> {
+        let (first, count) = match self.status {
+            Status::Held => (self.tickets.first()?, self.tickets.len()),
+            _ => (self.change_tickets().next()?.0, self.change_tickets().count()),
+        };
+        let is_allotted = first.claims.iter().any(|claim| claim.allotment.is_some());
+        let key = self.hoard_key(first).filter(|_| !is_allotted)?;
+        Some(Hoard { key, first, count: count as u32 })
     }
 
-    pub(crate) fn hoard_key_unless(&self, is_exempt: bool) -> Option<KeyedHash> {
+    /// What an unpaid ticket counts under: its class, and the order's network or institution.
+    /// A draw's winners count under none, since their network gave them no edge.
+    pub(crate) fn hoard_key(&self, ticket: &Ticket) -> Option<KeyedHash> {
         let is_limited = matches!(self.channel, Channel::Public | Channel::Institution);
-        let first = self
-            .tickets
-            .first()
-            .filter(|_| is_limited && !is_exempt && self.extra().entry.is_none())?;
-        Some(self.keys.network.within(&first.offer).within(&first.class))
+        (is_limited && self.extra().entry.is_none())
+            .then(|| self.keys.network.within(&ticket.offer).within(&ticket.class))
     }
 
     /// Who its unpaid hold counts against. Anybody can type a stranger's document or phone, so
@@ -141,6 +143,13 @@ impl Order {
             self.extra_mut().struck_at = Some(at);
         }
     }
+}
+
+/// Unpaid tickets of one class.
+pub struct Hoard<'a> {
+    pub key: KeyedHash,
+    pub first: &'a Ticket,
+    pub count: u32,
 }
 
 /// One use of something limited: a pass, an answer, a code or a phone.

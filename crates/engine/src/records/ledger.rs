@@ -50,7 +50,7 @@ pub enum Account {
     /// Wherever staff take the money for a refund that no provider makes.
     #[n(7)]
     ByHand,
-    /// What buyers owe, because their bank took back money that had been refunded.
+    /// What buyers owe, because they have had a refund twice.
     #[n(8)]
     Receivable,
 }

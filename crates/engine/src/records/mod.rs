@@ -21,7 +21,7 @@ pub use batch::{Activation, Archived, Batch, BatchReader, BatchWriter, BlobHash,
 pub use bill::{Bill, End, InvoiceRequest, Origin, TicketExtra};
 pub use draw::{Closing, Digest, Draw, DrawPage, DrawResults, Seal};
 pub use event::{Counters, Cursor, Event, EventKind, EventPage};
-pub use extra::{Cause, Channel, Check, EntryCode, Extra, Use};
+pub use extra::{Cause, Channel, Check, EntryCode, Extra, Hoard, Use};
 pub use fact::{Control, Fact, FactKey, FactKind, KeyHolder, Pass, PassState, Released};
 pub use format::{
     FORMAT_VERSION, FormatError, decode_versioned, encode_versioned, write_versioned,

@@ -46,7 +46,7 @@ pub enum Destination {
     /// What the bank has not answered of this batch.
     #[n(6)]
     BankAnswers(#[n(0)] u32),
-    /// Late money, refunds that have failed, and debits that came back.
+    /// Late money, refunds that have failed or were paid twice, and debits that came back.
     #[n(7)]
     Staff,
 }
@@ -117,8 +117,11 @@ impl Order {
             (RefundState::Owed | RefundState::Accepted, provider) => Destination::Refunds(provider),
             (RefundState::Batched(batch), _) => Destination::BankAnswers(batch),
             (RefundState::Withheld, _) => return Some((Destination::Staff, payment.received_at?)),
-            (RefundState::Failed, _) => Destination::Staff,
-            (RefundState::Returned | RefundState::ByHand | RefundState::Dropped, _) => return None,
+            (RefundState::Failed | RefundState::Twice { needs_staff: true }, _) => {
+                Destination::Staff
+            }
+            (RefundState::Returned | RefundState::ByHand | RefundState::Offset, _)
+            | (RefundState::Dropped | RefundState::Twice { .. }, _) => return None,
         };
         Some((destination, refund.at))
     }

@@ -102,6 +102,9 @@ pub struct Reversal {
     pub at: Time,
     #[n(2)]
     pub needs_staff: bool,
+    /// Whether its tickets may have been used.
+    #[cbor(n(3), default)]
+    pub is_after_start: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]

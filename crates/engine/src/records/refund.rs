@@ -50,11 +50,25 @@ pub enum RefundState {
     /// It was withheld, and has become tickets.
     #[n(7)]
     Dropped,
+    /// It never went out: the bank has given its buyer the money, by taking the debit back.
+    #[n(8)]
+    Offset,
+    /// Staff had paid it by hand, and then the provider paid it too.
+    #[n(9)]
+    Twice {
+        #[n(0)]
+        needs_staff: bool,
+    },
 }
 
 impl RefundState {
     pub fn is_back(self) -> bool {
-        matches!(self, RefundState::Returned | RefundState::ByHand)
+        self.is_paid_out() || matches!(self, RefundState::ByHand | RefundState::Offset)
+    }
+
+    /// Whether the provider has moved money under its id.
+    pub fn is_paid_out(self) -> bool {
+        matches!(self, RefundState::Returned | RefundState::Twice { .. })
     }
 
     pub fn is_owed(self) -> bool {
@@ -67,7 +81,7 @@ impl RefundState {
             RefundState::Withheld => "withheld",
             RefundState::Accepted | RefundState::Batched(_) => "sent",
             RefundState::Failed => "failed",
-            RefundState::Returned => "returned",
+            RefundState::Returned | RefundState::Offset | RefundState::Twice { .. } => "returned",
             RefundState::ByHand => "paid_by_hand",
             RefundState::Dropped => "dropped",
         }

@@ -29,8 +29,8 @@ impl Tallies {
         if order.waits_for_bank() {
             order.tickets.iter().flat_map(Ticket::bank_keys).for_each(|key| self.add(key, sign));
         }
-        if let Some(key) = order.hoard_key() {
-            self.add(key, sign * order.tickets.len() as i32);
+        if let Some(hoard) = order.hoard() {
+            self.add(hoard.key, sign * hoard.count as i32);
         }
     }
 

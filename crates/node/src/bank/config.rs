@@ -91,7 +91,7 @@ impl Default for AnswerConfig {
 }
 
 /// One that text can also be written in.
-pub(super) fn encoding_named(label: &str) -> Option<&'static Encoding> {
+fn encoding_named(label: &str) -> Option<&'static Encoding> {
     Encoding::for_label(label.as_bytes()).filter(|&named| named.output_encoding() == named)
 }
 
@@ -126,6 +126,22 @@ impl BankConfig {
         } else {
             self.sellers.values().try_for_each(BankConfig::check)
         }
+    }
+
+    /// Whether the CSV files of `seller` can carry `text` unchanged.
+    pub fn can_spell(&self, seller: &str, text: &str) -> bool {
+        !self.of_seller(seller).file_encoding().encode(text).2
+    }
+
+    /// The headings of an answer's reference, amount and status, and the word of its totals row.
+    pub fn answer_words(&self, seller: &str) -> ([&str; 3], &str) {
+        let AnswerConfig { reference, amount, status, total, .. } = &self.of_seller(seller).answer;
+        let headings = [reference, amount, status];
+        (headings.map(|either| either.split('|').next().unwrap_or_default()), &total[0])
+    }
+
+    pub(super) fn file_encoding(&self) -> &'static Encoding {
+        encoding_named(&self.encoding).expect("the configuration has been checked")
     }
 
     pub(super) fn of_seller(&self, seller: &str) -> &BankConfig {

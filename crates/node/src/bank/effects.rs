@@ -96,7 +96,7 @@ impl Effect {
     }
 }
 
-/// None unless `id` has been in a batch.
+/// None unless `id` has been in a batch or could have been: a restored store forgets later batches.
 pub(super) fn sent(order: &Order, id: TradeId) -> Option<Sent> {
     let payment = order.payments.get(usize::from(id.payment.attempt));
     let payment = payment.filter(|payment| payment.method == Method::Bank)?;
@@ -106,7 +106,7 @@ pub(super) fn sent(order: &Order, id: TradeId) -> Option<Sent> {
             _ if payment.reversal.is_some() => Some(Verdict::Returned),
             _ if payment.received.is_some() => Some(Verdict::Paid),
             Phase::Declined => Some(Verdict::Failed),
-            Phase::Batched(_) => None,
+            Phase::Agreed | Phase::Batched(_) => None,
             _ => return None,
         };
         return Some(Sent { amount: payment.asked, currency, verdict });
@@ -114,8 +114,8 @@ pub(super) fn sent(order: &Order, id: TradeId) -> Option<Sent> {
     let refund = payment.refunds.get(usize::from(index)).filter(|refund| round <= refund.round)?;
     let verdict = match refund.state {
         _ if round < refund.round => Some(Verdict::Failed),
-        RefundState::Returned => Some(Verdict::Paid),
-        RefundState::Batched(_) => None,
+        state if state.is_paid_out() => Some(Verdict::Paid),
+        RefundState::Owed | RefundState::Batched(_) => None,
         _ => return None,
     };
     Some(Sent { amount: refund.amount, currency, verdict })

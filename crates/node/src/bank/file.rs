@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
+use encoding_rs::Encoding;
 use onsale_engine::records::{BankBatch, BatchKind};
 use onsale_engine::values::Amount;
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, XlsxError};
 use serde::Deserialize;
 
 use super::BankError;
-use super::config::{BankConfig, Field, encoding_named};
+use super::config::{BankConfig, Field};
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -63,7 +64,7 @@ pub(super) fn write(
     let rows =
         [headings].into_iter().chain(rows).chain(config.totals_row.then(|| totals.collect()));
     match format {
-        FileFormat::Csv => encode(&config.encoding, delimited(batch, rows)),
+        FileFormat::Csv => encode(config.file_encoding(), delimited(batch, rows)),
         FileFormat::Xlsx => workbook(batch, rows).map_err(|error| {
             BankError::BadFile(format!(
                 "The workbook cannot be written ({error}). Fetch it as CSV."
@@ -86,8 +87,7 @@ fn delimited<'a>(batch: BankBatch, rows: impl Iterator<Item = Vec<Cell<'a>>>) ->
     String::from_utf8(csv.into_inner().expect("memory takes it")).expect("it was made of text")
 }
 
-fn encode(label: &str, text: String) -> Result<Vec<u8>, BankError> {
-    let encoding = encoding_named(label).expect("the configuration has been checked");
+fn encode(encoding: &'static Encoding, text: String) -> Result<Vec<u8>, BankError> {
     let (bytes, _, is_lossy) = encoding.encode(&text);
     if !is_lossy {
         return Ok(bytes.into_owned());

@@ -9,7 +9,7 @@ mod import;
 mod totals;
 
 use onsale_engine::records::{BankBatch, BatchKind, Destination, Message, Order};
-use onsale_engine::values::{Amount, TradeId};
+use onsale_engine::values::{Amount, Id, TradeId};
 use onsale_engine::{Command, Outcome};
 use onsale_store::StoreError;
 
@@ -122,12 +122,12 @@ impl Node {
         Ok(batches.into_iter().map(|batch| (batch, unanswered(batch.number))).collect())
     }
 
-    /// The rows of a batch that still wait for the bank's answer.
+    /// The rows of a batch that still wait for the bank's answer, with its seller.
     pub async fn unanswered(
         &self,
         seller: Option<&str>,
         number: u32,
-    ) -> Result<(BankBatch, Vec<(TradeId, Amount)>), BankError> {
+    ) -> Result<(Id, BankBatch, Vec<(TradeId, Amount)>), BankError> {
         let (seller, mut rows) = (self.named_seller(seller)?, Vec::new());
         let batch = seller.batch(number)?;
         let note = |id, amount, _: &Order| {
@@ -135,7 +135,7 @@ impl Node {
             Ok(())
         };
         seller.each_unanswered(number, note).await?;
-        Ok((batch, rows))
+        Ok((seller.seller.id.clone(), batch, rows))
     }
 
     /// The same bytes every time, until the bank has answered any of it.

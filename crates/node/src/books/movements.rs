@@ -1,6 +1,6 @@
 //! What a provider's own records should have of an order.
 
-use onsale_engine::records::{Payment, Provider, Refund, RefundState};
+use onsale_engine::records::Provider;
 use onsale_engine::values::{Amount, Currency, Time, TradeId};
 
 use super::Books;
@@ -39,7 +39,8 @@ impl Books<'_> {
                 earliest: if provider == Provider::Cash { at } else { earliest },
             };
             movements.push(booked(None, false, amount, received_at, order.placed_at));
-            movements.extend(paid_out(payment).map(|(refund, index)| {
+            let paid_out = payment.refunds.iter().zip(0..).filter(|(r, _)| r.state.is_paid_out());
+            movements.extend(paid_out.map(|(refund, index)| {
                 booked(Some(index), true, refund.amount, refund.at, received_at)
             }));
             let reversal = payment.reversal;
@@ -48,23 +49,4 @@ impl Books<'_> {
         }
         movements
     }
-}
-
-/// When the bank takes a debit back, that settles the refunds which had not gone out. So they are
-/// marked as returned at that moment, though they moved no money of their own.
-fn paid_out(payment: &Payment) -> impl Iterator<Item = (&Refund, u8)> {
-    let reversal = payment.reversal;
-    let may_be_settled = move |refund: &Refund| {
-        refund.state == RefundState::Returned && reversal.is_some_and(|back| back.at == refund.at)
-    };
-    let shortfall = reversal.map_or(Amount::ZERO, |back| back.shortfall);
-    let mut also_out = shortfall - payment.refunds_that(|refund| !may_be_settled(refund));
-    payment.refunds.iter().zip(0..).filter(move |(refund, _)| {
-        if !may_be_settled(refund) {
-            return refund.state == RefundState::Returned;
-        }
-        let was_out = refund.amount <= also_out;
-        also_out = if was_out { also_out - refund.amount } else { also_out };
-        was_out
-    })
 }

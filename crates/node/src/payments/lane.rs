@@ -105,12 +105,17 @@ impl Lane {
         }
     }
 
-    /// Starts a call for each message that is due. Says whether there was any.
+    /// Starts a call for each message that is due, and says whether there was any. It ends even
+    /// while new ones keep coming, since only the next sweep goes back to those that rest.
     async fn sweep(self: &Arc<Lane>, node: &Arc<Node>) -> bool {
         let (mut after, mut has_called, now) = (None, false, node.clock().now());
         self.resting.lock().retain(|_, until| now < *until);
-        while let Some(page) =
-            node.read_outbox(&self.seller, self.destination(), &mut after, PAGE).await
+        // Buyers are served in the order in which they came, also after a call was throttled.
+        let is_due_again = || self.call == Call::Open && now < node.clock().now();
+        while !(has_called && is_due_again())
+            && after.is_none_or(|last: Message| last.due <= now)
+            && let Some(page) =
+                node.read_outbox(&self.seller, self.destination(), &mut after, PAGE).await
         {
             for (message, stored) in page {
                 if !self.claim(message) {
@@ -194,10 +199,11 @@ impl Lane {
             troubles.remove(&destination);
             return result;
         };
-        let pause = if let Retry::After(pause) = *retry {
-            pause.min(Duration::from_secs(60))
-        } else {
-            AFTER_FAILURE
+        let pause = match *retry {
+            Retry::After(pause) => pause.min(Duration::from_secs(60)),
+            // What is wrong with one buyer's payment must not slow down the others'.
+            Retry::Never if self.call != Call::Refund => Duration::ZERO,
+            _ => AFTER_FAILURE,
         };
         self.slow_until_ms.fetch_max(node.clock().now_ms() + pause.as_millis() as i64, Relaxed);
         let earlier = troubles.remove(&destination);

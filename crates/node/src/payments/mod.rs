@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use minicbor::{Decode, Encode};
-use onsale_engine::records::{Method, Order, Payment, Phase, Provider};
+use onsale_engine::records::{Method, Order, Payment, Phase, Provider, Sealed};
 use onsale_engine::values::{Currency, PaymentId};
 use onsale_engine::{Action, Actor, Refusal};
 use onsale_providers::{Accounts, Link};
@@ -117,10 +117,9 @@ impl Node {
         methods
     }
 
-    /// What agreeing to pay `order` by `method` is for the engine.
-    pub fn confirmation(&self, order: &Order, method: Method, payer: Payer) -> Action {
-        let payer = (payer != Payer::default()).then(|| self.keys.seal_beside(order, &payer));
-        Action::Confirm { method, payer }
+    /// None if there is nothing to keep.
+    pub fn seal_payer(&self, order: &Order, payer: Payer) -> Option<Sealed> {
+        (payer != Payer::default()).then(|| self.keys.seal_beside(order, &payer))
     }
 
     pub fn payer_of(&self, order: &Order, payment: &Payment) -> Payer {
@@ -154,8 +153,7 @@ impl Node {
                 Method::WechatJsapi => Payer { openid: given.openid, ..Payer::default() },
                 _ => Payer::default(),
             };
-            let payer =
-                (payer != Payer::default()).then(|| self.keys.seal_beside(&open.order, &payer));
+            let payer = self.seal_payer(&open.order, payer);
             open = act(Action::AskForCheckout { attempt: id.attempt, payer }).await?;
         }
         let until = tokio::time::Instant::now() + PATIENCE;

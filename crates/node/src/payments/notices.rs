@@ -1,8 +1,8 @@
 //! What providers and shops report unasked.
 
-use onsale_engine::records::{Method, Payment, Provider, Status};
+use onsale_engine::records::{Payment, Provider};
 use onsale_engine::values::{OrderNumber, PaymentId, TradeId};
-use onsale_engine::{Action, Actor, Cancellation, RefundNews, Refusal, Taken};
+use onsale_engine::{Action, Actor, RefundNews, Refusal, Taken};
 use onsale_providers::{Accounts, Notice};
 
 use crate::{Node, NodeError, OpenOrder};
@@ -117,16 +117,6 @@ impl ShopAccess<'_> {
 
     /// The shop has paid back all of an order, so its tickets go too.
     pub async fn refunded(&self, number: OrderNumber) -> Result<OpenOrder, NodeError> {
-        let order = self.look(number).await?.order;
-        if !order.payments.iter().any(|p| p.method == Method::Shop && p.received.is_some()) {
-            return Err(Refusal::UnknownPayment.into());
-        }
-        let has_bought =
-            order.payments.iter().any(|p| p.method == Method::Shop && p.receipt.is_some());
-        if order.status == Status::Paid && has_bought {
-            let all = Cancellation { waives_fee: true, ..Cancellation::default() };
-            self.node.act_on(number, Actor::Staff, Action::Cancel(all)).await?;
-        }
         self.act(number, Action::ShopRefunded).await
     }
 }

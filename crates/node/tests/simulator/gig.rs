@@ -1,8 +1,9 @@
 //! A show with terms about money, and the steps that stories about it share.
 
 use onsale_engine::catalog::{BankTerms, Capacity, Door, Event, Ladder, Step};
-use onsale_engine::records::{BatchKind, Checkout, Method, Refund};
-use onsale_engine::values::{Amount, Share};
+use onsale_engine::doors::Applicant;
+use onsale_engine::records::{BatchKind, Channel, Checkout, Method, Refund};
+use onsale_engine::values::{Amount, KeyedHash, Share};
 use onsale_engine::{Action, Change, Command, RefundNews};
 
 use crate::sale::{CONFIRM, RECEIVE, Sale, event, on};
@@ -20,7 +21,7 @@ pub fn gig(id: &str, places: u32) -> Event {
 }
 
 pub fn confirm(method: Method) -> Action {
-    Action::Confirm { method, payer: None }
+    Action::Confirm { method, payer: None, due: None }
 }
 
 /// Of all of an order's tickets, unless it names some.
@@ -46,6 +47,14 @@ impl Sale {
     /// Gives the serial of a new hold.
     pub fn hold(&mut self, offer: &str) -> u64 {
         self.send(offer, 1)[0].serial.0
+    }
+
+    /// A hold that the limits on networks apply to.
+    pub fn hold_from_network(&mut self, offer: &str, network: KeyedHash) {
+        let applicant = Applicant { channel: Channel::Public, ..Applicant::default() };
+        let Command::Place(mut form) = self.form(offer, applicant) else { unreachable!() };
+        form.keys.network = network;
+        self.step(&[Command::Place(form)]);
     }
 
     pub fn buy(&mut self, offer: &str) -> u64 {

@@ -24,7 +24,7 @@ pub const HOLD_SECONDS: u32 = 600;
 pub const DRAW_CLOSES: Time = Time(START.0 + 60);
 pub const DRAW: Door = Door::Draw { closes: Moment::At(DRAW_CLOSES), drand: false };
 
-pub const CONFIRM: Action = Action::Confirm { method: Method::Test, payer: None };
+pub const CONFIRM: Action = Action::Confirm { method: Method::Test, payer: None, due: None };
 pub const RECEIVE: Action = receive(0);
 pub const CANCEL: Action =
     Action::Cancel(Cancellation { tickets: None, most_fee: None, waives_fee: false });

@@ -37,6 +37,7 @@ fn exactly_the_routes_that_declare_security_answer_401_before_anything_else() {
             guarded.extend(is_guarded.then_some(path));
             for caller in [server.anonymous(), server.with_secret("not-the-token")] {
                 let method = method.to_uppercase().parse().unwrap();
+                let path = path.replace("/scripts/{name}", "/scripts/pay.js");
                 let reply = caller.send(method, &format!("{path}?dry_run=maybe"), "{broken");
                 assert_eq!(reply.status == 401, is_guarded, "{path}: {}", reply.body);
                 assert_ne!(reply["code"], "unknown_route", "{path}");
@@ -45,10 +46,14 @@ fn exactly_the_routes_that_declare_security_answer_401_before_anything_else() {
     }
     guarded.sort_unstable();
     guarded.dedup();
-    let expected = "/metrics /v1/alerts /v1/audit /v1/catalog /v1/cluster /v1/export/tickets \
-        /v1/keys /v1/keys/revoke /v1/offers/{id}/check /v1/offers/{id}/pause \
-        /v1/offers/{id}/release /v1/offers/{id}/resume /v1/orders/bulk /v1/people \
-        /v1/people/remove /v1/test/clock";
+    let expected = "/metrics /v1/alerts /v1/audit /v1/bank/answers /v1/bank/batches \
+        /v1/bank/batches/{batch}/file /v1/bank/batches/{batch}/unanswered /v1/catalog /v1/cluster \
+        /v1/events /v1/export/invoices /v1/export/ledger /v1/export/payments /v1/export/tickets \
+        /v1/keys /v1/keys/revoke /v1/offers/{id}/call-off /v1/offers/{id}/check \
+        /v1/offers/{id}/pause /v1/offers/{id}/release /v1/offers/{id}/resume /v1/orders/bulk \
+        /v1/people /v1/people/remove /v1/reconcile /v1/shop/orders/{id} /v1/shop/orders/{id}/paid \
+        /v1/shop/orders/{id}/refunded /v1/tasks /v1/tasks/{id} /v1/test/clock /v1/webhooks \
+        /v1/webhooks/{name}/replay";
     assert_eq!(guarded, expected.split(' ').collect::<Vec<_>>());
 }
 

@@ -111,9 +111,7 @@ fn every_acknowledged_order_and_payment_survives_being_killed() {
         let site = server.kill();
         site.audit().succeeds();
         server = site.start();
-        wait_until("unsent refunds are sent", || {
-            server.writer().metric("onsale_outbox_messages") == 0
-        });
+        wait_until("unsent refunds are sent", || server.writer().is_outbox_empty());
         purchases.iter().for_each(|purchase| purchase.check(&server));
         all.extend(purchases);
     }

@@ -93,7 +93,7 @@ fn sell_all_sorts(server: &Server) -> Vec<Form> {
     server.run(&["pause", "fair"]).succeeds();
     server.queue(&form("fair"));
     assert_eq!(server.metric("onsale_orders_in_memory{seller=\"default\"}"), 6, "one is retired");
-    wait_until("the refund is sent", || server.metric("onsale_outbox_messages") == 0);
+    wait_until("the refund is sent", || server.is_outbox_empty());
     forms.into_inner()
 }
 

@@ -61,6 +61,15 @@ impl From<Refusal> for Problem {
                     currency.code()
                 ),
             ),
+            Refusal::OtherSum { amount, currency } => Problem::new(
+                StatusCode::CONFLICT,
+                "other_sum",
+                format!(
+                    "{} {} is due. Once the buyer has agreed to that, send it as `due`.",
+                    currency.format(amount),
+                    currency.code()
+                ),
+            ),
             Refusal::StaffOnly => Problem::new(
                 StatusCode::FORBIDDEN,
                 "staff_only",
@@ -86,7 +95,9 @@ impl From<Refusal> for Problem {
                 "change_not_open",
                 "That offer is paused, or has a draw, a waiting room or checks that a change cannot pass.",
             ),
-            Refusal::NoBank => conflict("bank_not_offered", "This cannot be paid by bank."),
+            Refusal::NoBank => {
+                conflict("bank_not_offered", "This cannot be paid by bank. Pay another way.")
+            }
             Refusal::BankTooLate => {
                 conflict("bank_too_late", "The bank could not answer in time. Pay another way.")
             }

@@ -4,14 +4,15 @@ use axum::body::Body;
 use axum::extract::{Extension, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
-use onsale_engine::Action;
 use onsale_engine::people::{canonical_account, check_name};
 use onsale_engine::records::Method;
 use onsale_engine::values::PaymentId;
+use onsale_engine::{Action, Refusal};
 use onsale_node::{Contact, Payer};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
+use super::holder::agreed;
 use super::orders::act;
 use super::{AppState, PathId, spreadsheet_text};
 use crate::form::{check_offered, method_named};
@@ -26,6 +27,8 @@ struct Confirmation {
     /// One of the offer's `methods`, or `cash` with a clerk's key.
     #[schema(examples("test"))]
     method: String,
+    /// The sum that the buyer was shown. Any other is refused. Cash for a change needs it.
+    due: Option<String>,
     /// These three are for `bank`. Each that is left out is taken from the form's contact.
     account: Option<String>,
     bank: Option<String>,
@@ -33,14 +36,22 @@ struct Confirmation {
 }
 
 /// The bank needs it exactly as it is, so its file cannot escape one that looks like a formula.
-fn check_bank_name(name: &str) -> Result<&str, &'static str> {
+fn check_bank_name(name: &str, can_spell: impl Fn(&str) -> bool) -> Result<&str, &'static str> {
     let name = check_name(name)?;
+    if !can_spell(name) {
+        return Err("has a character that the bank's files lack; write it as the bank does");
+    }
     let is_plain = spreadsheet_text(name) == name.as_bytes();
     is_plain.then_some(name).ok_or("cannot start with =, +, - or @; write it as the bank does")
 }
 
 impl Confirmation {
-    fn payer(&self, method: Method, contact: &Contact) -> Result<Payer, Problem> {
+    fn payer(
+        &self,
+        method: Method,
+        contact: &Contact,
+        can_spell: impl Fn(&str) -> bool,
+    ) -> Result<Payer, Problem> {
         let fields = [("account", &self.account), ("bank", &self.bank), ("holder", &self.holder)];
         if method != Method::Bank {
             let spare = fields.iter().find(|(_, given)| given.is_some());
@@ -51,7 +62,9 @@ impl Confirmation {
         let account = self.account.as_deref().or(contact.account.as_deref());
         let account = account.ok_or("is required to pay by bank").and_then(canonical_account);
         let name = |field, name| {
-            check_bank_name(name).map(str::to_owned).map_err(|cause| Problem::invalid(field, cause))
+            check_bank_name(name, &can_spell)
+                .map(str::to_owned)
+                .map_err(|cause| Problem::invalid(field, cause))
         };
         Ok(Payer {
             account: Some(account.map_err(|cause| Problem::invalid("account", cause))?.into()),
@@ -87,14 +100,18 @@ pub(super) async fn confirm(
     let act = |action| act(app, client, app.credential(&headers), &id, action);
     let action = match method {
         // Every offer has these, so the order need not be read first.
-        Method::Test | Method::Cash => {
-            given.payer(method, &Contact::default())?;
-            Action::Confirm { method, payer: None }
+        Method::Test | Method::Cash if given.due.is_none() => {
+            given.payer(method, &Contact::default(), |_| true)?;
+            Action::Confirm { method, payer: None, due: None }
         }
         _ => {
             let open = act(Action::Look).await?;
             check_offered(app, method, &open.order.tickets[0].offer, "method")?;
-            app.node.confirmation(&open.order, method, given.payer(method, &open.personal.contact)?)
+            let seller = app.node.seller(open.number.seller).ok_or(Refusal::UnknownOrder)?;
+            let can_spell = |name: &str| app.config.bank.can_spell(&seller.seller.id, name);
+            let payer = given.payer(method, &open.personal.contact, can_spell)?;
+            let due = agreed(&open, "due", given.due.as_deref())?;
+            Action::Confirm { method, payer: app.node.seal_payer(&open.order, payer), due }
         }
     };
     let open = act(action).await?;

@@ -33,6 +33,7 @@ mod tasks;
 mod test_mode;
 mod verify;
 mod watch;
+mod words;
 
 use axum::Router;
 use axum::extract::rejection::PathRejection;

@@ -38,7 +38,7 @@ pub struct Tasks {
 pub struct Task {
     /// The id of its refund or, for a returned debit, of its payment.
     pub task: String,
-    /// `late_payment`, `failed_refund`, `returned_debit`, `cash_refund` or `shop_refund`.
+    /// `late_payment`, `failed_refund`, `double_refund`, `returned_debit`, `cash_refund` or `shop_refund`.
     pub kind: String,
     pub order: String,
     pub offer: String,
@@ -72,6 +72,11 @@ impl Task {
             }
             Some(RefundState::Failed) => {
                 ("failed_refund", &[Refund, PaidByHand], refund?.failure.clone().unwrap_or(reason))
+            }
+            Some(RefundState::Twice { .. }) => {
+                let cause =
+                    "it was paid by hand and then by the provider, so the buyer has it twice";
+                ("double_refund", &[Dismiss], cause.to_owned())
             }
             Some(_) if payment.method == Method::Cash => ("cash_refund", &[PaidByHand], reason),
             Some(_) => ("shop_refund", &[PaidByHand], reason),

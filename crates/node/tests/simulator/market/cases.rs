@@ -8,7 +8,7 @@ use crate::coverage::Coverage;
 
 const REFUSALS: &str = "NotPayable CalledOff NotCalledOff TicketNotValid CostsMore StaffOnly \
     TooLate NotInterchangeable ChangeLimit DoorIsShut NoBank BankTooLate BankLimit NoPlace \
-    NoSuchTask InvoiceRequested NothingToInvoice CursorMoved DiscountInvalid DiscountUsed";
+    NoSuchTask InvoiceRequested NothingToInvoice CursorMoved DiscountInvalid DiscountUsed OtherSum";
 
 const EVENTS: &str = "order.held order.paid order.drawn order.filled order.expiring order.expired \
     order.cancelled order.queued order.waiting order.refused order.changed \

@@ -1,16 +1,18 @@
 //! Corners of paying and refunding.
 
-use onsale_engine::catalog::Fare;
+use onsale_engine::catalog::{Capacity, Fare};
 use onsale_engine::records::{Account, BatchKind, EventKind, Method, RefundState, Status};
 use onsale_engine::values::{Amount, Currency, KeyedHash, Serial, Share};
-use onsale_engine::{Action, Cancellation, Command, Outcome, StaffChange, Taken};
+use onsale_engine::{
+    Action, Cancellation, Command, Decision, Outcome, Refusal, StaffChange, Taken,
+};
 
 use super::{drawn, with_status};
 use crate::gig::{change_to, confirm, failure, gig};
 use crate::sale::{
-    CANCEL, CONFIRM, DRAW, HOLD_SECONDS, RECEIVE, Sale, event, receive, refund_returned,
+    CANCEL, CONFIRM, DRAW, HOLD_SECONDS, RECEIVE, Sale, event, on, receive, refund_returned,
 };
-use crate::world::{DAY, HOUR};
+use crate::world::{DAY, HOUR, class};
 
 fn balance(sale: &Sale, account: Account) -> i64 {
     let sign = |side| i64::from(side == account);
@@ -127,7 +129,103 @@ fn a_refund_that_fails_after_its_debit_was_taken_back_leaves_nobody_owing() {
         let accounts = [Account::Provider, Account::Receivable, Account::RefundsOwed];
         assert_eq!(accounts.map(|account| balance(&sale, account)), [0; 3]);
         assert_eq!(sale.journal.events.last().unwrap().kind, EventKind::PaymentReturned);
+        assert_eq!(sale.first_refund(1).state, RefundState::Offset);
+        assert_eq!(sale.order(1).messages().count(), 0, "staff have nothing left to do");
     }
+}
+
+#[test]
+fn a_refund_that_is_paid_by_hand_and_by_the_provider_is_owed_by_its_buyer() {
+    let mut sale = refund_owed();
+    for _ in 0..6 {
+        sale.act(1, [failure(0, false)]);
+        sale.wait(6 * HOUR);
+    }
+    let decide = |decision| Action::Decide { attempt: 0, refund: Some(0), decision };
+    let accounts = [Account::Provider, Account::ByHand, Account::Receivable];
+    sale.act(1, [decide(Decision::PaidByHand), refund_returned(0), refund_returned(0)]);
+    assert_eq!(accounts.map(|account| balance(&sale, account)), [-10, 90, -90]);
+    assert_eq!((sale.order(1).refunded(), sale.order(1).messages().count()), (Amount(90), 1));
+    sale.act(1, [decide(Decision::Dismiss), decide(Decision::Dismiss)]);
+    assert_eq!((sale.order(1).messages().count(), sale.findings()), (0, vec![]));
+
+    sale.act(1, [failure(0, true), refund_returned(0)]);
+    assert_eq!(accounts.map(|account| balance(&sale, account)), [-100, 90, 0]);
+}
+
+#[test]
+fn money_that_a_shop_has_paid_back_buys_nothing_and_leaves_no_fee() {
+    let mut gig = gig("gig", 2);
+    gig.terms.money.late_review_seconds = Some(3600);
+    let mut sale = Sale::of(vec![gig]);
+    let took = || Action::ShopTook(Taken { reference: Some("till".into()), ..Taken::default() });
+    sale.send("gig", 2);
+    sale.wait(HOLD_SECONDS);
+    sale.send("gig", 2);
+    sale.act(1, [took(), Action::ShopRefunded]);
+    sale.act(2, [took(), refund_returned(0)]);
+    sale.act(3, [took(), CANCEL, Action::ShopRefunded]);
+    sale.wait(2 * HOUR);
+    for order in [1, 2, 3].map(|serial| sale.order(serial)) {
+        assert_eq!((order.refunded(), order.live_tickets().count()), (Amount(100), 0));
+    }
+    assert_eq!(balance(&sale, Account::Provider), 0);
+}
+
+#[test]
+fn a_debit_that_was_declined_cannot_be_agreed_to_again() {
+    let mut sale = Sale::of(vec![gig("gig", 1)]);
+    sale.hold("gig");
+    sale.debit(1);
+    sale.open_checkout(1);
+    sale.act(1, [Action::Declined { attempt: 0 }]);
+    assert_eq!(
+        sale.answers(&[on(1, confirm(Method::Bank))])[0].as_ref().err(),
+        Some(&Refusal::NoBank)
+    );
+}
+
+#[test]
+fn unpaid_changes_count_against_their_network() {
+    let mut gig = gig("gig", 10);
+    gig.classes[1] = class("balcony", 200, 0, Capacity::Counted(10));
+    let terms = &mut gig.terms;
+    (terms.max_attendees, terms.caps.unpaid_tickets, terms.caps.unpaid_percent) = (1, 1, 0);
+    let mut sale = Sale::of(vec![gig]);
+    for serial in [1, 2] {
+        sale.hold_from_network("gig", KeyedHash(7));
+        sale.act(serial, [CONFIRM, RECEIVE]);
+    }
+    let upgrade = |serial| on(serial, change_to("gig", "balcony", None));
+    let refusals = sale.answers(&[upgrade(1), upgrade(2)]).into_iter().map(Result::err);
+    assert_eq!(Vec::from_iter(refusals), [None, Some(Refusal::NetworkLimit { most: 1 })]);
+    sale.step(&[on(1, Action::DropChange), upgrade(2)]);
+    assert_eq!(sale.findings(), [""; 0]);
+}
+
+#[test]
+fn a_change_cannot_be_paid_after_its_old_ticket_has_started() {
+    let (monday, mut tuesday) = (gig("monday", 1), gig("tuesday", 1));
+    tuesday.starts = monday.starts.plus(DAY);
+    tuesday.classes[0] = class("standing", 200, 0, Capacity::Counted(1));
+    let starts = monday.starts;
+    let mut sale = Sale::of(vec![monday, tuesday]);
+    sale.buy("monday");
+    sale.wait(DAY - 300);
+    let ask = Action::AskForCheckout { attempt: 1, payer: None };
+    sale.act(1, [change_to("tuesday", "standing", None), confirm(Method::Alipay), ask]);
+    sale.wait(100);
+    assert_eq!(sale.order(1).checkout_deadline(1, sale.now), Some(starts));
+}
+
+#[test]
+fn many_offers_are_called_off_in_one_walk() {
+    let days = ["monday", "tuesday", "wednesday", "thursday"];
+    let mut sale = Sale::of(days.map(|day| gig(day, 1)).into());
+    days.iter().for_each(|day| drop(sale.send(day, 1)));
+    sale.step(&days.map(|day| Command::Change(StaffChange::CallOff(day.into()))));
+    assert!(sale.finish_work() <= 1);
+    assert_eq!(with_status(&sale, Status::Cancelled).len(), 4);
 }
 
 #[test]
@@ -194,7 +292,8 @@ fn one_checkout_after_another_does_not_keep_a_hold_alive() {
 fn a_failed_checkout_spares_the_strike_only_if_no_other_was_opened() {
     let mut sale = Sale::of(vec![gig("gig", 5)]);
     let attempt = 0;
-    for serial in [sale.hold("gig"), sale.hold("gig")] {
+    for serial in [1, 2] {
+        sale.hold_from_network("gig", KeyedHash(serial));
         sale.act(
             serial,
             [confirm(Method::Alipay), Action::AskForCheckout { attempt, payer: None }],

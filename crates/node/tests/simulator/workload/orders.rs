@@ -52,9 +52,11 @@ fn action(dice: &mut Dice, order: &Order) -> Action {
     let owes = order.refunds().any(|refund| refund.state.is_owed());
     match dice.within(0..100) {
         0..60 if order.status == Status::Held && attempts == 0 => CONFIRM,
-        0..25 if order.status == Status::Held => {
-            Action::Confirm { method: dice.pick(&[Method::Test, Method::Cash]), payer: None }
-        }
+        0..25 if order.status == Status::Held => Action::Confirm {
+            method: dice.pick(&[Method::Test, Method::Cash]),
+            payer: None,
+            due: None,
+        },
         0..50 if owes => refund_returned(attempt),
         0..75 if attempts > 0 => {
             let amount = dice.percent(12).then(|| Amount(dice.within(0..9_000)));

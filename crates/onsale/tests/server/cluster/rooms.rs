@@ -6,7 +6,12 @@ use super::*;
 fn five_have_joined() -> ([Server; 3], [Form; 5], Vec<Reply>) {
     let all = nodes(&site(), &gala_catalog("door = 'room'\nroom_size = 1", "capacity = 9"));
     let forms = [(); 5].map(|()| Form::new(GALA));
-    let turns = forms.iter().zip(all.iter().cycle()).map(|(form, node)| node.join(form)).collect();
+    let join = |(form, node): (&Form, &Server)| {
+        // The nodes' clocks agree only to within a call to the database.
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        node.join(form)
+    };
+    let turns = forms.iter().zip(all.iter().cycle()).map(join).collect();
     (all, forms, turns)
 }
 
@@ -28,7 +33,12 @@ fn people_are_let_in_in_the_order_in_which_they_joined_any_node() {
     assert_eq!(turns[4]["ahead"], 3);
     for next in 1..5 {
         b.buy(&forms[next - 1].with_pass(&turns[next - 1]));
-        assert_eq!(ask(&[&c, &a, &b], &mut turns), [next]);
+        let mut admitted = Vec::new();
+        wait_until("someone is let in", || {
+            admitted = ask(&[&c, &a, &b], &mut turns);
+            !admitted.is_empty()
+        });
+        assert_eq!(admitted, [next]);
     }
     a.passes_audit();
 }

@@ -220,6 +220,12 @@ impl Client {
         found.list("journeys").to_vec()
     }
 
+    pub fn is_outbox_empty(&self) -> bool {
+        let metrics = self.staff().get("/metrics").is(200).body;
+        let mut lanes = metrics.lines().filter(|line| line.starts_with("onsale_outbox_messages"));
+        lanes.all(|lane| lane.ends_with(" 0"))
+    }
+
     /// The first sample whose name and labels start with `name`.
     pub fn metric(&self, name: &str) -> u64 {
         let metrics = self.staff().get("/metrics").is(200).body;

@@ -71,7 +71,7 @@ fn an_answer_settles_or_releases_each_debit_and_a_second_import_changes_nothing(
     assert_eq!(server.refresh(&orders[1]).ending(), ["expired", "payment_declined"]);
     assert_eq!(server.counts(GALA), Counts { available: 1, held: 1, sold: 1 });
     let left = server.run(&["bank", "unanswered", "1"]).succeeds();
-    assert_eq!(left, format!("reference,amount,status\n{},100.00,\n", debits[2]));
+    assert_eq!(left, answer_file(&[(&debits[2], "")]));
     server.passes_audit();
 
     let log = server.site.log();
@@ -227,5 +227,28 @@ fn an_order_is_paid_later_by_its_number_on_another_device_or_at_a_counter() {
     server.clerk().post(&confirm, &json!({"method": "cash"})).is(200);
     assert_eq!(server.refresh(&counter).standing(), ["paid", "100.00", "0.00"]);
     server.staff().post("/v1/bank/batches", &json!({"kind": "debits"})).is(204);
+    server.passes_audit();
+}
+
+#[test]
+fn a_restored_store_takes_the_answers_to_later_batches_and_sends_nothing_twice() {
+    let server = Site::embedded().selling(&gala_catalog(BANK, "capacity = 3"));
+    server.cancel(&server.buy_by_debit().0).is(200);
+    let orders = [(); 2].map(|()| server.order_by_debit(&Form::new(GALA)));
+    server.site.run(&["backup", "--data", "store", "backup"]).succeeds();
+    let (debits, refunds) = (server.send_batch("debits"), server.send_batch("refunds"));
+
+    let site = server.stop();
+    std::fs::rename(site.path("store"), site.path("old")).unwrap();
+    let said = site.run(&["restore", "backup", "--data", "store"]).succeeds();
+    assert_mentions(&said, &["import its answers"]);
+    std::fs::copy(site.path("old/onsale.key"), site.store_file("onsale.key")).unwrap();
+    let server = site.start();
+    let answer = [(&*debits[0], "paid"), (&debits[1], "failed"), (&refunds[0], "paid")];
+    assert_eq!(server.bank_answers(&answer), "1 settled, 1 released, 1 refunded");
+    assert_eq!(orders.map(|order| server.status(&order)), ["paid", "expired"]);
+    for kind in ["debits", "refunds"] {
+        server.staff().post("/v1/bank/batches", &json!({"kind": kind})).is(204);
+    }
     server.passes_audit();
 }

@@ -159,6 +159,8 @@ fn a_sellers_bank_has_its_own_columns_words_and_encoding() {
     let file = encoding_rs::GB18030.decode(&saved(&server, "debits.csv")).0.into_owned();
     let (start, debit) = file.trim_end().rsplit_once(',').unwrap();
     assert_eq!(start, format!("付款账号,户名,金额,附言\r\n{ACCOUNT},𠮷田,100.00"));
+    let left = server.run(&["bank", "unanswered", "1"]).succeeds();
+    assert_eq!(left, format!("附言,amount,返回码\n{debit},100.00,\ntotal 1,100.00,\n"));
     let answer = format!("附言,金额,返回码\n{debit},100.00,1\n合计,100.00,\n");
     assert_eq!(server.import("", encoding_rs::GB18030.encode(&answer).0).effects(), "1 settled");
 
@@ -171,9 +173,10 @@ fn a_sellers_bank_has_its_own_columns_words_and_encoding() {
 
 #[test]
 fn a_name_that_the_encoding_lacks_is_never_changed() {
-    let site = Site::new().with_config("bank.encoding = 'windows-1252'");
-    let server = site.selling(&gala_catalog(BANK, "capacity = 5"));
-    server.order_by_debit(&Form::new(GALA));
+    let server = gala_by_bank(5);
+    let order = server.order_by_debit(&Form::new(GALA));
+    let server = server.stop().with_config("bank.encoding = 'windows-1252'").start();
+    assert_eq!(agree_as(&server, &order, "李伟").refused(422, "invalid_form")["field"], "holder");
     server.run(&["bank", "debits"]).succeeds();
     server.run(&["bank", "fetch", "1", "debits.csv"]).fails(&["Line 2", "windows-1252", "xlsx"]);
     server.run(&["bank", "fetch", "1", "debits.xlsx"]).succeeds();

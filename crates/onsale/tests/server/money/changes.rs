@@ -157,7 +157,11 @@ fn a_clerk_takes_and_returns_the_difference_in_cash() {
         (server.clerk(), server.hold(&Form::new(GALA)), json!({"method": "cash"}));
     call(&clerk, &order, "confirm", &cash).is(200);
     change(&clerk, &order, &to(GALA, "box")).is(200);
-    call(&clerk, &order, "confirm", &cash).is(200);
+    for unseen in [cash, json!({"method": "cash", "due": "20.00"})] {
+        let refusal = call(&clerk, &order, "confirm", &unseen).refused(409, "other_sum");
+        assert_mentions(&refusal.body, &["200.00 CNY is due"]);
+    }
+    call(&clerk, &order, "confirm", &json!({"method": "cash", "due": "200"})).is(200);
     assert_eq!(states(&server.refresh(&order)), ["changed", "valid"]);
     let changed = change(&clerk, &order, &to(ENCORE, "standing")).is(200);
     assert_eq!(changed.standing(), ["paid", "300.00", "260.00"]);

@@ -174,6 +174,11 @@ pub(super) async fn batch_file(
 struct Unanswered {
     currency: String,
     rows: Vec<UnansweredRow>,
+    total: Money,
+    /// What this seller's answers call the reference, the amount and the status.
+    headings: Vec<&'static str>,
+    /// What their totals row starts with.
+    total_word: &'static str,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -193,12 +198,20 @@ pub(super) async fn unanswered(
     uri: Uri,
 ) -> Result<Response, Problem> {
     let Whose { seller } = parse_query(uri.query())?;
-    let (BankBatch { currency, .. }, rows) =
+    let (seller, BankBatch { currency, .. }, rows) =
         app.node.unanswered(seller.as_deref(), number(batch)?).await?;
+    let total = Money::of(currency, rows.iter().map(|&(_, amount)| amount).sum());
+    let (headings, total_word) = app.config.bank.answer_words(&seller);
     let rows = rows.into_iter().map(|(id, amount)| UnansweredRow {
         reference: id.to_string(),
         amount: Money::of(currency, amount),
     });
-    let all = Unanswered { currency: currency.code().to_owned(), rows: rows.collect() };
+    let all = Unanswered {
+        currency: currency.code().to_owned(),
+        rows: rows.collect(),
+        total,
+        headings: headings.into(),
+        total_word,
+    };
     Ok(json(StatusCode::OK, &all))
 }

@@ -5,7 +5,6 @@ use axum::http::Uri;
 use axum::response::Response;
 use jiff::Timestamp;
 use onsale_catalog::parse_date;
-use onsale_engine::people::canonical_qq;
 use onsale_engine::records::Entry;
 use onsale_engine::values::{Amount, Day, Time};
 use onsale_node::{Books, Node, NodeError};
@@ -93,8 +92,8 @@ fn write_request(
     let open = books.open(node)?;
     let Some(details) = node.invoice_details(&open)? else { return Ok(()) };
     let contact = &open.personal.contact;
-    let of_qq = contact.qq.as_deref().and_then(|qq| canonical_qq(qq).ok());
-    let email = details.email.as_deref().or(contact.email.as_deref()).or(of_qq.as_deref());
+    let own = contact.mail_address();
+    let email = details.email.as_deref().or(own.as_deref());
     let receipts = order.payments.iter().filter_map(|payment| Some(payment.receipt?.to_string()));
     let receipts = receipts.collect::<Vec<_>>().join(" ");
     let rates = order.kept_by_rate();

@@ -3,7 +3,8 @@
 use onsale_engine::records::{Refund, RefundReason, RefundState, Status};
 
 use super::Visit;
-use super::screen::{Screen, Words};
+use super::screen::Screen;
+use crate::routes::words::Words;
 
 pub(super) fn screen(visit: &Visit, words: Words) -> Screen<'static> {
     let say = |english, chinese| words.say(english, chinese);

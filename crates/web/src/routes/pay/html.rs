@@ -7,10 +7,11 @@ use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use onsale_engine::values::OrderNumber;
 
-use super::screen::{Screen, Words};
+use super::screen::Screen;
 use super::{Visit, seconds_to_next_look};
 use crate::app::App;
 use crate::routes::page::Inline;
+use crate::routes::words::Words;
 
 static STYLE: LazyLock<Inline> = LazyLock::new(|| {
     Inline::style(concat!(

@@ -11,12 +11,12 @@ use onsale_providers::Link;
 use serde::Deserialize;
 
 use super::html::{Bill, redirect, show};
-use super::screen::{Screen, Words};
+use super::screen::Screen;
 use super::{Address, Visit};
 use crate::app::App;
-use crate::form::language;
 use crate::problem::Problem;
 use crate::routes::AppState;
+use crate::routes::words::Words;
 
 type Ids = Result<Path<(String, String)>, PathRejection>;
 
@@ -46,9 +46,7 @@ impl<'a> Request<'a> {
     }
 
     fn words(&self, of_order: Option<Language>) -> Words {
-        let accepted = self.header(header::ACCEPT_LANGUAGE).split([',', ';']).next();
-        let chosen = self.query.language.as_deref().map(language).or(of_order);
-        Words(chosen.unwrap_or_else(|| language(accepted.unwrap_or_default())))
+        Words::choose(self.query.language.as_deref(), of_order, self.headers)
     }
 
     async fn answer(&self, ids: Ids, address: String, is_back: bool) -> Result<Response, Problem> {

@@ -2,26 +2,13 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use onsale_engine::records::{Method, Phase};
-use onsale_node::{Language, Stage, pay_path};
+use onsale_node::{Stage, pay_path};
 use onsale_providers::Link;
 use qrcode::QrCode;
 use qrcode::render::svg;
 
 use super::Visit;
-
-#[derive(Clone, Copy)]
-pub(super) struct Words(pub Language);
-
-impl Words {
-    pub fn say(&self, english: &'static str, chinese: &'static str) -> &'static str {
-        if self.0 == Language::Chinese { chinese } else { english }
-    }
-
-    /// Keeps the language, for a link to another address of the page.
-    pub fn query(&self) -> &'static str {
-        self.say("?language=en", "?language=zh")
-    }
-}
+use crate::routes::words::Words;
 
 #[derive(Default)]
 pub(super) struct Screen<'a> {

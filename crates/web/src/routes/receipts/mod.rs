@@ -7,7 +7,6 @@ use axum::extract::{Extension, State};
 use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::response::Response;
 use onsale_engine::Action;
-use onsale_node::Language;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -15,8 +14,8 @@ use self::printed::Printed;
 use self::view::ReceiptView;
 use super::invoice::InvoiceView;
 use super::orders::act;
+use super::words::Words;
 use super::{AppState, PathId};
-use crate::form::language;
 use crate::limits::Client;
 use crate::problem::Problem;
 use crate::wire::{json, parse_query};
@@ -57,7 +56,7 @@ pub(super) async fn receipts(
 ) -> Result<Response, Problem> {
     let options: Options = parse_query(uri.query())?;
     let open = act(app, client, app.credential(&headers), &id, Action::Look).await?;
-    let seller = app.node.sellers().into_iter().find(|one| one.seller.code == open.number.seller);
+    let seller = app.node.seller(open.number.seller);
     let all = Receipts {
         order: open.number.to_string(),
         seller: seller.map(|one| one.seller.id.to_string()).unwrap_or_default(),
@@ -66,12 +65,9 @@ pub(super) async fn receipts(
         receipts: ReceiptView::all_of(&open),
         invoice: InvoiceView::of(app, &open)?,
     };
-    let first_of = |name| Some(headers.get(name)?.to_str().ok()?.split([',', ';']).next()?.trim());
-    if first_of(header::ACCEPT) != Some("text/html") {
+    if !headers.get(header::ACCEPT).is_some_and(|all| all.as_bytes().starts_with(b"text/html")) {
         return Ok(json(StatusCode::OK, &all));
     }
-    let language = (options.language.as_deref().map(language))
-        .or(open.personal.language)
-        .or_else(|| first_of(header::ACCEPT_LANGUAGE).map(language));
-    Ok(Printed { all: &all, is_chinese: language == Some(Language::Chinese) }.response())
+    let words = Words::choose(options.language.as_deref(), open.personal.language, &headers);
+    Ok(Printed { all: &all, words }.response())
 }

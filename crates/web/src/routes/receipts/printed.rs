@@ -5,6 +5,7 @@ use axum::http::header;
 use axum::response::{Html, IntoResponse, Response};
 
 use super::Receipts;
+use crate::routes::words::Words;
 use crate::wire::LocalTime;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'";
@@ -13,7 +14,7 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; frame-ances
 #[template(path = "receipts.html")]
 pub(super) struct Printed<'a> {
     pub all: &'a Receipts<'a>,
-    pub is_chinese: bool,
+    pub words: Words,
 }
 
 impl Printed<'_> {
@@ -24,7 +25,7 @@ impl Printed<'_> {
     }
 
     fn say(&self, english: &'static str, chinese: &'static str) -> &'static str {
-        if self.is_chinese { chinese } else { english }
+        self.words.say(english, chinese)
     }
 
     /// An item's or a method's name in the API, in words.

@@ -29,7 +29,9 @@ impl Market {
             0..22 => return self.form(),
             22..44 => {
                 let (method, payer) = (self.dice.pick(&METHODS), Some(Sealed(vec![7])));
-                (self.some_order(|o| o.due().is_some())?, Action::Confirm { method, payer })
+                let order = self.some_order(|o| o.due().is_some())?;
+                let due = self.most().or(order.due().filter(|_| self.dice.percent(80)));
+                (order, Action::Confirm { method, payer, due })
             }
             44..72 => return self.go_on_paying(),
             72..75 => return self.pay_at_the_shop(),

@@ -76,7 +76,7 @@ impl Market {
                     (Destination::Refunds(Provider::Cash), _) => {
                         (Actor::Clerk, Action::Cancel(no_tickets))
                     }
-                    (Destination::Refunds(Provider::Shop), _) => {
+                    (Destination::Refunds(Provider::Shop), _) if self.dice.percent(20) => {
                         (Actor::Staff, Action::ShopRefunded)
                     }
                     (_, Some((attempt, index))) => {

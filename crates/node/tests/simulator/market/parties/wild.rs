@@ -34,7 +34,7 @@ impl Market {
             reference: dice.pick(&[None, Some("a"), Some("b")]).map(Into::into),
         };
         Some(match dice.within(0..16) {
-            0 | 1 => Action::Confirm { method: dice.pick(&Method::ALL), payer },
+            0 | 1 => Action::Confirm { method: dice.pick(&Method::ALL), payer, due: None },
             2 => Action::Cancel(Cancellation {
                 tickets,
                 most_fee: None,
@@ -80,6 +80,9 @@ impl Market {
                     match owed.state {
                         RefundState::Withheld => {
                             Action::Decide { attempt, refund, decision: Decision::Refund }
+                        }
+                        RefundState::Twice { .. } => {
+                            Action::Decide { attempt, refund, decision: Decision::Dismiss }
                         }
                         _ => Action::Refund { attempt, refund: id, news },
                     }

@@ -58,7 +58,7 @@ impl Market {
                 earlier.pay_by.plus(LONGEST_WAIT - i64::from(earlier.bill().extended_seconds));
             let departures =
                 earlier.live_tickets().filter_map(|t| Some(t.journey.as_ref()?.departs));
-            let is_over = departures.fold(cap, Time::min) <= *now;
+            let is_over = departures.chain(earlier.bill().change_by).fold(cap, Time::min) <= *now;
             assert!(is_over, "it ended while its buyer was queued: {order:#?}");
             self.coverage.note("queued for too long");
         }

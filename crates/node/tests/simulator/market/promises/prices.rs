@@ -70,8 +70,12 @@ impl Market {
     }
 
     pub(super) fn check_no_fee_is_dodged(&mut self, Turn { earlier, order, now, actions }: &Turn) {
-        let is_waived =
-            actions.iter().any(|a| matches!(a, Action::Cancel(wish) if wish.waives_fee));
+        let is_waived = actions.iter().any(|action| {
+            matches!(
+                action,
+                Action::Cancel(Cancellation { waives_fee: true, .. }) | Action::ShopRefunded
+            )
+        });
         let was_valid = |index: usize| earlier.tickets[index].state == TicketState::Valid;
         for (index, ticket) in order.tickets.iter().enumerate() {
             let Some(origin) = ticket.extra().origin else { continue };
