@@ -39,7 +39,7 @@ pub fn tell(reports: &Reports) -> Result<()> {
             seller.id, report.orders, report.live_tickets, report.entries, report.faults
         );
         for (currency, totals) in &report.money {
-            let Totals { received, tickets, fees, refunded, owed } = *totals;
+            let Totals { received, tickets, fees, refunded, owed, receivable } = *totals;
             let sign = if received == tickets + fees + refunded + owed { "=" } else { "≠" };
             let [received, tickets, fees, refunded, owed] =
                 [received, tickets, fees, refunded, owed].map(|sum| currency.format(sum));
@@ -48,6 +48,9 @@ pub fn tell(reports: &Reports) -> Result<()> {
                  + refunds {refunded} + refunds owed {owed}",
                 currency.code()
             );
+            if receivable.0 > 0 {
+                println!("  {}: receivable {}", currency.code(), currency.format(receivable));
+            }
         }
         report.findings.iter().for_each(|finding| eprintln!("{finding}"));
         faults += report.faults;

@@ -128,6 +128,7 @@ fn show(out: &mut impl Write, batch: &Value) -> Result<()> {
         false => format!("interrupted: `onsale bank {kind}` finishes it"),
     };
     let (number, count) = (&batch["batch"], &batch["count"]);
+    let kind = if *count == 1 { kind.trim_end_matches('s') } else { kind };
     Ok(writeln!(
         out,
         "Batch {number}: {count} {kind}, {total} {currency}, made {made_at}, {state}"

@@ -16,6 +16,8 @@ pub struct Totals {
     pub fees: Amount,
     pub refunded: Amount,
     pub owed: Amount,
+    /// What buyers have had twice. It is no part of the others.
+    pub receivable: Amount,
 }
 
 #[derive(Default)]
@@ -43,6 +45,7 @@ impl MoneyAudit {
                     fees: all.fees + own.fees,
                     refunded: all.refunded + own.refunded,
                     owed: all.owed + own.owed,
+                    receivable: all.receivable + own.receivable,
                 };
             }
         }
@@ -111,8 +114,8 @@ fn check_sums(
         side(|e| e.credit) - side(|e| e.debit)
     };
 
-    let (mut totals, [mut by_hand, mut shortfalls, mut tax, mut at_providers]) =
-        (Totals::default(), [Amount::ZERO; 4]);
+    let (mut totals, [mut by_hand, mut tax, mut at_providers]) =
+        (Totals::default(), [Amount::ZERO; 3]);
     for (payment, attempt) in order.payments.iter().zip(0..) {
         if payment.currency.unwrap_or(order.currency) == currency {
             let (received, shortfall) = (
@@ -134,7 +137,8 @@ fn check_sums(
                 totals.refunded + payment.refunds_that(|refund| refund.state.is_back());
             totals.owed = totals.owed + payment.refunds_that(|refund| refund.state.is_owed());
             by_hand = by_hand + twice + payment.refunds_that(|r| r.state == RefundState::ByHand);
-            (shortfalls, at_providers) = (shortfalls + shortfall + twice, at_providers + kept);
+            totals.receivable = totals.receivable + shortfall + twice;
+            at_providers = at_providers + kept;
         }
     }
     if currency == order.currency {
@@ -144,7 +148,7 @@ fn check_sums(
         }
         totals.fees = order.fees();
     }
-    let Totals { received, tickets, fees, refunded, owed } = totals;
+    let Totals { received, tickets, fees, refunded, owed, receivable } = totals;
     let of = |account| credited(account, None);
     expect("the money received", received, tickets + fees + refunded + owed);
     expect("the ledger's ticket account", of(Account::Tickets), tickets - tax);
@@ -156,7 +160,7 @@ fn check_sums(
     );
     expect("the ledger's account of refunds owed", of(Account::RefundsOwed), owed);
     expect("the ledger's account of refunds by hand", of(Account::ByHand), by_hand);
-    expect("the ledger's receivable account", Amount::ZERO - of(Account::Receivable), shortfalls);
+    expect("the ledger's receivable account", Amount::ZERO - of(Account::Receivable), receivable);
     expect(
         "the sum of the ledger's provider accounts",
         Amount::ZERO - of(Account::Provider),

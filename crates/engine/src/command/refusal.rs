@@ -210,6 +210,12 @@ pub enum Refusal {
         #[n(1)]
         currency: Currency,
     },
+    /// Its account can no longer be corrected.
+    #[n(58)]
+    DebitIsOut,
+    /// A shop has reported another sum under it.
+    #[n(59)]
+    ReferenceReused,
 }
 
 /// Something that an offer asks for is missing or no good.

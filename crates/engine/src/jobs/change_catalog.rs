@@ -45,6 +45,7 @@ impl Engine {
         let now = self.state.now;
         let is_open = |offer: Option<Offer>| offer.is_some_and(|offer| now < offer.ends());
         let has_retired = |offer: Option<Offer>| offer.is_some_and(|offer| offer.retires() <= now);
+        let currency = |offer: Option<Offer>| offer.map(|offer| offer.terms().currency);
         let reopened = |key: &PoolKey, tickets| Stranded {
             pool: key.clone(),
             tickets,
@@ -65,6 +66,9 @@ impl Engine {
             } else if has_retired(after) && is_open(before) {
                 // Its orders would leave memory, and then the date could not be put right.
                 let cause = "it would have ended days ago; check the date".into();
+                Some(Stranded { pool: key, tickets: pool.claims(), cause })
+            } else if is_open(after) && currency(before) != currency(after) && before.is_some() {
+                let cause = "its currency would change".into();
                 Some(Stranded { pool: key, tickets: pool.claims(), cause })
             } else {
                 reshape(&key, &pool, before, after).err().filter(|_| !may_go())

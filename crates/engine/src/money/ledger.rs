@@ -71,6 +71,16 @@ impl Engine {
         let mut moved = Balances::default();
         moved.count(order, 1);
         moved.count(earlier, -1);
+        // What is given back goes through what is owed, and any fee is taken from there.
+        let owed = Place { account: Account::RefundsOwed, payment: None, currency: order.currency };
+        for index in 0..moved.0.len() {
+            let (place, amount) = moved.0[index];
+            if place.account.is_kept() && amount > 0 {
+                self.enter(order, [place, owed], amount);
+                moved.add(place, -amount);
+                moved.add(owed, amount);
+            }
+        }
         let moved = &mut moved.0;
         while let Some(to) = moved.iter().position(|&(_, amount)| amount > 0) {
             let debit = moved[to].0;
@@ -84,18 +94,22 @@ impl Engine {
             let (credit, amount) = (moved[from].0, moved[to].1.min(-moved[from].1));
             moved[to].1 -= amount;
             moved[from].1 += amount;
-            self.put(&Record::Entry(Entry {
-                order: order.serial,
-                index: order.entries,
-                payment: debit.payment.or(credit.payment),
-                at: self.state.now,
-                debit: debit.account,
-                credit: credit.account,
-                amount: Amount(amount),
-                currency: debit.currency,
-            }));
-            order.entries += 1;
+            self.enter(order, [debit, credit], amount);
         }
         assert!(moved.iter().all(|&(_, amount)| amount == 0), "an order's money adds up");
+    }
+
+    fn enter(&mut self, order: &mut Order, [debit, credit]: [Place; 2], amount: i64) {
+        self.put(&Record::Entry(Entry {
+            order: order.serial,
+            index: order.entries,
+            payment: debit.payment.or(credit.payment),
+            at: self.state.now,
+            debit: debit.account,
+            credit: credit.account,
+            amount: Amount(amount),
+            currency: debit.currency,
+        }));
+        order.entries += 1;
     }
 }

@@ -36,9 +36,15 @@ impl Engine {
             latest.filter(|&index| can_go_on(order, &order.payments[index], self.state.now))
         {
             // An account can be corrected until it has gone to the bank.
-            if payer.is_some() && order.payments[index].phase == Phase::Agreed {
-                order.payments[index].payer = payer.cloned();
-                self.put_order(order);
+            let payment = &mut order.payments[index];
+            match payment.phase {
+                _ if payer.is_none() || payer == payment.payer.as_ref() => {}
+                Phase::Agreed => {
+                    payment.payer = payer.cloned();
+                    self.put_order(order);
+                }
+                Phase::Batched(_) => return Err(Refusal::DebitIsOut),
+                _ => {}
             }
             return Ok(());
         }
@@ -66,12 +72,11 @@ impl Engine {
         taken: &Taken,
     ) -> Result<(), Refusal> {
         let is_shops = |payment: &Payment| payment.method == Method::Shop;
-        if order
-            .payments
-            .iter()
-            .any(|p| is_shops(p) && p.received.is_some() && p.reference == taken.reference)
-        {
-            return Ok(());
+        let mut reported = order.payments.iter().filter(|p| is_shops(p) && p.received.is_some());
+        if let Some(earlier) = reported.find(|payment| payment.reference == taken.reference) {
+            let is_same = earlier.received == taken.amount.or(Some(earlier.asked))
+                && earlier.currency == taken.currency.filter(|&other| other != order.currency);
+            return if is_same { Ok(()) } else { Err(Refusal::ReferenceReused) };
         }
         let change = order.bill().changes;
         let begun = order

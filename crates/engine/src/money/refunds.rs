@@ -24,10 +24,12 @@ impl Order {
         assert_eq!(amount, Amount::ZERO, "no more goes back than was paid");
     }
 
-    /// Notes all refunds by `method` as handed over. Says whether that was news.
-    pub(crate) fn hand_back(&mut self, method: Method, now: Time) -> bool {
-        let payments = self.payments.iter_mut().filter(|payment| payment.method == method);
-        let refunds = payments.flat_map(|payment| &mut payment.refunds);
+    /// Notes the refunds by `method` as handed over, but for the first so many out of each payment.
+    /// Says whether that was news.
+    pub(crate) fn hand_back(&mut self, method: Method, but_for: &[usize], now: Time) -> bool {
+        let payments = self.payments.iter_mut().zip(but_for.iter().chain(std::iter::repeat(&0)));
+        let own = payments.filter(|(payment, _)| payment.method == method);
+        let refunds = own.flat_map(|(payment, &first)| &mut payment.refunds[first..]);
         refunds.fold(false, |is_news, refund| refund.note_paid_out(now) | is_news)
     }
 }
@@ -76,7 +78,7 @@ impl Engine {
         if taken().any(|payment| payment.kept() > Amount::ZERO) {
             order.void(order.extra().cause, RefundReason::Cancelled, now);
         }
-        if order.hand_back(Method::Shop, now) {
+        if order.hand_back(Method::Shop, &[], now) {
             self.put_order(order);
         }
         Ok(())

@@ -48,6 +48,11 @@ impl Engine {
         actor: Actor,
         action: &Action,
     ) -> Result<(), Refusal> {
+        // A clerk pays out the cash that their own quote has shown, and none that was owed before.
+        let is_at_counter =
+            matches!((actor, action), (Actor::Clerk, Action::Cancel(_) | Action::Change(_)));
+        let owed_before: Option<Vec<_>> =
+            is_at_counter.then(|| order.payments.iter().map(|p| p.refunds.len()).collect());
         match *action {
             Action::Look => {}
             Action::Confirm { method, ref payer, due } => {
@@ -79,9 +84,7 @@ impl Engine {
             Action::IdentityChecked { passed } => self.identity_checked(order, passed),
             Action::FlagConflict => self.flag_conflict(order),
         }
-        // Cash goes back only over a counter, also after the buyer has cancelled from home.
-        if matches!((actor, action), (Actor::Clerk, Action::Cancel(_) | Action::Change(_)))
-            && order.hand_back(Method::Cash, self.state.now)
+        if owed_before.is_some_and(|before| order.hand_back(Method::Cash, &before, self.state.now))
         {
             self.put_order(order);
         }

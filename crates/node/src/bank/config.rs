@@ -85,7 +85,7 @@ impl Default for AnswerConfig {
             failed: words("failed|rejected|失败|交易失败"),
             returned: words("returned|reversed|退回|退票"),
             pending: words("pending|处理中"),
-            total: words("total|合计|总计"),
+            total: words("total|grand total|合计|总计"),
         }
     }
 }

@@ -164,16 +164,17 @@ fn check_row(row: &Row, order: Option<&Order>, seller: &str) -> Result<(Sent, Am
     };
     let wrong = match amount.filter(fits) {
         _ if !row.currency.is_empty() && !names_currency(&row.currency, sent.currency) => {
-            "this row names another currency".to_owned()
+            "this row names another currency; ask the bank".to_owned()
         }
         Some(amount) => return Ok((sent, amount)),
-        None => match amount.filter(|_| !row.amount.is_empty()) {
-            Some(other) => format!("this row has {}", &*sent.currency.format(other)),
-            None => "this row has no such amount".to_owned(),
+        None if row.amount.is_empty() => "this row's amount is blank; fill it in".to_owned(),
+        None => match amount {
+            Some(other) => format!("this row has {}; ask the bank", &*sent.currency.format(other)),
+            None => "this row's amount cannot be read; write it in plain digits".to_owned(),
         },
     };
     let (asked, code) = (sent.currency.format(sent.amount), sent.currency.code());
-    let problem = format!("{id} was sent for {} {code}, and {wrong}; ask the bank", &*asked);
+    let problem = format!("{id} was sent for {} {code}, and {wrong}", &*asked);
     Err(refusal(row.line, problem))
 }
 

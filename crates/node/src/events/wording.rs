@@ -2,7 +2,7 @@
 //! sender typed, so a form cannot carry words to a stranger.
 
 use onsale_engine::catalog::{Catalog, Offer};
-use onsale_engine::records::{End, Status, Ticket};
+use onsale_engine::records::{End, Method, Status, Ticket};
 use onsale_engine::values::{Amount, Currency, Time, Zone};
 use onsale_providers::SmsMessage;
 
@@ -51,7 +51,7 @@ impl Topic {
             Topic::Expiring => ("expiring", ["Your hold ends soon", "订单即将过期"],
                 ["Pay {amount} by {deadline}, or the tickets go back on sale.", "请在{deadline}前支付{amount}，逾期不再保留。"]),
             Topic::Expired => ("expired", ["Your order has expired", "订单已过期"],
-                ["The bank did not pay in time, so the tickets are released.", "银行未能按时扣款，所留的票已释放。"]),
+                ["The bank has not paid, so the tickets are released.", "银行未能扣款，所留的票已释放。"]),
             Topic::Paid => ("paid", ["Your tickets are confirmed", "购票成功"],
                 ["The total is {amount}.", "合计{amount}。"]),
             Topic::Changed => ("changed", ["Your tickets are changed", "改签成功"],
@@ -63,7 +63,7 @@ impl Topic {
             Topic::CalledOff => ("called_off", ["Cancelled by the seller", "该场次或车次已取消"],
                 ["We are sorry: it will not take place.", "很抱歉，订单中的票已作废。"]),
             Topic::Refunded => ("refunded", ["Your refund is made", "退款已退回"],
-                ["{amount} has been paid back. It can take a few days to show.", "已退回{amount}，到账可能需要几天。"]),
+                ["{amount} has been paid back. Unless it was cash, it can take a few days to show.", "已退回{amount}，非现金退款到账可能需要几天。"]),
             Topic::LateRefund => ("late_refund", ["Your payment came too late", "付款已超时"],
                 ["It could not get you tickets, so {amount} goes back to you.", "未能出票，{amount}将退还给您。"]),
             Topic::LateReview => ("late_review", ["We are looking into your payment", "付款正在人工处理"],
@@ -81,6 +81,7 @@ impl Topic {
 }
 
 const REFUND_DUE: Phrase = [" {amount} is still to be refunded.", "尚有{amount}将退还给您。"];
+const CASH_DUE: Phrase = [" Cash is paid out at the counter.", "现金请到柜台领取。"];
 const FIND: Phrase = [
     "Find the order with a name, that person's document and the secret that you chose.",
     "凭姓名、证件号码和下单时设置的密码可查询订单。",
@@ -157,7 +158,10 @@ impl Words {
         let refund =
             if is_ending && of_order > Amount::ZERO { language.say(REFUND_DUE) } else { "" };
         let amount = money(amount.unwrap_or((of_order, order.currency)));
-        let text = format!("{}{refund}", language.say(news)).replace("{amount}", &amount);
+        let mut in_cash = order.payments.iter().filter(|payment| payment.method == Method::Cash);
+        let is_cash_due = in_cash.any(|cash| cash.refunds.iter().any(|r| r.state.is_owed()));
+        let cash = if is_ending && is_cash_due { language.say(CASH_DUE) } else { "" };
+        let text = format!("{}{refund}{cash}", language.say(news)).replace("{amount}", &amount);
         let facts = SmsMessage {
             id: String::new(),
             kind,

@@ -27,7 +27,7 @@ const DATE: &str = "date|at|time|日期|交易日期|时间|交易时间";
 
 const PAYMENTS: [&str; 7] = ["payment", "sale", "in", "收入", "收款", "支付", "代扣"];
 const REFUNDS: [&str; 6] = ["refund", "return", "out", "支出", "退款", "退回"];
-const TOTALS: [&str; 5] = ["total", "subtotal", "合计", "总计", "小计"];
+const TOTALS: [&str; 6] = ["total", "grand total", "subtotal", "合计", "总计", "小计"];
 
 pub struct StatementFile {
     pub bytes: Vec<u8>,
@@ -83,7 +83,8 @@ impl StatementFile {
                 days = reader.day(written, date).map(|day| Some((day.min(first), day.max(last))));
             }
         }
-        let days = days.and_then(|days| days.ok_or(format!("{NAME} has no rows with a `date`")));
+        let lack = if rows.is_empty() { "below its header" } else { "with a `date`" };
+        let days = days.and_then(|days| days.ok_or(format!("{NAME} has no rows {lack}")));
         let offset = offsets.pop_first().flatten().filter(|_| offsets.is_empty());
         Ok(Statement { rows, days, offset })
     }
@@ -112,7 +113,10 @@ impl Reader<'_> {
             (self.cell(row, Some(self.amount))?, self.cell(row, self.paid_out)?);
         let is_total = |column| {
             let label = row.cell(column).unwrap_or_default().to_lowercase();
-            TOTALS.contains(&label.trim_end_matches([':', '：', ' ']))
+            // It may be followed by the number of rows.
+            TOTALS.contains(
+                &label.trim_end_matches(|c: char| c.is_ascii_digit() || ":： 笔".contains(c)),
+            )
         };
         let is_other = came_in.is_empty() && paid_out.is_empty()
             || came_in == self.sheet.headings()[self.amount]

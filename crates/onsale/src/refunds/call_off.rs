@@ -36,7 +36,9 @@ pub fn run(Options { id, yes, server }: Options) -> Result<()> {
             CallOff::NotCalledOff { paid_orders, tickets, worth, currency, unpaid_orders } => {
                 println!("Calling off {id}:");
                 println!("  paid orders to refund: {paid_orders}");
-                println!("  their tickets: {tickets}, worth {worth} {currency}");
+                println!(
+                    "  their tickets: {tickets}, worth {worth} {currency} before booking fees"
+                );
                 println!("  unpaid orders to end: {unpaid_orders}");
                 ensure!(yes, "nothing was changed; add --yes to go ahead, which cannot be undone");
                 method = Method::POST;

@@ -31,10 +31,11 @@ pub fn run(Options { order, tickets, waive_fee, dry_run, server }: Options) -> R
     let wish = json!({"tickets": named, "waive_fee": waive_fee});
     let quote = post(&server, &format!("{path}/quote"), &wish)?;
     let quoted = quote["tickets"].as_array().map_or(&[][..], Vec::as_slice);
-    ensure!(
-        !quoted.is_empty(),
-        "nothing to refund: {order} is not paid, or this is refunded already"
-    );
+    let cause = match wish["tickets"].is_null() {
+        true => format!("{order} is not paid, or is refunded already"),
+        false => "each of these tickets is refunded already".to_owned(),
+    };
+    ensure!(!quoted.is_empty(), "nothing to refund: {cause}");
 
     let print = |what: &str, part: &Value| {
         let [refund, fee, currency] = [&part["refund"], &part["fee"], &quote["currency"]].map(text);

@@ -27,7 +27,13 @@ pub struct Options {
 pub fn run(Options { task, decision, server }: Options) -> Result<()> {
     let Some(task) = task else { return list(&server) };
     let path = format!("/v1/tasks/{}", path_part(&task));
-    print_standing(&post(&server, &path, &json!({"decision": decision}))?);
+    let order = post(&server, &path, &json!({"decision": decision}))?;
+    match decision.as_deref() {
+        Some("dismiss") => {
+            println!("{task} is dismissed. What its buyer owes stays in the ledger.")
+        }
+        _ => print_standing(&order),
+    }
     Ok(())
 }
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use onsale_engine::Refusal;
 use onsale_node::NodeError;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -134,6 +135,10 @@ impl Problem {
         match error {
             NodeError::Store(error) => {
                 Problem::overloaded(error.to_string(), Duration::from_secs(5))
+            }
+            NodeError::Refused(Refusal::UnknownOrder) => {
+                let detail = "No order has this number or form id.";
+                Problem::new(StatusCode::NOT_FOUND, "unknown_order", detail)
             }
             other => other.into(),
         }

@@ -98,6 +98,13 @@ impl From<Refusal> for Problem {
             Refusal::NoBank => {
                 conflict("bank_not_offered", "This cannot be paid by bank. Pay another way.")
             }
+            Refusal::DebitIsOut => conflict(
+                "debit_sent",
+                "The debit has gone to the bank with the earlier account, which cannot be changed now.",
+            ),
+            Refusal::ReferenceReused => {
+                conflict("reference_reused", "Another sum was reported under this reference.")
+            }
             Refusal::BankTooLate => {
                 conflict("bank_too_late", "The bank could not answer in time. Pay another way.")
             }
@@ -117,7 +124,7 @@ impl From<Refusal> for Problem {
             ),
             Refusal::NoSuchTask => conflict(
                 "no_such_task",
-                "That is not a task now, or not one that can be settled so.",
+                "No open task has this id and takes this decision. `onsale tasks` lists both.",
             ),
             Refusal::InvoiceRequested => conflict(
                 "invoice_requested",
@@ -233,7 +240,9 @@ impl From<Refusal> for Problem {
                 "No order has these details and this secret (Authorization: Bearer SECRET).",
             ),
             Refusal::UnknownPayment => unknown("unknown_payment", "There is no such payment."),
-            Refusal::NotPayable => conflict("not_payable", "Only a held order can be paid."),
+            Refusal::NotPayable => {
+                conflict("not_payable", "Nothing is due: it is paid, or is not held.")
+            }
             Refusal::TooManyPayments => {
                 conflict("too_many_payments", "Too many payments were started. Finish one of them.")
             }

@@ -39,6 +39,8 @@ struct MoneyAudit {
     fees: Money,
     refunds: Money,
     refunds_owed: Money,
+    /// What buyers owe, because they have had a refund twice.
+    receivable: Money,
 }
 
 impl MoneyAudit {
@@ -51,6 +53,7 @@ impl MoneyAudit {
             fees: money(totals.fees),
             refunds: money(totals.refunded),
             refunds_owed: money(totals.owed),
+            receivable: money(totals.receivable),
         }
     }
 }

@@ -150,7 +150,7 @@ pub(super) async fn replay(
     let Replay { seller, after } = parse_optional_json(&BodyLimit::FORM.read(body).await?)?;
     let found = app.node.find_webhook(&name, seller.as_deref()).await;
     let webhook = found.map_err(Problem::for_staff)?.ok_or_else(|| {
-        let detail = "The seller has no such webhook; `onsale webhook list` shows those in use.";
+        let detail = "The seller has no such webhook; see `onsale webhook list`. Mail and texts are not replayed.";
         Problem::new(StatusCode::NOT_FOUND, "unknown_webhook", detail)
     })?;
     check_after(after.unwrap_or(0), webhook.last_event())?;

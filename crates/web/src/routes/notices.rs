@@ -15,7 +15,7 @@ use super::{AppState, PathId};
 use crate::app::{App, bearer};
 use crate::money_view::MoneyView;
 use crate::problem::Problem;
-use crate::wire::{BodyLimit, json, parse_json, parse_optional_json};
+use crate::wire::{BodyLimit, json, parse_json};
 
 const LONGEST_REFERENCE: usize = 100;
 
@@ -169,17 +169,19 @@ pub(super) fn read_taken(amount: &str, currency: Currency) -> Result<Taken, Prob
     }
 }
 
-#[derive(Default, Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct ShopRefund {
-    /// One of the order's `refunds`. Without it, the shop has paid back all that it took, and the
-    /// order is cancelled.
+    /// One of the order's `refunds`.
     refund: Option<String>,
+    /// In place of that: the shop has paid back all that it took, and the tickets are cancelled.
+    #[serde(default)]
+    all: bool,
 }
 
 /// Report money that a shop has paid back
 #[utoipa::path(post, path = "/v1/shop/orders/{id}/refunded", tag = "providers", security(("shop" = [])),
-    params(("id" = String, Path, description = "The order's number.")), request_body = Option<ShopRefund>,
+    params(("id" = String, Path, description = "The order's number.")), request_body = ShopRefund,
     responses((status = 200, description = "The refund is on record.", body = ShopOrder)))]
 pub(super) async fn shop_refunded(
     State(app): AppState,
@@ -188,8 +190,11 @@ pub(super) async fn shop_refunded(
     body: Body,
 ) -> Result<Response, Problem> {
     let (shop, number) = open(app, &headers, &id)?;
-    let ShopRefund { refund } = parse_optional_json(&BodyLimit::FORM.read(body).await?)?;
-    let Some(refund) = refund else { return Ok(answer(&shop.refunded(number).await?)) };
+    let refund = match parse_json(&BodyLimit::FORM.read(body).await?)? {
+        ShopRefund { refund: Some(refund), all: false } => refund,
+        ShopRefund { refund: None, all: true } => return Ok(answer(&shop.refunded(number).await?)),
+        _ => return Err(Problem::invalid("refund", "name one, or else send `\"all\": true`")),
+    };
     let refund = TradeId::parse(&refund).filter(|refund| refund.payment.order == number);
     Ok(answer(&shop.refund_made(refund.ok_or(Refusal::UnknownPayment)?).await?))
 }

@@ -1,7 +1,7 @@
 //! One row of a sheet, and the damage that spreadsheets do to its values.
 
-const LOST_DIGITS: &str = "the spreadsheet has cut digits off this long number; format the column \
-                           as text and enter it again";
+const LOST_DIGITS: &str = "the spreadsheet has shortened this number, which can cut digits off; \
+                           format the column as text and enter it again";
 const FAILED_FORMULA: &str = "the cell holds a formula's error; enter the value itself";
 const TOO_WIDE: &str = "the row has more values than the header; remove the spare ones, or in CSV \
                         quote any value that holds a separator";

@@ -107,14 +107,15 @@ impl Model {
             Status::Queued | Status::Waiting => extra(order).withdrawn = true,
             _ => {}
         }
+        let was_paid = order.status == Status::Paid;
         if ![Status::Expired, Status::Cancelled, Status::Refused].contains(&order.status) {
             self.coverage.note(&format!("{:?} order cancelled", order.status));
             self.end(order, Status::Cancelled);
         }
         let is_cash_owed =
             |p: &Payment| p.method == Method::Cash && p.refunds.iter().any(|r| r.state.is_owed());
-        if let (Actor::Clerk, Some(attempt)) = (actor, order.payments.iter().position(is_cash_owed))
-        {
+        let attempt = order.payments.iter().position(is_cash_owed).filter(|_| was_paid);
+        if let (Actor::Clerk, Some(attempt)) = (actor, attempt) {
             self.coverage.note("cash handed back");
             self.return_refund(order, attempt)?;
         }

@@ -165,6 +165,7 @@ fn a_return_after_the_refund_has_gone_out_is_a_task_for_staff() {
     let refund = &server.send_batch("refunds")[0];
     let effects = server.bank_answers(&[(&debit, "returned"), (refund, "paid")]);
     assert_eq!(effects, "1 reversed_for_staff, 1 refunded");
+    assert_mentions(&server.site.audit().succeeds(), &["CNY: receivable 100.00"]);
     assert_eq!(tasks(&server).len(), 1);
     server.passes_audit();
 }

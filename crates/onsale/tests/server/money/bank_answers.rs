@@ -81,7 +81,7 @@ fn an_answer_with_one_fault_is_refused_whole_with_its_line_and_cause() {
         ("", row(&b, "1200.50,,"), &["line 3", "status"]),
         ("", row(&b, "1200.05,paid,"), &["line 3", "1200.50 CNY", "has 1200.05"]),
         ("", row(&b, "-1200.50,paid,"), &["line 3", "has -1200.50"]),
-        ("", row(&b, ",paid,"), &["line 3", "no such amount"]),
+        ("", row(&b, ",paid,"), &["line 3", "amount is blank"]),
         ("", row(&b, "1200.50,paid,USD"), &["line 3", "another currency"]),
         ("", row(&b, "1,200.50,paid,CNY"), &["line 3", "more values"]),
         ("", row(&b, "#REF!,paid,"), &["line 3", "formula"]),

@@ -33,7 +33,8 @@ fn a_file_has_the_exact_name_and_account_as_text_and_its_control_totals() {
     agree_as(&server, &order, "A Mistake").is(200);
     agree_as(&server, &order, HOLDER).is(200);
     let debit = &server.send_batch("debits")[0];
-    agree_as(&server, &order, "Too Late").is(200);
+    agree_as(&server, &order, HOLDER).is(200);
+    agree_as(&server, &order, "Too Late").refused(409, "debit_sent");
 
     let said = server.run(&["bank", "fetch", "1", "debits.csv"]).succeeds();
     assert_eq!(said, "Saved debits.csv: count 1, total 200.00 CNY.\n");
@@ -87,7 +88,7 @@ fn a_batch_and_an_answer_have_one_currency() {
     server.order_by_debit(&Form::new(GALA));
     let [yuan, dinars] = [(); 2].map(|()| server.send_batch("debits").remove(0));
     let listed = server.run(&["bank", "list"]).succeeds();
-    assert_mentions(&listed, &["1 debits, 100.00 CNY", "1 debits, 1.005 KWD"]);
+    assert_mentions(&listed, &["1 debit, 100.00 CNY", "1 debit, 1.005 KWD"]);
 
     let answer = format!("reference,amount,status\n{dinars},1.005,paid\ntotal,1.005,\n");
     let mixed = server.import("", format!("{answer}{yuan},100.00,paid\n")).is(422);

@@ -4,7 +4,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::changes::{ENCORE, change, to, tour, tour_catalog};
-use super::refunding::{LADDER, call, exported_states, go_to, only, states, tasks};
+use super::refunding::{LADDER, exported_states, go_to, only, settle, states, tasks};
 use crate::harness::*;
 
 const PATH: &str = "/v1/offers/gala/call-off";
@@ -153,8 +153,8 @@ fn thousands_are_refunded_once_each_though_the_server_is_killed_on_the_way() {
 
     let owed = tasks(&server);
     assert_eq!(owed.len(), 2200);
-    let first = server.staff().look_up(text(&owed[0]["order"]));
-    assert_eq!(call(&server.clerk(), &first, "cancel", &json!({})).is(200)["refunded"], "100.00");
+    let settled = settle(&server.clerk(), &owed[0]["task"], "paid_by_hand");
+    assert_eq!(settled.is(200)["refunded"], "100.00");
     assert_eq!(progress(), [100, 4580, 2199]);
     server.passes_audit();
 }

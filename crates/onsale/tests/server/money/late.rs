@@ -77,7 +77,7 @@ fn staff_are_told_of_late_money_and_seat_it_once_there_is_a_place() {
     for _ in 0..2 {
         assert_mentions(&server.run(&["tasks", id, "seat"]).succeeds(), &["is paid"]);
     }
-    server.run(&["tasks", id, "refund"]).fails(&["not a task now"]);
+    server.run(&["tasks", id, "refund"]).fails(&["No open task"]);
     assert_eq!(server.refresh(&late).standing(), ["paid", "100.00", "0.00"]);
     wait_until("the alert clears", || alert(&server, "tasks").is_none());
     wait_until("it is logged", || server.log().contains("action=\"task_seat\""));

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::accounting::*;
+use super::refunding::settle;
 use crate::harness::*;
 
 #[test]
@@ -32,6 +33,16 @@ fn a_sale_and_a_refund_are_booked_with_their_fees_and_tax() {
             "refund_fees -943",
             "ticket_tax -826",
             "tickets -9174"
+        ]
+    );
+    assert_eq!(
+        shown(&server.exported(&["ledger"]), &["debit", "credit", "amount"])[4..],
+        [
+            "tickets refunds_owed 91.74",
+            "ticket_tax refunds_owed 8.26",
+            "refunds_owed refund_fees 9.43",
+            "refunds_owed fee_tax 0.57",
+            "refunds_owed provider 90.00"
         ]
     );
     let sums =
@@ -87,10 +98,10 @@ fn cash_is_owed_until_it_has_crossed_the_counter() {
     assert_eq!(server.balances("CNY"), ["provider 10000", "refunds_owed -10000"]);
     let audit = server.staff().post("/v1/audit", &json!({})).is(200);
     let sums = json!([{"currency": "CNY", "received": "100.00", "tickets": "0.00", "fees": "0.00",
-        "refunds": "0.00", "refunds_owed": "100.00"}]);
+        "refunds": "0.00", "refunds_owed": "100.00", "receivable": "0.00"}]);
     assert_eq!(audit["sellers"][0]["money"], sums);
 
-    clerk.cancel(&order).is(200);
+    settle(&clerk, &server.refresh(&order)["refunds"][0]["refund"], "paid_by_hand").is(200);
     assert_eq!(server.balances("CNY"), [""; 0]);
     let moved = shown(&server.exported(&["payments"]), &["provider", "type", "amount"]);
     assert_eq!(moved, ["cash payment 100.00", "cash refund 100.00"]);
@@ -129,4 +140,12 @@ fn exports_count_days_by_the_local_calendar_and_keep_orders_that_have_retired() 
     server
         .run(&["export", "ledger", "--from", "2030-03-02", "--to", "2030-03-01"])
         .fails(&["before"]);
+}
+
+#[test]
+fn a_currency_can_change_only_until_a_ticket_is_out() {
+    let (server, catalog) = (gala(5), gala_catalog("", "capacity = 5"));
+    server.apply(&catalog.replace("CNY", "USD")).succeeds();
+    server.hold(&Form::new(GALA));
+    server.apply(&catalog).fails(&["its currency would change"]);
 }

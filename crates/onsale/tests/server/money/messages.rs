@@ -194,3 +194,10 @@ fn a_clerks_customer_is_told_what_the_clerk_has_not_said_and_an_institutions_not
     server.pay(&of_agency);
     assert_eq!((sale.told(LI), sale.told("mei@example.org")), (vec![PAID.into()], vec![]));
 }
+
+#[test]
+fn a_buyer_who_is_owed_cash_is_told_where_to_get_it() {
+    let sale @ Sale { server, .. } = &Sale::of("", "capacity = 5");
+    server.cancel(&server.clerk().hold(&mailed_to(LI).with("/pay", "cash"))).is(200);
+    assert_mentions(&sale.text_of("order is cancelled"), &["100.00 CNY", "at the counter"]);
+}

@@ -32,6 +32,7 @@ fn a_shop_is_told_the_sum_and_the_deadline_and_its_report_counts_once() {
     {
         assert_eq!((paid.standing(), &paid["due"]), (["paid", "100.00", "0.00"], &Value::Null));
     }
+    sale.report_as_shop(&order, "/paid", taken("till-1", "10000")).refused(409, "reference_reused");
     sale.passes_audit();
 }
 
@@ -57,7 +58,7 @@ fn only_the_shops_token_and_a_proper_report_mark_an_order_paid() {
         report[field] = value.into();
         assert_mentions(&sale.report_as_shop(&order, "/paid", report).is(422).body, &[field]);
     }
-    sale.report_as_shop(&order, "/refunded", json!({})).refused(404, "unknown_payment");
+    sale.report_as_shop(&order, "/refunded", json!({"all": true})).refused(404, "unknown_payment");
     assert_eq!(sale.refresh(&order).standing(), ["held", "0.00", "0.00"]);
 }
 
@@ -115,8 +116,11 @@ fn a_refund_that_the_shop_starts_cancels_the_tickets_and_one_that_the_buyer_star
     let (by_shop, by_buyer) = (sold(&sale), sold(&sale));
     assert_eq!(sale.cancel(&by_buyer).is(200).standing(), ["cancelled", "100.00", "0.00"]);
     assert_eq!(look(&sale, &by_buyer)["refunds"][0]["status"], "owed");
+    for unclear in [json!({}), json!({"refund": null}), json!({"all": false})] {
+        sale.report_as_shop(&by_shop, "/refunded", unclear).refused(422, "invalid_form");
+    }
     for order in [&by_shop, &by_shop, &by_buyer] {
-        let back = sale.report_as_shop(order, "/refunded", json!({})).is(200);
+        let back = sale.report_as_shop(order, "/refunded", json!({"all": true})).is(200);
         assert_eq!(back.standing(), ["cancelled", "100.00", "100.00"]);
     }
     assert_eq!(sale.counts(GALA).available, 2);
@@ -128,7 +132,7 @@ fn a_shop_cannot_settle_or_cancel_what_was_paid_by_card() {
     let sale = Sale::of(2);
     let (kept, cancelled) = (sale.bought(), sale.bought());
     sale.report_as_shop(&kept, "/paid", taken("till-1", "100.00")).is(200);
-    let back = sale.report_as_shop(&kept, "/refunded", json!({})).is(200);
+    let back = sale.report_as_shop(&kept, "/refunded", json!({"all": true})).is(200);
     assert_eq!(back.standing(), ["paid", "200.00", "100.00"]);
 
     sale.stripe.fail("", Fault::Down);

@@ -44,7 +44,9 @@ fn a_tills_statement_is_read_as_spreadsheets_save_it() {
             &["2030-03-01 to 2030-03-01: matched 4,"],
         );
     };
-    matches(server.run(&["export", "payments", "--bom"]).succeeds().as_bytes(), &[]);
+    let exported = server.run(&["export", "payments", "--bom"]).succeeds();
+    matches(exported.as_bytes(), &[]);
+    matches(format!("{exported}Total 4,,,,,1200.50,,,\n").as_bytes(), &[]);
     let european = format!(
         "Window 1\r\n\r\nDate;Order;Amount\r\n2030-03-01 06:00;{a};1.200,50\r\n2030-03-01;{};2.401,00\r\n\
          ;;\r\n2030-03-01;{b};-2.401,00\r\nTotal:;;1.200,50\r\nCounted at closing;;\r\n",

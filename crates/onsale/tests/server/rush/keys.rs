@@ -82,7 +82,9 @@ fn a_clerk_sells_for_cash_and_hands_it_back() {
     let cancelled = server.cancel(&order).is(200);
     assert_eq!(cancelled.standing(), ["cancelled", "100.00", "0.00"]);
     assert_eq!(cancelled["refund_due"], "100.00");
-    assert_eq!(clerk.cancel(&order).is(200).standing(), ["cancelled", "100.00", "100.00"]);
+    assert_eq!(clerk.cancel(&order).is(200)["refund_due"], "100.00");
+    let other = clerk.hold(&Form::new(GALA).with("/pay", "cash"));
+    assert_eq!(clerk.cancel(&other).is(200).standing(), ["cancelled", "100.00", "100.00"]);
     server.passes_audit();
 }
 

@@ -71,10 +71,10 @@ impl Market {
         let refunds = [Provider::Test, Provider::Cash, Provider::Shop].map(Destination::Refunds);
         for destination in refunds.into_iter().chain([Destination::IdentityService]) {
             for (message, order) in self.lane(destination) {
-                let no_tickets = Cancellation { tickets: Some(Vec::new()), ..Default::default() };
                 let (actor, action) = match (destination, message.attempt.zip(message.refund)) {
-                    (Destination::Refunds(Provider::Cash), _) => {
-                        (Actor::Clerk, Action::Cancel(no_tickets))
+                    (Destination::Refunds(Provider::Cash), Some((attempt, index))) => {
+                        let (refund, decision) = (Some(index), Decision::PaidByHand);
+                        (Actor::Clerk, Action::Decide { attempt, refund, decision })
                     }
                     (Destination::Refunds(Provider::Shop), _) if self.dice.percent(20) => {
                         (Actor::Staff, Action::ShopRefunded)
