@@ -64,7 +64,16 @@ impl Node {
                 )
                 .await;
         }
-        let form = self.keys.form(id);
+        Box::pin(self.act_on_form(self.keys.form(id), actor, action, among)).await
+    }
+
+    async fn act_on_form(
+        &self,
+        form: KeyedHash,
+        actor: Actor,
+        action: Action,
+        among: impl Fn(&SellerHandle) -> bool,
+    ) -> Result<OpenOrder, NodeError> {
         let is_known = |seller: &SellerHandle| {
             seller.is_promised(form) || seller.view().forms.may_contain(form)
         };
@@ -144,18 +153,19 @@ impl Node {
         let mut stored = match call(target).await {
             // A wrong secret takes this way too, so that it looks like an unknown order.
             Err(NodeError::Refused(Refusal::UnknownOrder)) if !actor.is_confined() => {
-                let retired = self.retired_order(seller, target).await?;
+                let retired = Box::pin(self.retired_order(seller, target)).await?;
                 let retired = retired.filter(|stored| actor.may_open(&stored.order));
                 let retired = retired.ok_or(Refusal::UnknownOrder)?;
                 match action {
                     Action::Look => retired,
-                    _ => call(Target::Retired(retired.order.serial)).await?.into_order(),
+                    _ => Box::pin(call(Target::Retired(retired.order.serial))).await?.into_order(),
                 }
             }
             answer => answer?.into_order(),
         };
-        if action != Action::Look {
-            stored = self.send_refunds(seller, stored).await?;
+        // What is seldom needed is boxed, so that the future of each call stays small.
+        if action != Action::Look && stored.order.refunds().next().is_some() {
+            stored = Box::pin(self.send_refunds(seller, stored)).await?;
         }
         Ok(self.open(seller, stored)?)
     }

@@ -56,7 +56,7 @@ fn traffic_of(method: &Method, path: &str) -> Traffic {
     }
 }
 
-/// An order's number or form id, with nothing in it to decode.
+/// The id of an order, a form or a payment, with nothing in it to decode.
 fn plain_id(id: &str) -> Option<&str> {
     (id.len() >= 12 && id.bytes().all(crate::form::is_id_byte)).then_some(id)
 }
@@ -160,6 +160,10 @@ impl Link {
 
         let (method, path) = (request.method(), request.uri().path());
         let order = path.strip_prefix("/v1/orders/").filter(|_| method == Method::GET);
+        let posted = |before, after| {
+            let id = path.strip_prefix(before)?.strip_suffix(after)?;
+            plain_id(id).filter(|_| method == Method::POST).map(CompactString::from)
+        };
         let response = if let Some(problem) =
             too_many.or_else(|| app.config.roles.check(app, path, request.headers()).err())
         {
@@ -190,6 +194,18 @@ impl Link {
                     response
                 });
             at_once(accepted.into_response())
+        } else if let Some(id) = posted("/v1/orders/", "/confirm") {
+            let (credential, body) = (app.credential(request.headers()), request.into_body());
+            boxed(Box::pin(async move {
+                routes::confirm_order(app, client, credential, &id, body).await.into_response()
+            }))
+        } else if let Some(id) =
+            posted("/v1/test/payments/", "/succeed").filter(|_| app.node.is_test())
+        {
+            let body = request.into_body();
+            boxed(Box::pin(async move {
+                routes::take_test_payment(app, &id, body).await.into_response()
+            }))
         } else {
             request.extensions_mut().insert(client);
             request.extensions_mut().insert(Peer(self.peer));

@@ -104,7 +104,7 @@ impl Throttles {
 pub(crate) async fn as_buyer<T, F: Future<Output = Result<T, NodeError>>>(
     app: &App,
     client: Client,
-    target: KeyedHash,
+    target: impl FnOnce() -> KeyedHash,
     secret: Option<String>,
     open: impl FnOnce(Buyer) -> F,
 ) -> Result<T, Problem> {
@@ -121,14 +121,14 @@ pub(crate) async fn as_buyer<T, F: Future<Output = Result<T, NodeError>>>(
         return Ok(answer?);
     };
 
-    let (turn, now_ms) = (client.network.with(target), app.node.clock().now_ms());
+    let (turn, now_ms) = (client.network.with(target()), app.node.clock().now_ms());
     let until_turn = turns.wait(turn, GUESSES, now_ms).unwrap_or_default();
     if until_turn > LONGEST_TURN {
         return Err(Problem::rate_limited(Limit::Secrets, wait));
     }
     turns.spend(turn, GUESSES, now_ms);
-    tokio::time::sleep(until_turn).await;
-    match open(Buyer { secret, confined_to: Some(client.network) }).await {
+    Box::pin(tokio::time::sleep(until_turn)).await;
+    match Box::pin(open(Buyer { secret, confined_to: Some(client.network) })).await {
         Err(NodeError::Refused(Refusal::UnknownOrder)) => {
             Err(Problem::rate_limited(Limit::Secrets, wait))
         }

@@ -15,11 +15,12 @@ use utoipa::ToSchema;
 use super::holder::agreed;
 use super::orders::act;
 use super::{AppState, PathId, spreadsheet_text};
+use crate::app::{App, Credential};
 use crate::form::{check_offered, method_named};
 use crate::limits::Client;
 use crate::money_view::StartedPayment;
 use crate::problem::Problem;
-use crate::wire::{BodyLimit, json, parse_json};
+use crate::wire::{BodyLimit, RequestBody, json, parse_json};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -95,9 +96,18 @@ pub(super) async fn confirm(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Response, Problem> {
+    confirm_order(app, client, app.credential(&headers), &id, body).await
+}
+
+pub(crate) async fn confirm_order(
+    app: &App,
+    client: Client,
+    credential: Credential,
+    id: &str,
+    body: impl RequestBody,
+) -> Result<Response, Problem> {
     let given: Confirmation = parse_json(&BodyLimit::FORM.read(body).await?)?;
     let method = method_named(app, &given.method, "method")?;
-    let act = |action| act(app, client, app.credential(&headers), &id, action);
     let action = match method {
         // Every offer has these, so the order need not be read first.
         Method::Test | Method::Cash if given.due.is_none() => {
@@ -105,7 +115,7 @@ pub(super) async fn confirm(
             Action::Confirm { method, payer: None, due: None }
         }
         _ => {
-            let open = act(Action::Look).await?;
+            let open = Box::pin(act(app, client, credential.clone(), id, Action::Look)).await?;
             check_offered(app, method, &open.order.tickets[0].offer, "method")?;
             let seller = app.node.seller(open.number.seller).ok_or(Refusal::UnknownOrder)?;
             let can_spell = |name: &str| app.config.bank.can_spell(&seller.seller.id, name);
@@ -114,7 +124,7 @@ pub(super) async fn confirm(
             Action::Confirm { method, payer: app.node.seal_payer(&open.order, payer), due }
         }
     };
-    let open = act(action).await?;
+    let open = act(app, client, credential, id, action).await?;
     let attempt = open.order.latest_by(method).expect("a confirmation leaves a payment");
     Ok(json(
         StatusCode::OK,

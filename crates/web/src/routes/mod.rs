@@ -48,6 +48,7 @@ pub use call_off::CallOff;
 pub use catalog::{CatalogReport, CatalogUpload};
 pub use check::SaleCheck;
 pub use cluster::ClusterView;
+pub(crate) use confirm::confirm_order;
 pub(crate) use draws::RecordCache;
 pub use draws::{DrawView, Entry, PublicRecord};
 pub use events::{DestinationList, DestinationView};
@@ -58,6 +59,7 @@ pub(crate) use place::take_form;
 pub use reconcile::{ReconciledAccount, Reconciliation};
 pub(crate) use search::find_journeys;
 pub use tasks::{Task, Tasks};
+pub(crate) use test_mode::take_test_payment;
 pub(crate) use watch::Watcher;
 
 use crate::app::App;

@@ -36,8 +36,10 @@ pub(super) async fn act(
         Credential::Secret(secret) => secret,
     };
     // An order's number has several spellings, which must share one throttle.
-    let number = OrderNumber::parse(id).map(OrderNumber::text);
-    let target = app.node.keys.form(number.as_deref().unwrap_or(id));
+    let target = || {
+        let number = OrderNumber::parse(id).map(OrderNumber::text);
+        app.node.keys.form(number.as_deref().unwrap_or(id))
+    };
     let open = |buyer| app.node.act(id, Actor::Buyer(buyer), action);
     as_buyer(app, client, target, secret, open).await
 }
@@ -101,6 +103,6 @@ pub(super) async fn find(
     let open = |buyer| app.node.find(name, document, buyer);
     let secret =
         if let Credential::Secret(secret) = app.credential(&headers) { secret } else { None };
-    let found = as_buyer(app, client, document, secret, open).await?;
+    let found = as_buyer(app, client, || document, secret, open).await?;
     Ok(json(StatusCode::OK, &FoundOrders { orders: found.iter().map(OrderView::of).collect() }))
 }

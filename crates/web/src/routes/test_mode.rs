@@ -14,8 +14,9 @@ use utoipa::ToSchema;
 use super::notices::{read_currency, read_taken};
 use super::status::{ServerTime, time};
 use super::{Administrator, AppState, PathId};
+use crate::app::App;
 use crate::problem::Problem;
-use crate::wire::{BodyLimit, json, parse_json, parse_optional_json};
+use crate::wire::{BodyLimit, RequestBody, json, parse_json, parse_optional_json};
 
 /// The year 9000. Dates after it would soon not fit their four digits.
 const LATEST_SECOND: i64 = 221_845_392_000;
@@ -48,16 +49,26 @@ pub(super) async fn succeed(
     PathId(id): PathId,
     body: Body,
 ) -> Result<Response, Problem> {
+    take_test_payment(app, &id, body).await
+}
+
+pub(crate) async fn take_test_payment(
+    app: &App,
+    id: &str,
+    body: impl RequestBody,
+) -> Result<Response, Problem> {
     let body = BodyLimit::FORM.read(body).await?;
     let notice: Notice = parse_optional_json(&body)?;
-    let payment = PaymentId::parse(&id).ok_or(Refusal::UnknownPayment)?;
+    let payment = PaymentId::parse(id).ok_or(Refusal::UnknownPayment)?;
     let provider = Actor::Notice { provider: Provider::Test, mark: None };
     let act = |action| app.node.on_payment(payment, provider, action);
     let taken = match (notice.amount, notice.currency) {
         (None, None) => Taken::default(),
         (None, Some(_)) => return Err(Problem::invalid("amount", "is required with a currency")),
         (Some(amount), Some(currency)) => read_taken(&amount, read_currency(&currency)?)?,
-        (Some(amount), None) => read_taken(&amount, act(Action::Look).await?.order.currency)?,
+        (Some(amount), None) => {
+            read_taken(&amount, Box::pin(act(Action::Look)).await?.order.currency)?
+        }
     };
     let open = act(Action::Receive { attempt: payment.attempt, taken }).await?;
     let acknowledgement =
