@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { MEI, TOM, fillForm, newBuyer, pay, placeOrder, press, see, seeTitle, seeValue } from '../support/buyer.js';
 import { checkLooks } from '../support/looks.js';
-import { shedReads } from '../support/network.js';
+import { delayNews, shedReads } from '../support/network.js';
 import { liveWithShop, withWallets } from '../support/providers.js';
 import { story } from '../support/story.js';
 
@@ -174,8 +174,10 @@ story('a debit needs the buyer’s tick, and then waits for the bank', async ({ 
 }, PHONE, liveWithShop);
 
 story('late money that finds no place is explained, and the buyer can have it back at once', async ({ page, server }) => {
+  await delayNews(page);
   await hold(page, server, 'late_payments = "staff"');
   await press(page, 'Pay');
+  await seeTitle(page, 'Test checkout');
   await server.advanceClock(11 * 60);
   const tom = await newBuyer(page, 'show', TOM, '138 0013 8001');
   await placeOrder(tom);

@@ -82,8 +82,9 @@ function follow(number, render) {
       timer = setTimeout(poll, scatter(problem.wait || 5));
     } }, function (order, wait) {
       order.retry_after_ms = order.retry_after_ms || wait * 1000;
-      // What came meanwhile is at least as new.
-      if (latest === before) take(order);
+      // What came meanwhile is at least as new, but may have been told to the view before this one.
+      if (latest === before) latest = order;
+      update();
     });
   }
 

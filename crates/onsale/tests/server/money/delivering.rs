@@ -32,7 +32,7 @@ pub fn mailed_to(address: &str) -> Form {
 pub fn subjects(smtp: &Smtp, address: &str) -> Vec<String> {
     let mails = smtp.mails().into_iter().filter(|mail| mail.to == [address]);
     let bare = |subject: &str| Some(subject.split_once("] ")?.1.rsplit_once(" (")?.0.to_owned());
-    mails.map(|mail| bare(mail.subject()).expect(mail.subject())).collect()
+    mails.map(|mail| bare(mail.subject()).unwrap_or_else(|| panic!("{mail:?}"))).collect()
 }
 
 impl Server {
