@@ -57,6 +57,8 @@ impl Errand {
         let now_ms = shared.clock.now_ms();
         match self {
             Errand::See { offer, who, place, standing } => {
+                // The journal hears of a moved test clock before this node's own clock does.
+                let now_ms = now_ms.max(shared.clock.floor().0 * 1000);
                 let (ahead, pause_ms) =
                     shared.rooms.lock().see(offer, *who, *place, standing, now_ms);
                 Told::Ahead(ahead, pause_ms)
