@@ -118,8 +118,9 @@ pub(crate) fn check_hoard(
     Selection { offer, class, legs, allotment, .. }: &Selection,
 ) -> Result<(), Refusal> {
     if let Some(key) = order.hoard_key(&tickets[0]).filter(|_| allotment.is_none()) {
-        let own = order.hoard().filter(|own| order.status == Status::Paid && own.key == key);
-        let others = state.tallies.get(key) - own.map_or(0, |own| own.count);
+        // Only a change has tickets that are counted already.
+        let own = if order.status == Status::Paid { order.hoard() } else { None };
+        let own = own.filter(|own| own.key == key).map_or(0, |own| own.count);
         // Or a share of the class could be all of a small first wave.
         let held_back =
             state.claims.inventory.held_back(&tickets[0].offer, offer, class, *legs, state.now);
@@ -128,7 +129,7 @@ pub(crate) fn check_hoard(
             class.capacity.size().saturating_sub(held_back),
             order.channel,
         );
-        if others + tickets.len() as u32 > most {
+        if state.tallies.get(key) - own + tickets.len() as u32 > most {
             return Err(Refusal::NetworkLimit { most });
         }
     }

@@ -31,6 +31,16 @@ fn refund_owed() -> Sale {
     sale
 }
 
+/// That refund has used up its tries.
+fn refund_with_staff() -> Sale {
+    let mut sale = refund_owed();
+    for _ in 0..6 {
+        sale.act(1, [failure(0, false)]);
+        sale.wait(6 * HOUR);
+    }
+    sale
+}
+
 #[test]
 fn tax_is_booked_apart_in_whole_minor_units_of_any_currency() {
     for (code, tax) in [("JPY", "8"), ("CNY", "0.08"), ("KWD", "0.008")] {
@@ -104,11 +114,7 @@ fn a_failure_that_is_told_twice_uses_up_one_try() {
 
 #[test]
 fn a_refund_that_bounces_while_it_waits_for_staff_is_not_closed_by_older_news() {
-    let mut sale = refund_owed();
-    for _ in 0..6 {
-        sale.act(1, [failure(0, false)]);
-        sale.wait(6 * HOUR);
-    }
+    let mut sale = refund_with_staff();
     assert_eq!(sale.first_refund(1).state, RefundState::Failed);
     sale.act(1, [failure(0, true), refund_returned(0)]);
     assert_eq!(sale.first_refund(1).state, RefundState::Failed);
@@ -136,11 +142,7 @@ fn a_refund_that_fails_after_its_debit_was_taken_back_leaves_nobody_owing() {
 
 #[test]
 fn a_refund_that_is_paid_by_hand_and_by_the_provider_is_owed_by_its_buyer() {
-    let mut sale = refund_owed();
-    for _ in 0..6 {
-        sale.act(1, [failure(0, false)]);
-        sale.wait(6 * HOUR);
-    }
+    let mut sale = refund_with_staff();
     let decide = |decision| Action::Decide { attempt: 0, refund: Some(0), decision };
     let accounts = [Account::Provider, Account::ByHand, Account::Receivable];
     sale.act(1, [decide(Decision::PaidByHand), refund_returned(0), refund_returned(0)]);
