@@ -148,6 +148,7 @@ impl Engine {
         self.state.news = News::default();
         self.line_work = STEP_WORK;
         self.call_off_slice();
+        self.disruption_slice();
         self.expire_slice();
         self.state.lines.ring_alarms(self.state.now);
         self.serve_lines();
@@ -190,8 +191,8 @@ impl Engine {
             Command::Place(form) => self.place(form),
             Command::OnOrder { target, actor, action } => self.act(*target, *actor, action),
             Command::Find { document, buyer } => Ok(self.find(*document, *buyer)),
-            Command::ChangeCatalog { catalog, replaces_version, blob } => {
-                self.change_catalog(catalog, *replaces_version, *blob)
+            Command::ChangeCatalog { catalog, replaces_version, blob, rebooks } => {
+                self.change_catalog(catalog, (*replaces_version, *rebooks), *blob)
             }
             Command::Many(commands) => {
                 Ok(Outcome::Many(commands.iter().map(|one| self.apply(one)).collect()))

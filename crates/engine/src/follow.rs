@@ -49,8 +49,8 @@ impl Engine {
                 let order = self.state.find(*target).filter(|order| actor.may_open(order));
                 Ok(Outcome::Order(self.state.with_personal(order.ok_or(Refusal::UnknownOrder)?)))
             }
-            Command::ChangeCatalog { catalog, replaces_version, blob: None } => {
-                self.check_catalog(catalog, *replaces_version).map(|()| Outcome::Done)
+            Command::ChangeCatalog { catalog, replaces_version, blob: None, rebooks } => {
+                self.check_catalog(catalog, *replaces_version, *rebooks).map(Outcome::of_catalog)
             }
             Command::Find { document, buyer } => Ok(self.show(self.opened_with(*document, *buyer))),
             Command::Travels(people) => Ok(Outcome::Travels(self.travels(people))),

@@ -23,8 +23,9 @@ mod staff;
 mod state;
 
 pub use command::{
-    Action, Actor, Buyer, CallOffProgress, Cancellation, Change, Command, Decision, Denial, Form,
-    Outcome, RefundNews, Refusal, Route, StoredOrder, Taken, Target, Wish,
+    Action, Actor, Buyer, CallOffProgress, Cancellation, Change, Choice, Command, Decision, Denial,
+    FareFault, Form, Outcome, Part, Particulars, RefundNews, Refusal, Route, StoredOrder, Taken,
+    Target, Verdict, Waitlist, Wish, WishExtra,
 };
 pub use engine::{Engine, Position};
 pub use money::GRACE_SECONDS;

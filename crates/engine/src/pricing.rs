@@ -1,35 +1,80 @@
 //! Fares, discounts and fees, as pure functions.
 
-use crate::catalog::{Class, CodeHash, Fare, Ladder, Legs, MoneyTerms, Off, Offer};
-use crate::records::{Bill, Order, Ticket, TicketExtra};
-use crate::values::{Amount, Share};
+use crate::catalog::{
+    Class, CodeHash, Fare, Ladder, Legs, MoneyTerms, Off, Offer, Run, listing_of,
+};
+use crate::records::{Bill, Order, Ticket, places_for};
+use crate::stock::{Inventory, Stretch};
+use crate::values::{Amount, Share, Time};
 
-/// What one ticket costs. The distance part and then the reduction are each rounded to the
-/// currency's smallest unit, halves up.
-pub fn price(offer: &Offer, class: &Class, legs: Legs, fare: Fare) -> Amount {
-    let full = class.base_price + class.price_per_km.scaled(offer.metres(legs), 1000);
-    match offer.terms().fares.iter().find(|rate| rate.fare == fare) {
-        Some(rate) => full.scaled(rate.percent.into(), 100),
+impl Inventory {
+    /// What an adult pays now. None if the class is not sold between these stations. The part that
+    /// goes by distance is rounded to the currency's smallest unit, halves up.
+    pub fn full_price(&self, stretch: Stretch, now: Time) -> Option<Amount> {
+        let (Stretch { offer, class, legs, .. }, base) = (stretch, self.base_price(stretch, now));
+        let Some(run) = offer.run() else { return Some(base) };
+        let listed = listed_price(run, class, legs);
+        if listed.is_some() || class.tariff.table_only {
+            return listed;
+        }
+        let (metres, bands) = (offer.metres(legs), &class.tariff.bands);
+        let band = bands.iter().rfind(|band| band.over_metres < metres).or(bands.first());
+        let by_band = band.map_or(Amount::ZERO, |band| {
+            let beyond =
+                i128::from(band.thousandths_per_km) * i128::from(metres - band.over_metres);
+            Amount(((i128::from(band.thousandths) * 1000 + beyond + 500_000) / 1_000_000) as i64)
+        });
+        let exact = base + class.price_per_km.scaled(metres, 1000) + by_band;
+        Some(class.tariff.round_to.map_or(exact, |unit| Share::ALL.of_rounded(exact, unit)))
+    }
+
+    pub fn price(&self, stretch: Stretch, fare: Fare, now: Time) -> Option<Amount> {
+        self.full_price(stretch, now).map(|full| reduced(stretch.offer, stretch.class, full, fare))
+    }
+}
+
+/// A stop's own price comes before its station's, and this way before the way back.
+fn listed_price(run: &Run, class: &Class, legs: Legs) -> Option<Amount> {
+    let table = &run.timetable.fare_tables[class.tariff.table? as usize];
+    let [from, to] = [legs.from, legs.to].map(|call| {
+        let stop = run.call(call).stop;
+        [stop, run.stop(call).parent.unwrap_or(stop)]
+    });
+    let pairs = || from.into_iter().flat_map(|from| to.map(|to| (from, to)));
+    pairs().chain(pairs().map(|(from, to)| (to, from))).find_map(|pair| table.get(pair))
+}
+
+/// What `fare` pays of `full`, rounded as the class's prices are, halves up.
+pub fn reduced(offer: &Offer, class: &Class, full: Amount, fare: Fare) -> Amount {
+    match offer.terms().fares.iter().find(|rate| rate.fare == fare && rate.percent < 100) {
+        Some(rate) => {
+            let unit = class.tariff.round_to.unwrap_or(Amount(1));
+            Share(u16::from(rate.percent) * 100).of_rounded(full, unit).min(full)
+        }
         None => full,
     }
 }
 
-/// Takes the discount off a new order's tickets, and adds its booking fee and its terms.
+/// Takes the discount off a new order's tickets, and adds its booking fee. `terms` are those of
+/// its first ride, and the discount is only for that event or timetable.
 pub(crate) fn write_bill(order: &mut Order, terms: &MoneyTerms, code: Option<CodeHash>) {
-    let mut prices = order.total();
-    let mut off = match code.and_then(|code| terms.discount(code)).map(|discount| discount.off) {
-        Some(Off::Share(share)) => share.of(prices),
-        Some(Off::Amount(amount)) => amount.min(prices),
-        None => Amount::ZERO,
-    };
-    let is_free = off == prices;
-    // Each takes its share of what is left, so that the shares add up exactly.
-    for ticket in &mut order.tickets {
-        let discount = off.part(ticket.price, prices);
-        (off, prices) = (off - discount, prices - ticket.price);
-        write_terms(ticket, terms, discount);
+    if let Some(discount) = code.and_then(|code| terms.discount(code)) {
+        let first = order.tickets[0].offer.clone();
+        let is_covered = |ticket: &Ticket| listing_of(&ticket.offer) == listing_of(&first);
+        let mut prices = order.tickets.iter().filter(|t| is_covered(t)).map(|t| t.price).sum();
+        let mut off = match discount.off {
+            Off::Share(share) => share.of(prices),
+            Off::Amount(amount) => amount.min(prices),
+        };
+        // Each takes its share of what is left, so that the shares add up exactly.
+        for ticket in order.tickets.iter_mut().filter(|t| is_covered(t)) {
+            let discount = off.part(ticket.price, prices);
+            (off, prices) = (off - discount, prices - ticket.price);
+            take_off(ticket, discount);
+        }
     }
-    let per_ticket = terms.fee_per_ticket.scaled(order.tickets.len() as u32, 1);
+    let per_ticket = terms.fee_per_ticket.scaled(places_for(&order.tickets) as u32, 1);
+    let is_free = order.tickets.iter().all(|ticket| ticket.price == Amount::ZERO);
     let booking_fee = if is_free { Amount::ZERO } else { terms.fee_per_order + per_ticket };
     if booking_fee > Amount::ZERO || terms.fee_tax != Share::NONE {
         order.bill =
@@ -37,12 +82,17 @@ pub(crate) fn write_bill(order: &mut Order, terms: &MoneyTerms, code: Option<Cod
     }
 }
 
-pub(crate) fn write_terms(ticket: &mut Ticket, terms: &MoneyTerms, discount: Amount) {
-    if discount > Amount::ZERO || terms.tax != Share::NONE || terms.refund_fees.is_some() {
-        let (tax, ladder) = (terms.tax, terms.refund_fees.clone());
+pub(crate) fn take_off(ticket: &mut Ticket, discount: Amount) {
+    if discount > Amount::ZERO {
         ticket.price = ticket.price - discount;
-        ticket.extra =
-            Some(Box::new(TicketExtra { discount, tax, ladder, ..TicketExtra::default() }));
+        ticket.extra_mut().discount = discount;
+    }
+}
+
+pub(crate) fn write_terms(ticket: &mut Ticket, terms: &MoneyTerms) {
+    if terms.tax != Share::NONE || terms.refund_fees.is_some() {
+        let extra = ticket.extra_mut();
+        (extra.tax, extra.ladder) = (terms.tax, terms.refund_fees.clone());
     }
 }
 

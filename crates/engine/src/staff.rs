@@ -5,7 +5,7 @@ use minicbor::{Decode, Encode};
 use crate::Engine;
 use crate::catalog::Class;
 use crate::command::{Outcome, Refusal};
-use crate::records::{Control, Cursor, Fact, FactKey, FactKind, KeyHolder, Released};
+use crate::records::{Control, Cursor, Fact, FactKey, FactKind, KeyHolder, Released, Why};
 use crate::values::{Id, KeyedHash};
 
 /// Each can be sent again without effect.
@@ -46,6 +46,14 @@ pub enum StaffChange {
     /// Keeps the place of a reader of the events, unless there has been a later replay.
     #[n(6)]
     MoveCursor(#[n(0)] Cursor),
+    /// Stops or reopens the sale of something that may not take place, and tells its holders.
+    #[n(7)]
+    Suspend {
+        #[n(0)]
+        target: Id,
+        #[n(1)]
+        suspended: bool,
+    },
 }
 
 #[derive(Clone, Debug, Encode, Decode)]
@@ -63,6 +71,15 @@ impl Engine {
             StaffChange::Pause { target, paused } => {
                 self.classes_of(target)?;
                 self.put_fact(Fact::Control(Control { paused: *paused, ..self.control(target) }));
+            }
+            StaffChange::Suspend { target, suspended } => {
+                self.classes_of(target)?;
+                let control = self.control(target);
+                if control.suspended != *suspended {
+                    self.put_fact(Fact::Control(Control { suspended: *suspended, ..control }));
+                    let why = if *suspended { Why::Suspended } else { Why::Reinstated };
+                    self.announce([(target.clone(), why)], Vec::new());
+                }
             }
             StaffChange::Release { target, class, what } => {
                 self.release_stock(target, class, what)?

@@ -65,6 +65,7 @@ impl Node {
             catalog: catalog.clone(),
             replaces_version: version,
             blob,
+            rebooks: false,
         };
         if changes.is_empty() {
             return Ok(Applied { seller: seller.id, changes });

@@ -96,8 +96,10 @@ impl Census {
             if back.is_none() {
                 self.classes.push(ClassStock::new(listing.into(), class.id.clone()));
             }
-            let Counts { available, held, sold, held_back } =
-                inventory.counts(id, offer, class, offer.all_legs(), now);
+            let Counts { available, held, sold, held_back, .. } = inventory.counts(
+                onsale_engine::stock::Stretch::new(id, offer, class, offer.all_legs()),
+                now,
+            );
             let at = self.classes.len() - 1 - back.unwrap_or(0);
             self.classes[at].add([available, held, sold, held_back].map(u64::from));
         }

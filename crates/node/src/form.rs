@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use minicbor::Encode;
 use onsale_engine::catalog::{CodeHash, Fare, IdentifyBy};
 use onsale_engine::doors::{Applicant, QuizProof};
-use onsale_engine::people::DocumentKind;
+use onsale_engine::people::{DocumentKind, birth_date};
 use onsale_engine::records::{FormKeys, Method, write_versioned};
 use onsale_engine::values::{Id, KeyedHash, Time};
-use onsale_engine::{Form, Wish};
+use onsale_engine::{Form, Particulars, Wish, WishExtra};
 use smallvec::SmallVec;
 
 use crate::tokens::Asking;
@@ -63,9 +63,27 @@ struct Content<'a> {
     route: Option<(&'a Id, &'a Id, &'a Option<Id>)>,
     #[n(6)]
     discount: Option<CodeHash>,
+    #[n(7)]
+    extra: Option<&'a WishExtra>,
 }
 
 impl CheckedForm<'_> {
+    /// Its wish with the attendees' birth dates, for an offer whose fares go by age. A resident
+    /// ID's own date counts before one that was typed.
+    pub(crate) fn wish_with_ages(&self) -> Wish {
+        let mut wish = self.wish.clone();
+        let people = &mut wish.extra_mut().people;
+        people.resize(self.documents.len(), Particulars::default());
+        for ((person, document), typed) in
+            people.iter_mut().zip(&self.documents).zip(&self.personal.attendees)
+        {
+            let on_document =
+                document.as_ref().and_then(|(kind, number)| birth_date(*kind, number));
+            person.born = on_document.or(typed.born);
+        }
+        wish
+    }
+
     /// The first stand-in that the offer takes or, for it to refuse, the first of all.
     pub(crate) fn stand_in(&self, taken: &[IdentifyBy]) -> Option<&(IdentifyBy, Id)> {
         self.stand_ins.iter().find(|(kind, _)| taken.contains(kind)).or(self.stand_ins.first())
@@ -131,8 +149,16 @@ impl CheckedForm<'_> {
             (self, Vec::with_capacity(256));
         let route = wish.route.as_ref().map(|route| (&route.from, &route.to, &route.train));
         let Wish { offer, class, fares, .. } = wish;
-        let content =
-            Content { secret, offer, class, fares, personal, route, discount: self.discount };
+        let content = Content {
+            secret,
+            offer,
+            class,
+            fares,
+            personal,
+            route,
+            discount: self.discount,
+            extra: wish.extra.as_deref(),
+        };
         minicbor::encode(content, &mut bytes).expect("writing to memory cannot fail");
 
         let document = |(kind, number): &(DocumentKind, Id)| keys.document(*kind, number);
@@ -188,14 +214,25 @@ mod tests {
             form_id: "9f2c1d7e5b8a4c36".into(),
             issued_at: Time(0),
             secret: "correct-horse".into(),
-            wish: Wish { offer: "rail~G1~20300101".into(), class: "second".into(), route, fares },
+            wish: Wish {
+                offer: "rail~G1~20300101".into(),
+                class: "second".into(),
+                route,
+                fares,
+                extra: None,
+            },
             personal: Personal {
                 contact: Contact {
                     name: "Li".into(),
                     qq: Some("10001".into()),
                     ..Contact::default()
                 },
-                attendees: vec![Attendee { name: "Mei".into(), document: Some(document) }],
+                attendees: vec![Attendee {
+                    name: "Mei".into(),
+                    document: Some(document),
+                    born: None,
+                    card: None,
+                }],
                 ..Personal::default()
             },
             contact: "10001@qq.com".into(),

@@ -22,6 +22,10 @@ pub struct OpenOrder {
     pub order: Order,
     pub personal: Personal<'static>,
     pub place: Option<u32>,
+    /// See [`StoredOrder::places`].
+    pub places: Vec<u32>,
+    /// What staff have written on it: a reviewer's reason, or a parcel's number.
+    pub remark: Option<String>,
     pub catalog: Arc<Catalog>,
 }
 
@@ -272,6 +276,14 @@ impl Node {
             StoreError::Damaged(format!("the personal data of order {number} cannot be unsealed"))
         })?;
         let catalog = seller.view().inventory.catalog().clone();
-        Ok(OpenOrder { number, order: stored.order, personal, place: stored.place, catalog })
+        let StoredOrder { order, place, places, .. } = stored;
+        let reason = order.application().and_then(|application| application.reason.as_ref());
+        let remark = reason.or(order
+            .extra()
+            .shipment
+            .as_ref()
+            .and_then(|shipment| shipment.tracking.as_ref()));
+        let remark = remark.and_then(|sealed| self.keys.unseal_beside(&order, sealed));
+        Ok(OpenOrder { number, order, personal, place, places, remark, catalog })
     }
 }

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use minicbor::{Decode, Encode};
 use onsale_engine::people::{DocumentKind, canonical_email, canonical_qq};
+use onsale_engine::values::Day;
 
 #[derive(Clone, Default, PartialEq, Encode, Decode)]
 pub struct Personal<'a> {
@@ -25,6 +26,12 @@ pub struct Personal<'a> {
     /// Of their messages.
     #[n(5)]
     pub language: Option<Language>,
+    /// Where goods go.
+    #[n(6)]
+    pub address: Option<Cow<'a, str>>,
+    /// An applicant's, by the id of their question.
+    #[n(7)]
+    pub answers: Option<BTreeMap<String, String>>,
 }
 
 #[derive(Clone, Default, PartialEq, Encode, Decode)]
@@ -83,6 +90,11 @@ pub struct Attendee<'a> {
     pub name: Cow<'a, str>,
     #[n(1)]
     pub document: Option<Document<'a>>,
+    #[n(2)]
+    pub born: Option<Day>,
+    /// The number of a student's card, or the like.
+    #[n(3)]
+    pub card: Option<Cow<'a, str>>,
 }
 
 #[derive(Clone, PartialEq, Encode, Decode)]

@@ -7,7 +7,7 @@ use onsale_engine::doors::Applicant;
 use onsale_engine::records::{Channel, EntryCode, FormKeys, Order};
 use onsale_engine::values::{Id, KeyedHash, OrderNumber, Time};
 use onsale_engine::{
-    Action, Actor, Command, Form, Outcome, Refusal, Target, check_form_age, resend,
+    Action, Actor, Command, Form, Outcome, Refusal, Target, Wish, check_form_age, resend,
 };
 
 use crate::seller::Lane;
@@ -162,14 +162,27 @@ impl Node {
 
         let is_promised = seller.is_promised(key);
         let view = seller.view();
-        let admission = view.inventory.catalog().terms_of(offer).map(|terms| &terms.admission);
+        let terms = view.inventory.catalog().terms_of(offer);
+        let admission = terms.map(|terms| &terms.admission);
+        let extra = form.wish.extra();
+        let has_others = !extra.onward.is_empty()
+            || extra.waitlist.as_ref().is_some_and(|w| !w.options.is_empty());
+        let aged = (has_others || terms.is_some_and(|terms| terms.asks_age()))
+            .then(|| form.wish_with_ages());
         let is_draw =
             admission.is_some_and(|admission| matches!(admission.door, Door::Draw { .. }));
         let stand_in = form.stand_in(admission.map_or(&[], |admission| &admission.identify_by));
         let applicant = form.applicant(&self.keys, sender, stand_in, now);
         let mut lane = Lane::of_channel(sender.channel);
         if others.is_empty()
-            && let Err(error) = refuse_early(&seller, &view, form, &applicant, sender, now)
+            && let Err(error) = refuse_early(
+                &seller,
+                &view,
+                (form, aged.as_ref().unwrap_or(&form.wish)),
+                &applicant,
+                sender,
+                now,
+            )
         {
             if !is_promised && !view.forms.may_contain(key) {
                 let is_doubtful = seller.peer.is_some() && matches!(error, NodeError::Refused(_));
@@ -183,6 +196,9 @@ impl Node {
         drop(view);
 
         let mut sealed = form.seal(&self.keys, (key, sender.network), applicant, stand_in);
+        if let Some(wish) = aged {
+            sealed.wish = wish;
+        }
         sealed.entry = is_draw.then(|| EntryCode::of(&form.form_id));
         let course =
             Course { seller, others, has_rivals, keys: sealed.keys, offer: offer.clone(), lane };
@@ -251,13 +267,13 @@ fn may_be_retired(view: &View, offer: &str, refusal: &Refusal, now: Time) -> boo
 fn refuse_early(
     seller: &SellerHandle,
     view: &View,
-    form: &CheckedForm,
+    (form, wish): (&CheckedForm, &Wish),
     applicant: &Applicant,
     sender: &Sender,
     now: Time,
 ) -> Result<(), NodeError> {
     let verdict = check_form_age(form.issued_at, now)
-        .and_then(|()| view.inventory.select(&form.wish, applicant, now));
+        .and_then(|()| view.inventory.select(wish, applicant, now));
     match verdict {
         // The writer may be retiring its order this moment, so it has to pass through there.
         Err(refusal) if may_be_retired(view, &form.wish.offer, &refusal, now) => Ok(()),

@@ -51,6 +51,10 @@ fn log(seller: &str, change: &StaffChange) {
             let action = if *paused { "pause" } else { "resume" };
             tracing::info!(action, seller, offer = target.as_str(), "{ACTED}");
         }
+        StaffChange::Suspend { target, suspended } => {
+            let action = if *suspended { "suspend" } else { "reinstate" };
+            tracing::info!(action, seller, offer = target.as_str(), "{ACTED}");
+        }
         StaffChange::Release { target, class, what } => {
             let (offer, class) = (target.as_str(), class.as_str());
             let (wave, reserve) = match what {

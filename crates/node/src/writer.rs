@@ -49,10 +49,15 @@ impl Writer {
         if let Some(activation) = tables.activation() {
             engine.load(&Record::Catalog(activation), read_catalog)?;
         }
+        // It says which orders may claim places that are gone.
+        let facts = tables.live_facts()?.into_iter();
+        let (first, facts): (Vec<_>, Vec<_>) =
+            facts.partition(|fact| matches!(fact, onsale_engine::records::Fact::Disruption(_)));
+        first.into_iter().try_for_each(|fact| engine.load(&Record::Fact(fact), read_catalog))?;
         load_orders(&*tables, &mut engine)?;
         let mut load = |record: &Record| engine.load(record, read_catalog);
         tables.archived()?.into_iter().try_for_each(|pool| load(&Record::Archived(pool)))?;
-        tables.live_facts()?.into_iter().try_for_each(|fact| load(&Record::Fact(fact)))?;
+        facts.into_iter().try_for_each(|fact| load(&Record::Fact(fact)))?;
 
         let overlap = store.journal.read(seller, loaded_through, 1)?;
         check_overlap(&overlap, loaded_through)?;

@@ -78,6 +78,9 @@ pub enum Command {
     /// Send debits and refunds to the bank in batches, and import its answers
     #[command(subcommand)]
     Bank(crate::bank::BankCommand),
+    /// Review applications, assign rooms, and print cards and sign-in sheets
+    #[command(subcommand)]
+    Exam(crate::exam::ExamCommand),
     /// Recompute a draw from its public record
     VerifyDraw(VerifyDraw),
     /// Play a crowd against a server in test mode, and write a report

@@ -6,6 +6,7 @@ mod check;
 mod cli;
 mod config;
 mod demo;
+mod exam;
 mod export;
 mod log;
 mod reconcile;
@@ -46,6 +47,7 @@ fn main() -> ExitCode {
         Command::Register(options) => staff::register(options),
         Command::Displace(options) => staff::displace(options),
         Command::Bank(command) => bank::run(command),
+        Command::Exam(command) => exam::run(command),
         Command::Submit(options) => submit::run(options),
         Command::VerifyDraw(options) => verify_draw::run(options),
         Command::Rehearse { server, options } => remote::admin_token()

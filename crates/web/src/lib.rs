@@ -12,6 +12,7 @@ mod problem;
 mod roles;
 mod routes;
 mod server;
+mod stage_view;
 mod stream;
 mod terms_view;
 mod trip_view;

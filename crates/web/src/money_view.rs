@@ -42,7 +42,7 @@ struct RefundView<'a> {
     method: &'a str,
     amount: Money,
     currency: &'a str,
-    /// `cancelled`, `changed`, `called_off`, or one of the order's flags.
+    /// `cancelled`, `changed`, `called_off`, `waitlist`, or one of the order's flags.
     reason: &'a str,
     /// `owed`, `withheld` (staff may still find places), `sent`, `failed` (staff will see to it),
     /// `returned` or `paid_by_hand`.

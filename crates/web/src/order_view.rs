@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use axum::http::StatusCode;
 use axum::response::Response;
 use onsale_engine::catalog::Catalog;
-use onsale_engine::records::{Cause, Check, End, Order, Status};
+use onsale_engine::records::{Cause, Check, End, Order, Status, Ticket};
 use onsale_engine::values::{Amount, OrderNumber, PaymentId, Serial, ShortText, Time};
 use onsale_node::{OpenOrder, Personal};
 use serde::Serialize;
@@ -14,6 +14,7 @@ use utoipa::ToSchema;
 
 use crate::app::App;
 use crate::money_view::{MoneyView, StartedPayment};
+use crate::stage_view::StageView;
 use crate::trip_view::TripView;
 use crate::wire::{LocalTime, Money, json, with_retry};
 
@@ -26,12 +27,13 @@ pub(crate) struct OrderView<'a> {
     #[schema(value_type = Option<String>)]
     #[serde(serialize_with = "unless_empty")]
     pub order: ShortText,
-    /// `queued`, `waiting`, `refused`, `held`, `paid`, `expired` or `cancelled`.
+    /// `queued`, `waiting`, `refused`, `held`, `paid`, `expired` or `cancelled`. An application
+    /// can also be `submitted`, `returned` or `rejected`.
     pub status: &'a str,
     /// Why it was refused, or ended unasked.
     #[serde(skip_serializing_if = "Option::is_none")]
     code: Option<&'a str>,
-    /// Null until it has had a hold.
+    /// Null until it has had something to pay.
     pay_by: Option<LocalTime>,
     /// In the queue or the line, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -59,6 +61,8 @@ pub(crate) struct OrderView<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     waits_for_bank: Option<bool>,
     pub tickets: Vec<TicketView<'a>>,
+    #[serde(flatten)]
+    stages: StageView<'a>,
     /// The latest payment, while it can be paid.
     #[serde(flatten)]
     started: Option<StartedPayment>,
@@ -100,6 +104,17 @@ pub(crate) struct TicketView<'a> {
     pub name: &'a str,
     /// Unique within the offer; null in a class without numbered seats.
     pub seat: Option<&'a str>,
+    /// With a change of seat on the way: each seat in turn. `seat` is the first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    pub seats: Vec<SeatView<'a>>,
+    /// What the seller last did to it: `retimed`, `reseated`, `suspended` or `reinstated`, or
+    /// `companion` if that was done to another ticket of the order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<&'a str>,
+    /// After that: until when it is refunded or changed without a fee.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    free_refund_until: Option<LocalTime>,
     /// `wanted`, `held`, `valid`, `released`, `refunded`, `changed` or `called_off`.
     pub state: &'a str,
     pub fare: &'a str,
@@ -114,8 +129,52 @@ pub(crate) struct TicketView<'a> {
     pub trip: TripView<'a>,
 }
 
+#[derive(Serialize, ToSchema)]
+#[schema(as = SeatOnTheWay)]
+pub(crate) struct SeatView<'a> {
+    pub seat: &'a str,
+    /// A stop id.
+    pub from: &'a str,
+    pub to: &'a str,
+    pub from_name: &'a str,
+}
+
+fn seats_on_the_way<'a>(ticket: &'a Ticket, catalog: &'a Catalog) -> Vec<SeatView<'a>> {
+    let claims = ticket.claims.iter().filter(|_| ticket.claims.len() > 1 && ticket.is_live());
+    let seats = claims.filter_map(|claim| {
+        let (from, to) = claim.calls()?;
+        let named = catalog.offer(&ticket.offer).and_then(|offer| {
+            Some(offer.run()?.stop(offer.legs(claim.calls())?.from).name.as_str())
+        });
+        Some(SeatView {
+            seat: claim.seat.as_ref()?,
+            from: &from.stop,
+            to: &to.stop,
+            from_name: named.unwrap_or(&from.stop),
+        })
+    });
+    seats.collect()
+}
+
 fn unless_empty<S: serde::Serializer>(text: &ShortText, serializer: S) -> Result<S::Ok, S::Error> {
     Some(&**text).filter(|text| !text.is_empty()).serialize(serializer)
+}
+
+fn has_had_to_pay(order: &Order) -> bool {
+    let extra = order.extra();
+    match order.status {
+        Status::Held => true,
+        Status::Waiting => order.due().is_some(),
+        Status::Paid => extra.wait.is_none() || order.bill().changes > 0,
+        Status::Expired | Status::Cancelled => {
+            !extra.withdrawn && extra.wait.is_none() && extra.cause != Some(Cause::NotCorrected)
+        }
+        Status::Queued
+        | Status::Refused
+        | Status::Submitted
+        | Status::Returned
+        | Status::Rejected => false,
+    }
 }
 
 impl<'a> OrderView<'a> {
@@ -144,7 +203,15 @@ impl<'a> OrderView<'a> {
             let is_same = ticket.offer == first.offer
                 && ticket.class == first.class
                 && (ticket.calls(), &ticket.journey) == (first.calls(), &first.journey);
+            let upset = extra.upset.filter(|_| ticket.is_live());
+            let free_refund_until = upset.and_then(|upset| {
+                let (until, (offer, legs)) = (upset.free_until?, catalog.locate(ticket)?);
+                Some(LocalTime::at(until.min(offer.starts(legs)), offer.zone(legs)))
+            });
             tickets.push(TicketView {
+                seats: seats_on_the_way(ticket, catalog),
+                notice: upset.map(|upset| upset.why.name()),
+                free_refund_until,
                 ticket: if has_number { number.ticket(index) } else { ShortText::EMPTY },
                 name: names.get(ticket.attendee(index)).unwrap_or(&""),
                 state,
@@ -163,7 +230,7 @@ impl<'a> OrderView<'a> {
             });
         }
         let (extra, is_undecided) = (order.extra(), order.status.is_undecided());
-        let deadline = || LocalTime::at(order.pay_by, zone);
+        let deadline = || LocalTime::at(catalog.deadline_of(order), zone);
         let draw = extra.entry.map(|entry| {
             let closing_time = (order.status == Status::Queued)
                 .then(|| catalog.offer(&first.offer)?.draw_closes())
@@ -180,10 +247,10 @@ impl<'a> OrderView<'a> {
             order: if has_number { number.text() } else { ShortText::EMPTY },
             status: order.status.name(),
             code: extra.cause.map(Cause::code),
-            pay_by: (!is_undecided && order.status != Status::Refused && !extra.withdrawn)
-                .then(deadline),
+            pay_by: has_had_to_pay(order).then(deadline),
+            stages: StageView::new(number, order, catalog, zone),
             place,
-            lapses_at: is_undecided.then(deadline),
+            lapses_at: (is_undecided && order.due().is_none()).then(deadline),
             retry_after_ms: None,
             draw,
             identity: extra.check.map(Check::name),
@@ -207,7 +274,10 @@ impl<'a> OrderView<'a> {
             reference: reference.as_deref(),
             metadata: metadata.as_ref(),
         };
-        OrderView::new(open.number, &open.order, open.place, (names, notes), &open.catalog)
+        let mut view =
+            OrderView::new(open.number, &open.order, open.place, (names, notes), &open.catalog);
+        view.stages.complete(open);
+        view
     }
 
     /// The answer to someone who may poll. It asks them back sooner the nearer a change is.
@@ -219,7 +289,10 @@ impl<'a> OrderView<'a> {
             let pause_ms = match (closes, order.status) {
                 (Some(closes), _) if now < closes => (closes.0 - now.0) * 1000,
                 (Some(closes), _) => 500 + (now.0 - closes.0) * 100,
-                (None, Status::Waiting) => 2000 + i64::from(self.place.unwrap_or(0)) * 10,
+                (None, Status::Submitted | Status::Returned) => *POLL_MS.end(),
+                (None, Status::Waiting) if self.started.is_none() => {
+                    2000 + i64::from(self.place.unwrap_or(0)) * 10
+                }
                 (None, Status::Queued) => 500 + ((now.0 - order.placed_at.0) * 100).min(9500),
                 (None, _) if self.started.is_some() => 1000,
                 (None, _) => 5000,

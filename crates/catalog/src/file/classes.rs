@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use onsale_engine::catalog::{Capacity, Class, Place, Seating};
+use onsale_engine::catalog::{Capacity, Class, Grid, Place, Seating};
 use onsale_engine::values::Amount;
 
 use super::Context;
@@ -74,6 +74,8 @@ fn plan_one<'a>(context: &Context, sale: Sale, table: &'a ClassTable) -> Result<
         held_back: context.held_back(sale, table, capacity.size())?,
         capacity,
         id,
+        tariff: Default::default(),
+        bounds: Default::default(),
     };
     Ok(Plan { table, class, follows_on: pin.is_none() })
 }
@@ -114,7 +116,10 @@ fn capacity(source: Source, sale: Sale, table: &ClassTable) -> Result<Capacity> 
         let problem = format!("{seats} numbered seats are over the limit of {most} for a class");
         return Err(source.error(&table.id, problem + "; split it, or use `capacity`"));
     }
-    Ok(Capacity::Numbered(Seating { coaches, rows, places }))
+    Ok(Capacity::Numbered(
+        Grid { coaches: coaches.into_iter().flatten().collect(), rows, places, has_berths: false }
+            .into(),
+    ))
 }
 
 const LAYOUT: &str = "seat letters, each once, with a space for an aisle, like \"ABC DF\"";
@@ -154,32 +159,38 @@ pub(super) fn arrange<'a>(
                 class.id
             ));
         }
-        if let Capacity::Numbered(seating) = &mut class.capacity {
-            let unit = if seating.coaches.is_some() { "coach" } else { "row" };
-            let numbers = seating.coaches.as_mut().unwrap_or(&mut seating.rows);
-            if plan.follows_on {
-                *numbers = next_number..next_number + numbers.len() as u16;
+        if let Some(mut grid) = class.capacity.seating().and_then(Seating::grid).cloned() {
+            let unit = if grid.coaches.is_empty() { "row" } else { "coach" };
+            if plan.follows_on && grid.coaches.is_empty() {
+                grid.rows = next_number..next_number + grid.rows.len() as u16;
+            } else if plan.follows_on {
+                grid.coaches = (next_number..).take(grid.coaches.len()).collect();
             }
-            next_number = numbers.end;
+            next_number = grid.coaches.last().map_or(grid.rows.end, |last| last + 1);
             if next_number > HIGHEST_NUMBER + 1 {
                 return refuse(format!("{unit} numbers pass {HIGHEST_NUMBER}; use fewer"));
             }
             let overlaps = |other: &&Class| {
-                other.capacity.seating().is_some_and(|o| shares_a_label(seating, o))
+                other
+                    .capacity
+                    .seating()
+                    .and_then(Seating::grid)
+                    .is_some_and(|o| shares_a_label(&grid, o))
             };
             if let Some(other) = classes.iter().find(overlaps) {
                 let problem = format!("classes `{}` and `{}` share seats", other.id, class.id);
                 return refuse(format!("{problem}; move one with `first_{unit}`"));
             }
+            class.capacity = Capacity::Numbered(grid.into());
         }
         classes.push(class);
     }
     Ok(classes)
 }
 
-fn shares_a_label(one: &Seating, other: &Seating) -> bool {
+fn shares_a_label(one: &Grid, other: &Grid) -> bool {
     let meet = |a: &Range<u16>, b: &Range<u16>| a.start < b.end && b.start < a.end;
-    one.coaches.as_ref().zip(other.coaches.as_ref()).is_none_or(|(a, b)| meet(a, b))
+    (one.coaches.is_empty() || one.coaches.iter().any(|coach| other.coaches.contains(coach)))
         && meet(&one.rows, &other.rows)
         && one.places.iter().any(|a| other.places.iter().any(|b| a.name == b.name))
 }

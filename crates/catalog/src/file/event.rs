@@ -30,6 +30,7 @@ pub(super) fn compile(context: &Context, table: &EventTable) -> Result<Event> {
         starts,
         sale_opens,
         sale_closes,
+        post: None,
         classes: classes::arrange(source, plans.iter())?,
     })
 }

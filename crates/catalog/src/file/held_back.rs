@@ -20,6 +20,7 @@ impl Context<'_> {
             reserve: self.source.number(&table.reserve, 0..=MOST_CAPACITY)?.unwrap_or(0),
             waves: self.waves(sale, table)?,
             allotments: self.allotments(sale, table)?,
+            quotas: Vec::new(),
         };
         let waves = held.waves.iter().map(|wave| wave.size);
         let parts = waves.chain(held.allotments.iter().map(|allotment| allotment.size));
@@ -50,7 +51,12 @@ impl Context<'_> {
                 return Err(source.error(table.id.as_ref().unwrap_or(&table.size), problem));
             }
             let at = table.at.as_ref().map(|field| self.moment_after_opening(sale, field));
-            waves.push(Wave { id, size: self.size(&table.size)?, at: at.transpose()? });
+            waves.push(Wave {
+                id,
+                size: self.size(&table.size)?,
+                at: at.transpose()?,
+                price: None,
+            });
         }
         Ok(waves)
     }

@@ -22,7 +22,7 @@ impl Sale {
         match (moment, self) {
             (Moment::FromOpening(seconds), _) => Some(seconds.into()),
             (Moment::At(time), Sale::Event { opens: Some(opens), .. }) => Some(time.0 - opens.0),
-            (Moment::At(_), _) => None,
+            (Moment::At(_) | Moment::BeforeStart(_), _) => None,
         }
     }
 
@@ -31,6 +31,7 @@ impl Sale {
         let Sale::Event { opens, closes } = self else { return false };
         match moment {
             Moment::At(time) => time >= closes,
+            Moment::BeforeStart(_) => false,
             Moment::FromOpening(seconds) => opens.is_some_and(|at| at.plus(seconds) >= closes),
         }
     }

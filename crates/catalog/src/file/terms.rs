@@ -40,6 +40,7 @@ impl Context<'_> {
             wholesale: self.wholesale(fields.institutions)?,
             money: self.money(&fields)?,
             admission,
+            booking: Default::default(),
         })
     }
 
@@ -65,6 +66,9 @@ impl Context<'_> {
                 return Err(self.source.error(field, "this fare is listed twice; remove one"));
             }
         }
-        Ok(rates.into_iter().map(|(fare, percent)| FareRate { fare, percent }).collect())
+        Ok(rates
+            .into_iter()
+            .map(|(fare, percent)| FareRate { fare, percent, conditions: Default::default() })
+            .collect())
     }
 }

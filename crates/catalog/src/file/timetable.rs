@@ -46,7 +46,16 @@ pub(super) fn compile(context: &Context, table: &TimetableTable) -> Result<Timet
     }
     let makeups =
         gtfs::keep_used(makeups, network.trains.iter_mut().map(|train| &mut train.makeup));
-    let timetable = Timetable { id, name, terms, presale_days, makeups, network };
+    let timetable = Timetable {
+        id,
+        name,
+        terms,
+        presale_days,
+        makeups,
+        network,
+        hours: Default::default(),
+        fare_tables: Vec::new(),
+    };
     check_draw(source, table, &timetable)?;
     Ok(timetable)
 }

@@ -86,7 +86,7 @@ fn train(feed: &Feed, departure: Departure, key: Id, makeup: u32) -> Train {
         call.arrives = departure.shifted(call.arrives);
         call.departs = departure.shifted(call.departs);
     }
-    Train { key, makeup, calls, trips: Vec::with_capacity(1) }
+    Train { key, makeup, calls, trips: Vec::with_capacity(1), dated: Vec::new() }
 }
 
 fn key(trip_id: &str, frequency_start: Option<u32>) -> Id {

@@ -153,12 +153,13 @@ fn class_summary(class: &Class, currency: Currency) -> String {
 /// Like `1,000` or `720 (coaches 1-8, rows 1-18, ABC DF)`.
 fn capacity(capacity: &Capacity) -> String {
     let size = grouped(capacity.size() as usize);
-    let Some(seating) = capacity.seating() else { return size };
+    let Some(seating) = capacity.seating().and_then(|seating| seating.grid()) else { return size };
     let numbers = |one: &str, many: &str, numbers: &Range<u16>| match numbers.len() {
         1 => format!("{one} {}, ", numbers.start),
         _ => format!("{many} {}-{}, ", numbers.start, numbers.end - 1),
     };
-    let coaches = seating.coaches.iter().map(|coaches| numbers("coach", "coaches", coaches));
+    let coaches = seating.coaches.first().zip(seating.coaches.last()).into_iter();
+    let coaches = coaches.map(|(&first, &last)| numbers("coach", "coaches", &(first..last + 1)));
     let row = if seating.places[0].name.starts_with(|c: char| c.is_ascii_digit()) {
         counted(seating.places.len(), "seat") + " a row"
     } else {

@@ -15,8 +15,9 @@ pub(super) fn settings(terms: &Terms, zone: &Zone) -> Settings {
 
 /// The settings that are not as by default.
 pub(super) fn summary(terms: &Terms, zone: &Zone) -> impl Iterator<Item = String> {
-    let (admission, caps, wholesale, fares, money) = Default::default();
-    let plain = settings(&Terms { admission, caps, wholesale, fares, money, ..*terms }, zone);
+    let (admission, caps, wholesale, fares, money, booking) = Default::default();
+    let plain =
+        settings(&Terms { admission, caps, wholesale, fares, money, booking, ..*terms }, zone);
     let own = settings(terms, zone).into_iter().zip(plain).filter(|(own, plain)| own != plain);
     own.map(|((name, value), _)| format!("{name} {value}"))
 }
@@ -37,6 +38,7 @@ pub(super) fn replaced(old: &Terms, new: &Terms) -> impl Iterator<Item = String>
 pub(super) fn moment(moment: Moment, zone: &Zone) -> String {
     match moment {
         Moment::At(time) => zone.display(time).to_string(),
+        Moment::BeforeStart(seconds) => format!("{} before", duration(seconds)),
         Moment::FromOpening(seconds) => {
             format!("{}{}", if seconds < 0 { '-' } else { '+' }, duration(seconds.unsigned_abs()))
         }

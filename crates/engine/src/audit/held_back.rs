@@ -25,14 +25,14 @@ impl HeldBackAudit {
     pub fn add(&mut self, order: &Order, scene: &Scene) {
         for ticket in order.live_tickets() {
             let Some(offer) = scene.open_offer(ticket) else { continue };
-            for claim in &ticket.claims {
+            for claim in ticket.places() {
                 let Some(legs) = offer.legs(claim.calls()) else { continue };
                 let key = (ticket.offer.clone(), claim.pool.clone(), claim.allotment.clone());
                 let loads = self.0.entry(key).or_default();
                 loads.resize(loads.len().max(legs.range().end), Load::default());
                 for load in &mut loads[legs.range()] {
                     load.tickets += 1;
-                    load.is_judged |= scene.is_current(order);
+                    load.is_judged |= scene.is_current(order) && !order.extra().is_imported;
                 }
             }
         }

@@ -33,7 +33,7 @@ impl LimitAudit {
             self.debits.extend(keys.map(|(key, most)| share(key, most.or(Some(u32::MAX)), 1)));
         }
         self.uses.extend(order.counted_uses().map(|used| share(used.key, Some(used.most), 1)));
-        if let Some(Hoard { key, first, count }) = order.hoard() {
+        for Hoard { key, first, count } in order.hoards() {
             let offer = scene.open_offer(first).filter(|_| scene.is_current(order));
             let most = offer.and_then(|offer| {
                 let size = offer.class(&first.class)?.capacity.size();

@@ -43,7 +43,7 @@ impl LineAudit {
             Some(rank) if has_public_places => {
                 self.0.entry(trip()).or_default().served.push((rank, people, order.serial));
             }
-            None if has_public_places => {
+            None if has_public_places && !order.extra().is_imported => {
                 let line = self.0.get_mut(&trip()).filter(|line| !line.waiting.is_empty());
                 line.into_iter().for_each(|line| line.newcomers.push(order.serial));
             }

@@ -16,6 +16,8 @@ pub struct Totals {
     pub fees: Amount,
     pub refunded: Amount,
     pub owed: Amount,
+    /// By entries on the waitlist.
+    pub prepaid: Amount,
     /// What buyers have had twice. It is no part of the others.
     pub receivable: Amount,
 }
@@ -45,6 +47,7 @@ impl MoneyAudit {
                     fees: all.fees + own.fees,
                     refunded: all.refunded + own.refunded,
                     owed: all.owed + own.owed,
+                    prepaid: all.prepaid + own.prepaid,
                     receivable: all.receivable + own.receivable,
                 };
             }
@@ -146,11 +149,12 @@ fn check_sums(
             (totals.tickets, tax) =
                 (totals.tickets + ticket.price, tax + ticket.extra().tax.included_in(ticket.price));
         }
-        totals.fees = order.fees();
+        (totals.fees, totals.prepaid) = (order.fees(), order.prepaid());
     }
-    let Totals { received, tickets, fees, refunded, owed, receivable } = totals;
+    let Totals { received, tickets, fees, refunded, owed, prepaid, receivable } = totals;
     let of = |account| credited(account, None);
-    expect("the money received", received, tickets + fees + refunded + owed);
+    expect("the money received", received, tickets + fees + refunded + owed + prepaid);
+    expect("the ledger's prepaid account", of(Account::Prepaid), prepaid);
     expect("the ledger's ticket account", of(Account::Tickets), tickets - tax);
     expect("the ledger's tax on tickets", of(Account::TicketTax), tax);
     expect(
@@ -175,7 +179,7 @@ fn check_payment(order: &Order, payment: &Payment) -> Option<&'static str> {
     };
     if payment.kept() < Amount::ZERO {
         Some("a refund is larger than its payment")
-    } else if payment.receipt.is_none() && payment.kept() > Amount::ZERO {
+    } else if payment.receipt.is_none() && payment.kept() > order.prepaid() {
         Some("money is kept without a receipt")
     } else if payment.receipt.is_some()
         && (payment.received, payment.currency) != (Some(payment.asked), None)

@@ -13,7 +13,8 @@ pub(super) fn check(order: &Order, retired: bool, scene: &Scene) -> Vec<String> 
         )
     };
     let standing = order.tickets.iter().enumerate().filter(|(_, t)| t.state == TicketState::Valid);
-    let mut attendees: Vec<_> = standing.map(|(index, ticket)| ticket.attendee(index)).collect();
+    let mut attendees: Vec<_> =
+        standing.map(|(index, ticket)| (ticket.ride(), ticket.attendee(index))).collect();
     attendees.sort_unstable();
     let is_dodged = |new: &Ticket| {
         new.extra().origin.is_some_and(|origin| {
@@ -24,7 +25,10 @@ pub(super) fn check(order: &Order, retired: bool, scene: &Scene) -> Vec<String> 
     let mut hashes = order.tickets.iter().map(|ticket| ticket.person).chain([order.keys.contact]);
     let faults = [
         (wanted.any(|ticket| ticket.seat().is_some()), "it is not decided, but has a seat"),
-        (status == Status::Waiting && extra.rank.is_none(), "it waits, but has no rank"),
+        (
+            status == Status::Waiting && extra.rank.is_none() && extra.wait.is_none(),
+            "it waits, but has no rank",
+        ),
         (
             retired && (order.deadline().is_some() || order.messages().next().is_some()),
             "it has left memory, but has not ended",

@@ -50,7 +50,7 @@ impl StockAudit {
         for ticket in order.tickets.iter().filter(|ticket| ticket.state == TicketState::Released) {
             if retired && ticket.journey.is_none() && order.status != Status::Refused {
                 let key = PoolKey { offer: ticket.offer.clone(), pool: Archived::RELEASED.into() };
-                self.pools.entry(key).or_default().retired += ticket.claims.len() as u32;
+                self.pools.entry(key).or_default().retired += ticket.places().len() as u32;
             }
         }
         for ticket in order.live_tickets() {
@@ -62,7 +62,7 @@ impl StockAudit {
             if ticket.claims.is_empty() {
                 findings.push("a ticket has no place".to_owned());
             }
-            for claim in &ticket.claims {
+            for claim in ticket.places() {
                 let key = PoolKey { offer: ticket.offer.clone(), pool: claim.pool.clone() };
                 let pool = self.pools.entry(key).or_default();
                 pool.retired += u32::from(retired && ticket.journey.is_none());

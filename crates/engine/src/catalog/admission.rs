@@ -89,6 +89,9 @@ pub enum Moment {
     /// Seconds after the sale opens, or before it if negative.
     #[n(1)]
     FromOpening(#[n(0)] i32),
+    /// Seconds before an event starts, or a run leaves its first stop.
+    #[n(2)]
+    BeforeStart(#[n(0)] u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]

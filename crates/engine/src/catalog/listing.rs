@@ -2,7 +2,7 @@
 
 use minicbor::{Decode, Encode};
 
-use super::{Admission, Caps, HeldBack, MoneyTerms, Seating, Wholesale};
+use super::{Admission, Caps, FareRate, HeldBack, MoneyTerms, Post, Seating, Tariff, Wholesale};
 use crate::values::{Amount, Currency, Id, Time, Zone};
 
 /// A show, flash-sale item or exam post: one offer with one leg.
@@ -24,6 +24,8 @@ pub struct Event {
     pub sale_closes: Time,
     #[n(7)]
     pub classes: Vec<Class>,
+    #[n(8)]
+    pub post: Option<Post>,
 }
 
 /// The conditions of sale of an event or a timetable.
@@ -54,55 +56,49 @@ pub struct Terms {
     pub wholesale: Wholesale,
     #[cbor(n(9), default)]
     pub money: MoneyTerms,
+    #[cbor(n(10), default)]
+    pub booking: BookingTerms,
 }
 
 impl Terms {
     pub const MOST_ATTENDEES: u8 = 50;
 }
 
-/// The mark that an attendee travels or enters under.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
-#[cbor(index_only)]
-pub enum Fare {
-    #[default]
+/// What a form can ask for, and has to bring.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct BookingTerms {
+    /// The limit per person holds across all of the seller's events that have this: a tour, or a
+    /// group of posts.
     #[n(0)]
-    Adult,
+    pub limit_group: Option<Id>,
     #[n(1)]
-    Child,
+    pub has_waitlist: bool,
+    /// For this long before a sale closes, no places are kept in the line for a group that is short.
     #[n(2)]
-    Student,
+    pub passing_seconds: u32,
+    /// Whether buyers can name their seats.
     #[n(3)]
-    Disability,
+    pub has_seat_choice: bool,
+    /// Goods: a form needs an address, and the order is shipped.
     #[n(4)]
-    Senior,
+    pub is_delivered: bool,
+    /// For how long a ticket that was retimed or reseated is refunded without a fee. None stands
+    /// for until it starts.
+    #[n(5)]
+    pub free_refund_seconds: Option<u32>,
 }
 
-impl Fare {
-    pub const ALL: [Fare; 5] =
-        [Fare::Adult, Fare::Child, Fare::Student, Fare::Disability, Fare::Senior];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Fare::Adult => "adult",
-            Fare::Child => "child",
-            Fare::Student => "student",
-            Fare::Disability => "disability",
-            Fare::Senior => "senior",
+impl Default for BookingTerms {
+    fn default() -> BookingTerms {
+        BookingTerms {
+            limit_group: None,
+            has_waitlist: true,
+            passing_seconds: 3600,
+            has_seat_choice: true,
+            is_delivered: false,
+            free_refund_seconds: None,
         }
     }
-
-    pub fn named(name: &str) -> Option<Fare> {
-        Fare::ALL.into_iter().find(|fare| fare.name().eq_ignore_ascii_case(name))
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
-pub struct FareRate {
-    #[n(0)]
-    pub fare: Fare,
-    /// The share of the full price that is paid.
-    #[n(1)]
-    pub percent: u8,
 }
 
 /// A priced part of an offer.
@@ -121,6 +117,35 @@ pub struct Class {
     pub capacity: Capacity,
     #[cbor(n(5), default)]
     pub held_back: HeldBack,
+    #[cbor(n(6), default)]
+    pub tariff: Tariff,
+    #[cbor(n(7), default)]
+    pub bounds: Bounds,
+}
+
+/// What limits a class besides its own size.
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
+pub struct Bounds {
+    /// A named hold: only the institution with this key, and clerks, can order it or see it.
+    #[n(0)]
+    pub kept_for: Option<Id>,
+    /// It is for wheelchair users, each with at most one companion.
+    #[n(1)]
+    pub for_wheelchairs: bool,
+    /// Each class that one names has it too.
+    #[n(2)]
+    pub shared: Vec<Shared>,
+}
+
+/// A capacity that several classes of one offer draw on together.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Shared {
+    #[n(0)]
+    pub id: Id,
+    #[n(1)]
+    pub size: u32,
+    #[n(2)]
+    pub classes: Vec<Id>,
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -132,6 +157,9 @@ pub enum Capacity {
 }
 
 impl Capacity {
+    /// More than any catalog can state.
+    pub const UNCAPPED: Capacity = Capacity::Counted(1_000_000_000);
+
     pub fn size(&self) -> u32 {
         match self {
             Capacity::Counted(size) => *size,

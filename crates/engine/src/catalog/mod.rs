@@ -5,11 +5,14 @@
 
 mod admission;
 mod caps;
+mod exam;
+mod grid;
 mod listing;
 mod money;
 mod offer;
 mod release;
 mod seating;
+mod tariff;
 mod timetable;
 
 use std::sync::Arc;
@@ -19,12 +22,15 @@ use minicbor::{Decode, Encode};
 
 pub use admission::{Admission, CodeHash, Door, IdentifyBy, Moment, Presale, Question};
 pub use caps::{Caps, Pace, Wholesale};
-pub use listing::{Capacity, Class, Event, Fare, FareRate, Terms};
+pub use exam::{Exam, ExamRoom, Field, FieldKind, PhotoRule, Post, Review};
+pub use grid::{Grid, Place};
+pub use listing::{BookingTerms, Bounds, Capacity, Class, Event, Shared, Terms};
 pub use money::{BankTerms, Discount, Ladder, MoneyTerms, Off, Step};
 pub use offer::{Legs, Offer, Run};
-pub use release::{Allotment, HeldBack, Wave};
-pub use seating::{Closeness, Place, Seating};
-pub use timetable::{Access, Call, Network, Service, Stop, Timetable, Train, Trip};
+pub use release::{Allotment, HeldBack, Quota, Wave};
+pub use seating::{Closeness, Mark, Marks, Position, Seat, Seating};
+pub use tariff::{Band, Conditions, Fare, FareRate, FareTable, Tariff};
+pub use timetable::{Access, Call, Hours, Network, Service, Stop, Timetable, Train, Trip};
 
 pub(crate) use offer::retirement_after;
 
@@ -38,14 +44,19 @@ pub struct Catalog {
     event_by_id: HashMap<Id, usize>,
     /// For each timetable, its trains by key.
     train_by_key: Vec<HashMap<Id, u32>>,
+    exams: Vec<Arc<Exam>>,
+    /// When the orders for the last event of each limit group may leave memory.
+    group_retires: HashMap<Id, Time>,
 }
 
 #[derive(Encode, Decode)]
-struct Stored<E, T> {
+struct Stored<E, T, X> {
     #[n(0)]
     events: Vec<E>,
     #[n(1)]
     timetables: Vec<T>,
+    #[n(2)]
+    exams: Vec<X>,
 }
 
 /// The id of the event or timetable that `offer` belongs to.
@@ -61,7 +72,41 @@ impl Catalog {
             timetable.network.trains.iter().map(|train| train.key.clone()).zip(0..).collect()
         };
         let train_by_key = timetables.iter().map(keys).collect();
-        Catalog { events, timetables, event_by_id, train_by_key }
+        let mut group_retires = HashMap::<Id, Time>::new();
+        for event in &events {
+            if let Some(group) = &event.terms.booking.limit_group {
+                let latest = group_retires.entry_ref(group).or_default();
+                *latest = Offer::Event(event).retires().max(*latest);
+            }
+        }
+        Catalog { events, timetables, event_by_id, train_by_key, exams: Vec::new(), group_retires }
+    }
+
+    /// Every exam that a post names has to be among them.
+    pub fn with_exams(self, exams: Vec<Arc<Exam>>) -> Catalog {
+        Catalog { exams, ..self }
+    }
+
+    pub fn exams(&self) -> &[Arc<Exam>] {
+        &self.exams
+    }
+
+    pub fn exam(&self, id: &str) -> Option<&Arc<Exam>> {
+        self.exams.iter().find(|exam| exam.id.as_str() == id)
+    }
+
+    /// The exam that `offer` is a post of.
+    pub fn exam_of(&self, offer: &Offer) -> Option<&Arc<Exam>> {
+        match offer {
+            Offer::Event(event) => self.exam(&event.post.as_ref()?.exam),
+            Offer::Run(_) => None,
+        }
+    }
+
+    /// Whether a ticket for `offer` may still count against a limit on other events.
+    pub(crate) fn binds_group(&self, offer: &str, now: Time) -> bool {
+        let group = self.event(offer).and_then(|event| event.terms.booking.limit_group.as_ref());
+        group.is_some_and(|group| now < self.group_retires[group])
     }
 
     pub fn events(&self) -> &[Arc<Event>] {
@@ -139,15 +184,18 @@ impl Catalog {
     }
 
     pub fn encode(&self) -> Vec<u8> {
-        encode_versioned(&Stored::<&Event, &Timetable> {
+        encode_versioned(&Stored::<&Event, &Timetable, &Exam> {
+            exams: self.exams.iter().map(|exam| &**exam).collect(),
             events: self.events.iter().map(|event| &**event).collect(),
             timetables: self.timetables.iter().map(|timetable| &**timetable).collect(),
         })
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Catalog, FormatError> {
-        let Stored::<Event, Timetable> { events, timetables } = decode_versioned(bytes)?;
+        let Stored::<Event, Timetable, Exam> { events, timetables, exams } =
+            decode_versioned(bytes)?;
         let events = events.into_iter().map(Arc::new).collect();
-        Ok(Catalog::new(events, timetables.into_iter().map(Arc::new).collect()))
+        let catalog = Catalog::new(events, timetables.into_iter().map(Arc::new).collect());
+        Ok(catalog.with_exams(exams.into_iter().map(Arc::new).collect()))
     }
 }

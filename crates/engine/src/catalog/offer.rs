@@ -23,6 +23,11 @@ impl Legs {
         self.from.into()..self.to.into()
     }
 
+    /// Its range is empty if they do not overlap.
+    pub fn shared_with(self, other: Legs) -> Legs {
+        Legs { from: self.from.max(other.from), to: self.to.min(other.to) }
+    }
+
     pub fn overlaps(self, other: Legs) -> bool {
         self.from < other.to && other.from < self.to
     }
@@ -52,7 +57,7 @@ impl<'a> Offer<'a> {
     pub fn classes(&self) -> &'a [Class] {
         match self {
             Offer::Event(event) => &event.classes,
-            Offer::Run(run) => &run.timetable.makeups[run.train.makeup as usize],
+            Offer::Run(run) => &run.timetable.makeups[run.train.makeup_on(run.day) as usize],
         }
     }
 
@@ -131,7 +136,7 @@ impl<'a> Offer<'a> {
         match self {
             Offer::Event(event) => event.sale_closes,
             Offer::Run(run) if run.opens == Time::NEVER => Time(i64::MIN),
-            Offer::Run(run) => run.departs(legs),
+            Offer::Run(run) => run.departs(legs).plus(-i64::from(run.timetable.hours.closes)),
         }
     }
 
@@ -142,14 +147,27 @@ impl<'a> Offer<'a> {
         self.opens().map(|opens| ahead.map_or(opens, |ahead| ahead.min(opens)))
     }
 
+    /// The same for a trip, whose station may open later than others.
+    pub fn opens_for(&self, legs: Legs, early: bool) -> Option<Time> {
+        let later = self.run().and_then(|run| {
+            let later = &run.timetable.hours.later;
+            later
+                .binary_search_by_key(&run.call(legs.from).stop, |s| s.0)
+                .ok()
+                .map(|at| later[at].1)
+        });
+        self.opens_to(early).map(|opens| opens.plus(later.unwrap_or(0)))
+    }
+
     pub fn is_on_sale(&self, legs: Legs, early: bool, now: Time) -> bool {
-        now < self.closes(legs) && self.opens_to(early).is_none_or(|opens| opens <= now)
+        now < self.closes(legs) && self.opens_for(legs, early).is_none_or(|opens| opens <= now)
     }
 
     pub fn time_of(&self, moment: Moment) -> Time {
         match moment {
             Moment::At(time) => time,
             Moment::FromOpening(seconds) => self.opens().map_or(Time::NEVER, |at| at.plus(seconds)),
+            Moment::BeforeStart(seconds) => self.starts(self.all_legs()).plus(-i64::from(seconds)),
         }
     }
 
@@ -254,24 +272,38 @@ impl<'a> Run<'a> {
     }
 
     /// A parent station stands for its children.
+    pub(crate) fn is_named(&self, stop: u32, id: &str) -> bool {
+        let network = &self.timetable.network;
+        network.stops[stop as usize].id.as_str() == id || network.station(stop).id.as_str() == id
+    }
+
+    /// The least time from leaving this run at `call` to boarding `next` at its `next_call`.
+    pub fn change_seconds(&self, call: u16, next: &Run, next_call: u16) -> u32 {
+        let [here, there] = [(self, call), (next, next_call)]
+            .map(|(run, call)| run.timetable.network.station(run.call(call).stop));
+        let hours = &next.timetable.hours;
+        if here.id == there.id { hours.change } else { hours.change_across_town }
+    }
+
     fn ride_along(&self, Route { from, to, train }: &Route) -> Option<(&'a Trip, Legs)> {
-        let stops = &self.timetable.network.stops;
-        let is = |id: &str, stop: u32| {
-            let stop = &stops[stop as usize];
-            stop.id.as_str() == id
-                || stop.parent.is_some_and(|parent| stops[parent as usize].id.as_str() == id)
-        };
+        let is = |id, stop| self.is_named(stop, id);
         self.trips()
             .filter(|trip| train.as_ref().is_none_or(|train| trip.name == *train))
             .find_map(|trip| Some((trip, self.ride(trip, |s| is(from, s), |s| is(to, s))?)))
     }
 
     /// Whether travellers may board and alight at the ends of `legs`.
-    pub(crate) fn serves(&self, legs: Legs) -> bool {
+    pub fn serves(&self, legs: Legs) -> bool {
         self.trips().any(|trip| {
             trip.access[usize::from(legs.from)].boards()
                 && trip.access[usize::from(legs.to)].alights()
         })
+    }
+
+    /// Whether any of its numbers takes travellers on at the start of `legs`, and any lets them off at the end.
+    pub(crate) fn access(&self, legs: Legs) -> (bool, bool) {
+        let at = |call: u16| self.trips().map(move |trip| trip.access[usize::from(call)]);
+        (at(legs.from).any(|access| access.boards()), at(legs.to).any(|access| access.alights()))
     }
 
     /// When searches start to show it: with its presale, and an hour sooner if people can wait for it.

@@ -1,35 +1,96 @@
-//! Numbered seats: their labels, and which of them are near each other.
+//! Numbered seats: their labels, what they are like, and which of them are near each other.
 
-use std::ops::Range;
+use std::sync::OnceLock;
 
+use hashbrown::HashMap;
 use minicbor::{Decode, Encode};
 
-use crate::values::{Id, ShortText};
+use super::Grid;
+use crate::values::Id;
 
-/// Equal rows, in one hall or in equal coaches. Seats are indexed from 0, along each row.
-///
-/// Labels look like `03-12A` (coach, row, letter), `12A` (row, letter) or `R12-7` (row, number).
-#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+/// Seats are indexed from 0, the best first, and those of one row are consecutive.
+#[derive(Clone, Debug, Encode, Decode)]
 pub struct Seating {
-    /// Coach numbers, or none for a hall.
     #[n(0)]
-    pub coaches: Option<Range<u16>>,
-    /// Row numbers, in each coach.
-    #[n(1)]
-    pub rows: Range<u16>,
-    /// The seats of one row, from side to side.
-    #[n(2)]
-    pub places: Vec<Place>,
+    shape: Shape,
+    #[cbor(skip)]
+    index: OnceLock<Box<Index>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
-pub struct Place {
-    /// One capital letter, or a number.
+enum Shape {
     #[n(0)]
-    pub name: Id,
-    /// How many aisles lie before it in the row.
+    Grid(#[n(0)] Grid),
     #[n(1)]
-    pub bench: u8,
+    Plan(#[n(0)] Vec<Seat>),
+}
+
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Seat {
+    /// Unique in its offer.
+    #[n(0)]
+    pub label: Id,
+    #[n(1)]
+    pub position: Position,
+    /// Where a plan draws it.
+    #[n(2)]
+    pub point: Option<(i32, i32)>,
+}
+
+/// The numbers only tell things apart.
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+pub struct Position {
+    /// A coach, or a block of a hall.
+    #[n(0)]
+    pub section: u32,
+    /// No two sections have the same.
+    #[n(1)]
+    pub row: u32,
+    /// It rises along a row at each aisle or gap.
+    #[n(2)]
+    pub bench: u32,
+    #[n(3)]
+    pub marks: Marks,
+}
+
+/// What a buyer can wish a seat to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+#[cbor(index_only)]
+pub enum Mark {
+    #[n(0)]
+    Window,
+    #[n(1)]
+    Aisle,
+    #[n(2)]
+    Lower,
+    #[n(3)]
+    Middle,
+    #[n(4)]
+    Upper,
+}
+
+impl Mark {
+    pub const ALL: [Mark; 5] = [Mark::Window, Mark::Aisle, Mark::Lower, Mark::Middle, Mark::Upper];
+
+    pub fn name(self) -> &'static str {
+        ["window", "aisle", "lower", "middle", "upper"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+#[cbor(transparent)]
+pub struct Marks(u8);
+
+impl Marks {
+    pub const NONE: Marks = Marks(0);
+
+    pub fn with(self, mark: Mark, applies: bool) -> Marks {
+        Marks(self.0 | u8::from(applies) << mark as u8)
+    }
+
+    pub fn has(self, mark: Mark) -> bool {
+        self.0 >> mark as u8 & 1 == 1
+    }
 }
 
 /// How well a group sits together, best first.
@@ -41,85 +102,119 @@ pub enum Closeness {
     Apart,
 }
 
+/// 64 seats, a bit for each.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Block {
+    /// Those that are side by side with the seat before, and those that are in one row with it.
+    pub joined: [u64; 2],
+    pub marked: [u64; Mark::ALL.len()],
+}
+
+#[derive(Clone, Debug, Default)]
+struct Index {
+    /// Empty for a grid.
+    by_label: HashMap<Id, u32>,
+    blocks: Vec<Block>,
+    /// The most seats in a bench, a row and a section.
+    largest: [u32; 3],
+}
+
+impl PartialEq for Seating {
+    fn eq(&self, other: &Seating) -> bool {
+        self.shape == other.shape
+    }
+}
+
+impl From<Grid> for Seating {
+    fn from(grid: Grid) -> Seating {
+        Seating { shape: Shape::Grid(grid), index: OnceLock::new() }
+    }
+}
+
+impl From<Vec<Seat>> for Seating {
+    fn from(seats: Vec<Seat>) -> Seating {
+        Seating { shape: Shape::Plan(seats), index: OnceLock::new() }
+    }
+}
+
 impl Seating {
     pub const MOST_SEATS: u32 = 200_000;
 
+    pub fn grid(&self) -> Option<&Grid> {
+        match &self.shape {
+            Shape::Grid(grid) => Some(grid),
+            Shape::Plan(_) => None,
+        }
+    }
+
     pub fn size(&self) -> u32 {
-        self.coaches.as_ref().map_or(1, |coaches| coaches.len() as u32) * self.per_coach()
-    }
-
-    fn per_row(&self) -> u32 {
-        self.places.len() as u32
-    }
-
-    fn per_coach(&self) -> u32 {
-        self.rows.len() as u32 * self.per_row()
+        match &self.shape {
+            Shape::Grid(grid) => grid.size(),
+            Shape::Plan(seats) => seats.len() as u32,
+        }
     }
 
     pub fn label(&self, seat: u32) -> Id {
-        let place = &self.places[(seat % self.per_row()) as usize].name;
-        let row = u32::from(self.rows.start) + seat % self.per_coach() / self.per_row();
-        let numbered = place.starts_with(|c: char| c.is_ascii_digit());
-        let mut label = ShortText::EMPTY;
-        place.bytes().rev().for_each(|byte| label.prepend(byte));
-        if numbered {
-            label.prepend(b'-');
+        match &self.shape {
+            Shape::Grid(grid) => grid.label(seat),
+            Shape::Plan(seats) => seats[seat as usize].label.clone(),
         }
-        label.prepend_number(row.into(), 1);
-        if numbered {
-            // It keeps spreadsheets from reading row and number as a date.
-            label.prepend(b'R');
-        }
-        if let Some(coaches) = &self.coaches {
-            label.prepend(b'-');
-            label.prepend_number((u32::from(coaches.start) + seat / self.per_coach()).into(), 2);
-        }
-        Id::from(&*label)
     }
 
     pub fn seat(&self, label: &str) -> Option<u32> {
-        let index_in = |numbers: &Range<u16>, text: &str| {
-            let number = text.parse().ok().filter(|number| numbers.contains(number))?;
-            Some(u32::from(number - numbers.start))
-        };
-        let (coach, rest) = match &self.coaches {
-            Some(coaches) => {
-                let (coach, rest) = label.split_once('-')?;
-                (index_in(coaches, coach)?, rest)
+        match &self.shape {
+            Shape::Grid(grid) => grid.seat(label),
+            Shape::Plan(_) => self.index().by_label.get(label).copied(),
+        }
+    }
+
+    pub fn position(&self, seat: u32) -> Position {
+        match &self.shape {
+            Shape::Grid(grid) => grid.position(seat),
+            Shape::Plan(seats) => seats[seat as usize].position,
+        }
+    }
+
+    pub fn seats(&self) -> impl Iterator<Item = Seat> {
+        (0..self.size()).map(|seat| match &self.shape {
+            Shape::Grid(grid) => {
+                Seat { label: grid.label(seat), position: grid.position(seat), point: None }
             }
-            None => (0, label),
-        };
-        let (row, place) = match rest.strip_prefix('R') {
-            Some(numbered) => numbered.split_once('-')?,
-            None => rest.split_at_checked(rest.find(|c: char| c.is_ascii_uppercase())?)?,
-        };
-        let place = self.places.iter().position(|listed| listed.name.as_str() == place)? as u32;
-        Some(coach * self.per_coach() + index_in(&self.rows, row)? * self.per_row() + place)
+            Shape::Plan(seats) => seats[seat as usize].clone(),
+        })
+    }
+
+    /// The seats that `keeps` takes. One that is left out parts its neighbours.
+    pub fn only(&self, mut keeps: impl FnMut(&Seat) -> bool) -> Seating {
+        let (mut kept, mut gaps) = (Vec::new(), 0);
+        for mut seat in self.seats() {
+            if keeps(&seat) {
+                seat.position.bench += gaps;
+                kept.push(seat);
+            } else {
+                gaps += 1;
+            }
+        }
+        if gaps == 0 { self.clone() } else { kept.into() }
     }
 
     /// Whether every seat of `earlier` has the same index and label here.
     pub(crate) fn extends(&self, earlier: &Seating) -> bool {
-        let longer =
-            |new: &Range<u16>, old: &Range<u16>| new.start == old.start && new.end >= old.end;
-        self.places == earlier.places
-            && match (&self.coaches, &earlier.coaches) {
-                (Some(new), Some(old)) => self.rows == earlier.rows && longer(new, old),
-                (None, None) => longer(&self.rows, &earlier.rows),
-                (Some(_), None) | (None, Some(_)) => false,
+        match (&self.shape, &earlier.shape) {
+            (Shape::Grid(new), Shape::Grid(old)) => new.extends(old),
+            (Shape::Plan(new), Shape::Plan(old)) => {
+                old.len() <= new.len() && old.iter().zip(new).all(|(a, b)| a.label == b.label)
             }
+            _ => false,
+        }
     }
 
     /// How `people` sit whose lowest and highest seats are `first` and `last`.
     pub fn closeness(&self, first: u32, last: u32, people: u32) -> Closeness {
-        let place = first % self.per_row();
-        if last - first + 1 == people && place + people <= self.per_row() {
-            let bench = |place: u32| self.places[place as usize].bench;
-            if bench(place) == bench(place + people - 1) {
-                Closeness::SideBySide
-            } else {
-                Closeness::AcrossTheAisle
-            }
-        } else if first / self.per_coach() == last / self.per_coach() {
+        let (one, other) = (self.position(first), self.position(last));
+        if last - first + 1 == people && one.row == other.row {
+            if one.bench == other.bench { Closeness::SideBySide } else { Closeness::AcrossTheAisle }
+        } else if one.section == other.section {
             Closeness::SameCoach
         } else {
             Closeness::Apart
@@ -128,36 +223,42 @@ impl Seating {
 
     /// The best that `people` could get if every seat were free.
     pub(crate) fn best_closeness(&self, people: u32) -> Closeness {
-        let bench_starts = (0..self.per_row()).filter(|&place| {
-            place == 0 || self.places[place as usize].bench != self.places[place as usize - 1].bench
-        });
-        let options = bench_starts.map(|first| self.closeness(first, first + people - 1, people));
-        options.min().unwrap_or(Closeness::Apart)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn seating(coaches: Option<Range<u16>>, names: &[&str]) -> Seating {
-        let places = names.iter().map(|&name| Place { name: name.into(), bench: 0 }).collect();
-        Seating { coaches, rows: 9..13, places }
+        let kinds = [Closeness::SideBySide, Closeness::AcrossTheAisle, Closeness::SameCoach];
+        let fitting = kinds.into_iter().zip(self.index().largest).find(|&(_, most)| people <= most);
+        fitting.map_or(Closeness::Apart, |(closeness, _)| closeness)
     }
 
-    #[test]
-    fn every_label_reads_back_as_its_seat() {
-        for (seating, last) in [
-            (seating(Some(8..11), &["A", "R"]), "10-12R"),
-            (seating(None, &["A", "R"]), "12R"),
-            (seating(None, &["1", "2", "10"]), "R12-10"),
-            (seating(Some(1..3), &["1", "2"]), "02-R12-2"),
-        ] {
-            assert_eq!(seating.label(seating.size() - 1).as_str(), last);
-            for seat in 0..seating.size() {
-                assert_eq!(seating.seat(&seating.label(seat)), Some(seat));
+    pub(crate) fn blocks(&self) -> &[Block] {
+        &self.index().blocks
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| {
+            let mut index = Index::default();
+            if let Shape::Plan(seats) = &self.shape {
+                index.by_label = seats.iter().map(|seat| seat.label.clone()).zip(0..).collect();
             }
-            assert_eq!(seating.seat("11-13A"), None);
-        }
+            index.blocks.resize(self.size().div_ceil(64) as usize, Block::default());
+            let (mut lengths, mut sections) = ([0; 2], HashMap::<u32, u32>::new());
+            let mut previous: Option<Position> = None;
+            for seat in 0..self.size() {
+                let (position, block) =
+                    (self.position(seat), &mut index.blocks[seat as usize / 64]);
+                let in_row = previous.replace(position).filter(|before| before.row == position.row);
+                let joins = [in_row.is_some_and(|b| b.bench == position.bench), in_row.is_some()];
+                for (kind, joins) in joins.into_iter().enumerate() {
+                    block.joined[kind] |= u64::from(joins) << (seat % 64);
+                    lengths[kind] = if joins { lengths[kind] + 1 } else { 1 };
+                    index.largest[kind] = index.largest[kind].max(lengths[kind]);
+                }
+                for mark in Mark::ALL {
+                    block.marked[mark as usize] |=
+                        u64::from(position.marks.has(mark)) << (seat % 64);
+                }
+                *sections.entry(position.section).or_default() += 1;
+            }
+            index.largest[2] = sections.into_values().max().unwrap_or(0);
+            Box::new(index)
+        })
     }
 }

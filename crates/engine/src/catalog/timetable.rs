@@ -2,7 +2,7 @@
 
 use minicbor::{Decode, Encode};
 
-use super::{Class, Terms};
+use super::{Class, FareTable, Terms};
 use crate::values::{Day, Id, Time, Zone};
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -21,6 +21,36 @@ pub struct Timetable {
     pub makeups: Vec<Vec<Class>>,
     #[n(5)]
     pub network: Network,
+    #[cbor(n(6), default)]
+    pub hours: Hours,
+    #[cbor(n(7), default)]
+    pub fare_tables: Vec<FareTable>,
+}
+
+/// When a timetable sells. All are in seconds.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Hours {
+    /// The time of day at which a date goes on sale at its earliest station.
+    #[n(0)]
+    pub opens: u32,
+    /// How much later it does for trips from other stops, sorted by the stop's index. A timetable
+    /// with a presale has none.
+    #[n(1)]
+    pub later: Vec<(u32, u32)>,
+    /// How long before each departure the sale stops.
+    #[n(2)]
+    pub closes: u32,
+    /// The least time to change trains within a station, and between two stations.
+    #[n(3)]
+    pub change: u32,
+    #[n(4)]
+    pub change_across_town: u32,
+}
+
+impl Default for Hours {
+    fn default() -> Hours {
+        Hours { opens: 0, later: Vec::new(), closes: 0, change: 900, change_across_town: 5400 }
+    }
 }
 
 impl Timetable {
@@ -28,7 +58,7 @@ impl Timetable {
     pub fn opens(&self, day: Day) -> Time {
         match self.presale_days {
             0 => Time::NEVER,
-            days => self.network.zone.at_hour(day.plus(1 - i32::from(days)), 0),
+            days => self.network.zone.at_second(day.plus(1 - i32::from(days)), self.hours.opens),
         }
     }
 }
@@ -51,6 +81,11 @@ impl Network {
     /// midnight on the days that clocks change.
     pub fn day_start(&self, day: Day) -> Time {
         self.zone.at_hour(day, 12).plus(-12 * 3600)
+    }
+
+    /// The stop's parent station, or itself.
+    pub fn station(&self, stop: u32) -> &Stop {
+        &self.stops[self.stops[stop as usize].parent.unwrap_or(stop) as usize]
     }
 
     pub fn zone_at(&self, stop: u32) -> &Zone {
@@ -123,10 +158,17 @@ pub struct Train {
     /// The numbers that it runs under; at least one.
     #[n(3)]
     pub trips: Vec<Trip>,
+    /// Other make-ups, for some service dates. The first that applies counts.
+    #[cbor(n(4), default)]
+    pub dated: Vec<(Service, u32)>,
 }
 
 impl Train {
     pub const MOST_CALLS: usize = 1000;
+
+    pub fn makeup_on(&self, day: Day) -> u32 {
+        self.dated.iter().find(|(days, _)| days.runs_on(day)).map_or(self.makeup, |dated| dated.1)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]

@@ -4,7 +4,7 @@ use minicbor::{Decode, Encode};
 
 use super::Route;
 use crate::people::Travel;
-use crate::records::{Checkout, Method, Sealed};
+use crate::records::{BlobHash, Checkout, Desk, Method, Sealed};
 use crate::values::{Amount, Currency, Id};
 
 /// `attempt` is the index of one of the order's payments. But for a confirmation with the test
@@ -103,6 +103,41 @@ pub enum Action {
     },
     #[n(17)]
     AskForInvoice(#[n(0)] Sealed),
+    #[n(18)]
+    Review {
+        #[n(0)]
+        verdict: Verdict,
+        /// How often it had been corrected when the reviewer read it.
+        #[n(1)]
+        corrections: Option<u8>,
+    },
+    /// Replaces an application's personal data, whose document stays the same.
+    #[n(19)]
+    Correct {
+        #[n(0)]
+        personal: Sealed,
+        #[n(1)]
+        photo: Option<BlobHash>,
+    },
+    #[n(20)]
+    AssignDesk(#[n(0)] Desk),
+    /// With the carrier and the parcel's number.
+    #[n(21)]
+    Ship(#[n(0)] Option<Sealed>),
+}
+
+/// A rejection and a return each have their reason.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub enum Verdict {
+    #[n(0)]
+    Approve {
+        #[n(0)]
+        waives_fee: bool,
+    },
+    #[n(1)]
+    Reject(#[n(0)] Sealed),
+    #[n(2)]
+    Return(#[n(0)] Sealed),
 }
 
 impl Action {

@@ -12,10 +12,11 @@ use std::sync::Arc;
 
 use minicbor::{Decode, Encode};
 
-pub use action::{Action, Cancellation, Change, Decision, RefundNews, Taken};
-pub use form::{Form, Route, Wish};
+pub use action::{Action, Cancellation, Change, Decision, RefundNews, Taken, Verdict};
+pub(crate) use form::Aim;
+pub use form::{Choice, Form, Particulars, Route, Waitlist, Wish, WishExtra};
 pub use outcome::{CallOffProgress, Outcome, StoredOrder};
-pub use refusal::{Denial, Refusal};
+pub use refusal::{Denial, FareFault, Part, Refusal};
 
 use crate::catalog::Catalog;
 use crate::doors::room::Visitor;
@@ -57,6 +58,9 @@ pub enum Command {
         replaces_version: u64,
         #[n(2)]
         blob: Option<BlobHash>,
+        /// Whether tickets that lose their places are reseated or refunded. If not, it is refused.
+        #[cbor(n(3), default)]
+        rebooks: bool,
     },
     /// Gives the visitor a pass if there is a vacancy. See [`crate::stock::Inventory::standing`].
     #[n(5)]

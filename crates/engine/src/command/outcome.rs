@@ -6,6 +6,7 @@ use super::Refusal;
 use crate::doors::room::Standing;
 use crate::people::Travel;
 use crate::records::{BankBatch, CallOff, Message, Order};
+use crate::stock::Stranded;
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct StoredOrder {
@@ -16,6 +17,16 @@ pub struct StoredOrder {
     /// In its queue or line, from 1.
     #[n(2)]
     pub place: Option<u32>,
+    /// For an entry on the waitlist, in the line for each of its options. `place` is the best.
+    #[cbor(n(3), default)]
+    pub places: Vec<u32>,
+}
+
+impl StoredOrder {
+    /// One that stands in no line.
+    pub fn new(order: Order, sealed: Vec<u8>) -> StoredOrder {
+        StoredOrder { order, sealed, place: None, places: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -54,6 +65,9 @@ pub enum Outcome {
     Batch(#[n(0)] Option<BankBatch>),
     #[n(11)]
     CallOff(#[n(0)] CallOffProgress),
+    /// Of a catalog that is taken although these tickets lose their places.
+    #[n(12)]
+    Rebooks(#[n(0)] Vec<Stranded>),
 }
 
 /// It counts the orders that are in memory.
@@ -72,6 +86,10 @@ pub struct CallOffProgress {
 }
 
 impl Outcome {
+    pub(crate) fn of_catalog(stranded: Vec<Stranded>) -> Outcome {
+        if stranded.is_empty() { Outcome::Done } else { Outcome::Rebooks(stranded) }
+    }
+
     /// The answer to a command on one order.
     pub fn into_order(self) -> StoredOrder {
         match self {

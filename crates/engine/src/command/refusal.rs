@@ -57,6 +57,9 @@ pub enum Refusal {
         may_return_at: Option<(Time, Zone)>,
         #[n(1)]
         next_wave_at: Option<(Time, Zone)>,
+        /// The stops where they would change seats, if that would get them all the way.
+        #[cbor(n(2), default)]
+        seat_change_at: Vec<Id>,
     },
     #[n(13)]
     NotIdentified {
@@ -216,6 +219,123 @@ pub enum Refusal {
     /// A shop has reported another sum under it.
     #[n(59)]
     ReferenceReused,
+    /// It is about one of the form's other choices.
+    #[n(60)]
+    About(#[n(0)] Part, #[n(1)] Box<Refusal>),
+    #[n(61)]
+    NoWaitlist,
+    /// Options or rides, for a group of this size.
+    #[n(62)]
+    TooManyChoices {
+        #[n(0)]
+        most: u8,
+    },
+    #[n(63)]
+    CutOffPassed,
+    /// A journey of several rides cannot wait, enter a draw or have an event in it; and a switch of
+    /// post cannot wait.
+    #[n(64)]
+    NotCombinable,
+    /// A ride leaves too soon after the one before it, or is on the same run.
+    #[n(65)]
+    NoConnection {
+        #[n(0)]
+        least_seconds: u32,
+    },
+    /// The class has no price between these stations.
+    #[n(66)]
+    NoFare,
+    #[n(67)]
+    FareNotAllowed {
+        #[n(0)]
+        attendee: u8,
+        #[n(1)]
+        why: FareFault,
+    },
+    #[n(68)]
+    InfantAlone,
+    #[n(69)]
+    ForWheelchairs,
+    /// The offer takes no chosen seats, or only some of the attendees have chosen.
+    #[n(70)]
+    NoSeatChoice,
+    /// The class has no such seat, or the form names it twice.
+    #[n(71)]
+    UnknownSeat {
+        #[n(0)]
+        attendee: u8,
+    },
+    #[n(72)]
+    SeatTaken {
+        #[n(0)]
+        attendee: u8,
+    },
+    #[n(73)]
+    Suspended,
+    #[n(74)]
+    AddressRequired,
+    #[n(75)]
+    PhotoRequired,
+    /// Only staff can refund it now.
+    #[n(76)]
+    Shipped,
+    /// It is not paid for, or not goods.
+    #[n(77)]
+    NotShippable,
+    #[n(78)]
+    NotAnApplication,
+    /// Its state does not allow this verdict, correction or desk.
+    #[n(79)]
+    WrongStage,
+    /// It has been corrected since the reviewer read it.
+    #[n(80)]
+    Corrected,
+    #[n(81)]
+    CorrectionsClosed,
+    /// What the form would replace is not the sender's, is for another exam, or has ended.
+    #[n(82)]
+    NotReplaceable,
+    #[n(83)]
+    UnknownDesk,
+    #[n(84)]
+    DeskTaken,
+    /// A catalog would take away desks that are assigned.
+    #[n(85)]
+    RoomInUse {
+        #[n(0)]
+        exam: Id,
+        #[n(1)]
+        room: Id,
+    },
+    /// The holders of tickets are still being seen to after an earlier change.
+    #[n(86)]
+    StillRebooking,
+}
+
+/// Each with its index among the form's `onward` or its waitlist's `options`.
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+pub enum Part {
+    #[n(0)]
+    Onward(#[n(0)] u8),
+    #[n(1)]
+    Option(#[n(0)] u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+#[cbor(index_only)]
+pub enum FareFault {
+    #[n(0)]
+    NotOffered,
+    #[n(1)]
+    Class,
+    #[n(2)]
+    Date,
+    #[n(3)]
+    Age,
+    #[n(4)]
+    NeedsBirthDate,
+    #[n(5)]
+    NeedsCard,
 }
 
 /// Something that an offer asks for is missing or no good.
@@ -277,10 +397,16 @@ impl From<Denial> for Refusal {
 }
 
 impl Refusal {
+    pub(crate) fn about(self, part: Part) -> Refusal {
+        Refusal::About(part, Box::new(self))
+    }
+
     /// What is kept of it for a form that had been answered as stored.
     pub fn cause(&self) -> Cause {
         match self {
+            Refusal::About(_, refusal) => refusal.cause(),
             Refusal::SoldOut { .. } => Cause::SoldOut,
+            Refusal::SeatTaken { .. } => Cause::SeatTaken,
             Refusal::PersonLimit => Cause::PersonLimit,
             Refusal::TripConflict => Cause::TripConflict,
             Refusal::UnpaidLimit { .. } | Refusal::NetworkLimit { .. } => Cause::UnpaidLimit,
@@ -303,10 +429,14 @@ impl Refusal {
 
     /// Whether it tells something about a person or a code, so that a stranger could probe with it.
     pub fn is_telling(&self) -> bool {
+        if let Refusal::About(_, refusal) = self {
+            return refusal.is_telling();
+        }
         matches!(
             self,
             Refusal::PersonLimit
                 | Refusal::TripConflict
+                | Refusal::NotReplaceable
                 | Refusal::UnpaidLimit { .. }
                 | Refusal::PhoneLimit { .. }
                 | Refusal::Denied(

@@ -37,9 +37,14 @@ impl Needs {
         }
     }
 
-    fn of_form(selection: &Selection, applicant: &Applicant, now: Time) -> Needs {
+    pub(crate) fn of_form(selection: &Selection, applicant: &Applicant, now: Time) -> Needs {
         let needs = Needs::of(&selection.offer, applicant.channel, now);
-        Needs { code: needs.code && selection.allotment.is_none(), ..needs }
+        Needs {
+            code: needs.code
+                && selection.allotment.is_none()
+                && selection.class.bounds.kept_for.is_none(),
+            ..needs
+        }
     }
 }
 

@@ -141,10 +141,11 @@ impl Inventory {
             None => None,
         };
         let (mut left, mut held) = (0, 0);
-        for class in offer.classes() {
+        for class in offer.classes().iter().filter(|class| class.bounds.kept_for.is_none()) {
+            let on = |legs| crate::stock::Stretch::new(id, &offer, class, legs);
             let legs = (0..offer.all_legs().to).map(|from| Legs { from, to: from + 1 });
-            left += legs.map(|leg| self.available(id, &offer, class, leg, now)).max().unwrap_or(0);
-            held += self.counts(id, &offer, class, offer.all_legs(), now).held;
+            left += legs.map(|leg| self.available(on(leg), now)).max().unwrap_or(0);
+            held += self.counts(on(offer.all_legs()), now).held;
         }
         let opens = offer.opens_to(visitor.code.is_some());
         let is_open = opens.is_none_or(|opens| opens <= now) && !self.is_paused(id);

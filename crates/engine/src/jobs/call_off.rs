@@ -82,45 +82,65 @@ impl Engine {
     }
 
     pub(crate) fn end_if_called_off(&mut self, order: &mut Order) {
-        let (facts, now) = (self.facts(), self.state.now);
-        let is_off = |ticket: &Ticket| facts.is_called_off(&ticket.offer);
-        if !order.tickets.iter().any(is_off) {
-            return;
-        }
+        let all = order.tickets.iter().chain(order.awaited().map(|option| &option[0]));
+        let off: BTreeSet<Id> =
+            all.filter(|t| self.facts().is_called_off(&t.offer)).map(|t| t.offer.clone()).collect();
+        let is_off = |ticket: &Ticket| off.contains(&ticket.offer);
         match order.status {
+            _ if off.is_empty() => {}
+            Status::Waiting if order.live_wait().is_some() => {
+                self.drop_options(order, Cause::CalledOff, is_off)
+            }
             Status::Queued | Status::Waiting => self.refuse(order, Cause::CalledOff),
-            Status::Held => {
-                order.tickets.iter_mut().for_each(|ticket| ticket.end(End::CalledOff));
-                order.void(Some(Cause::CalledOff), RefundReason::CalledOff, now);
-                self.put_order(order);
-            }
             Status::Expired if order.withheld().next().is_some() => {
-                order.release_withheld(now);
+                order.release_withheld(self.state.now);
                 self.put_order(order);
             }
-            Status::Paid if order.live_tickets().any(is_off) => {
-                let old =
-                    |origin: crate::records::Origin| &order.tickets[usize::from(origin.ticket)];
-                if order.change_tickets().any(|(new, origin)| is_off(new) || is_off(old(origin))) {
-                    order.drop_change();
-                }
-                let mut refund = Amount::ZERO;
-                for ticket in
-                    order.tickets.iter_mut().filter(|t| t.state == TicketState::Valid && is_off(t))
-                {
-                    refund = refund + ticket.price;
-                    ticket.end(End::CalledOff);
-                }
-                let is_last = order.live_tickets().next().is_none();
-                if is_last {
-                    refund = refund + order.kept_booking_fee();
-                    order.bill.iter_mut().for_each(|bill| bill.keeps_booking_fee = false);
-                    order.extra_mut().cause = Some(Cause::CalledOff);
-                }
-                order.owe(refund, RefundReason::CalledOff, now);
-                if is_last { self.release(order, Status::Cancelled) } else { self.put_order(order) }
+            _ if order.live_tickets().any(is_off) => {
+                self.take_back(order, Cause::CalledOff, |_, t| is_off(t))
             }
-            Status::Paid | Status::Expired | Status::Cancelled | Status::Refused => {}
+            _ => {}
         }
+    }
+
+    /// The seller cannot honour some of an order's live tickets, which `is_lost` tells by index.
+    /// All their money goes back, and an order that is not paid for ends whole.
+    pub(super) fn take_back(
+        &mut self,
+        order: &mut Order,
+        cause: Cause,
+        is_lost: impl Fn(usize, &Ticket) -> bool,
+    ) {
+        let now = self.state.now;
+        if order.status != Status::Paid {
+            order.tickets.iter_mut().for_each(|ticket| ticket.end(End::CalledOff));
+            order.void(Some(cause), RefundReason::CalledOff, now);
+            return self.put_order(order);
+        }
+        let lost = |index: usize| is_lost(index, &order.tickets[index]);
+        let breaks_change = order.tickets.iter().enumerate().any(|(index, new)| {
+            new.state == TicketState::Held
+                && new.extra().origin.is_some_and(|o| lost(index) || lost(o.ticket.into()))
+        });
+        if breaks_change {
+            order.drop_change();
+        }
+        let (mut refund, mut ended) = (Amount::ZERO, 0);
+        for (index, ticket) in order.tickets.iter_mut().enumerate() {
+            if ticket.state == TicketState::Valid && is_lost(index, ticket) {
+                (refund, ended) = (refund + ticket.price, ended + 1);
+                ticket.end(End::CalledOff);
+            }
+        }
+        let is_last = order.live_tickets().next().is_none();
+        if is_last {
+            refund = refund + order.kept_booking_fee();
+            order.bill.iter_mut().for_each(|bill| bill.keeps_booking_fee = false);
+            order.extra_mut().cause = Some(cause);
+        } else if ended > 0 && (order.has_several_rides() || cause == Cause::PlaceWithdrawn) {
+            self.free_companions(order, |_| false);
+        }
+        order.owe(refund, RefundReason::CalledOff, now);
+        if is_last { self.release(order, Status::Cancelled) } else { self.put_order(order) }
     }
 }

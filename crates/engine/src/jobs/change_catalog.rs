@@ -1,42 +1,123 @@
-//! Changes the catalog under live sales, unless that would strand tickets.
+//! Changes the catalog under live sales. Tickets that it would strand are rebooked, if staff ask
+//! for that, and otherwise it is refused.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::Engine;
-use crate::catalog::{Catalog, Offer};
+use crate::catalog::{Catalog, Legs, Offer, listing_of};
 use crate::command::{Outcome, Refusal};
-use crate::records::{Activation, Archived, BlobHash, Record};
-use crate::stock::{PoolKey, Stranded, reshape};
+use crate::records::{Activation, Archived, BlobHash, Desk, Record, Why};
+use crate::stock::{PoolKey, Stranded, Stretch, reshape};
+use crate::values::Id;
 
 impl Engine {
     pub(crate) fn change_catalog(
         &mut self,
         catalog: &Arc<Catalog>,
-        replaces_version: u64,
+        (replaces_version, rebooks): (u64, bool),
         blob: Option<BlobHash>,
     ) -> Result<Outcome, Refusal> {
-        self.check_catalog(catalog, replaces_version)?;
+        let stranded = self.check_catalog(catalog, replaces_version, rebooks)?;
         if let Some(blob) = blob {
+            let rebooking: BTreeSet<Id> =
+                stranded.iter().map(|lost| listing_of(&lost.pool.offer).into()).collect();
+            let retimed = self.retimed_by(catalog);
+            let others = rebooking.difference(&retimed).map(|id| (id.clone(), Why::Reseated));
+            let news: Vec<_> =
+                retimed.iter().map(|id| (id.clone(), Why::Retimed)).chain(others).collect();
+            if !news.is_empty() {
+                self.announce(news, rebooking.into_iter().collect());
+            }
             let after = Some(self.state.last_serial);
             let activation = Activation { version: replaces_version + 1, blob, after };
             self.put_with(&Record::Catalog(activation), Some(catalog));
         }
-        Ok(Outcome::Done)
+        Ok(Outcome::of_catalog(stranded))
     }
 
+    /// The tickets that would have to be rebooked.
     pub(crate) fn check_catalog(
         &self,
         catalog: &Catalog,
         replaces_version: u64,
-    ) -> Result<(), Refusal> {
+        rebooks: bool,
+    ) -> Result<Vec<Stranded>, Refusal> {
+        let earlier = &self.facts().disruption;
         if replaces_version != self.state.catalog_version {
             return Err(Refusal::CatalogMoved);
+        } else if !earlier.rebooking.is_empty() {
+            return Err(Refusal::StillRebooking);
         }
-        let stranded = self.stranded_by(catalog);
-        if !stranded.is_empty() {
+        let mut stranded = self.stranded_by(catalog);
+        if rebooks && stranded.iter().any(|lost| !lost.can_rebook) {
+            stranded.retain(|lost| !lost.can_rebook);
+        }
+        if stranded.iter().any(|lost| !rebooks || !lost.can_rebook) {
             return Err(Refusal::Strands(stranded));
+        } else if !stranded.is_empty() && !earlier.is_done() {
+            return Err(Refusal::StillRebooking);
         }
-        self.guard_forms(catalog)
+        self.guard_forms(catalog)?;
+        self.guard_desks(catalog).map(|()| stranded)
+    }
+
+    /// The events and timetables in which something that has tickets gets other times.
+    fn retimed_by(&self, new: &Catalog) -> BTreeSet<Id> {
+        let (inventory, mut retimed) = (self.inventory(), BTreeSet::<Id>::new());
+        for (key, _) in inventory.pools.changed_between(inventory.catalog(), new) {
+            let (listing, offers) = (
+                listing_of(&key.offer),
+                [&**inventory.catalog(), new].map(|c| c.offer(&key.offer)),
+            );
+            let differs = match offers {
+                _ if retimed.contains(listing) => false,
+                [Some(Offer::Event(old)), Some(Offer::Event(new))] => old.starts != new.starts,
+                [Some(Offer::Run(old)), Some(Offer::Run(new))] => {
+                    let times = |run: crate::catalog::Run| {
+                        let legs =
+                            (1..run.train.calls.len() as u16).map(|to| Legs { from: to - 1, to });
+                        legs.map(|leg| {
+                            (run.stop(leg.to).id.clone(), run.departs(leg), run.arrives(leg))
+                        })
+                        .collect::<Vec<_>>()
+                    };
+                    (old.train.calls != new.train.calls
+                        || old.timetable.network.zone != new.timetable.network.zone)
+                        && times(old) != times(new)
+                }
+                _ => false,
+            };
+            retimed.extend(differs.then(|| listing.into()));
+        }
+        retimed
+    }
+
+    fn guard_desks(&self, new: &Catalog) -> Result<(), Refusal> {
+        for old in self.inventory().catalog().exams() {
+            let rooms = new.exam(&old.id).map_or(&[][..], |exam| &exam.rooms);
+            let desks: hashbrown::HashMap<_, _> =
+                rooms.iter().map(|room| (&room.id, room.desks)).collect();
+            for room in &old.rooms {
+                let mut gone =
+                    (desks.get(&room.id).copied().unwrap_or(0)..room.desks).map(|last| last + 1);
+                if gone.any(|number| {
+                    self.state.tallies.get(Desk { room: room.id.clone(), number }.key(&old.id)) > 0
+                }) {
+                    return Err(Refusal::RoomInUse { exam: old.id.clone(), room: room.id.clone() });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// By how many a capacity that the pool's class shares would be too small.
+    fn beyond_shared(&self, key: &PoolKey, after: &Offer) -> Option<u32> {
+        let class = after.class(&key.pool)?;
+        let stretch = Stretch::new(&key.offer, after, class, Legs::ONLY);
+        let over =
+            |shared| self.inventory().shared_load(stretch, shared).checked_sub(shared.size + 1);
+        class.bounds.shared.iter().filter_map(over).max().map(|over| over + 1)
     }
 
     fn stranded_by(&self, new: &Catalog) -> Vec<Stranded> {
@@ -46,10 +127,18 @@ impl Engine {
         let is_open = |offer: Option<Offer>| offer.is_some_and(|offer| now < offer.ends());
         let has_retired = |offer: Option<Offer>| offer.is_some_and(|offer| offer.retires() <= now);
         let currency = |offer: Option<Offer>| offer.map(|offer| offer.terms().currency);
-        let reopened = |key: &PoolKey, tickets| Stranded {
+        let for_good = |key: &PoolKey, tickets, cause: &'static str| Stranded {
             pool: key.clone(),
             tickets,
-            cause: "it is over, so it cannot go on sale again; give the new one another id".into(),
+            cause: cause.into(),
+            can_rebook: false,
+        };
+        let reopened = |key: &PoolKey, tickets| {
+            for_good(
+                key,
+                tickets,
+                "it is over, so it cannot go on sale again; give the new one another id",
+            )
         };
 
         let orphans = claims.orphans.iter().filter(|(key, _)| is_open(new.offer(&key.offer)));
@@ -65,13 +154,21 @@ impl Engine {
                 Some(reopened(&key, pool.archived))
             } else if has_retired(after) && is_open(before) {
                 // Its orders would leave memory, and then the date could not be put right.
-                let cause = "it would have ended days ago; check the date".into();
-                Some(Stranded { pool: key, tickets: pool.claims(), cause })
+                Some(for_good(&key, pool.claims(), "it would have ended days ago; check the date"))
             } else if is_open(after) && currency(before) != currency(after) && before.is_some() {
-                let cause = "its currency would change".into();
-                Some(Stranded { pool: key, tickets: pool.claims(), cause })
+                Some(for_good(&key, pool.claims(), "its currency would change"))
+            } else if let Some(over) =
+                after.filter(|_| is_open(after)).and_then(|after| self.beyond_shared(&key, &after))
+            {
+                Some(for_good(&key, over, "a shared capacity would be too small for them"))
             } else {
-                reshape(&key, &pool, before, after).err().filter(|_| !may_go())
+                // Whoever is on the way has used the ticket already.
+                let is_ahead = |offer: Offer| now < offer.starts(offer.all_legs());
+                let can_rebook = before.is_some_and(is_ahead) && after.map_or(!is_event, is_ahead);
+                let lost = reshape(&key, &pool, before, after)
+                    .map_or_else(Some, |reshaped| reshaped.stranded);
+                lost.filter(|_| !may_go())
+                    .map(|lost| Stranded { can_rebook: lost.can_rebook && can_rebook, ..lost })
             };
             stranded.extend(lost.filter(|lost| lost.tickets > 0));
         }

@@ -2,8 +2,10 @@
 
 mod call_off;
 mod change_catalog;
+mod disrupt;
 mod expire;
 mod guard_forms;
+mod rebook;
 mod retire;
 
 pub(crate) use expire::EXPIRY_SLICE;

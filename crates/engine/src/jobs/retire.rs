@@ -65,6 +65,8 @@ impl Engine {
             // A time mark may be ahead by as much as it may be behind.
             && order.placed_at.plus(2 * FORM_LIFE_SECONDS) < now
             && order.tickets.iter().all(|ticket| catalog.has_retired(&ticket.offer, now))
+            && order.live_tickets().all(|ticket| !catalog.binds_group(&ticket.offer, now))
+            && self.check_undisturbed(order).is_ok()
             // A run that was dropped may be brought back, and its forms be sent again.
             && journeys.all(|journey| retirement_after(journey.arrives) <= now)
     }
@@ -84,7 +86,7 @@ impl Engine {
         let mut changes = BTreeMap::<PoolKey, i32>::new();
         let taken = orders.iter().filter(|order| order.status != Status::Refused);
         for ticket in taken.flat_map(|o| &o.tickets).filter(|t| t.journey.is_none()) {
-            for claim in &ticket.claims {
+            for claim in ticket.places() {
                 let pool = match ticket.state {
                     TicketState::Held | TicketState::Valid => claim.pool.clone(),
                     TicketState::Released | TicketState::Wanted => Archived::RELEASED.into(),

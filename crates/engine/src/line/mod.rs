@@ -5,6 +5,7 @@
 
 mod decide;
 mod serve;
+mod waitlist;
 
 /// The decisions that lines and queues may have in one step.
 pub(crate) const STEP_WORK: usize = 3000;

@@ -172,9 +172,10 @@ impl Engine {
         self.give_up_hold(order);
     }
 
-    /// Frees what is held for an order or its change.
+    /// Frees what is held for an order or its change, or ends an entry that was not prepaid.
     pub(crate) fn give_up_hold(&mut self, order: &mut Order) {
-        if order.status == Status::Held {
+        if order.status == Status::Held || order.status == Status::Waiting && order.due().is_some()
+        {
             self.release(order, Status::Expired);
         } else if order.due().is_some() {
             order.drop_change();

@@ -2,7 +2,7 @@
 
 use crate::Engine;
 use crate::command::Refusal;
-use crate::records::{Order, Refund, RefundReason, RefundState, Status};
+use crate::records::{Order, Refund, RefundReason, RefundState};
 use crate::values::Time;
 
 impl Order {
@@ -30,7 +30,7 @@ impl Engine {
     pub(super) fn withhold_if_late(&self, order: &Order, refund: Refund) -> Refund {
         let (first, now) = (&order.tickets[0], self.state.now);
         let is_case = refund.reason == RefundReason::LatePayment
-            && order.status == Status::Expired
+            && order.could_be_revived()
             && !self.facts().is_called_off(&first.offer);
         let until = self.inventory().catalog().locate(first).filter(|_| is_case).and_then(
             |(offer, legs)| {
@@ -45,7 +45,7 @@ impl Engine {
 
     /// Turns withheld money into its tickets, if there are places by now.
     pub(super) fn seat_withheld(&mut self, order: &mut Order, attempt: u8) -> Result<(), Refusal> {
-        if order.status != Status::Expired || !self.seat_again(order) {
+        if !self.seat_again(order) {
             return Err(Refusal::NoPlace);
         }
         let refund = &mut order.payments[usize::from(attempt)].refunds[0];

@@ -50,6 +50,7 @@ impl Balances {
                 -sign * payment.refunds_that(|r| r.state.is_owed()).0,
             );
         }
+        self.add(own(Account::Prepaid), -sign * order.prepaid().0);
         for charge in order.kept_charges() {
             let (account, tax_account) = match charge.item {
                 Item::Ticket(_) | Item::HandedIn(_) => (Account::Tickets, Account::TicketTax),

@@ -27,7 +27,7 @@ impl Engine {
             order.bill().closing_until.is_some() || method != Method::Test && self.has_left(order);
         let due = order.due().filter(|_| !is_over).ok_or(Refusal::NotPayable)?;
         // Cash counts as taken at once, and a buyer can swap one change for a dearer at any time.
-        let is_blind = method == Method::Cash && order.status != Status::Held;
+        let is_blind = method == Method::Cash && order.status == Status::Paid;
         if shown.map_or(is_blind, |shown| shown != due) {
             return Err(Refusal::OtherSum { amount: due, currency: order.currency });
         }
@@ -134,7 +134,7 @@ impl Engine {
 
         let (is_foreign, is_exact) = (payment.currency.is_some(), amount == payment.asked);
         let is_paid = || match change {
-            0 => order.status == Status::Paid,
+            0 => order.status == Status::Paid || order.turn().is_some(),
             _ => {
                 order.payments.iter().any(|other| other.change == change && other.receipt.is_some())
             }
@@ -148,10 +148,16 @@ impl Engine {
         } else if is_paid() {
             Some(RefundReason::SecondPayment)
         } else {
-            (order.status != Status::Expired || !self.seat_again(order))
-                .then_some(RefundReason::LatePayment)
+            (!self.seat_again(order)).then_some(RefundReason::LatePayment)
         };
         match unwanted {
+            None if order.live_wait().is_some() => {
+                self.join(order, Some(attempt));
+                if let Some(option) = self.free_option(order) {
+                    self.fill(order, option);
+                    return Ok(());
+                }
+            }
             None => self.issue(order, attempt),
             Some(_) if amount == Amount::ZERO => {}
             Some(reason) => {
@@ -163,8 +169,17 @@ impl Engine {
         Ok(())
     }
 
+    /// Its train may have left already, which is no reason to give the money back.
+    pub(crate) fn take_imported(&mut self, order: &mut Order) {
+        let payment = &mut order.payments[0];
+        (payment.received, payment.received_at) = (Some(payment.asked), Some(self.state.now));
+        payment.close(Phase::Closed);
+        self.issue(order, 0);
+        self.put_order(order);
+    }
+
     /// Turns a payment into the tickets that it was for, which have their places.
-    pub(super) fn issue(&mut self, order: &mut Order, attempt: u8) {
+    pub(crate) fn issue(&mut self, order: &mut Order, attempt: u8) {
         self.state.counters.receipts += 1;
         order.payments[usize::from(attempt)].receipt = Some(self.state.counters.receipts);
         order.end_closing();

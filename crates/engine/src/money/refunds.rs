@@ -174,7 +174,9 @@ impl Engine {
             (Decision::PaidByHand, RefundState::Owed) if method == Method::Cash => {
                 (refund.state, refund.at) = (RefundState::Returned, now);
             }
-            (Decision::PaidByHand, RefundState::Owed) if method == Method::Shop => {
+            (Decision::PaidByHand, RefundState::Owed)
+                if matches!(method, Method::Shop | Method::Imported) =>
+            {
                 (refund.state, refund.at) = (RefundState::ByHand, now);
             }
             (Decision::PaidByHand, RefundState::Returned) if method == Method::Cash => {

@@ -3,6 +3,7 @@
 use super::{Picked, set_status};
 use crate::Engine;
 use crate::command::{Actor, Cancellation, Refusal};
+use crate::people::check_laps;
 use crate::records::{Cause, Check, End, Order, RefundReason, Status, Ticket, TicketState};
 use crate::stock::Inventory;
 use crate::values::{Amount, Time};
@@ -22,6 +23,17 @@ impl Inventory {
         self.catalog().locate(ticket).map(|(offer, legs)| offer.starts(legs).0 - now.0)
     }
 
+    /// Whether the seller has suspended its event or run, or has lately changed it. A train that
+    /// was brought forward may have left without its passenger.
+    pub fn is_refunded_free(&self, ticket: &Ticket, now: Time) -> bool {
+        let is_ahead = || {
+            self.seconds_left(ticket, now).is_some_and(|left| left > 0)
+                || ticket.journey.as_ref().is_some_and(|sold| now < sold.departs)
+        };
+        let until = ticket.extra().upset.and_then(|upset| upset.free_until);
+        until.is_some_and(|until| now < until && is_ahead()) || self.is_suspended(&ticket.offer)
+    }
+
     /// What it costs to have `amount` of a ticket back: by the ladder that it was sold under, or
     /// by today's if that is kinder.
     pub(super) fn ladder_fee(
@@ -31,6 +43,9 @@ impl Inventory {
         actor: Actor,
         now: Time,
     ) -> Result<Amount, Refusal> {
+        if self.is_refunded_free(ticket, now) {
+            return Ok(Amount::ZERO);
+        }
         let left = self.seconds_left(ticket, now).unwrap_or(i64::MIN);
         let sold = ticket.extra().ladder.as_ref();
         let today = self
@@ -51,7 +66,8 @@ impl Inventory {
         actor: Actor,
         now: Time,
     ) -> Result<Amount, Refusal> {
-        let least = ticket.extra().origin.map_or(Amount::ZERO, |origin| origin.least_refund_fee);
+        let origin = ticket.extra().origin.filter(|_| !self.is_refunded_free(ticket, now));
+        let least = origin.map_or(Amount::ZERO, |origin| origin.least_refund_fee);
         Ok(self.ladder_fee(ticket, ticket.price, actor, now)?.max(least))
     }
 
@@ -65,6 +81,8 @@ impl Inventory {
     ) -> Result<RefundQuote, Refusal> {
         if wish.waives_fee && !matches!(actor, Actor::Staff) {
             return Err(Refusal::StaffOnly);
+        } else if order.has_shipped() && actor.is_customer() {
+            return Err(Refusal::Shipped);
         }
         let mut quote =
             RefundQuote { tickets: Vec::new(), fee: Amount::ZERO, refund: Amount::ZERO };
@@ -84,14 +102,37 @@ impl Inventory {
                 _ => return Err(Refusal::TicketNotValid),
             }
         }
-        if wish.waives_fee && order.ends_without(&quote.tickets) {
+        let stays = |(index, ticket): &(usize, &Ticket)| {
+            ticket.state == TicketState::Valid
+                && quote.tickets.iter().all(|&(at, _)| usize::from(at) != *index)
+        };
+        check_laps(order.tickets.iter().enumerate().filter(stays).map(|(_, ticket)| ticket))?;
+        if self.returns_booking_fee(order, &quote, wish, now) {
             quote.refund = quote.refund + order.kept_booking_fee();
         }
         Ok(quote)
     }
+
+    /// It goes back with the last ticket, if the refund is the seller's doing.
+    fn returns_booking_fee(
+        &self,
+        order: &Order,
+        quote: &RefundQuote,
+        wish: &Cancellation,
+        now: Time,
+    ) -> bool {
+        let is_free = |&(index, _): &(u8, Amount)| {
+            self.is_refunded_free(&order.tickets[usize::from(index)], now)
+        };
+        order.ends_without(&quote.tickets) && (wish.waives_fee || quote.tickets.iter().all(is_free))
+    }
 }
 
 impl Order {
+    pub(super) fn has_shipped(&self) -> bool {
+        self.status == Status::Paid && self.extra().shipment.is_some()
+    }
+
     fn ends_without(&self, tickets: &[(u8, Amount)]) -> bool {
         let valid = self.tickets.iter().filter(|ticket| ticket.state == TicketState::Valid);
         self.status == Status::Paid && valid.count() == tickets.len()
@@ -101,6 +142,7 @@ impl Order {
     pub(crate) fn void(&mut self, cause: Option<Cause>, reason: RefundReason, now: Time) {
         self.drop_change();
         self.release_withheld(now);
+        self.end_wait(Amount::ZERO, now);
         for ticket in &mut self.tickets {
             if ticket.state == TicketState::Valid {
                 ticket.end(End::Refunded);
@@ -134,7 +176,9 @@ impl Engine {
         }
         match order.status {
             Status::Paid if !quote.tickets.is_empty() => {
-                self.refund_tickets(order, &quote, wish.waives_fee)
+                let with_booking_fee =
+                    self.inventory().returns_booking_fee(order, &quote, wish, now);
+                self.refund_tickets(order, &quote, with_booking_fee)
             }
             _ if wish.tickets.as_ref().is_some_and(Vec::is_empty) => {}
             Status::Held => {
@@ -143,6 +187,7 @@ impl Engine {
                 }
                 self.release(order, Status::Cancelled);
             }
+            Status::Submitted | Status::Returned => self.release(order, Status::Cancelled),
             Status::Queued | Status::Waiting => {
                 order.extra_mut().withdrawn = true;
                 self.release(order, Status::Cancelled);
@@ -151,12 +196,16 @@ impl Engine {
                 order.release_withheld(now);
                 self.put_order(order);
             }
-            Status::Paid | Status::Expired | Status::Cancelled | Status::Refused => {}
+            Status::Paid
+            | Status::Expired
+            | Status::Cancelled
+            | Status::Refused
+            | Status::Rejected => {}
         }
         Ok(())
     }
 
-    fn refund_tickets(&mut self, order: &mut Order, quote: &RefundQuote, waives_fee: bool) {
+    fn refund_tickets(&mut self, order: &mut Order, quote: &RefundQuote, with_booking_fee: bool) {
         let is_last = order.ends_without(&quote.tickets);
         let is_refunded = |ticket| quote.tickets.iter().any(|&(index, _)| index == ticket);
         if order.change_tickets().any(|(_, origin)| is_refunded(origin.ticket)) {
@@ -167,7 +216,7 @@ impl Engine {
             ticket.end(End::Refunded);
             ticket.extra_mut().refund_fee = Some(fee).filter(|&fee| fee > Amount::ZERO);
         }
-        if is_last && waives_fee {
+        if with_booking_fee {
             order.bill.iter_mut().for_each(|bill| bill.keeps_booking_fee = false);
         }
         order.owe(quote.refund, RefundReason::Cancelled, self.state.now);

@@ -3,11 +3,15 @@
 
 use super::Picked;
 use super::seat::describe;
-use crate::catalog::{Offer, listing_of};
-use crate::command::{Actor, Change, Refusal};
+use crate::catalog::{MoneyTerms, Offer, listing_of};
+use crate::command::{Actor, Aim, Change, Refusal};
 use crate::doors::Needs;
-use crate::people::{check_elsewhere, check_hoard, check_people_beside};
-use crate::records::{Channel, End, Order, Origin, RefundReason, Status, Ticket, TicketState};
+use crate::people::{
+    check_elsewhere, check_fare_carries, check_hoard, check_laps, check_people_beside,
+};
+use crate::records::{
+    Channel, End, Order, Origin, RefundReason, SeatWish, Status, Ticket, TicketState, places_for,
+};
 use crate::stock::{Inventory, Selection, Way, check_size};
 use crate::values::{Amount, Time};
 use crate::{Engine, pricing};
@@ -48,12 +52,16 @@ impl Inventory {
         actor: Actor,
         now: Time,
     ) -> Result<(ChangeQuote, Selection<'_>), Refusal> {
-        let offer = self.catalog().offer(&wish.offer).ok_or(Refusal::UnknownOffer)?;
-        let class = offer.class(&wish.class).ok_or(Refusal::UnknownClass)?;
-        let (trip, legs) = offer.route(wish.route.as_ref())?;
-        let selection = Selection { offer, class, legs, trip, allotment: None, way: Way::Decide };
-        if order.status != Status::Paid {
+        let selection =
+            self.find(Aim { offer: &wish.offer, class: &wish.class, route: wish.route.as_ref() })?;
+        let Selection { offer, class, legs, .. } = selection;
+        let channel = if actor.is_customer() { order.channel } else { Channel::Clerk };
+        if !class.is_open_to(channel, order.extra().key_holder.as_ref()) {
+            return Err(Refusal::UnknownClass);
+        } else if order.status != Status::Paid {
             return Err(Refusal::TicketNotValid);
+        } else if order.has_shipped() {
+            return Err(Refusal::Shipped);
         }
         let is_there = |ticket: &Ticket| {
             (&ticket.offer, &ticket.class) == (&wish.offer, &wish.class)
@@ -76,7 +84,8 @@ impl Inventory {
             (quote.fee, quote.due) = (quote.fee + fee, quote.due + new.price + fee - old.price);
             quote.tickets.push(new);
         }
-        describe(&mut quote.tickets, &selection, |_| None);
+        describe(&mut quote.tickets, &selection);
+        check_laps(order.staying_with(&quote.tickets).chain(&quote.tickets))?;
         Ok((quote, selection))
     }
 
@@ -92,19 +101,34 @@ impl Inventory {
     ) -> Result<Ticket, Refusal> {
         let (terms, generation) =
             (to.offer.terms(), old.extra().origin.map_or(0, |o| o.generation) + 1);
-        let from = &self.catalog().terms_of(&old.offer).ok_or(Refusal::TooLate)?.money;
+        let old_terms = self.catalog().terms_of(&old.offer).ok_or(Refusal::TooLate)?;
+        let (from, is_free) = (&old_terms.money, self.is_refunded_free(old, now));
         let is_within = listing_of(&old.offer) == listing_of(&wish.offer)
             || from.change_group.is_some() && from.change_group == terms.money.change_group;
-        if !is_within || terms.currency != order.currency {
+        // An application switches post by a new form, which is reviewed afresh.
+        let is_alike = order.application().is_none()
+            && self.catalog().exam_of(&to.offer).is_none()
+            && old_terms.booking.is_delivered == terms.booking.is_delivered;
+        if !is_within || !is_alike || terms.currency != order.currency {
             return Err(Refusal::NotInterchangeable);
         }
-        if generation > from.changes {
+        if generation > if is_free { MoneyTerms::MOST_CHANGES } else { from.changes } {
             return Err(Refusal::ChangeLimit { most: from.changes });
         }
         if self.catalog().locate(old).is_none_or(|(offer, legs)| offer.starts(legs) <= now) {
             return Err(Refusal::TooLate);
         }
-        let price = pricing::price(&to.offer, to.class, to.legs, old.fare);
+        let attendee = old.attendee(index.into()) as u8;
+        check_fare_carries(old, old_terms, (&to.offer, to.class, to.legs))
+            .map_err(|why| Refusal::FareNotAllowed { attendee, why })?;
+        let own_class = self.catalog().offer(&old.offer).and_then(|offer| offer.class(&old.class));
+        if to.class.bounds.for_wheelchairs
+            && actor.is_customer()
+            && own_class.is_none_or(|own| !own.bounds.for_wheelchairs)
+        {
+            return Err(Refusal::ForWheelchairs);
+        }
+        let price = self.price(to.stretch(&wish.offer), old.fare, now).ok_or(Refusal::NoFare)?;
         let (offer, class, state) = (wish.offer.clone(), wish.class.clone(), TicketState::Held);
         let mut new = Ticket {
             offer,
@@ -118,11 +142,11 @@ impl Inventory {
         };
         // Or a share off a dear ticket could be turned into a cheap one for nothing.
         let discount = old.extra().discount;
-        pricing::write_terms(
-            &mut new,
-            &terms.money,
-            discount.min(discount.part(price, old.price + discount)),
-        );
+        pricing::take_off(&mut new, discount.min(discount.part(price, old.price + discount)));
+        pricing::write_terms(&mut new, &terms.money);
+        let (was, extra) = (old.extra(), new.extra_mut());
+        let wish = was.wish.clone().filter(|wish| matches!(wish, SeatWish::Like(_)));
+        (extra.wish, extra.fare_ends, extra.onward) = (wish, was.fare_ends, was.onward);
 
         let (whole_fee, back) =
             (self.refund_fee(old, actor, now)?, (old.price - new.price).max(Amount::ZERO));
@@ -133,7 +157,6 @@ impl Inventory {
             .max(carried)
             .min(whole_fee)
             .max(whole_fee - new.price);
-        let attendee = old.attendee(index.into()) as u8;
         new.extra_mut().origin = Some(Origin {
             ticket: index,
             attendee,
@@ -174,12 +197,12 @@ impl Inventory {
         let beside = order.staying_with(tickets).filter(|ticket| ticket.offer == wish.offer);
         let prices: Vec<_> = beside.chain(tickets).map(|t| t.price + t.extra().discount).collect();
         check_size(to.offer.terms(), order.channel, prices.into_iter())?;
-        self.check_stock(&wish.offer, to, tickets.len(), now)
+        self.check_stock(&wish.offer, to, places_for(tickets), now)
     }
 }
 
 /// Whether whoever was let in under `from` has been identified as `to` asks.
-fn is_admitted_alike(from: &crate::catalog::Terms, to: &Offer) -> bool {
+pub(super) fn is_admitted_alike(from: &crate::catalog::Terms, to: &Offer) -> bool {
     let (from, to) = (&from.admission, &to.terms().admission);
     let is_checked = |a: &crate::catalog::Admission| a.verified_identity || a.checks_identity;
     from.identify_by.iter().all(|kind| to.identify_by.contains(kind))
@@ -244,7 +267,7 @@ impl Engine {
             return Err(Refusal::TooManyChanges { most: MOST_BEGUN });
         }
         inventory.check_change_stock(order, wish, &to, &tickets, actor, now)?;
-        self.check_line(&wish.offer, &to, tickets.len())?;
+        self.check_line(&wish.offer, &to, places_for(&tickets))?;
         if self.state.lines.due.contains(&wish.offer) {
             return Err(Refusal::TryAgain);
         }
@@ -260,7 +283,7 @@ impl Engine {
         let change_by = starts.min();
         let pay_by = self.hold_end(order, &to).min(change_by.unwrap_or(Time::NEVER));
         let mut new = Order { tickets, ..order.clone() };
-        check_people_beside(&self.state, &new, Some(&staying), &to)?;
+        check_people_beside(&self.state, (&new, &new.tickets), Some(&staying), &to)?;
         check_elsewhere(&new, &wish.elsewhere)?;
         if due > Amount::ZERO {
             check_hoard(&self.state, order, &new.tickets, &to)?;

@@ -1,27 +1,45 @@
 //! Says what has happened to an order, from two versions of it.
 
 use crate::Engine;
-use crate::records::{End, Event, EventKind, Order, Payment, RefundReason, RefundState, Status};
+use crate::records::{
+    End, Event, EventKind, Order, Payment, RefundReason, RefundState, Status, Why,
+};
 use crate::values::{Amount, Currency};
 
 impl Engine {
     pub(crate) fn note_events(&mut self, earlier: Option<&Order>, order: &Order) {
         let mut note = |kind, amount| self.events.push(Event { order: order.serial, kind, amount });
         let was = earlier.map(|earlier| earlier.status);
+        if order.extra().is_imported && matches!(was, None | Some(Status::Held)) {
+            // Its buyer was told of the purchase by whoever sold it.
+            return if was.is_none() {
+                note(EventKind::Imported, None)
+            };
+        }
         if was != Some(order.status) {
-            let has_places = matches!(order.status, Status::Held | Status::Paid);
             let turn = match was {
-                Some(Status::Waiting) if has_places => Some(EventKind::Filled),
-                Some(Status::Queued) if has_places && order.extra().rank.is_some() => {
-                    Some(EventKind::Drawn)
+                _ if !order.status.has_places() => None,
+                Some(Status::Waiting) => Some(EventKind::Filled),
+                Some(Status::Queued) if order.extra().rank.is_some() => Some(EventKind::Drawn),
+                Some(was) if was.is_in_review() && !order.status.is_in_review() => {
+                    Some(EventKind::Approved)
                 }
                 _ => None,
             };
             let status =
-                (turn.is_none() || order.status == Status::Paid).then(|| kind_of(order.status));
+                (turn.is_none() || order.status != Status::Held).then(|| kind_of(order.status));
             turn.into_iter().chain(status).for_each(|kind| note(kind, None));
         }
+        if order.live_wait().is_some()
+            && order.turn().is_some()
+            && earlier.is_none_or(|e| e.turn().is_none())
+        {
+            note(EventKind::Prepaid, Some((order.prepaid(), order.currency)));
+        }
         let Some(earlier) = earlier else { return };
+        if order.extra.is_some() || order.tickets.iter().any(|ticket| ticket.extra.is_some()) {
+            sellers_steps(earlier, order).for_each(|kind| note(kind, None));
+        }
         if order.status == Status::Paid {
             let ends = |order: &Order, end| {
                 order.tickets.iter().filter(|t| t.extra().end == Some(end)).count()
@@ -41,6 +59,27 @@ impl Engine {
     }
 }
 
+/// What the seller, or an applicant, has done that leaves the status as it was.
+fn sellers_steps(earlier: &Order, order: &Order) -> impl Iterator<Item = EventKind> {
+    let is_told = |why| {
+        earlier.tickets.iter().zip(&order.tickets).any(|(was, is)| {
+            let [was, is] = [was, is].map(|ticket| ticket.extra().upset.map(|u| (u.why, u.number)));
+            was != is && is.is_some_and(|(own, _)| own == why)
+        })
+    };
+    let corrections = |order: &Order| order.application().map_or(0, |own| own.corrections);
+    let steps = [
+        (is_told(Why::Retimed), EventKind::Retimed),
+        (is_told(Why::Reseated), EventKind::Reseated),
+        (is_told(Why::Suspended), EventKind::Suspended),
+        (is_told(Why::Reinstated), EventKind::Reinstated),
+        (earlier.extra().shipment != order.extra().shipment, EventKind::Shipped),
+        (corrections(earlier) < corrections(order), EventKind::Corrected),
+        (order.desk().is_some() && earlier.desk() != order.desk(), EventKind::DeskAssigned),
+    ];
+    steps.into_iter().filter_map(|(happened, kind)| happened.then_some(kind))
+}
+
 fn kind_of(status: Status) -> EventKind {
     match status {
         Status::Held => EventKind::Held,
@@ -50,6 +89,9 @@ fn kind_of(status: Status) -> EventKind {
         Status::Queued => EventKind::Queued,
         Status::Waiting => EventKind::Waiting,
         Status::Refused => EventKind::Refused,
+        Status::Submitted => EventKind::Submitted,
+        Status::Returned => EventKind::Returned,
+        Status::Rejected => EventKind::Rejected,
     }
 }
 
@@ -75,6 +117,7 @@ fn note_payment(
             RefundReason::Cancelled
             | RefundReason::Changed
             | RefundReason::CalledOff
+            | RefundReason::Waitlist
             | RefundReason::Reversed => None,
         };
         let step = match (was, refund.state) {

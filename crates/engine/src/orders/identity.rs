@@ -2,8 +2,8 @@
 
 use crate::Engine;
 use crate::command::Outcome;
-use crate::records::{Cause, Check, Order, RefundReason, Status};
-use crate::values::{Id, KeyedHash, Serial};
+use crate::records::{Cause, Check, Order, RefundReason};
+use crate::values::{Amount, Id, KeyedHash, Serial};
 
 impl Engine {
     /// The identity service has answered. Only its first answer counts.
@@ -28,7 +28,8 @@ impl Engine {
         for mut order in orders {
             self.catch_up(&mut order);
             let mut tickets = order.tickets.iter();
-            if (order.status == Status::Held || order.status.is_undecided())
+            if order.status.is_pending()
+                && order.prepaid() == Amount::ZERO
                 && Some(order.keys.secret) != own_secret
                 && tickets.any(|t| t.person == person && offer.is_none_or(|id| t.offer == *id))
             {

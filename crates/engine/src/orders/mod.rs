@@ -2,12 +2,15 @@
 
 mod cancel;
 mod change;
+mod draft;
 mod end;
 mod events;
 mod find;
 mod identity;
+mod import;
 mod place;
 mod promise;
+mod review;
 mod seat;
 
 pub use cancel::RefundQuote;
@@ -15,10 +18,13 @@ pub use change::ChangeQuote;
 pub use find::{MOST_FOUND, opened_by};
 pub use place::{FORM_LIFE_SECONDS, check_form_age, resend};
 
+pub(crate) use seat::seat_in;
+
 use crate::Engine;
 use crate::command::{Action, Actor, Outcome, Refusal, Target};
-use crate::records::{InvoiceRequest, Method, Order, Sealed, Status, Ticket, TicketState};
-use crate::values::Amount;
+use crate::records::{
+    InvoiceRequest, Method, Order, Sealed, Shipment, Status, Ticket, TicketState,
+};
 
 impl Engine {
     pub(crate) fn act(
@@ -53,6 +59,9 @@ impl Engine {
             matches!((actor, action), (Actor::Clerk, Action::Cancel(_) | Action::Change(_)));
         let owed_before: Option<Vec<_>> =
             is_at_counter.then(|| order.payments.iter().map(|p| p.refunds.len()).collect());
+        if matches!(action, Action::Cancel(_) | Action::Change(_)) && order.status == Status::Paid {
+            self.check_undisturbed(order)?;
+        }
         match *action {
             Action::Look => {}
             Action::Confirm { method, ref payer, due } => {
@@ -83,9 +92,41 @@ impl Engine {
             Action::AskForInvoice(ref details) => self.ask_for_invoice(order, details, actor)?,
             Action::IdentityChecked { passed } => self.identity_checked(order, passed),
             Action::FlagConflict => self.flag_conflict(order),
+            Action::Review { ref verdict, corrections } => {
+                self.review(order, (verdict, corrections), actor)?
+            }
+            Action::Correct { ref personal, photo } => self.correct(order, personal, photo)?,
+            Action::AssignDesk(ref desk) => self.assign_desk(order, desk, actor)?,
+            Action::Ship(ref tracking) => self.ship(order, tracking, actor)?,
         }
         if owed_before.is_some_and(|before| order.hand_back(Method::Cash, &before, self.state.now))
         {
+            self.put_order(order);
+        }
+        Ok(())
+    }
+
+    /// Sending it again can correct the parcel's number.
+    fn ship(
+        &mut self,
+        order: &mut Order,
+        tracking: &Option<Sealed>,
+        actor: Actor,
+    ) -> Result<(), Refusal> {
+        let terms =
+            order.live_tickets().next().and_then(|t| self.inventory().catalog().terms_of(&t.offer));
+        if actor.is_customer() {
+            return Err(Refusal::StaffOnly);
+        } else if order.status != Status::Paid
+            || terms.is_none_or(|terms| !terms.booking.is_delivered)
+        {
+            return Err(Refusal::NotShippable);
+        }
+        let earlier = order.extra().shipment.as_ref();
+        if earlier.is_none_or(|earlier| tracking.is_some() && earlier.tracking != *tracking) {
+            let at = earlier.map_or(self.state.now, |earlier| earlier.at);
+            order.extra_mut().shipment = Some(Shipment { at, tracking: tracking.clone() });
+            order.drop_change();
             self.put_order(order);
         }
         Ok(())
@@ -101,7 +142,7 @@ impl Engine {
         match &order.bill().invoice {
             Some(earlier) if earlier.details == *details => return Ok(()),
             Some(_) if actor.is_customer() => return Err(Refusal::InvoiceRequested),
-            _ if order.paid() - order.refunded() - order.refunds_owed() == Amount::ZERO => {
+            _ if order.paid() - order.refunded() - order.refunds_owed() == order.prepaid() => {
                 return Err(Refusal::NothingToInvoice);
             }
             _ => {}

@@ -1,16 +1,15 @@
 //! Takes a form: decides it, or stores it for later.
 
-use crate::catalog::IdentifyBy;
+use super::seat::describe;
+use crate::Engine;
 use crate::command::{Form, Outcome, Refusal, Taken};
 use crate::doors::Proof;
-use crate::people::{check_elsewhere, check_people, check_strikes};
+use crate::people::{check_elsewhere, check_people};
 use crate::records::{
-    Channel, Check, Extra, FormKeys, Method, Order, PassState, Payment, Record, Status, Ticket,
-    TicketState,
+    Channel, FormKeys, Method, Order, PassState, Payment, Record, Status, places_for,
 };
 use crate::stock::{Selection, Way};
-use crate::values::{Amount, Currency, Serial, Time};
-use crate::{Engine, pricing};
+use crate::values::Time;
 
 /// How far a form's time mark may be behind the server's clock, or ahead of it. A queued form
 /// lapses after as long.
@@ -28,48 +27,6 @@ pub fn resend(keys: &FormKeys, order: &Order) -> Result<(), Refusal> {
     if keys.content == order.keys.content { Ok(()) } else { Err(Refusal::FormReused) }
 }
 
-/// `form` as an order that has no places. Without `selection` it has no prices either.
-pub(super) fn wanted(
-    form: &Form,
-    serial: Serial,
-    currency: Currency,
-    selection: Option<&Selection>,
-    now: Time,
-) -> Order {
-    let wish = &form.wish;
-    let tickets = form.people.iter().zip(&wish.fares).map(|(&person, &fare)| Ticket {
-        offer: wish.offer.clone(),
-        class: wish.class.clone(),
-        state: TicketState::Wanted,
-        price: selection.map_or(Amount::ZERO, |s| pricing::price(&s.offer, s.class, s.legs, fare)),
-        fare,
-        person,
-        allowance: 0,
-        code_version: 0,
-        claims: Vec::new(),
-        journey: None,
-        extra: None,
-    });
-    let mut order = Order {
-        serial,
-        status: Status::Queued,
-        keys: form.keys,
-        placed_at: now,
-        pay_by: now,
-        currency,
-        tickets: tickets.collect(),
-        payments: Vec::new(),
-        entries: 0,
-        channel: form.applicant.channel,
-        extra: None,
-        bill: None,
-    };
-    if let Some(selection) = selection {
-        pricing::write_bill(&mut order, &selection.offer.terms().money, form.applicant.discount);
-    }
-    order
-}
-
 impl Engine {
     pub(crate) fn place(&mut self, form: &Form) -> Result<Outcome, Refusal> {
         if let Some(mut order) = self.state.find(crate::Target::Form(form.keys.form)) {
@@ -77,13 +34,29 @@ impl Engine {
             self.catch_up(&mut order);
             return Ok(Outcome::Order(self.state.with_personal(order)));
         }
+        if let Some(prices) = &form.wish.extra().imported {
+            return self.import(form, prices);
+        }
+        if let Some(mut old) =
+            form.wish.extra().replaces.and_then(|serial| self.state.order(serial))
+        {
+            self.catch_up(&mut old);
+        }
         let mut order = match self.plan(form) {
             Err(refusal) if form.is_promised => return self.refuse_promised(form, refusal),
             planned => planned?,
         };
-        // A debit has terms of its own, which only a confirmation checks.
-        let pay = form.pay.filter(|&method| order.status == Status::Held && method != Method::Bank);
-        order.payments.extend(pay.map(|method| Payment::new(method, order.total(), 0)));
+        let pay = match order.live_wait() {
+            Some(wait) => Some(wait.method),
+            // A debit has terms of its own, which only a confirmation checks.
+            None => {
+                form.pay.filter(|&method| order.status == Status::Held && method != Method::Bank)
+            }
+        };
+        self.join_if_free(&mut order);
+        let payment = pay.zip(order.due()).map(|(method, due)| Payment::new(method, due, 0));
+        let is_cash = payment.as_ref().is_some_and(|payment| payment.method == Method::Cash);
+        order.payments.extend(payment);
 
         if order.extra().entry.is_some() {
             self.open_draw(&form.wish.offer);
@@ -93,62 +66,69 @@ impl Engine {
         {
             self.end_pass(&form.wish.offer, pass.visitor, PassState::Used);
         }
+        self.withdraw_replaced(&order);
         self.put_order(&mut order);
         self.put(&Record::Personal(order.serial, &form.sealed));
 
-        if pay == Some(Method::Cash) {
+        if is_cash {
             self.receive(&mut order, 0, &Taken::default())?;
         }
-        let place = self.state.lines.place(&order);
+        let place = self.state.lines.places(&order).into_iter().min();
         Ok(Outcome::Placed { order, place })
     }
 
     fn plan(&self, form: &Form) -> Result<Order, Refusal> {
         let (now, wish) = (self.state.now, &form.wish);
         check_form_age(form.issued_at, now)?;
-        if form.pay == Some(Method::Cash) && form.applicant.channel != Channel::Clerk {
+        let waitlist = wish.extra().waitlist.as_ref();
+        let is_cash = [form.pay, waitlist.map(|w| w.method)].contains(&Some(Method::Cash));
+        if is_cash && form.applicant.channel != Channel::Clerk {
             return Err(Refusal::CashIsForClerks);
         }
-        let mut selection = self.inventory().select(wish, &form.applicant, now)?;
+        let (mut selection, fares) =
+            self.inventory().select_with_fares(wish, &form.applicant, now)?;
         if selection.way == Way::Decide {
-            self.check_line(&wish.offer, &selection, wish.fares.len())?;
+            if waitlist.is_none() {
+                self.check_line(&wish.offer, &selection, crate::people::places_of(&fares))?;
+            }
             // Those who came before are still being served.
             if self.state.lines.due.contains(&wish.offer) {
                 selection.way = Way::Queue;
             }
         }
-        let mut order = self.draft(form, &selection)?;
-        if selection.way == Way::Decide {
-            self.grant(&mut order, &selection)?;
-        } else {
-            check_people(&self.state, &order, &selection)?;
+        let mut order = self.draft(form, &selection, &fares)?;
+        self.check_replaced(&mut order, &selection)?;
+        if selection.way != Way::Decide {
+            check_people(&self.state, &order, &order.tickets[..fares.len()], &selection)?;
             self.store_for_later(&mut order, form, &selection)?;
+        } else if waitlist.is_some() {
+            self.grant_or_wait(&mut order)?;
+        } else {
+            self.grant_journey(&mut order, selection)?;
         }
-        check_elsewhere(&order, &form.elsewhere)?;
+        // An entry's journey is checked once it is filled.
+        if order.status != Status::Waiting {
+            check_elsewhere(&order, &form.elsewhere)?;
+        }
         Ok(order)
     }
 
-    /// The order that `form` asks for, as yet without places.
-    fn draft(&self, form: &Form, selection: &Selection) -> Result<Order, Refusal> {
-        let (applicant, terms) = (&form.applicant, selection.offer.terms());
-        let is_checked = terms.admission.checks_identity
-            && applicant.identities.contains(IdentifyBy::Document)
-            && !applicant.documents_verified;
-        let extra = Extra {
-            uses: self.uses_of(form, selection)?,
-            phone_verified: applicant.phone_verified,
-            check: is_checked.then_some(Check::Pending),
-            key_holder: applicant.key_holder.clone(),
-            ..Extra::default()
-        };
-        let serial = Serial(self.state.last_serial.0 + 1);
-        let mut order = wanted(form, serial, terms.currency, Some(selection), self.state.now);
-        order.extra = (extra != Extra::default()).then(|| Box::new(extra));
-        match check_strikes(&self.state, &order, selection)? {
-            0 => {}
-            strikes => order.extra_mut().strikes = strikes,
+    /// `first` is for its first ride, which has stock that nobody waits for.
+    pub(crate) fn grant_journey(&self, order: &mut Order, first: Selection) -> Result<(), Refusal> {
+        let mut rides = smallvec::SmallVec::<[Selection; 2]>::from_slice(&[first]);
+        for (tickets, index) in order.rides().skip(1).zip(0..) {
+            let onward = self.reselect(order, tickets).and_then(|selection| {
+                let id = &tickets[0].offer;
+                self.check_line(id, &selection, places_for(tickets))?;
+                match self.inventory().way(id, &selection, self.state.now)? {
+                    Way::Decide if self.state.lines.awaits_serving(id) => Err(Refusal::TryAgain),
+                    Way::Decide => Ok(selection),
+                    Way::Queue | Way::Enter => Err(Refusal::DoorIsShut),
+                }
+            });
+            rides.push(onward.map_err(|refusal| refusal.about(crate::Part::Onward(index)))?);
         }
-        Ok(order)
+        self.grant(order, &rides)
     }
 
     fn store_for_later(
@@ -157,10 +137,12 @@ impl Engine {
         form: &Form,
         selection: &Selection,
     ) -> Result<(), Refusal> {
-        if self.state.lines.queued >= self.limits.queued_forms {
+        if self.state.lines.queued >= self.limits.queued_forms
+            || form.wish.extra().replaces.is_some()
+        {
             return Err(Refusal::TryAgain);
         }
-        super::seat::describe(&mut order.tickets, selection, |_| None);
+        describe(&mut order.tickets[..form.people.len()], selection);
         order.pay_by = self.state.now.plus(FORM_LIFE_SECONDS);
         if selection.way == Way::Enter {
             // The sender works the code out only for a draw, and the door may have just changed.

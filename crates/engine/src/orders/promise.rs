@@ -1,31 +1,33 @@
 //! Forms that were answered as stored before any writer had seen them.
 
-use super::place::wanted;
+use super::draft::queued;
 use super::seat::describe;
 use crate::command::{Form, Outcome, Refusal, StoredOrder};
+use crate::people::fares_for;
 use crate::records::Extra;
-use crate::stock::{Inventory, Selection, Way};
+use crate::stock::Inventory;
 use crate::values::{Serial, Time};
-use crate::{Engine, FORM_LIFE_SECONDS};
+use crate::{Engine, FORM_LIFE_SECONDS, pricing};
 
 impl Inventory {
     /// What a promised form looks like until it is decided: queued, with [`Serial::NONE`]. None if
     /// this seller does not list its offer.
     pub fn preview(&self, form: &Form, now: Time) -> Option<StoredOrder> {
-        let (wish, catalog) = (&form.wish, self.catalog());
-        let selection = catalog.offer(&wish.offer).and_then(|offer| {
-            let (class, (trip, legs)) =
-                (offer.class(&wish.class)?, offer.route(wish.route.as_ref()).ok()?);
-            Some(Selection { offer, class, legs, trip, allotment: None, way: Way::Queue })
-        });
-        let currency = catalog.terms_of(&wish.offer)?.currency;
-        let mut order = wanted(form, Serial::NONE, currency, selection.as_ref(), now);
-        selection.inspect(|selection| describe(&mut order.tickets, selection, |_| None));
+        let (wish, terms) = (&form.wish, self.catalog().terms_of(&form.wish.offer)?);
+        let selection = self.find(wish.aim()).ok();
+        let fares = selection.and_then(|s| fares_for(wish, (&s.offer, s.class, s.legs)).ok());
+        let fares = fares.unwrap_or_else(|| wish.fares.clone());
+        let tickets = self.wanted(form, wish.aim(), (selection.as_ref(), &fares), now);
+        let mut order = queued(form, Serial::NONE, terms.currency, tickets, now);
+        if let Some(selection) = &selection {
+            pricing::write_bill(&mut order, &terms.money, form.applicant.discount);
+            describe(&mut order.tickets, selection);
+        }
         order.pay_by = form.issued_at.plus(FORM_LIFE_SECONDS);
         let key_holder = form.applicant.key_holder.clone();
         order.extra =
             key_holder.is_some().then(|| Box::new(Extra { key_holder, ..Extra::default() }));
-        Some(StoredOrder { order, sealed: form.sealed.clone(), place: None })
+        Some(StoredOrder::new(order, form.sealed.clone()))
     }
 }
 

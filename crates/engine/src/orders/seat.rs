@@ -1,31 +1,48 @@
 //! Gives tickets their places: at once, when a stored form's turn comes, and when a late payer
 //! is taken back.
 
+use smallvec::SmallVec;
+
 use super::set_status;
 use crate::Engine;
 use crate::command::{Denial, Refusal};
 use crate::doors::Needs;
-use crate::people::{check_people, check_unpaid};
-use crate::records::{Channel, Claim, Journey, Order, Status, Ticket};
-use crate::stock::{RESERVE, Selection, Way, pick_seats};
-use crate::values::{Amount, Id, Time};
+use crate::people::{check_contact, check_hoard, check_people};
+use crate::records::{Cause, Channel, Claim, Journey, Order, Status, Ticket, places_for};
+use crate::stock::{Picker, Pool, RESERVE, Selection, Way};
+use crate::values::{Amount, Time};
 
 impl Engine {
-    /// Makes `order` a hold, or changes nothing. The caller has checked that there is stock.
-    pub(crate) fn grant(&self, order: &mut Order, selection: &Selection) -> Result<(), Refusal> {
-        let is_free = order.total() == Amount::ZERO;
-        check_people(&self.state, order, selection)?;
-        if !is_free {
-            check_unpaid(&self.state, &self.limits, order, selection)?;
+    /// Gives `order` its places, or changes nothing. The caller has checked that there is stock for
+    /// each of its `rides`.
+    pub(crate) fn grant(&self, order: &mut Order, rides: &[Selection]) -> Result<(), Refusal> {
+        let status = match order.total() {
+            _ if order.is_reviewed() => Status::Submitted,
+            Amount::ZERO => Status::Paid,
+            _ => Status::Held,
+        };
+        for (tickets, selection) in order.rides().zip(rides) {
+            check_people(&self.state, order, tickets, selection)?;
         }
-        self.seat(&mut order.tickets, selection);
-        set_status(order, if is_free { Status::Paid } else { Status::Held });
-
-        order.pay_by = self.hold_end(order, selection);
+        if status == Status::Held {
+            check_contact(&self.state, &self.limits, order)?;
+            for (tickets, selection) in order.rides().zip(rides) {
+                check_hoard(&self.state, order, tickets, selection)?;
+            }
+        }
+        let attendees = order.attendees();
+        for (tickets, selection) in order.tickets.chunks_mut(attendees).zip(rides) {
+            self.seat(tickets, selection);
+        }
+        set_status(order, status);
+        order.pay_by = self.hold_end(order, &rides[0]);
+        if let Some(deadline) = self.exam_deadline(order) {
+            order.pay_by = order.pay_by.max(deadline);
+        }
         Ok(())
     }
 
-    pub(super) fn hold_end(&self, order: &Order, selection: &Selection) -> Time {
+    pub(crate) fn hold_end(&self, order: &Order, selection: &Selection) -> Time {
         let (offer, terms) = (selection.offer, selection.offer.terms());
         let own_hold =
             terms.wholesale.hold_seconds.filter(|_| order.channel == Channel::Institution);
@@ -38,41 +55,45 @@ impl Engine {
             .min(departs)
     }
 
-    pub(super) fn seat(&self, tickets: &mut [Ticket], selection: &Selection) {
-        let Selection { class, legs, .. } = *selection;
-        let seats = class.capacity.seating().map(|seating| {
-            let pool = self.inventory().pools.get(&tickets[0].offer, &class.id);
-            let seats = pick_seats(pool, seating, legs, tickets.len());
-            (seating, seats.expect("the seats that were counted as free can be found"))
-        });
-        describe(tickets, selection, |index| {
-            seats.as_ref().map(|(plan, at)| plan.label(at[index]))
-        });
+    pub(crate) fn seat(&self, tickets: &mut [Ticket], selection: &Selection) {
+        let is_numbered = selection.class.capacity.seating().is_some();
+        let pool =
+            is_numbered.then(|| self.inventory().pools.get(&tickets[0].offer, &selection.class.id));
+        seat_in(pool.flatten(), tickets, selection);
     }
 
-    /// What a stored order asks for, by today's catalog, provided that there is stock for it.
-    pub(crate) fn reselect(&self, order: &Order) -> Result<Selection<'_>, Refusal> {
-        let selection = self.relocate(order)?;
-        self.inventory().check_stock(
-            &order.tickets[0].offer,
-            &selection,
-            order.tickets.len(),
-            self.state.now,
-        )?;
+    /// What some of a stored order's `tickets` ask for, by today's catalog, provided that there is
+    /// stock for it.
+    pub(crate) fn reselect(
+        &self,
+        order: &Order,
+        tickets: &[Ticket],
+    ) -> Result<Selection<'_>, Refusal> {
+        let (selection, id) = (self.relocate(order, tickets)?, &tickets[0].offer);
+        self.inventory().check_stock(id, &selection, places_for(tickets), self.state.now)?;
         Ok(selection)
     }
 
-    fn relocate(&self, order: &Order) -> Result<Selection<'_>, Refusal> {
-        let (inventory, first, now) = (self.inventory(), &order.tickets[0], self.state.now);
+    pub(crate) fn relocate(
+        &self,
+        order: &Order,
+        tickets: &[Ticket],
+    ) -> Result<Selection<'_>, Refusal> {
+        let (inventory, first, now) = (self.inventory(), &tickets[0], self.state.now);
+        let holder = order.extra().key_holder.as_ref();
         let located = inventory.catalog().locate(first).and_then(|(offer, legs)| {
-            let class = offer.class(&first.class)?;
-            offer.run().is_none_or(|run| run.serves(legs)).then_some((offer, class, legs))
+            let class =
+                offer.class(&first.class).filter(|c| c.is_open_to(order.channel, holder))?;
+            offer
+                .run()
+                .is_none_or(|run| run.serves(legs))
+                .then(|| Selection::new(offer, class, legs))
         });
         let located = located.ok_or(Refusal::NotOnSale { opens_at: None })?;
-        let holder = order.extra().key_holder.as_ref();
+        let located = Selection { changes_seats: order.extra().changes_seats, ..located };
         let institution = holder.filter(|_| order.channel == Channel::Institution);
         let selection =
-            inventory.source(&first.offer, located, institution, order.tickets.len(), now);
+            inventory.source(&first.offer, located, institution, places_for(tickets), now);
         inventory.check_on_sale(&first.offer, &selection, true, now)?;
         // It showed no code, since it came by an allotment, which now has no room for it.
         let had_allotment = first.claims.iter().any(|claim| claim.allotment.is_some());
@@ -85,30 +106,41 @@ impl Engine {
     }
 
     /// Seats released tickets again at their old price: from free stock, unless anybody is before
-    /// them, and then from the reserve.
+    /// them, and then from the reserve. Every ride gets places, or none does.
     pub(crate) fn seat_again(&self, order: &mut Order) -> bool {
-        let Ok(selection) = self.relocate(order) else { return false };
-        let (inventory, Selection { class, legs, .. }) = (self.inventory(), selection);
-        let (offer, people) = (&order.tickets[0].offer, order.tickets.len());
-        let from_stock =
-            (1..=people).rfind(|&some| self.is_free_for(offer, &selection, some)).unwrap_or(0);
-        let has_room = people - from_stock <= inventory.reserve_room(offer, class, legs) as usize
-            && people <= inventory.free(offer, class, legs) as usize;
         let mut revived = order.extra().uses.iter().filter(|used| !used.lasting);
-        let fits = has_room
-            && revived.all(|used| self.state.tallies.get(used.key) < used.most)
-            && check_people(&self.state, order, &selection).is_ok();
-        if fits {
-            self.seat(&mut order.tickets, &selection);
-            let claims =
-                order.tickets[from_stock..].iter_mut().flat_map(|ticket| &mut ticket.claims);
+        if !order.could_be_revived()
+            || revived.any(|used| self.state.tallies.get(used.key) >= used.most)
+        {
+            return false;
+        }
+        let rides = order.rides().map(|tickets| self.room_for_late(order, tickets));
+        let Some(rides) = rides.collect::<Option<Vec<_>>>() else { return false };
+        let attendees = order.attendees();
+        for (tickets, (selection, from_stock)) in order.tickets.chunks_mut(attendees).zip(rides) {
+            self.seat(tickets, &selection);
+            let seated = tickets.iter_mut().filter(|ticket| ticket.fare.takes_place());
+            let claims = seated.skip(from_stock).flat_map(|ticket| &mut ticket.claims);
             claims.for_each(|claim| claim.allotment = Some(RESERVE.into()));
         }
-        fits
+        true
     }
 
-    /// Whether so many late payers can have places that nobody waits for.
-    fn is_free_for(&self, offer: &str, selection: &Selection, people: usize) -> bool {
+    /// With how many of the places come from free stock.
+    fn room_for_late(&self, order: &Order, tickets: &[Ticket]) -> Option<(Selection<'_>, usize)> {
+        let (inventory, selection) = (self.inventory(), self.relocate(order, tickets).ok()?);
+        let (offer, people) = (&tickets[0].offer, places_for(tickets));
+        let from_stock =
+            (1..=people).rfind(|&some| self.is_free_for(offer, &selection, some)).unwrap_or(0);
+        let fits = people - from_stock <= inventory.reserve_room(selection.stretch(offer)) as usize
+            && people <= inventory.free(selection.stretch(offer)) as usize
+            && !self.facts().disruption.is_rebooking(offer)
+            && check_people(&self.state, order, tickets, &selection).is_ok();
+        fits.then_some((selection, from_stock))
+    }
+
+    /// Whether so many can have places now that nobody before them waits for.
+    pub(crate) fn is_free_for(&self, offer: &str, selection: &Selection, people: usize) -> bool {
         let (inventory, lines, now) = (self.inventory(), &self.state.lines, self.state.now);
         let way = inventory.way(offer, selection, now);
         // A pause keeps the line from stock that is theirs.
@@ -120,17 +152,53 @@ impl Engine {
     }
 }
 
-/// Writes on `tickets` what they are for. `seat` gives the label for each.
-pub(super) fn describe(
-    tickets: &mut [Ticket],
-    selection: &Selection,
-    seat: impl Fn(usize) -> Option<Id>,
-) {
+impl Order {
+    /// Whether it has expired as a hold, so that late money could still buy its tickets.
+    pub(crate) fn could_be_revived(&self) -> bool {
+        self.status == Status::Expired
+            && self.extra().wait.is_none()
+            && self.extra().cause != Some(Cause::NotCorrected)
+    }
+}
+
+/// Gives `tickets` places out of `pool`, which has room for them on every leg.
+pub(crate) fn seat_in(pool: Option<&Pool>, tickets: &mut [Ticket], selection: &Selection) {
+    describe(tickets, selection);
+    let Some(seating) = selection.class.capacity.seating() else { return };
+    let (picker, run) = (Picker::new(pool, seating, selection.legs), selection.offer.run());
+    let takes_place = |ticket: &Ticket| ticket.fare.takes_place();
+    let wishes: SmallVec<[_; 8]> = tickets
+        .iter()
+        .filter(|t| takes_place(t))
+        .map(|ticket| ticket.extra().wish.as_ref())
+        .collect();
+    let (people, seats) = (wishes.len(), picker.seats(&wishes, run.is_none()));
+    drop(wishes);
+    let seated = tickets.iter_mut().filter(|ticket| takes_place(ticket));
+    if let Some(seats) = seats {
+        return seated
+            .zip(seats)
+            .for_each(|(ticket, seat)| ticket.claims[0].seat = Some(seating.label(seat)));
+    }
+    let party = picker.stretches(people).zip(run);
+    let (party, run) = party.expect("the seats that were counted as free can be found");
+    for (ticket, stretches) in seated.zip(party) {
+        let claims = stretches.into_iter().map(|(seat, legs)| Claim {
+            seat: Some(seating.label(seat)),
+            calls: Some((run.call_ref(legs.from), run.call_ref(legs.to))),
+            ..ticket.claims[0].clone()
+        });
+        ticket.claims = claims.collect();
+    }
+}
+
+/// Writes on `tickets` what they are for, but no seats.
+pub(super) fn describe(tickets: &mut [Ticket], selection: &Selection) {
     let Selection { offer, class, legs, trip, allotment, .. } = *selection;
     let calls = offer.run().map(|run| (run.call_ref(legs.from), run.call_ref(legs.to)));
-    for (index, ticket) in tickets.iter_mut().enumerate() {
+    for ticket in tickets {
         let (pool, calls, allotment) = (class.id.clone(), calls.clone(), allotment.cloned());
-        ticket.claims = vec![Claim { pool, seat: seat(index), calls, allotment }];
+        ticket.claims = vec![Claim { pool, seat: None, calls, allotment }];
         ticket.allowance = offer.terms().per_person;
         let sold_as = ticket.journey.take().map(|journey| journey.train);
         let train = trip.map(|trip| trip.name.clone()).or(sold_as);

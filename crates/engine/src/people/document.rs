@@ -80,6 +80,13 @@ pub fn canonical_document(
     Ok((kind, canonical?))
 }
 
+/// The birth date in a document, given in its one spelling, if it has one.
+pub fn birth_date(kind: DocumentKind, number: &str) -> Option<crate::values::Day> {
+    let digits =
+        number.get(6..14).filter(|_| kind == DocumentKind::ResidentId && number.len() == 18)?;
+    digits.parse::<Date>().ok().map(Into::into)
+}
+
 fn is_alphanumeric(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }

@@ -3,7 +3,7 @@
 use super::travels::{Travel, travels_on};
 use crate::catalog::Terms;
 use crate::command::Refusal;
-use crate::records::{Channel, Order, Status, Ticket};
+use crate::records::{Channel, Order, Status, Ticket, WaitOption};
 use crate::state::State;
 use crate::stock::Selection;
 use crate::values::{KeyedHash, Time};
@@ -25,41 +25,53 @@ impl Default for Limits {
     }
 }
 
-/// Whether each attendee of `order` may have one more ticket for `selection`. Against a new
-/// form, the person's queued ones count too.
+/// Whether each holder of `tickets`, which are some of those of `order`, may have one more for
+/// `selection`. Against a new form, the person's queued ones count too.
 pub(crate) fn check_people(
     state: &State,
     order: &Order,
+    tickets: &[Ticket],
     selection: &Selection,
 ) -> Result<(), Refusal> {
-    check_people_beside(state, order, None, selection)
+    check_people_beside(state, (order, tickets), None, selection)
 }
 
-/// `own` has the tickets that stay in the order, when `order` has only those that a change would add.
+/// `own` has the tickets that stay in the order, when `new` are those that a change would add.
 pub(crate) fn check_people_beside(
     state: &State,
-    order: &Order,
+    (order, new): (&Order, &[Ticket]),
     own: Option<&Order>,
     selection: &Selection,
 ) -> Result<(), Refusal> {
     let Selection { offer, legs, way, .. } = *selection;
-    let (offer_id, is_new) = (&order.tickets[0].offer, order.serial > state.last_serial);
+    let (offer_id, is_new) = (&new[0].offer, order.serial > state.last_serial);
     let travels = offer.run().map(|run| (run.departs(legs), run.arrives(legs)));
-    let catalog = state.claims.inventory.catalog();
+    let (catalog, group) = (state.claims.inventory.catalog(), &offer.terms().booking.limit_group);
+    let counts_too = |other: &Ticket| {
+        other.offer == *offer_id
+            || group.is_some()
+                && catalog
+                    .event(&other.offer)
+                    .is_some_and(|e| e.terms.booking.limit_group == *group)
+    };
+    let replaced = order.application().and_then(|application| application.replaces);
     let mut conflict = false;
-    for Ticket { person, .. } in &order.tickets {
+    for Ticket { person, .. } in new {
         let is_theirs = |ticket: &&Ticket| ticket.person == *person;
-        let mut tickets = order.tickets.iter().filter(is_theirs).count();
-        for other in state.orders_of(*person, order.serial).chain(own.cloned()) {
+        let mut tickets = new.iter().filter(is_theirs).count();
+        let others =
+            state.orders_of(*person, order.serial).filter(|other| Some(other.serial) != replaced);
+        for other in others.chain(own.cloned()) {
             if is_new && other.status == Status::Queued && other.tickets[0].offer == *offer_id {
-                let queued = other.tickets.iter().filter(is_theirs).count();
+                let queued =
+                    other.tickets.iter().filter(is_theirs).filter(|t| t.offer == *offer_id).count();
                 if queued > 0 && way.is_entry() {
                     return Err(Refusal::PersonLimit);
                 }
                 tickets += queued;
             }
             for ticket in other.live_tickets().filter(is_theirs) {
-                if ticket.offer == *offer_id {
+                if counts_too(ticket) {
                     tickets += 1;
                 } else if let Some(times) = travels {
                     conflict |= travels_on(&other, ticket, catalog)
@@ -72,6 +84,28 @@ pub(crate) fn check_people_beside(
         }
     }
     if conflict { Err(Refusal::TripConflict) } else { Ok(()) }
+}
+
+/// A person has one place in an offer's line. An entry that is not prepaid has none, or a stranger
+/// could keep them out of the line for nothing.
+pub(crate) fn check_waiting_once(
+    state: &State,
+    order: &Order,
+    options: &[WaitOption],
+) -> Result<(), Refusal> {
+    let is_wanted =
+        |theirs: &[Ticket]| options.iter().any(|own| own.tickets[0].offer == theirs[0].offer);
+    for Ticket { person, .. } in &options[0].tickets {
+        let is_in_line = |other: Order| {
+            other.turn().is_some()
+                && other.tickets.iter().any(|t| t.person == *person)
+                && other.awaited().any(is_wanted)
+        };
+        if state.orders_of(*person, order.serial).any(is_in_line) {
+            return Err(Refusal::PersonLimit);
+        }
+    }
+    Ok(())
 }
 
 /// Whether the journey of `order` is clear of its people's journeys with other sellers.
@@ -96,18 +130,13 @@ pub fn most_unpaid(terms: &Terms, class_size: u32, channel: Channel) -> u32 {
     }
 }
 
-/// Whether the contact and the network of `order` may hold it unpaid too.
-pub(crate) fn check_unpaid(
-    state: &State,
-    limits: &Limits,
-    order: &Order,
-    selection: &Selection,
-) -> Result<(), Refusal> {
+/// Whether the contact of `order` may have one more order unpaid.
+pub(crate) fn check_contact(state: &State, limits: &Limits, order: &Order) -> Result<(), Refusal> {
     let most = limits.unpaid_orders_per_phone;
     if order.counts_against_contact() && state.has_unpaid_orders(order, most as usize) {
         return Err(Refusal::UnpaidLimit { most });
     }
-    check_hoard(state, order, &order.tickets, selection)
+    Ok(())
 }
 
 /// Whether the network of `order` may hold `tickets` unpaid, in place of any that it holds now.
@@ -115,15 +144,16 @@ pub(crate) fn check_hoard(
     state: &State,
     order: &Order,
     tickets: &[Ticket],
-    Selection { offer, class, legs, allotment, .. }: &Selection,
+    selection: &Selection,
 ) -> Result<(), Refusal> {
+    let Selection { offer, class, allotment, .. } = selection;
     if let Some(key) = order.hoard_key(&tickets[0]).filter(|_| allotment.is_none()) {
         // Only a change has tickets that are counted already.
-        let own = if order.status == Status::Paid { order.hoard() } else { None };
+        let own = if order.status == Status::Paid { order.hoards().next() } else { None };
         let own = own.filter(|own| own.key == key).map_or(0, |own| own.count);
         // Or a share of the class could be all of a small first wave.
         let held_back =
-            state.claims.inventory.held_back(&tickets[0].offer, offer, class, *legs, state.now);
+            state.claims.inventory.held_back(selection.stretch(&tickets[0].offer), state.now);
         let most = most_unpaid(
             offer.terms(),
             class.capacity.size().saturating_sub(held_back),

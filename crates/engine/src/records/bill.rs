@@ -2,9 +2,9 @@
 
 use minicbor::{Decode, Encode};
 
-use super::{Order, Payment, Refund, Sealed, Status, Ticket, TicketState};
-use crate::catalog::Ladder;
-use crate::values::{Amount, Share, Time};
+use super::{Order, Payment, Refund, Sealed, Status, Ticket, TicketState, Upset};
+use crate::catalog::{Ladder, Mark};
+use crate::values::{Amount, Day, Id, Share, Time};
 
 /// The parts of an order's money that a plain purchase does without.
 #[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
@@ -61,6 +61,27 @@ pub struct TicketExtra {
     pub refund_fee: Option<Amount>,
     #[n(5)]
     pub origin: Option<Origin>,
+    #[n(6)]
+    pub wish: Option<SeatWish>,
+    /// The first day on which its holder is too old for its fare, if that is near.
+    #[n(7)]
+    pub fare_ends: Option<Day>,
+    /// For a later ride of a journey: the ride's index, and that of the attendee.
+    #[n(8)]
+    pub onward: Option<(u8, u8)>,
+    #[n(9)]
+    pub upset: Option<Upset>,
+}
+
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub enum SeatWish {
+    /// It is met if it can be.
+    #[n(0)]
+    Like(#[n(0)] Mark),
+    /// By label. A form that is decided in its turn gets it or is refused. A draw, the line and
+    /// late money take it as a wish.
+    #[n(1)]
+    Exact(#[n(0)] Id),
 }
 
 /// Where a ticket that a change made comes from.
@@ -108,6 +129,10 @@ impl Ticket {
             end: None,
             refund_fee: None,
             origin: None,
+            wish: None,
+            fare_ends: None,
+            onward: None,
+            upset: None,
         };
         self.extra.as_deref().unwrap_or(&NONE)
     }
@@ -123,7 +148,14 @@ impl Ticket {
 
     /// The index of its attendee on the form, given its own.
     pub fn attendee(&self, index: usize) -> usize {
-        self.extra().origin.map_or(index, |origin| origin.attendee.into())
+        let extra = self.extra();
+        let own = extra.origin.map(|origin| origin.attendee).or(extra.onward.map(|(_, own)| own));
+        own.map_or(index, usize::from)
+    }
+
+    /// Which ride of its order's journey it is for, from 0.
+    pub fn ride(&self) -> u8 {
+        self.extra().onward.map_or(0, |(ride, _)| ride)
     }
 
     /// Whether it belongs to a change that is not paid for, or never was.
@@ -172,10 +204,12 @@ impl Order {
         held.filter_map(|ticket| Some((ticket, ticket.extra().origin?)))
     }
 
-    /// What has to be paid by `pay_by`: for the order, or for its change.
+    /// What has to be paid by `pay_by`: for the order, its place on the waitlist, or its change.
     pub fn due(&self) -> Option<Amount> {
         if self.status == Status::Held {
             return Some(self.total());
+        } else if let Some(wait) = self.live_wait() {
+            return wait.turn.is_none().then_some(wait.prepay);
         }
         let difference = |(new, origin): (&Ticket, Origin)| {
             new.price + origin.fee - self.tickets[usize::from(origin.ticket)].price
@@ -227,6 +261,11 @@ impl Order {
 impl Payment {
     pub fn refunds_that(&self, counts: impl Fn(&Refund) -> bool) -> Amount {
         self.refunds.iter().filter(|refund| counts(refund)).map(|refund| refund.amount).sum()
+    }
+
+    /// What its receipt adds up to: a prepayment may have been for a dearer option.
+    pub fn charged(&self) -> Amount {
+        self.asked - self.refunds_that(|refund| refund.reason == super::RefundReason::Waitlist)
     }
 
     /// What is neither back nor on its way there.

@@ -82,10 +82,37 @@ pub enum EventKind {
     WrongCurrency,
     #[n(19)]
     PaymentReturned,
+    /// It has joined the line.
+    #[n(20)]
+    Prepaid,
+    #[n(21)]
+    Retimed,
+    #[n(22)]
+    Reseated,
+    #[n(23)]
+    Suspended,
+    #[n(24)]
+    Reinstated,
+    #[n(25)]
+    Imported,
+    #[n(26)]
+    Shipped,
+    #[n(27)]
+    Submitted,
+    #[n(28)]
+    Returned,
+    #[n(29)]
+    Approved,
+    #[n(30)]
+    Rejected,
+    #[n(31)]
+    Corrected,
+    #[n(32)]
+    DeskAssigned,
 }
 
 impl EventKind {
-    pub const ALL: [EventKind; 20] = {
+    pub const ALL: [EventKind; 33] = {
         use EventKind::*;
         [
             Held,
@@ -108,6 +135,19 @@ impl EventKind {
             WrongAmount,
             WrongCurrency,
             PaymentReturned,
+            Prepaid,
+            Retimed,
+            Reseated,
+            Suspended,
+            Reinstated,
+            Imported,
+            Shipped,
+            Submitted,
+            Returned,
+            Approved,
+            Rejected,
+            Corrected,
+            DeskAssigned,
         ]
     };
 
@@ -133,6 +173,19 @@ impl EventKind {
             EventKind::WrongAmount => "payment.wrong_amount",
             EventKind::WrongCurrency => "payment.wrong_currency",
             EventKind::PaymentReturned => "payment.returned",
+            EventKind::Prepaid => "order.prepaid",
+            EventKind::Retimed => "order.retimed",
+            EventKind::Reseated => "order.reseated",
+            EventKind::Suspended => "order.suspended",
+            EventKind::Reinstated => "order.reinstated",
+            EventKind::Imported => "order.imported",
+            EventKind::Shipped => "order.shipped",
+            EventKind::Submitted => "application.submitted",
+            EventKind::Returned => "application.returned",
+            EventKind::Approved => "application.approved",
+            EventKind::Rejected => "application.rejected",
+            EventKind::Corrected => "application.corrected",
+            EventKind::DeskAssigned => "application.desk_assigned",
         }
     }
 }
@@ -144,6 +197,9 @@ pub struct Counters {
     pub events: u64,
     #[n(1)]
     pub receipts: u64,
+    /// On the waitlist.
+    #[cbor(n(2), default)]
+    pub turns: u64,
 }
 
 /// How far one reader of the events has come.

@@ -2,7 +2,7 @@
 
 use minicbor::{Decode, Encode};
 
-use super::{Order, Status, Ticket, TicketState};
+use super::{Application, Order, Shipment, Status, Ticket, TicketState, Wait};
 use crate::values::{Amount, Id, KeyedHash, Time};
 
 /// How a form came.
@@ -67,6 +67,19 @@ pub struct Extra {
     /// Set once it is known to overlap a journey with another seller.
     #[cbor(n(10), default)]
     pub has_conflict: bool,
+    /// Set if its people would rather change seats on the way than stay behind.
+    #[cbor(n(11), default)]
+    pub changes_seats: bool,
+    /// Set if it is or was on the waitlist, or is queued and would join it.
+    #[n(12)]
+    pub wait: Option<Box<Wait>>,
+    #[n(13)]
+    pub application: Option<Box<Application>>,
+    #[n(14)]
+    pub shipment: Option<Shipment>,
+    /// Set if another system sold it.
+    #[cbor(n(15), default)]
+    pub is_imported: bool,
 }
 
 impl Order {
@@ -83,6 +96,11 @@ impl Order {
             key_holder: None,
             withdrawn: false,
             has_conflict: false,
+            changes_seats: false,
+            wait: None,
+            application: None,
+            shipment: None,
+            is_imported: false,
         };
         self.extra.as_deref().unwrap_or(&NONE)
     }
@@ -99,25 +117,31 @@ impl Order {
     /// Whether its contact's limit on unpaid orders applies. Not to a key's orders; and not to a
     /// draw's, or a stranger who typed the phone could void a win.
     pub(crate) fn counts_against_contact(&self) -> bool {
-        !self.channel.has_key() && self.extra().entry.is_none()
+        !self.channel.has_key() && self.chose_its_hold()
+    }
+
+    /// A draw's winner and an approved applicant did not choose when their hold began.
+    fn chose_its_hold(&self) -> bool {
+        self.extra().entry.is_none() && !self.is_reviewed()
     }
 
     /// The tickets that it holds unpaid, for its purchase or a change, where a limit counts them.
-    pub fn hoard(&self) -> Option<Hoard<'_>> {
-        let (first, count) = match self.status {
-            Status::Held => (self.tickets.first()?, self.tickets.len()),
-            _ => (self.change_tickets().next()?.0, self.change_tickets().count()),
-        };
-        let is_allotted = first.claims.iter().any(|claim| claim.allotment.is_some());
-        let key = self.hoard_key(first).filter(|_| !is_allotted)?;
-        Some(Hoard { key, first, count: count as u32 })
+    pub fn hoards(&self) -> impl Iterator<Item = Hoard<'_>> {
+        let held = self.rides().filter(|_| self.status == Status::Held);
+        let of_change =
+            self.change_tickets().next().map(|(new, _)| (new, self.change_tickets().count()));
+        held.map(|ride| (&ride[0], ride.len())).chain(of_change).filter_map(|(first, count)| {
+            let is_allotted = first.claims.iter().any(|claim| claim.allotment.is_some());
+            let key = self.hoard_key(first).filter(|_| !is_allotted)?;
+            Some(Hoard { key, first, count: count as u32 })
+        })
     }
 
     /// What an unpaid ticket counts under: its class, and the order's network or institution.
     /// A draw's winners count under none, since their network gave them no edge.
     pub(crate) fn hoard_key(&self, ticket: &Ticket) -> Option<KeyedHash> {
         let is_limited = matches!(self.channel, Channel::Public | Channel::Institution);
-        (is_limited && self.extra().entry.is_none())
+        (is_limited && self.chose_its_hold())
             .then(|| self.keys.network.within(&ticket.offer).within(&ticket.class))
     }
 
@@ -137,9 +161,8 @@ impl Order {
         self.tickets.iter().any(|ticket| ticket.code_version > 0 && ticket.price > Amount::ZERO)
     }
 
-    /// A draw's winner did not choose when the hold began, and has no place in a row of them.
     pub(crate) fn strike(&mut self, at: Time) {
-        if self.strike_key().is_some() && self.extra().entry.is_none() {
+        if self.strike_key().is_some() && self.chose_its_hold() {
             self.extra_mut().struck_at = Some(at);
         }
     }
@@ -217,6 +240,18 @@ pub enum Cause {
     DiscountInvalid,
     #[n(21)]
     DiscountUsed,
+    #[n(22)]
+    SeatTaken,
+    /// The seller took its places away, and had no others.
+    #[n(23)]
+    PlaceWithdrawn,
+    #[n(24)]
+    NotCorrected,
+    #[n(25)]
+    NotReviewed,
+    /// Its applicant chose another post.
+    #[n(26)]
+    Switched,
 }
 
 impl Cause {
@@ -244,6 +279,11 @@ impl Cause {
             Cause::PaymentReturned => "payment_returned",
             Cause::DiscountInvalid => "discount_invalid",
             Cause::DiscountUsed => "discount_used",
+            Cause::SeatTaken => "seat_taken",
+            Cause::PlaceWithdrawn => "place_withdrawn",
+            Cause::NotCorrected => "not_corrected",
+            Cause::NotReviewed => "not_reviewed",
+            Cause::Switched => "switched",
         }
     }
 }

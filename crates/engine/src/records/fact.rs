@@ -2,7 +2,9 @@
 
 use minicbor::{Decode, Encode};
 
-use super::{BankBatch, CallOff, Counters, Cursor, Draw, DrawPage, DrawResults, EventPage};
+use super::{
+    BankBatch, CallOff, Counters, Cursor, Disruption, Draw, DrawPage, DrawResults, EventPage,
+};
 use crate::values::{Id, KeyedHash, Time};
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -32,6 +34,8 @@ pub enum Fact {
     BankBatch(#[n(0)] BankBatch),
     #[n(11)]
     CallOff(#[n(0)] CallOff),
+    #[n(12)]
+    Disruption(#[n(0)] Disruption),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
@@ -61,6 +65,8 @@ pub enum FactKind {
     BankBatch,
     #[n(11)]
     CallOff,
+    #[n(12)]
+    Disruption,
 }
 
 impl FactKind {
@@ -79,6 +85,7 @@ impl FactKind {
             FactKind::Cursor => "cursor",
             FactKind::BankBatch => "bank_batch",
             FactKind::CallOff => "call_off",
+            FactKind::Disruption => "disruption",
         }
     }
 
@@ -116,6 +123,7 @@ impl Fact {
             Fact::Cursor(cursor) => (FactKind::Cursor, &cursor.reader, 0),
             Fact::BankBatch(batch) => (FactKind::BankBatch, &Id::default(), batch.number.into()),
             Fact::CallOff(call_off) => (FactKind::CallOff, &call_off.offer, 0),
+            Fact::Disruption(_) => (FactKind::Disruption, &Id::default(), 0),
         };
         FactKey { kind, name: name.clone(), number }
     }
@@ -130,6 +138,9 @@ pub struct Control {
     pub paused: bool,
     #[n(2)]
     pub released: Vec<Released>,
+    /// It may not take place: nothing is sold, and refunds are free.
+    #[cbor(n(3), default)]
+    pub suspended: bool,
 }
 
 /// What staff have put on sale of one class. It only grows.

@@ -53,6 +53,9 @@ pub enum Account {
     /// What buyers owe, because they have had a refund twice.
     #[n(8)]
     Receivable,
+    /// What entries on the waitlist have paid ahead.
+    #[n(9)]
+    Prepaid,
 }
 
 impl Account {
@@ -73,6 +76,7 @@ impl Account {
             Account::FeeTax => "fee_tax",
             Account::ByHand => "by_hand",
             Account::Receivable => "receivable",
+            Account::Prepaid => "prepaid",
         }
     }
 }

@@ -3,8 +3,10 @@
 //! Fields and variants are numbered for good: new ones take new numbers, new fields are optional,
 //! and no number is ever reused.
 
+mod application;
 mod batch;
 mod bill;
+mod disruption;
 mod draw;
 mod event;
 mod extra;
@@ -16,9 +18,12 @@ mod outbox;
 mod payment;
 mod receipt;
 mod refund;
+mod wait;
 
+pub use application::{Application, Desk, Shipment};
 pub use batch::{Activation, Archived, Batch, BatchReader, BatchWriter, BlobHash, Record};
-pub use bill::{Bill, End, InvoiceRequest, Origin, TicketExtra};
+pub use bill::{Bill, End, InvoiceRequest, Origin, SeatWish, TicketExtra};
+pub use disruption::{Disruption, Notice, Upset, Why};
 pub use draw::{Closing, Digest, Draw, DrawPage, DrawResults, Seal};
 pub use event::{Counters, Cursor, Event, EventKind, EventPage};
 pub use extra::{Cause, Channel, Check, EntryCode, Extra, Hoard, Use};
@@ -28,9 +33,11 @@ pub use format::{
 };
 pub use ledger::{Account, BankBatch, BatchKind, CallOff, Entry};
 pub use order::{
-    CallRef, Claim, FormKeys, Journey, Order, Status, Ticket, TicketState, serial_of_order,
+    CallRef, Claim, FormKeys, Journey, Order, Status, Ticket, TicketState, places_for,
+    serial_of_order,
 };
 pub use outbox::{Destination, Message};
 pub use payment::{Checkout, Method, Payment, Phase, Provider, Reversal, Sealed};
 pub use receipt::{Charge, Item, Taxed};
 pub use refund::{Refund, RefundReason, RefundState};
+pub use wait::{Wait, WaitOption};

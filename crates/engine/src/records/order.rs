@@ -24,7 +24,7 @@ pub struct Order {
     pub pay_by: Time,
     #[n(5)]
     pub currency: Currency,
-    /// In the order of the form's attendees, and then those that changes have made.
+    /// In the order of the form's attendees, ride after ride, and then those that changes have made.
     #[n(6)]
     pub tickets: Vec<Ticket>,
     #[n(7)]
@@ -80,6 +80,14 @@ pub enum Status {
     /// It was stored, and never got places.
     #[n(6)]
     Refused,
+    /// An application that has its place, and waits for its review.
+    #[n(7)]
+    Submitted,
+    /// It keeps its place while its applicant corrects it.
+    #[n(8)]
+    Returned,
+    #[n(9)]
+    Rejected,
 }
 
 impl Status {
@@ -92,6 +100,9 @@ impl Status {
             Status::Queued => "queued",
             Status::Waiting => "waiting",
             Status::Refused => "refused",
+            Status::Submitted => "submitted",
+            Status::Returned => "returned",
+            Status::Rejected => "rejected",
         }
     }
 
@@ -99,17 +110,27 @@ impl Status {
         matches!(self, Status::Queued | Status::Waiting)
     }
 
+    pub fn is_in_review(self) -> bool {
+        matches!(self, Status::Submitted | Status::Returned)
+    }
+
+    pub fn has_places(self) -> bool {
+        matches!(self.ticket_state(), TicketState::Held | TicketState::Valid)
+    }
+
     /// Whether it changes by itself at `pay_by`.
     pub fn is_pending(self) -> bool {
-        self == Status::Held || self.is_undecided()
+        matches!(self.ticket_state(), TicketState::Held | TicketState::Wanted)
     }
 
     /// The state that an order gives its tickets as it comes into this status.
     pub fn ticket_state(self) -> TicketState {
         match self {
-            Status::Held => TicketState::Held,
+            Status::Held | Status::Submitted | Status::Returned => TicketState::Held,
             Status::Paid => TicketState::Valid,
-            Status::Expired | Status::Cancelled | Status::Refused => TicketState::Released,
+            Status::Expired | Status::Cancelled | Status::Refused | Status::Rejected => {
+                TicketState::Released
+            }
             Status::Queued | Status::Waiting => TicketState::Wanted,
         }
     }
@@ -136,7 +157,8 @@ pub struct Ticket {
     /// Rises each time the ticket is issued, so that earlier codes stop working.
     #[n(7)]
     pub code_version: u16,
-    /// They take up stock while the ticket is held or valid.
+    /// One for each seat that it has on the way. They take up stock while the ticket is held or
+    /// valid, unless it is an infant's.
     #[n(8)]
     pub claims: Vec<Claim>,
     #[n(9)]
@@ -239,7 +261,17 @@ impl Order {
 
     /// How many people its form named.
     pub fn attendees(&self) -> usize {
-        self.tickets.partition_point(|ticket| ticket.extra().origin.is_none())
+        self.tickets.partition_point(|ticket| ticket.extra().origin.is_none() && ticket.ride() == 0)
+    }
+
+    pub(crate) fn has_several_rides(&self) -> bool {
+        self.tickets.iter().any(|ticket| ticket.ride() > 0)
+    }
+
+    /// The tickets of each ride of its journey. Most orders have one. Only for an order that has
+    /// had no change.
+    pub fn rides(&self) -> impl Iterator<Item = &[Ticket]> {
+        self.tickets.chunks(self.attendees())
     }
 
     /// The tickets that take up stock and count against limits.
@@ -269,6 +301,17 @@ impl Ticket {
     pub fn is_live(&self) -> bool {
         matches!(self.state, TicketState::Held | TicketState::Valid)
     }
+
+    /// The claims that take up stock while it is live.
+    pub fn places(&self) -> &[Claim] {
+        if self.fare.takes_place() { &self.claims } else { &[] }
+    }
+
+    /// Whether both are for the same trip in the same class.
+    pub fn is_beside(&self, other: &Ticket) -> bool {
+        (&self.offer, &self.class, self.calls()) == (&other.offer, &other.class, other.calls())
+    }
+
     /// Where its journey starts and ends.
     pub fn calls(&self) -> Option<(&CallRef, &CallRef)> {
         let (first, last) = (self.claims.first()?, self.claims.last()?);
@@ -278,6 +321,11 @@ impl Ticket {
     pub fn seat(&self) -> Option<&Id> {
         self.claims.first()?.seat.as_ref()
     }
+}
+
+/// How many places a party needs.
+pub fn places_for(tickets: &[Ticket]) -> usize {
+    tickets.iter().filter(|ticket| ticket.fare.takes_place()).count()
 }
 
 /// The serial of an encoded order, without decoding the rest.

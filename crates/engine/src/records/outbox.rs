@@ -28,7 +28,7 @@ pub struct Message {
 /// Each has its own lane in the outbox, so that a dead one delays no other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
 pub enum Destination {
-    /// Those of the counter and the shop wait until they are reported as made.
+    /// Those of the counter, the shop and imported tickets wait until they are reported as made.
     #[n(0)]
     Refunds(#[n(0)] Provider),
     #[n(1)]

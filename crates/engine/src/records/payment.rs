@@ -130,6 +130,9 @@ pub enum Method {
     Shop,
     #[n(9)]
     Bank,
+    /// It was taken by the system that sold the ticket before. No buyer can choose it.
+    #[n(10)]
+    Imported,
 }
 
 /// Who keeps the money.
@@ -150,9 +153,12 @@ pub enum Provider {
     Shop,
     #[n(6)]
     Bank,
+    #[n(7)]
+    Imported,
 }
 
 impl Method {
+    /// Those that a buyer or a clerk can choose.
     pub const ALL: [Method; 10] = {
         use Method::*;
         [Test, Cash, Alipay, AlipayMobile, Wechat, WechatH5, WechatJsapi, Stripe, Shop, Bank]
@@ -176,18 +182,19 @@ impl Method {
             Method::Stripe => Provider::Stripe,
             Method::Shop => Provider::Shop,
             Method::Bank => Provider::Bank,
+            Method::Imported => Provider::Imported,
         }
     }
 }
 
 impl Provider {
-    pub const ALL: [Provider; 7] = {
+    pub const ALL: [Provider; 8] = {
         use Provider::*;
-        [Test, Cash, Alipay, Wechat, Stripe, Shop, Bank]
+        [Test, Cash, Alipay, Wechat, Stripe, Shop, Bank, Imported]
     };
 
     pub fn name(self) -> &'static str {
-        ["test", "cash", "alipay", "wechat", "stripe", "shop", "bank"][self as usize]
+        ["test", "cash", "alipay", "wechat", "stripe", "shop", "bank", "imported"][self as usize]
     }
 
     /// Whether the server calls it, to open and close checkouts and to refund.

@@ -82,7 +82,7 @@ impl Order {
             }
         }
         // The record forgets a change's fee when that is given back.
-        let fee = payment.asked - charges.iter().map(|charge| charge.amount).sum();
+        let fee = payment.charged() - charges.iter().map(|charge| charge.amount).sum();
         let item = if payment.change == 0 { Item::BookingFee } else { Item::Fee };
         charges.extend(self.fee_charge(item, fee));
         charges

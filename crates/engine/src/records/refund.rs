@@ -107,6 +107,9 @@ pub enum RefundReason {
     CalledOff,
     #[n(7)]
     Reversed,
+    /// What an entry on the waitlist had prepaid and did not need.
+    #[n(8)]
+    Waitlist,
 }
 
 impl RefundReason {
@@ -120,12 +123,14 @@ impl RefundReason {
             RefundReason::Changed => "changed",
             RefundReason::CalledOff => "called_off",
             RefundReason::Reversed => "payment_returned",
+            RefundReason::Waitlist => "waitlist",
         }
     }
 
     /// The flag that staff see, for money that nobody asked to have back.
     pub fn flag(self) -> Option<&'static str> {
-        let is_asked = matches!(self, Self::Cancelled | Self::Changed | Self::CalledOff);
+        let is_asked =
+            matches!(self, Self::Cancelled | Self::Changed | Self::CalledOff | Self::Waitlist);
         (!is_asked).then(|| self.name())
     }
 }

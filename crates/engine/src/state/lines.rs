@@ -1,5 +1,5 @@
 //! The orders that are not decided, by offer: a paused sale's queue, a draw's entries, and the
-//! lines of those who missed it.
+//! lines of those who missed it or are on the waitlist.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
@@ -8,7 +8,7 @@ use hashbrown::{HashMap, HashSet};
 use indexset::BTreeSet as RankedSet;
 
 use super::agenda::Agenda;
-use crate::records::{CallRef, DrawPage, Order, Status};
+use crate::records::{CallRef, DrawPage, Order, Status, Ticket, places_for};
 use crate::stock::Crowd;
 use crate::values::{Id, Serial, Time};
 
@@ -35,21 +35,36 @@ struct Undecided {
 }
 
 struct Line {
-    ranks: RankedSet<u32>,
-    /// Only the first of each kind has to be looked at when stock is freed.
-    by_need: BTreeMap<Need, BTreeSet<(u32, Serial)>>,
+    turns: RankedSet<u64>,
+    /// Turn, option and order. Only the first of each kind has to be looked at when stock is freed.
+    by_need: BTreeMap<Need, BTreeSet<(u64, u8, Serial)>>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Need {
     calls: Option<(CallRef, CallRef)>,
     pub people: u32,
+    pub changes_seats: bool,
+}
+
+/// The first in line of those with one need.
+#[derive(Clone, Copy)]
+pub(crate) struct Head<'a> {
+    pub class: &'a Id,
+    pub need: &'a Need,
+    pub turn: u64,
+    pub option: u8,
+    pub serial: Serial,
 }
 
 impl Need {
-    fn of(order: &Order) -> Need {
-        let calls = order.tickets[0].calls().map(|(from, to)| (from.clone(), to.clone()));
-        Need { calls, people: order.tickets.len() as u32 }
+    fn of(order: &Order, tickets: &[Ticket]) -> Need {
+        let calls = tickets[0].calls().map(|(from, to)| (from.clone(), to.clone()));
+        Need {
+            calls,
+            people: places_for(tickets) as u32,
+            changes_seats: order.extra().changes_seats,
+        }
     }
 
     pub fn calls(&self) -> Option<(&CallRef, &CallRef)> {
@@ -67,64 +82,84 @@ fn queue_key(order: &Order) -> (u8, Serial) {
 }
 
 impl Lines {
+    /// `order` is queued, or has its turn in a line.
     pub fn add(&mut self, order: &Order) {
-        let (first, extra) = (&order.tickets[0], order.extra());
-        let offer = self.offers.entry_ref(&first.offer).or_insert_with(|| Undecided {
-            queue: ranked(),
-            entries: BTreeSet::new(),
-            lines: BTreeMap::new(),
-            by_class: BTreeMap::new(),
-        });
-        if order.status == Status::Queued {
+        let Some(turn) = order.turn() else {
+            let (first, is_entry) = (&order.tickets[0], order.extra().entry.is_some());
             self.queued += 1;
+            let offer = self.touch(&first.offer);
             *offer.by_class.entry(first.class.clone()).or_default() += 1;
-        }
-        match (extra.rank, extra.entry) {
-            (Some(rank), _) => {
-                let line = offer.lines.entry(first.class.clone());
-                let line =
-                    line.or_insert_with(|| Line { ranks: ranked(), by_need: BTreeMap::new() });
-                line.ranks.insert(rank);
-                line.by_need.entry(Need::of(order)).or_default().insert((rank, order.serial));
-                self.due.set(&first.offer, true);
-            }
-            (None, Some(_)) => drop(offer.entries.insert(order.serial)),
-            (None, None) => {
+            if is_entry {
+                offer.entries.insert(order.serial);
+            } else {
                 offer.queue.insert(queue_key(order));
                 self.due.set(&first.offer, true);
             }
+            return;
+        };
+        for (tickets, option) in order.awaited().zip(0..) {
+            let line = self.touch(&tickets[0].offer).lines.entry(tickets[0].class.clone());
+            let line = line.or_insert_with(|| Line { turns: ranked(), by_need: BTreeMap::new() });
+            line.turns.insert(turn);
+            line.by_need.entry(Need::of(order, tickets)).or_default().insert((
+                turn,
+                option,
+                order.serial,
+            ));
+            self.due.set(&tickets[0].offer, true);
         }
-        self.unpublished.get_or_insert_with(first.offer.as_str(), |_| first.offer.clone());
     }
 
     pub fn remove(&mut self, order: &Order) {
-        let (first, extra) = (&order.tickets[0], order.extra());
-        let Some(offer) = self.offers.get_mut(&first.offer) else { return };
-        if let Some(forms) =
-            offer.by_class.get_mut(&first.class).filter(|_| order.status == Status::Queued)
-        {
-            (*forms, self.queued) = (*forms - 1, self.queued - 1);
-        }
-        match (extra.rank, extra.entry) {
-            (Some(rank), _) => {
-                let Some(line) = offer.lines.get_mut(&first.class) else { return };
-                let need = Need::of(order);
-                line.ranks.remove(&rank);
+        let Some(turn) = order.turn() else {
+            let first = &order.tickets[0];
+            self.queued -= 1;
+            let offer = self.touch(&first.offer);
+            offer.by_class.entry(first.class.clone()).and_modify(|forms| *forms -= 1);
+            offer.entries.remove(&order.serial);
+            offer.queue.remove(&queue_key(order));
+            return self.tidy(&first.offer);
+        };
+        for (tickets, option) in order.awaited().zip(0..) {
+            let (first, need) = (&tickets[0], Need::of(order, tickets));
+            let lines = &mut self.touch(&first.offer).lines;
+            if let Some(line) = lines.get_mut(&first.class) {
+                line.turns.remove(&turn);
                 if let Some(same) = line.by_need.get_mut(&need)
-                    && same.remove(&(rank, order.serial))
+                    && same.remove(&(turn, option, order.serial))
                     && same.is_empty()
                 {
                     line.by_need.remove(&need);
                 }
-                offer.lines.retain(|_, line| !line.ranks.is_empty());
             }
-            (None, Some(_)) => drop(offer.entries.remove(&order.serial)),
-            (None, None) => drop(offer.queue.remove(&queue_key(order))),
+            lines.retain(|_, line| !line.by_need.is_empty());
+            // What was kept for it may serve those behind it.
+            self.freed(&first.offer);
+            self.tidy(&first.offer);
         }
-        if offer.queue.is_empty() && offer.entries.is_empty() && offer.lines.is_empty() {
-            self.offers.remove(&first.offer);
+    }
+
+    fn touch(&mut self, offer: &Id) -> &mut Undecided {
+        self.unpublished.get_or_insert_with(offer.as_str(), |_| offer.clone());
+        self.offers.entry_ref(offer).or_insert_with(|| Undecided {
+            queue: ranked(),
+            entries: BTreeSet::new(),
+            lines: BTreeMap::new(),
+            by_class: BTreeMap::new(),
+        })
+    }
+
+    fn tidy(&mut self, id: &Id) {
+        let is_empty =
+            |o: &Undecided| o.queue.is_empty() && o.entries.is_empty() && o.lines.is_empty();
+        if self.offers.get(id).is_some_and(is_empty) {
+            self.offers.remove(id);
         }
-        self.unpublished.get_or_insert_with(first.offer.as_str(), |_| first.offer.clone());
+    }
+
+    /// Whether its line may be owed stock that is free now.
+    pub fn awaits_serving(&self, offer: &str) -> bool {
+        self.due.contains(offer) && self.kinds(offer) > 0
     }
 
     /// Notes that some stock of `offer` is free again.
@@ -139,16 +174,24 @@ impl Lines {
         self.offers.keys().for_each(|offer| self.due.set(offer, true));
     }
 
-    /// From 1. An entry has no place before its draw.
-    pub fn place(&self, order: &Order) -> Option<u32> {
-        let first = order.tickets.first().filter(|_| order.status.is_undecided())?;
-        let offer = self.offers.get(&first.offer)?;
-        let ahead = match (order.extra().rank, order.extra().entry) {
-            (Some(rank), _) => offer.lines.get(&first.class)?.ranks.rank(&rank),
-            (None, Some(_)) => return None,
-            (None, None) => offer.queue.rank(&queue_key(order)),
+    /// From 1: in its queue, or in each line that it is in. An entry has none before its draw.
+    pub fn places(&self, order: &Order) -> Vec<u32> {
+        let offer = |ticket: &Ticket| self.offers.get(&ticket.offer);
+        let ahead: Vec<_> = match order.turn() {
+            Some(turn) => {
+                let lines =
+                    order.awaited().filter_map(|own| offer(&own[0])?.lines.get(&own[0].class));
+                lines.map(|line| line.turns.rank(&turn)).collect()
+            }
+            None if order.status == Status::Queued && order.extra().entry.is_none() => {
+                offer(&order.tickets[0])
+                    .map(|offer| offer.queue.rank(&queue_key(order)))
+                    .into_iter()
+                    .collect()
+            }
+            None => return Vec::new(),
         };
-        Some(ahead as u32 + 1)
+        ahead.into_iter().map(|ahead| ahead as u32 + 1).collect()
     }
 
     /// In no order.
@@ -172,21 +215,25 @@ impl Lines {
         self.offers.get(offer)?.queue.first().map(|&(_, serial)| serial)
     }
 
-    pub fn classes_awaited(&self, offer: &str) -> Vec<Id> {
-        self.offers.get(offer).iter().flat_map(|offer| offer.lines.keys().cloned()).collect()
-    }
-
     /// How many kinds of need its lines have.
     pub fn kinds(&self, offer: &str) -> usize {
         let lines = self.offers.get(offer).into_iter().flat_map(|offer| offer.lines.values());
         lines.map(|line| line.by_need.len()).sum()
     }
 
-    /// The first in line of each kind, with their rank.
-    pub fn heads(&self, offer: &str, class: &str) -> impl Iterator<Item = (&Need, (u32, Serial))> {
-        let line = self.offers.get(offer).and_then(|offer| offer.lines.get(class));
-        let kinds = line.into_iter().flat_map(|line| &line.by_need);
-        kinds.filter_map(|(need, same)| Some((need, *same.first()?)))
+    pub fn heads(&self, offer: &str) -> impl Iterator<Item = Head<'_>> + use<'_> {
+        let lines = self.offers.get(offer).into_iter().flat_map(|offer| &offer.lines);
+        lines.flat_map(|(class, line)| {
+            line.by_need.iter().filter_map(move |(need, same)| {
+                same.first().map(|&(turn, option, serial)| Head {
+                    class,
+                    need,
+                    turn,
+                    option,
+                    serial,
+                })
+            })
+        })
     }
 
     /// The entries that come after the last page of the draw's list.
@@ -241,7 +288,7 @@ impl Lines {
         let crowd = |offer: &Undecided| Crowd {
             queued: offer.queue.len() as u32,
             entries: offer.entries.len() as u32,
-            waiting: offer.lines.iter().map(|(id, l)| (id.clone(), l.ranks.len() as u32)).collect(),
+            waiting: offer.lines.iter().map(|(id, l)| (id.clone(), l.turns.len() as u32)).collect(),
         };
         let changed = std::mem::take(&mut self.unpublished).into_iter();
         changed.map(|id| (id.clone(), self.offers.get(&id).map(crowd))).collect()

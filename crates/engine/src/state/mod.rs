@@ -17,8 +17,8 @@ use std::sync::Arc;
 pub use index::KnownKeys;
 pub use news::News;
 
-pub(crate) use claims::Spot;
-pub(crate) use lines::Need;
+pub(crate) use claims::{Spot, tenure_of};
+pub(crate) use lines::Head;
 
 use self::claims::Claims;
 use self::deadlines::Deadlines;
@@ -109,7 +109,7 @@ impl State {
             Record::Entry(_) => {}
             Record::Catalog(activation) => {
                 let missing = StateError::MissingCatalog(activation.version);
-                self.claims.activate(catalog.ok_or(missing)?);
+                self.claims.activate(catalog.ok_or(missing)?, self.now);
                 self.catalog_version = activation.version;
                 self.review_all();
             }
@@ -145,6 +145,7 @@ impl State {
             Some(Fact::CallOff(job)) if job.is_done() => drop(self.calling_off.remove(&job.offer)),
             Some(Fact::CallOff(job)) => drop(self.calling_off.insert(job.offer.clone())),
             Some(Fact::Control(_)) => self.review_all(),
+            Some(Fact::Disruption(job)) if job.is_done() => self.review_all(),
             Some(Fact::Pass(pass)) => self.review_fact(pass.deadline(), key.clone()),
             Some(Fact::Draw(draw)) if !draw.is_decided() => {
                 self.lines.draws_due.set(&draw.offer, true)
@@ -179,7 +180,9 @@ impl State {
 
     pub fn next_deadline(&self) -> Time {
         let fact = self.fact_deadlines.first().map_or(Time::NEVER, |(at, _)| *at);
-        let job = if self.calling_off.is_empty() { Time::NEVER } else { Time(0) };
+        let is_idle =
+            self.calling_off.is_empty() && self.claims.inventory.facts.disruption.is_done();
+        let job = if is_idle { Time::NEVER } else { Time(0) };
         self.deadlines
             .next()
             .min(self.reminders.next())
@@ -223,7 +226,7 @@ impl State {
         }
         if counts_as_unpaid(order) {
             self.unpaid.insert(order.keys.contact, serial);
-        } else if order.status.is_undecided() {
+        } else if is_in_line(order) {
             self.lines.add(order);
         }
         if let Some(deadline) =
@@ -271,7 +274,7 @@ impl State {
     fn unindex(&mut self, order: &Order, keeps_people: bool) {
         if counts_as_unpaid(order) {
             self.unpaid.remove(order.keys.contact, order.serial);
-        } else if order.status.is_undecided() {
+        } else if is_in_line(order) {
             self.lines.remove(order);
         }
         struck_key(order).inspect(|&key| self.struck.remove(key, order.serial));
@@ -288,11 +291,11 @@ impl State {
     }
 
     pub fn with_personal(&self, order: Order) -> StoredOrder {
-        StoredOrder {
-            sealed: self.shelf.sealed(order.serial).to_vec(),
-            place: self.lines.place(&order),
-            order,
-        }
+        let (sealed, mut places) =
+            (self.shelf.sealed(order.serial).to_vec(), self.lines.places(&order));
+        let place = places.iter().copied().min();
+        places.retain(|_| order.live_wait().is_some());
+        StoredOrder { order, sealed, place, places }
     }
 
     pub fn find(&self, target: Target) -> Option<Order> {
@@ -357,7 +360,13 @@ impl State {
 }
 
 fn counts_as_unpaid(order: &Order) -> bool {
-    order.status == Status::Held && order.counts_against_contact()
+    let is_unpaid =
+        order.status == Status::Held || order.status == Status::Waiting && order.turn().is_none();
+    is_unpaid && order.counts_against_contact()
+}
+
+fn is_in_line(order: &Order) -> bool {
+    order.status == Status::Queued || order.turn().is_some()
 }
 
 fn struck_key(order: &Order) -> Option<KeyedHash> {

@@ -1,7 +1,7 @@
 //! What one step did that an operator wants to see. No decision depends on it.
 
 use crate::records::{Draw, Order, RefundReason, Status};
-use crate::values::Id;
+use crate::values::{Amount, Id};
 
 #[derive(Default)]
 pub struct News {
@@ -35,7 +35,7 @@ impl News {
     pub(super) fn note_order(&mut self, earlier: &Order, order: &Order) {
         if earlier.status.is_undecided() && order.status != earlier.status {
             self.stored_forms.count(match (order.status, order.extra().cause) {
-                (Status::Held | Status::Paid, _) => "placed",
+                (status, _) if status.has_places() => "placed",
                 (_, Some(cause)) => cause.code(),
                 (status, None) => status.name(),
             });
@@ -44,13 +44,15 @@ impl News {
         for (index, payment) in order.payments.iter().enumerate() {
             let was_received = earlier.payments.get(index).is_some_and(|p| p.received.is_some());
             if payment.received.is_some() && !was_received {
-                let is_late = !matches!(earlier.status, Status::Held | Status::Paid)
-                    || payment
-                        .refunds
-                        .first()
-                        .is_some_and(|refund| refund.reason == RefundReason::LatePayment);
+                let is_late =
+                    !matches!(earlier.status, Status::Held | Status::Paid | Status::Waiting)
+                        || payment
+                            .refunds
+                            .first()
+                            .is_some_and(|refund| refund.reason == RefundReason::LatePayment);
                 // A report of no money at all leaves nothing to refund.
-                let of_nothing = payment.receipt.is_none().then_some(RefundReason::WrongAmount);
+                let of_nothing =
+                    (payment.received == Some(Amount::ZERO)).then_some(RefundReason::WrongAmount);
                 let reason = payment.refunds.first().map(|refund| refund.reason).or(of_nothing);
                 let refunded = reason.and_then(RefundReason::flag);
                 self.wrong_payments +=

@@ -101,6 +101,11 @@ impl Shelf {
         }
     }
 
+    /// The last page that has serials up to `serial`.
+    pub fn page_up_to(&self, serial: Serial) -> Option<&Page> {
+        self.pages.range(..=serial.0 / PER_PAGE).next_back().map(|(_, page)| page)
+    }
+
     /// The first page that has serials from `serial` on.
     pub fn page_from(&self, serial: Serial) -> Option<&Page> {
         self.pages.range(serial.0 / PER_PAGE..).next().map(|(_, page)| page)
@@ -109,8 +114,12 @@ impl Shelf {
 
 impl Page {
     /// Every serial that it could hold.
-    pub fn serials(&self) -> impl Iterator<Item = Serial> + use<> {
+    pub fn serials(&self) -> impl DoubleEndedIterator<Item = Serial> + use<> {
         (self.first.0..self.end().0).map(Serial)
+    }
+
+    pub fn start(&self) -> Serial {
+        self.first
     }
 
     pub fn end(&self) -> Serial {

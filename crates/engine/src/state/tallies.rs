@@ -1,4 +1,4 @@
-//! Counts under keyed hashes: the uses of limited things, unpaid tickets, and called-off orders.
+//! Counts under keyed hashes: the uses of limited things, unpaid tickets, desks, and called-off orders.
 
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
@@ -29,8 +29,9 @@ impl Tallies {
         if order.waits_for_bank() {
             order.tickets.iter().flat_map(Ticket::bank_keys).for_each(|key| self.add(key, sign));
         }
-        if let Some(hoard) = order.hoard() {
-            self.add(hoard.key, sign * hoard.count as i32);
+        order.hoards().for_each(|hoard| self.add(hoard.key, sign * hoard.count as i32));
+        if let Some((exam, desk)) = order.desk() {
+            self.add(desk.key(exam), sign);
         }
     }
 

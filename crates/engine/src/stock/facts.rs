@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use hashbrown::{HashMap, HashSet};
 
 use crate::records::{
-    BankBatch, CallOff, Control, Cursor, Draw, Fact, FactKey, FactKind, KeyHolder, Pass, PassState,
+    BankBatch, CallOff, Control, Cursor, Disruption, Draw, Fact, FactKey, FactKind, KeyHolder,
+    Pass, PassState,
 };
 use crate::values::{Id, KeyedHash};
 
@@ -21,6 +22,8 @@ pub struct Facts {
     cursors: BTreeMap<Id, Cursor>,
     batches: BTreeMap<u32, BankBatch>,
     call_offs: BTreeMap<Id, CallOff>,
+    /// The latest.
+    pub disruption: Disruption,
 }
 
 #[derive(Clone, Default)]
@@ -64,6 +67,7 @@ impl Facts {
             FactKind::Cursor => drop(self.cursors.remove(name)),
             FactKind::BankBatch => drop(self.batches.remove(&(*number as u32))),
             FactKind::CallOff => drop(self.call_offs.remove(name)),
+            FactKind::Disruption => self.disruption = Disruption::default(),
             FactKind::DrawPage | FactKind::DrawResults | FactKind::Events | FactKind::Counters => {}
         }
         match fact {
@@ -82,6 +86,7 @@ impl Facts {
                 room.passes.insert(pass.visitor, pass.clone());
             }
             Some(Fact::Cursor(cursor)) => drop(self.cursors.insert(name.clone(), cursor.clone())),
+            Some(Fact::Disruption(job)) => self.disruption = job.clone(),
             Some(Fact::BankBatch(batch)) => drop(self.batches.insert(batch.number, *batch)),
             Some(Fact::CallOff(job)) => drop(self.call_offs.insert(name.clone(), job.clone())),
             Some(

@@ -1,24 +1,43 @@
 //! How much of a class is kept from the public at one moment: waves, the reserve and allotments.
 
-use super::Inventory;
-use crate::catalog::{Allotment, Class, Legs, Offer, Wave, listing_of};
-use crate::records::Released;
-use crate::values::Time;
+use super::{Inventory, Stretch};
+use crate::catalog::{Allotment, Class, Offer, Wave, listing_of};
+use crate::records::{Control, Released};
+use crate::values::{Amount, Time};
 
 /// Stands for an institution on the claims that late payers have on the reserve. No key has such a name.
 pub(crate) const RESERVE: &str = "(reserve)";
 
 impl Inventory {
-    /// Staff can pause an event, a run or a whole timetable.
+    fn controls(&self, offer: &str) -> impl Iterator<Item = &Control> {
+        [offer, listing_of(offer)].into_iter().filter_map(|target| self.facts.control(target))
+    }
+
+    /// Staff can pause an event, a run or a whole timetable. It also pauses while tickets that
+    /// have lost their places get others.
     pub fn is_paused(&self, offer: &str) -> bool {
-        let targets = [offer, listing_of(offer)].into_iter();
-        targets.filter_map(|target| self.facts.control(target)).any(|control| control.paused)
+        self.controls(offer).any(|control| control.paused)
+            || self.facts.disruption.is_rebooking(offer)
+    }
+
+    pub fn is_suspended(&self, offer: &str) -> bool {
+        self.controls(offer).any(|control| control.suspended)
     }
 
     fn released(&self, offer: &str, class: &Class) -> impl Iterator<Item = &Released> {
-        let controls = [offer, listing_of(offer)].map(|target| self.facts.control(target));
-        let released = controls.into_iter().flatten().flat_map(|control| &control.released);
+        let released = self.controls(offer).flat_map(|control| &control.released);
         released.filter(|released| released.class == class.id)
+    }
+
+    fn is_coming(
+        &self,
+        id: &str,
+        offer: &Offer,
+        (class, wave): (&Class, &Wave),
+        now: Time,
+    ) -> bool {
+        wave.at.is_none_or(|at| now < offer.time_of(at))
+            && self.released(id, class).all(|released| !released.waves.contains(&wave.id))
     }
 
     /// The waves that are still to come, each with its time if it has one.
@@ -30,10 +49,20 @@ impl Inventory {
         now: Time,
     ) -> impl Iterator<Item = (&'a Wave, Option<Time>)> {
         let waves = class.held_back.waves.iter();
-        waves.map(|wave| (wave, wave.at.map(|at| offer.time_of(at)))).filter(move |(wave, at)| {
-            at.is_none_or(|at| now < at)
-                && self.released(id, class).all(|released| !released.waves.contains(&wave.id))
-        })
+        let coming = waves.filter(move |wave| self.is_coming(id, offer, (class, wave), now));
+        coming.map(|wave| (wave, wave.at.map(|at| offer.time_of(at))))
+    }
+
+    /// That of the last wave that is out and has one, or else the class's own.
+    pub(crate) fn base_price(
+        &self,
+        Stretch { id, offer, class, .. }: Stretch,
+        now: Time,
+    ) -> Amount {
+        let mut waves = class.held_back.waves.iter().rev();
+        let of_wave =
+            waves.find_map(|w| w.price.filter(|_| !self.is_coming(id, offer, (class, w), now)));
+        of_wave.unwrap_or(class.base_price)
     }
 
     pub fn next_wave_at(&self, id: &str, offer: &Offer, class: &Class, now: Time) -> Option<Time> {
@@ -45,57 +74,67 @@ impl Inventory {
         class.held_back.reserve.saturating_sub(released.unwrap_or(0))
     }
 
-    pub(crate) fn held_back(
-        &self,
-        id: &str,
-        offer: &Offer,
-        class: &Class,
-        legs: Legs,
-        now: Time,
-    ) -> u32 {
+    pub(crate) fn held_back(&self, stretch: Stretch, now: Time) -> u32 {
+        let Stretch { id, offer, class, .. } = stretch;
         if class.held_back.is_empty() {
             return 0;
         }
         let waves: u32 = self.coming_waves(id, offer, class, now).map(|(wave, _)| wave.size).sum();
+        waves + self.promised(stretch, now)
+    }
+
+    /// What is left of the reserve and the allotments.
+    pub(super) fn promised(
+        &self,
+        Stretch { id, offer, class, legs, .. }: Stretch,
+        now: Time,
+    ) -> u32 {
         let pool = self.pools.get(id, &class.id);
         let unused = |name: &str, size: u32| {
             size.saturating_sub(pool.and_then(|pool| pool.used_by(name, legs).min()).unwrap_or(0))
         };
         let allotted = allotments(offer, class, now).map(|a| unused(&a.institution, a.size));
-        waves + unused(RESERVE, self.reserve_left(id, class)) + allotted.sum::<u32>()
+        unused(RESERVE, self.reserve_left(id, class)) + allotted.sum::<u32>()
     }
 
-    /// How many more late payers the reserve has room for on all of `legs`.
-    pub(crate) fn reserve_room(&self, id: &str, class: &Class, legs: Legs) -> u32 {
-        let used = self.pools.get(id, &class.id).and_then(|pool| pool.used_by(RESERVE, legs).max());
-        self.reserve_left(id, class)
-            .saturating_sub(used.unwrap_or(0))
-            .min(self.free(id, class, legs))
+    /// The most that is used of an allotment or the reserve on any of the legs.
+    fn used(&self, Stretch { id, class, legs, .. }: Stretch, name: &str) -> u32 {
+        self.pools.get(id, &class.id).and_then(|pool| pool.used_by(name, legs).max()).unwrap_or(0)
     }
 
-    /// The allotment of `institution`, if it has room for `people` on all of `legs`.
-    pub(super) fn allotment_for<'a>(
+    /// How many more late payers the reserve has room for.
+    pub(crate) fn reserve_room(&self, stretch: Stretch) -> u32 {
+        let left = self.reserve_left(stretch.id, stretch.class);
+        left.saturating_sub(self.used(stretch, RESERVE)).min(self.free(stretch))
+    }
+
+    /// Whether the allotment of `institution` has room for `people`.
+    pub(super) fn allots(
         &self,
-        id: &str,
-        (offer, class, legs): (&Offer, &'a Class, Legs),
-        (institution, people): (&str, u32),
+        stretch: Stretch,
+        institution: &str,
+        people: u32,
         now: Time,
-    ) -> Option<&'a Allotment> {
-        let allotment =
-            allotments(offer, class, now).find(|a| a.institution.as_str() == institution)?;
-        let pool = self.pools.get(id, &class.id);
-        let used = pool.and_then(|pool| pool.used_by(institution, legs).max()).unwrap_or(0);
-        (used + people <= allotment.size && people <= self.free(id, class, legs))
-            .then_some(allotment)
+    ) -> bool {
+        allotments(stretch.offer, stretch.class, now).any(|allotment| {
+            allotment.institution.as_str() == institution
+                && self.used(stretch, institution) + people <= allotment.size
+                && people <= self.free(stretch)
+        })
     }
 
     /// When more of a class next goes on sale by itself.
-    pub(crate) fn next_change(&self, id: &str, class: &str, now: Time) -> Option<Time> {
-        let offer = self.catalog.offer(id)?;
-        let class = offer.class(class)?;
-        let wave = self.next_wave_at(id, &offer, class, now);
-        let ends = allotments(&offer, class, now).filter_map(|a| Some(offer.time_of(a.until?)));
-        ends.chain(wave).chain(offer.opens_to(true).filter(|&opens| now < opens)).min()
+    pub(crate) fn next_change(
+        &self,
+        id: &str,
+        offer: &Offer,
+        class: &Class,
+        now: Time,
+    ) -> Option<Time> {
+        let quotas = class.held_back.quotas.iter().filter_map(|quota| quota.until);
+        let ends = class.held_back.allotments.iter().filter_map(|a| a.until).chain(quotas);
+        let ends = ends.map(|until| offer.time_of(until)).filter(|&at| now < at);
+        ends.chain(self.next_wave_at(id, offer, class, now)).min()
     }
 }
 

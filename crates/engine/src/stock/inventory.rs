@@ -6,9 +6,9 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::{Crowd, Facts, Pool, PoolKey, Pools};
-use crate::catalog::{Catalog, Class, Legs, Offer};
+use crate::catalog::Catalog;
 use crate::records::{Fact, FactKey};
-use crate::values::{Id, Time};
+use crate::values::Id;
 
 #[derive(Clone, Default)]
 pub struct Inventory {
@@ -25,15 +25,6 @@ pub struct InventoryUpdate {
     pub(crate) pools: Vec<(PoolKey, Option<Arc<Pool>>)>,
     pub(crate) facts: Vec<(FactKey, Option<Fact>)>,
     pub(crate) crowds: Vec<(Id, Option<Crowd>)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Counts {
-    pub available: u32,
-    pub held: u32,
-    pub sold: u32,
-    /// Free, but in a coming wave, the reserve or an allotment.
-    pub held_back: u32,
 }
 
 impl Inventory {
@@ -64,25 +55,5 @@ impl Inventory {
     /// In no order.
     pub fn crowds(&self) -> impl Iterator<Item = (&Id, &Crowd)> {
         self.crowds.iter()
-    }
-
-    pub(crate) fn free(&self, id: &str, class: &Class, legs: Legs) -> u32 {
-        if self.facts.is_called_off(id) {
-            return 0;
-        }
-        let pool = self.pools.get(id, &class.id);
-        pool.map_or(class.capacity.size(), |pool| pool.available(&class.capacity, legs))
-    }
-
-    /// How many more of the public could have `class` on all of `legs`. `id` is that of `offer`.
-    pub fn available(&self, id: &str, offer: &Offer, class: &Class, legs: Legs, now: Time) -> u32 {
-        self.free(id, class, legs).saturating_sub(self.held_back(id, offer, class, legs, now))
-    }
-
-    /// `held` and `sold` count the tickets on some of `legs`.
-    pub fn counts(&self, id: &str, offer: &Offer, class: &Class, legs: Legs, now: Time) -> Counts {
-        let (held, sold) = self.pools.get(id, &class.id).map_or((0, 0), |p| p.held_and_sold(legs));
-        let available = self.available(id, offer, class, legs, now);
-        Counts { available, held, sold, held_back: self.free(id, class, legs) - available }
     }
 }

@@ -23,6 +23,8 @@ pub(crate) struct Pool {
     pub(super) groups: VecDeque<Group>,
     /// Sold tickets that have left memory.
     pub archived: u32,
+    /// How many claims are of applications that have not passed their review.
+    pub in_review: u32,
     /// How many claims count against each institution's allotment.
     pub(super) allotted: BTreeMap<Id, BTreeMap<Legs, u32>>,
 }
@@ -68,19 +70,32 @@ impl Pool {
         self.groups.iter().map(|group| group.count).sum()
     }
 
-    pub fn available(&self, capacity: &Capacity, legs: Legs) -> u32 {
+    pub fn available(&self, capacity: &Capacity, legs: Legs, changes_seats: bool) -> u32 {
         // A search that began under the last catalog may ask for legs that are gone.
         if legs.range().end > self.load.len() {
             return 0;
         }
-        let taken = match capacity {
-            Capacity::Numbered(_) if legs.range().len() > 1 => self.seats.count_taken(legs),
-            Capacity::Numbered(_) | Capacity::Counted(_) => self.peak_load(legs),
-        };
-        capacity.size().saturating_sub(taken + self.archived)
+        let on_every_leg = capacity.size().saturating_sub(self.peak_load(legs) + self.archived);
+        if on_every_leg == 0
+            || changes_seats
+            || legs.range().len() == 1
+            || capacity.seating().is_none()
+        {
+            return on_every_leg;
+        }
+        on_every_leg.min(capacity.size().saturating_sub(self.seats.count_taken(legs)))
     }
 
-    pub(super) fn peak_load(&self, legs: Legs) -> u32 {
+    pub fn load_on(&self, leg: usize) -> u32 {
+        self.load.get(leg).copied().unwrap_or(0) + self.archived
+    }
+
+    /// The legs of its claims, each with how many have them. Some come twice.
+    pub(super) fn trips(&self) -> impl Iterator<Item = (Legs, u32)> {
+        self.groups.iter().map(|group| (group.legs, group.count))
+    }
+
+    pub fn peak_load(&self, legs: Legs) -> u32 {
         self.load[legs.range()].iter().copied().max().unwrap_or(0)
     }
 
@@ -138,6 +153,11 @@ impl Pool {
             self.add(Group { until: tenure.until(), legs, count: 1 });
         }
         has_room
+    }
+
+    /// Adds a claim that has lost its seat, or is one too many, until it is rebooked.
+    pub fn overbook(&mut self, legs: Legs, tenure: Tenure) {
+        self.add(Group { until: tenure.until(), legs, count: 1 });
     }
 
     pub(super) fn add(&mut self, group: Group) {

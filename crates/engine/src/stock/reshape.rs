@@ -17,17 +17,33 @@ pub struct Stranded {
     pub tickets: u32,
     #[n(2)]
     pub cause: Cow<'static, str>,
+    /// Whether the change could go ahead by reseating or refunding them.
+    #[cbor(n(3), default)]
+    pub can_rebook: bool,
 }
 
-/// The pool as it is once its offer has changed from `before` to `after`, or none if it needs no change.
+/// A pool as it is once its offer has changed.
+pub(crate) struct Reshaped {
+    /// None if it needs no change. It keeps the claims that have lost only their seat, or are too many.
+    pub pool: Option<Pool>,
+    /// How many claims it has dropped, since their stops are gone.
+    pub dropped: u32,
+    pub stranded: Option<Stranded>,
+}
+
+/// The error says that nothing of the pool is left.
 pub(crate) fn reshape(
     key: &PoolKey,
     pool: &Pool,
     before: Option<Offer>,
     after: Option<Offer>,
-) -> Result<Option<Pool>, Stranded> {
-    let stranded =
-        |tickets, cause: &'static str| Stranded { pool: key.clone(), tickets, cause: cause.into() };
+) -> Result<Reshaped, Stranded> {
+    let stranded = |tickets, cause: &'static str| Stranded {
+        pool: key.clone(),
+        tickets,
+        cause: cause.into(),
+        can_rebook: true,
+    };
     let all = |cause| stranded(pool.claims(), cause);
     let (Some(before), Some(after)) = (before, after) else {
         return Err(all("the train would not run on that date"));
@@ -42,30 +58,41 @@ pub(crate) fn reshape(
         _ => return Err(all("the class would change between counted and numbered")),
     };
     let calls = CallMap::new(&before, &after);
+    let count = |counts: &dyn Fn(Legs) -> bool| {
+        pool.trips().filter(|t| counts(t.0)).map(|t| t.1).sum::<u32>()
+    };
+    let dropped = count(&|legs| calls.legs(legs).is_none());
+    // A change of seat needs no stop where travellers can board.
+    let serves = |offer: &Offer, legs| offer.run().is_none_or(|run| run.serves(legs));
+    let access = |offer: &Offer, legs: Legs| offer.run().map(|run| run.access(legs));
+    let unserved = count(&|legs| {
+        calls.legs(legs).is_some_and(|new| {
+            !serves(&after, new)
+                && (serves(&before, legs) || access(&before, legs) != access(&after, new))
+        })
+    });
 
-    let lost_call = pool.groups.iter().filter(|group| calls.legs(group.legs).is_none());
-    let lost_call: u32 = lost_call.map(|group| group.count).sum();
     let same_seats = seatings.is_none_or(|(old, new)| new.extends(old));
     let mut seats = SeatMap::new(after.all_legs().range().len());
-    let mut lost_seat = 0;
+    let (mut lost_seat, mut clashes) = (0, 0);
     if let Some((old, new)) = seatings.filter(|_| !same_seats || calls.moved.is_some()) {
         for (seat, legs) in pool.seats.claims() {
             let Some(legs) = calls.legs(legs) else { continue };
-            match new.seat(&old.label(seat)).filter(|&seat| seats.is_free(seat, legs)) {
-                Some(seat) => seats.set(seat, legs, true),
+            match new.seat(&old.label(seat)) {
+                Some(seat) if seats.is_free(seat, legs) => seats.set(seat, legs, true),
+                Some(_) => clashes += 1,
                 None => lost_seat += 1,
             }
         }
     }
-    if lost_call > 0 {
-        return Err(stranded(lost_call + lost_seat, "the train would not serve their stops"));
-    }
-    if lost_seat > 0 {
-        return Err(stranded(lost_seat, "their seats would be gone"));
+    if clashes > 0 {
+        let cause = "with the stops in that order, they would share their seats with others";
+        return Err(Stranded { can_rebook: false, ..stranded(clashes, cause) });
     }
 
     let reshaped = (!same_seats || calls.moved.is_some()).then(|| {
-        let mut reshaped = Pool { seats, archived: pool.archived, ..Pool::new(after.all_legs()) };
+        let (archived, in_review) = (pool.archived, pool.in_review);
+        let mut reshaped = Pool { seats, archived, in_review, ..Pool::new(after.all_legs()) };
         for group in &pool.groups {
             calls.legs(group.legs).inspect(|&legs| reshaped.add(Group { legs, ..*group }));
         }
@@ -77,28 +104,33 @@ pub(crate) fn reshape(
         reshaped
     });
     let peak = reshaped.as_ref().unwrap_or(pool).peak_load(after.all_legs());
-    match peak.saturating_sub(class_after.capacity.size()) {
-        0 => Ok(reshaped),
-        over => Err(stranded(over, "the capacity would be too small for them")),
-    }
+    let stranded =
+        match (dropped + unserved, lost_seat, peak.saturating_sub(class_after.capacity.size())) {
+            (0, 0, 0) => None,
+            (0, 0, over) => Some(stranded(over, "the capacity would be too small for them")),
+            (0, seatless, _) => Some(stranded(seatless, "their seats would be gone")),
+            (stopless, seatless, _) => {
+                Some(stranded(stopless + seatless, "the train would not serve their stops"))
+            }
+        };
+    Ok(Reshaped { pool: reshaped, dropped, stranded })
 }
 
 /// Finds an offer's calls in its next version.
-struct CallMap<'a> {
-    after: &'a Offer<'a>,
+struct CallMap {
     /// Each call's new index, unless the train calls at the same stops as before.
     moved: Option<Vec<Option<u16>>>,
 }
 
-impl<'a> CallMap<'a> {
-    fn new(before: &Offer, after: &'a Offer) -> CallMap<'a> {
+impl CallMap {
+    fn new(before: &Offer, after: &Offer) -> CallMap {
         let calls = 0..=before.all_legs().to;
         let moved = before.run().zip(after.run()).and_then(|(old, new)| {
             let same = before.all_legs() == after.all_legs()
                 && calls.clone().all(|call| old.stop(call).id == new.stop(call).id);
             (!same).then(|| calls.map(|call| new.find_call(&old.call_ref(call))).collect())
         });
-        CallMap { after, moved }
+        CallMap { moved }
     }
 
     fn legs(&self, legs: Legs) -> Option<Legs> {
@@ -108,6 +140,6 @@ impl<'a> CallMap<'a> {
             }
             None => legs,
         };
-        (legs.from < legs.to && self.after.run().is_none_or(|run| run.serves(legs))).then_some(legs)
+        (legs.from < legs.to).then_some(legs)
     }
 }

@@ -20,7 +20,7 @@ struct Word {
 }
 
 impl SeatMap {
-    pub fn new(legs: usize) -> SeatMap {
+    pub const fn new(legs: usize) -> SeatMap {
         SeatMap { legs, words: Vec::new() }
     }
 
@@ -34,7 +34,8 @@ impl SeatMap {
     }
 
     fn block(&self, block: u32) -> Option<&[Word]> {
-        self.blocks().nth(block as usize)
+        let start = block as usize * self.legs;
+        self.words.get(start..start + self.legs.max(1))
     }
 
     fn taken_in(block: &[Word], legs: Legs) -> u64 {
@@ -43,7 +44,8 @@ impl SeatMap {
 
     /// The seats of a block that are taken on some of `legs`.
     pub fn taken(&self, block: u32, legs: Legs) -> u64 {
-        self.block(block).map_or(0, |block| Self::taken_in(block, legs))
+        let block = self.block(block).filter(|block| legs.range().end <= block.len());
+        block.map_or(0, |block| Self::taken_in(block, legs))
     }
 
     pub fn count_taken(&self, legs: Legs) -> u32 {
@@ -70,7 +72,7 @@ impl SeatMap {
     /// For each seat of a block, by how many legs its free stretch is longer than `legs`.
     /// The figure means nothing for a seat that is not free on `legs`.
     pub fn slack(&self, block: u32, legs: Legs) -> [u16; BLOCK as usize] {
-        let mut slack = [(self.legs - legs.range().len()) as u16; BLOCK as usize];
+        let mut slack = [self.legs.saturating_sub(legs.range().len()) as u16; BLOCK as usize];
         let Some(block) = self.block(block) else { return slack };
         let free = !Self::taken_in(block, legs);
         let mut shorten = |outwards: &mut dyn ExactSizeIterator<Item = &Word>| {

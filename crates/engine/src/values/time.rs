@@ -53,6 +53,11 @@ impl Day {
         Day(self.0 + days)
     }
 
+    /// From 29 February, that is the 28th in most years.
+    pub fn plus_years(self, years: u8) -> Day {
+        self.date().saturating_add(jiff::Span::new().years(years)).into()
+    }
+
     pub fn date(self) -> Date {
         let midnight = Time(i64::from(self.0) * SECONDS_PER_DAY);
         jiff::tz::Offset::UTC.to_datetime(midnight.timestamp()).date()
@@ -98,7 +103,14 @@ impl Zone {
 
     /// The instant at which clocks in this zone show `hour` o'clock on `day`.
     pub fn at_hour(&self, day: Day, hour: i8) -> Time {
-        self.0.to_timestamp(day.date().at(hour, 0, 0, 0)).map_or(Time::NEVER, Time::from)
+        self.at_second(day, hour as u32 * 3600)
+    }
+
+    /// The same for a time of day in seconds, which is less than a day.
+    pub fn at_second(&self, day: Day, second: u32) -> Time {
+        let [hour, minute, second] =
+            [second / 3600, second / 60 % 60, second % 60].map(|n| n as i8);
+        self.0.to_timestamp(day.date().at(hour, minute, second, 0)).map_or(Time::NEVER, Time::from)
     }
 
     /// RFC 3339, with this zone's offset.

@@ -67,7 +67,20 @@ fn topic(kind: EventKind, order: &Order, now: Time) -> Option<Topic> {
         EventKind::LatePayment => is_late(false).then_some(Topic::LateRefund),
         EventKind::SecondPayment => Some(Topic::SecondPayment),
         EventKind::WrongAmount | EventKind::WrongCurrency => Some(Topic::WrongPayment),
-        EventKind::Queued
+        EventKind::Prepaid
+        | EventKind::Retimed
+        | EventKind::Reseated
+        | EventKind::Suspended
+        | EventKind::Reinstated
+        | EventKind::Imported
+        | EventKind::Shipped
+        | EventKind::Submitted
+        | EventKind::Returned
+        | EventKind::Approved
+        | EventKind::Rejected
+        | EventKind::Corrected
+        | EventKind::DeskAssigned
+        | EventKind::Queued
         | EventKind::Waiting
         | EventKind::Refused
         | EventKind::RefundOwed

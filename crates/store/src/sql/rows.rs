@@ -154,7 +154,7 @@ pub fn order_bytes<'a>(seller: &Seller, row: &'a dyn Row) -> Result<(Serial, &'a
 
 pub fn stored_order(seller: &Seller, row: &dyn Row) -> Result<StoredOrder> {
     let (_, record, sealed) = order_bytes(seller, row)?;
-    Ok(StoredOrder { order: decode_versioned(record)?, sealed: sealed.to_vec(), place: None })
+    Ok(StoredOrder::new(decode_versioned(record)?, sealed.to_vec()))
 }
 
 /// Reads a row of [`FACTS`].

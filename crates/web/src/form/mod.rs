@@ -1,5 +1,6 @@
 //! The order form as it is sent, and the checks that name its fields.
 
+mod choices;
 mod echo;
 mod payment;
 mod people;
@@ -12,7 +13,7 @@ use onsale_engine::catalog::{IdentifyBy, Terms};
 use onsale_engine::people::fold_name;
 
 use onsale_engine::values::{Id, Time};
-use onsale_engine::{Route, Wish};
+use onsale_engine::{Particulars, Route, Wish};
 use onsale_node::{CheckedForm, Key, Personal, Shown};
 use serde::Deserialize;
 use smallvec::SmallVec;
@@ -29,6 +30,7 @@ use crate::wire::Text;
 /// Longer than any id in a catalog.
 const LONGEST_ID: usize = 512;
 const LONGEST_NOTE: usize = 200;
+const LONGEST_ADDRESS: usize = 300;
 const METADATA_BYTES: usize = 2048;
 
 #[derive(Deserialize, ToSchema)]
@@ -53,6 +55,14 @@ pub(crate) struct FormBody<'a> {
     /// The train number to print, where one train has several.
     pub train: Option<Text<'a>>,
     pub attendees: Vec<AttendeeBody<'a>>,
+    /// Take one seat after another, if no single seat is free all the way.
+    pub change_seats: Option<bool>,
+    /// Up to three more rides, for a change of train or a return. All are booked, or none.
+    pub onward: Option<Vec<choices::ChoiceBody<'a>>>,
+    /// If nothing is left, wait for it.
+    pub waitlist: Option<Box<choices::WaitlistBody<'a>>>,
+    /// For goods: where they go, in up to 300 characters.
+    pub address: Option<Text<'a>>,
     /// A payment method. If the form gets a hold at once, its payment starts too. A clerk's
     /// `cash` pays it.
     pub pay: Option<Text<'a>>,
@@ -133,7 +143,6 @@ pub(crate) fn route(
     }
 }
 
-/// `field` is where the request names the method.
 impl FormBody<'_> {
     pub fn check(&self, app: &App, key: Option<&Key>) -> Result<CheckedForm<'_>, Problem> {
         let own = |fault: Fault| fault.within("");
@@ -155,6 +164,12 @@ impl FormBody<'_> {
         for (index, body) in self.attendees.iter().enumerate() {
             let within = |fault: Fault| fault.within(format_args!("attendees[{index}]."));
             let (attendee, canonical, fare) = body.check().map_err(within)?;
+            let particulars = body.particulars().map_err(within)?;
+            if particulars != Particulars::default() {
+                let people = &mut wish.extra_mut().people;
+                people.resize(self.attendees.len(), Particulars::default());
+                people[index] = particulars;
+            }
             if canonical.is_none() && stand_ins.is_empty() {
                 let customer =
                     given(&self.customer_id).map(|id| (IdentifyBy::CustomerId, id.into()));
@@ -165,6 +180,16 @@ impl FormBody<'_> {
             personal.attendees.push(attendee);
             documents.push(canonical);
             wish.fares.push(fare);
+        }
+        self.check_choices(app, &mut wish)?;
+        if let Some(address) = given(&self.address) {
+            let is_plain = !address.contains(|c: char| c.is_control() && c != '\n' && c != '\r');
+            if !is_plain || address.chars().count() > LONGEST_ADDRESS {
+                let cause =
+                    format_args!("write at most {LONGEST_ADDRESS} characters of plain text");
+                return Err(Problem::invalid("address", cause));
+            }
+            (personal.address, wish.extra_mut().has_address) = (Some(address.into()), true);
         }
         let mut form = CheckedForm {
             form_id: self.form_id.as_deref().unwrap_or_default().into(),
@@ -227,7 +252,10 @@ impl FormBody<'_> {
         }
         let (offer, class) = (id("offer", &self.offer)?, id("class", &self.class)?);
         let route = route(&self.from, &self.to, &self.train)?;
-        Ok((issued_at.map(Time::from), Wish { offer, class, route, fares: SmallVec::new() }))
+        Ok((
+            issued_at.map(Time::from),
+            Wish { offer, class, route, fares: SmallVec::new(), extra: None },
+        ))
     }
 
     /// The personal data, as yet with only an institution's own notes.

@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 
-use onsale_engine::catalog::{Fare, IdentifyBy};
+use onsale_engine::Particulars;
+use onsale_engine::catalog::{Fare, IdentifyBy, Mark};
 use onsale_engine::people::{
     DocumentKind, canonical_account, canonical_document, canonical_email, canonical_phone,
     canonical_qq, check_name,
 };
+use onsale_engine::records::SeatWish;
 use onsale_engine::values::Id;
 use onsale_node::{Attendee, Contact, Document, Sex};
 use serde::Deserialize;
@@ -42,8 +44,19 @@ pub(crate) struct AttendeeBody<'a> {
     /// It may be left out where the offer's `identify_by` has the contact's phone, e-mail address
     /// or QQ number, or the form's `customer_id`.
     pub document: Option<DocumentBody<'a>>,
-    /// `adult` (the default), `child`, `student`, `disability` or `senior`.
+    /// `adult`, `child`, `infant`, `student`, `disability` or `senior`. Without it, a child whose
+    /// birth date is known gets the fare for their age.
     pub fare: Option<Text<'a>>,
+    /// For a fare that goes by age, unless the document is a resident ID.
+    #[schema(value_type = Option<String>, format = Date)]
+    pub born: Option<Text<'a>>,
+    /// The number of the card that a fare asks for.
+    pub card: Option<Text<'a>>,
+    /// Exactly this seat. Every attendee names one, or none does.
+    pub seat: Option<Text<'a>>,
+    /// `window`, `aisle`, `lower`, `middle` or `upper`, if one is free.
+    pub prefers: Option<Text<'a>>,
+    pub wheelchair: Option<bool>,
     /// From `/v1/identities/verify`, for this name and document.
     pub identity_token: Option<Text<'a>>,
 }
@@ -112,7 +125,31 @@ impl AttendeeBody<'_> {
             self.document.as_ref().map(DocumentBody::check).transpose()?.unzip();
         let fare = given(&self.fare).map_or(Some(Fare::Adult), Fare::named);
         let fare = fare.ok_or_else(|| one_of("fare", &Fare::ALL.map(Fare::name)))?;
-        Ok((Attendee { name, document }, canonical, fare))
+        let date = |text| {
+            onsale_catalog::parse_date(text).ok_or_else(|| at("born")("write it like 2020-01-31"))
+        };
+        let born = given(&self.born).map(date).transpose()?;
+        let card =
+            given(&self.card).map(check_name).transpose().map_err(at("card"))?.map(Cow::from);
+        Ok((Attendee { name, document, born, card }, canonical, fare))
+    }
+
+    pub(super) fn particulars(&self) -> Result<Particulars, Fault> {
+        let seat = match (given(&self.seat), given(&self.prefers)) {
+            (None, None) => None,
+            (Some(label), None) => Some(SeatWish::Exact(super::id("seat", label)?)),
+            (None, Some(name)) => {
+                let mark =
+                    Mark::ALL.into_iter().find(|mark| mark.name().eq_ignore_ascii_case(name));
+                Some(SeatWish::Like(
+                    mark.ok_or_else(|| one_of("prefers", &Mark::ALL.map(Mark::name)))?,
+                ))
+            }
+            (Some(_), Some(_)) => return Err(at("prefers")("give this or `seat`, not both")),
+        };
+        let (has_card, uses_wheelchair) =
+            (given(&self.card).is_some(), self.wheelchair == Some(true));
+        Ok(Particulars { born: None, has_card, seat, uses_wheelchair })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Errors as RFC 9457 problems, each with a stable code.
 
+mod booking;
 mod refusals;
 
 use std::borrow::Cow;
@@ -45,6 +46,9 @@ pub(crate) struct ProblemBody {
     /// With `sold_out`: when the next timed wave goes on sale.
     #[serde(skip_serializing_if = "Option::is_none")]
     next_wave_at: Option<LocalTime>,
+    /// With `sold_out`: the stops where a form with `change_seats` would change seats.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seat_change_at: Option<Vec<String>>,
     /// With `rate_limited`: which limit.
     #[serde(skip_serializing_if = "Option::is_none")]
     limit: Option<&'static str>,

@@ -37,7 +37,7 @@ impl From<Refusal> for Problem {
                 Problem::rate_limited(Limit::CoolingDown, Duration::from_secs(seconds.into()))
             }
             Refusal::TryAgain => Problem::overloaded(
-                "The form cannot be stored now. Send it again.",
+                "This cannot be done at the moment. Send it again.",
                 Duration::from_secs(5),
             ),
             Refusal::Denied(denial) => denial.into(),
@@ -73,10 +73,10 @@ impl From<Refusal> for Problem {
             Refusal::StaffOnly => Problem::new(
                 StatusCode::FORBIDDEN,
                 "staff_only",
-                "Only the administrator can waive a fee.",
+                "Only the seller's staff can do this.",
             ),
             Refusal::NotInterchangeable => {
-                conflict("not_interchangeable", "These tickets cannot be changed to that offer.")
+                conflict("not_interchangeable", "That offer does not go with these tickets.")
             }
             Refusal::ChangeLimit { most: 0 } => {
                 conflict("change_limit", "These tickets cannot be changed.")
@@ -93,7 +93,7 @@ impl From<Refusal> for Problem {
             ),
             Refusal::DoorIsShut => conflict(
                 "change_not_open",
-                "That offer is paused, or has a draw, a waiting room or checks that a change cannot pass.",
+                "That offer is paused, or has a draw, a waiting room or checks that need a form of its own.",
             ),
             Refusal::NoBank => {
                 conflict("bank_not_offered", "This cannot be paid by bank. Pay another way.")
@@ -218,8 +218,14 @@ impl From<Refusal> for Problem {
                 };
                 conflict("not_on_sale", detail).with(|problem| problem.opens_at = local(opens_at))
             }
-            Refusal::SoldOut { may_return_at, next_wave_at } => {
-                conflict("sold_out", "Too few places are left.").with(|problem| {
+            Refusal::SoldOut { may_return_at, next_wave_at, seat_change_at } => {
+                let stops = Some(seat_change_at).filter(|stops| !stops.is_empty());
+                let detail = match stops {
+                    Some(_) => "No seat is free all the way. Send `change_seats` to take one after another.",
+                    None => "Too few places are left.",
+                };
+                conflict("sold_out", detail).with(|problem| {
+                    problem.seat_change_at = stops.map(|stops| stops.iter().map(|id| id.to_string()).collect());
                     (problem.may_return_at, problem.next_wave_at) =
                         (local(may_return_at), local(next_wave_at))
                 })
@@ -252,6 +258,67 @@ impl From<Refusal> for Problem {
             Refusal::CatalogMoved => {
                 conflict("catalog_moved", "The catalog changed meanwhile. Apply the file again.")
             }
+            Refusal::About(part, refusal) => Problem::from(*refusal).of_part(part),
+            Refusal::NoWaitlist => Problem::invalid("waitlist", "this offer has none"),
+            Refusal::TooManyChoices { most } => Problem::invalid(
+                "attendees",
+                format_args!("a group of this size can have {most} rides or options in all"),
+            ),
+            Refusal::CutOffPassed => Problem::invalid("waitlist.until", "has passed"),
+            Refusal::NotCombinable => conflict(
+                "not_combinable",
+                "`onward` is for trains, and neither it nor `replaces` goes with a waitlist or a draw.",
+            ),
+            Refusal::NoConnection { least_seconds } => Problem::new(
+                StatusCode::CONFLICT,
+                "no_connection",
+                format!(
+                    "It has to be another train, which leaves at least {} minutes after the one before arrives.",
+                    least_seconds.div_ceil(60)
+                ),
+            ),
+            Refusal::NoFare => Problem::invalid("class", "it is not sold between these stations"),
+            Refusal::FareNotAllowed { attendee, why } => super::booking::fare_not_allowed(attendee, why),
+            Refusal::InfantAlone => conflict("infant_alone", "Each infant needs an adult on the same trip."),
+            Refusal::ForWheelchairs => {
+                Problem::invalid("class", "it is for attendees with `wheelchair`, and one companion each")
+            }
+            Refusal::NoSeatChoice => Problem::invalid(
+                "attendees",
+                "name a `seat` for everyone or nobody, and only where the offer has `seat_choice`; a waitlist takes none",
+            ),
+            Refusal::UnknownSeat { attendee } => Problem::invalid(
+                format!("attendees[{attendee}].seat"),
+                "this class has no such seat, or it is named twice",
+            ),
+            Refusal::SeatTaken { attendee } => {
+                conflict("seat_taken", "This seat is taken.").about(format!("attendees[{attendee}].seat"))
+            }
+            Refusal::Suspended => conflict("not_on_sale", "It is suspended."),
+            Refusal::AddressRequired => Problem::invalid("address", "is required for goods"),
+            Refusal::PhotoRequired => Problem::invalid("photo", "is required for this exam"),
+            Refusal::Shipped => conflict("shipped", "It has been shipped. Ask the seller."),
+            Refusal::NotShippable => conflict("not_shippable", "Only goods that are paid for can be shipped."),
+            Refusal::NotAnApplication => conflict("not_an_application", "This order is not for an exam."),
+            Refusal::WrongStage => conflict("wrong_stage", "The application's status does not allow this."),
+            Refusal::Corrected => conflict("corrected", "It has been corrected since. Read it again."),
+            Refusal::CorrectionsClosed => conflict("too_late", "The time for corrections is over."),
+            Refusal::NotReplaceable => conflict(
+                "not_replaceable",
+                "Name an application of the same person, with the same secret, for another post of this exam. It has to stand, or its post to have been cancelled.",
+            )
+            .about("replaces"),
+            Refusal::UnknownDesk => Problem::invalid("desk", "the exam has no such room or desk"),
+            Refusal::DeskTaken => conflict("desk_taken", "Somebody else has this desk."),
+            Refusal::RoomInUse { exam, room } => Problem::new(
+                StatusCode::CONFLICT,
+                "room_in_use",
+                format!("Room `{room}` of `{exam}` would lose desks that are assigned. Nothing was changed."),
+            ),
+            Refusal::StillRebooking => conflict(
+                "still_rebooking",
+                "Ticket holders are still being seen to after the last change. Try again in a moment.",
+            ),
             Refusal::Strands(stranded) => strands_tickets(&stranded),
         }
     }
@@ -261,13 +328,16 @@ fn strands_tickets(stranded: &[Stranded]) -> Problem {
     let tickets: u64 = stranded.iter().map(|lost| u64::from(lost.tickets)).sum();
     let noun = if tickets == 1 { "ticket" } else { "tickets" };
     let mut detail = format!("This change would strand {tickets} {noun}:");
-    for Stranded { pool, tickets, cause } in stranded.iter().take(STRANDED_TOLD) {
+    for Stranded { pool, tickets, cause, .. } in stranded.iter().take(STRANDED_TOLD) {
         detail += &format!("\n  {tickets} of {}, class {}: {cause}", pool.offer, pool.pool);
     }
     if stranded.len() > STRANDED_TOLD {
         detail += &format!("\n  and more in {} other classes", stranded.len() - STRANDED_TOLD);
     }
     detail += "\nNothing was changed.";
+    if stranded.iter().all(|lost| lost.can_rebook) {
+        detail += " To reseat or refund them, apply it with --rebook.";
+    }
     Problem::new(StatusCode::CONFLICT, "strands_tickets", detail)
         .with(|problem| problem.tickets = Some(tickets))
 }

@@ -16,11 +16,14 @@ mod customers;
 mod doors;
 mod draws;
 mod events;
+mod exams;
 mod export;
 mod holder;
 mod invoice;
+mod journeys;
 mod notices;
 mod offers;
+mod operations;
 mod orders;
 mod page;
 mod pay;
@@ -156,6 +159,9 @@ pub(crate) fn router(app: &'static App) -> Router {
         .routes(routes!(status::health))
         .routes(routes!(status::metrics))
         .routes(routes!(status::openapi))
+        .merge(journeys::routes())
+        .merge(operations::routes())
+        .merge(exams::routes())
         .merge(pay::routes())
         .merge(page::routes(app));
     if app.node.is_test() {

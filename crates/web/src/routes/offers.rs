@@ -8,7 +8,7 @@ use axum::response::Response;
 use onsale_engine::Refusal;
 use onsale_engine::catalog::{Event, Fare, Legs, Offer, Run, Timetable};
 use onsale_engine::doors::Needs;
-use onsale_engine::pricing::price;
+use onsale_engine::pricing::reduced;
 use onsale_engine::records::Channel;
 use onsale_engine::values::Time;
 use serde::{Deserialize, Serialize};
@@ -222,12 +222,14 @@ pub(super) async fn offer(
     let legs = if route.is_some() { offer.route(route.as_ref())?.1 } else { offer.all_legs() };
 
     let (terms, zone) = (offer.terms(), offer.zone(legs));
-    let classes = offer.classes().iter().map(|class| {
-        let price = |fare| Money::of(terms.currency, price(&offer, class, legs, fare));
-        let counts = view.inventory.counts(&id, &offer, class, legs, now);
+    let classes = offer.classes().iter().filter_map(|class| {
+        let stretch = onsale_engine::stock::Stretch::new(&id, &offer, class, legs);
+        let full = view.inventory.full_price(stretch, now)?;
+        let price = |fare| Money::of(terms.currency, reduced(&offer, class, full, fare));
+        let counts = view.inventory.counts(stretch, now);
         let wave = view.inventory.next_wave_at(&id, &offer, class, now);
         let mut lines = view.inventory.crowd(&id).into_iter().flat_map(|crowd| &crowd.waiting);
-        ClassCounts {
+        Some(ClassCounts {
             id: &class.id,
             name: &class.name,
             price: price(Fare::Adult),
@@ -238,7 +240,7 @@ pub(super) async fn offer(
             next_wave_at: wave.map(|at| LocalTime::at(at, zone)),
             waiting: lines.find(|(id, _)| *id == class.id).map_or(0, |&(_, orders)| orders),
             fares: terms.fares.iter().map(|rate| (rate.fare.name(), price(rate.fare))).collect(),
-        }
+        })
     });
     let Needs { pass, quiz, code, phone, identity } = Needs::of(&offer, Channel::Public, now);
     let needs = [

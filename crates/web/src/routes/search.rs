@@ -7,8 +7,7 @@ use axum::http::{StatusCode, Uri};
 use axum::response::Response;
 use onsale_catalog::{Directory, Ride, parse_date};
 use onsale_engine::catalog::{Fare, Offer};
-use onsale_engine::pricing::price;
-use onsale_engine::stock::Inventory;
+use onsale_engine::stock::{Inventory, Stretch};
 use onsale_engine::values::{Id, Time};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -76,11 +75,15 @@ fn journey<'a>(
 ) -> Journey<'a> {
     let (offer, id) = (Offer::Run(run), run.id());
     let currency = &offer.terms().currency;
-    let classes = offer.classes().iter().map(|class| ClassOnJourney {
-        id: &class.id,
-        name: &class.name,
-        price: Money::of(*currency, price(&offer, class, legs, Fare::Adult)),
-        available: inventory.available(&id, &offer, class, legs, now),
+    let classes = offer.classes().iter().filter_map(|class| {
+        let stretch = Stretch::new(&id, &offer, class, legs);
+        let price = Money::of(*currency, inventory.price(stretch, Fare::Adult, now)?);
+        Some(ClassOnJourney {
+            id: &class.id,
+            name: &class.name,
+            price,
+            available: inventory.available(stretch, now),
+        })
     });
     let (classes, ride) = (classes.collect(), RideView::new(&run, &trip.name, legs));
     let called_off = inventory.facts.is_called_off(&id);

@@ -13,7 +13,7 @@ use crate::problem::Problem;
 use crate::wire::Text;
 
 /// Each column's headings. The first is its name.
-const COLUMNS: [&str; 22] = [
+const COLUMNS: [&str; 27] = [
     "name|attendee|attendee name|full name|姓名",
     "document_type|id type|证件类型",
     "document_number|document|id number|证件号码|证件号|身份证号|身份证号码",
@@ -36,10 +36,15 @@ const COLUMNS: [&str; 22] = [
     "form_id",
     "secret",
     "pay",
+    "born|birth date|date of birth|出生日期",
+    "card|优惠证件号",
+    "seat|座位|座位号",
+    "prefers",
+    "address|地址|收货地址",
 ];
 
 /// What people write for a document type or a fare, besides its name.
-const WORDS: [(&str, &str); 13] = [
+const WORDS: [(&str, &str); 14] = [
     ("身份证", "resident_id"),
     ("居民身份证", "resident_id"),
     ("id_card", "resident_id"),
@@ -51,6 +56,7 @@ const WORDS: [(&str, &str); 13] = [
     ("台湾居民来往大陆通行证", "taiwan_permit"),
     ("成人", "adult"),
     ("儿童", "child"),
+    ("免费儿童", "infant"),
     ("学生", "student"),
     ("残军", "disability"),
 ];
@@ -172,6 +178,11 @@ impl FormSheet {
                 .cell(row, "document_number")?
                 .map(|number| DocumentBody { r#type, number }),
             fare: self.cell(row, "fare")?.map(word),
+            born: self.cell(row, "born")?,
+            card: self.cell(row, "card")?,
+            seat: self.cell(row, "seat")?,
+            prefers: self.cell(row, "prefers")?,
+            wheelchair: None,
             identity_token: None,
         })
     }
@@ -212,6 +223,10 @@ impl FormSheet {
             customer_id: shared("customer_id")?,
             reference: first("reference")?,
             metadata: Some(metadata),
+            address: shared("address")?,
+            change_seats: None,
+            onward: None,
+            waitlist: None,
             attendees,
             issued_at,
             pass,

@@ -1,0 +1,1 @@
+//! Applications from their photos to their desks.

@@ -1,0 +1,1 @@
+//! The waitlist, fares, seats and journeys, as buyers meet them.

@@ -1,0 +1,1 @@
+//! An exam office, from its posts to its rooms.

@@ -1,0 +1,1 @@
+//! A seller who changes things while tickets are out.
