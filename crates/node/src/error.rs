@@ -42,6 +42,9 @@ pub enum StartError {
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum NodeError {
+    /// A field of the request, and what is wrong with it.
+    #[error("{}: {}", .0.0, .0.1)]
+    Invalid(Box<(String, String)>),
     #[error("refused: {0:?}")]
     Refused(Refusal),
     /// It is worth trying again soon, and safe.

@@ -23,7 +23,8 @@ struct Load {
 
 impl HeldBackAudit {
     pub fn add(&mut self, order: &Order, scene: &Scene) {
-        for ticket in order.live_tickets() {
+        // What another system has sold may lie anywhere.
+        for ticket in order.live_tickets().filter(|_| !order.extra().is_imported) {
             let Some(offer) = scene.open_offer(ticket) else { continue };
             for claim in ticket.places() {
                 let Some(legs) = offer.legs(claim.calls()) else { continue };
@@ -32,7 +33,7 @@ impl HeldBackAudit {
                 loads.resize(loads.len().max(legs.range().end), Load::default());
                 for load in &mut loads[legs.range()] {
                     load.tickets += 1;
-                    load.is_judged |= scene.is_current(order) && !order.extra().is_imported;
+                    load.is_judged |= scene.is_current(order);
                 }
             }
         }

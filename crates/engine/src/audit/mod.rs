@@ -1,6 +1,8 @@
 //! Rechecks stock, people, money, draws and lines from stored records alone. It shares no index
 //! with the state: it collects plain lists, sorts them, and looks at neighbours.
 
+mod booking;
+mod bounds;
 mod deadlines;
 mod draws;
 mod held_back;
@@ -18,6 +20,7 @@ use std::sync::Arc;
 pub use self::money::Totals;
 pub use self::rivals::RivalAudit;
 
+use self::bounds::BoundsAudit;
 use self::deadlines::DeadlineAudit;
 use self::draws::DrawAudit;
 use self::held_back::HeldBackAudit;
@@ -26,7 +29,7 @@ use self::lines::LineAudit;
 use self::money::MoneyAudit;
 use self::stock::StockAudit;
 use crate::catalog::{Catalog, Offer};
-use crate::records::{Entry, Fact, FactKey, FactKind, Order, Status, Ticket};
+use crate::records::{Disruption, Entry, Fact, FactKey, FactKind, Order, Status, Ticket};
 use crate::stock::PoolKey;
 use crate::values::{Currency, Id, KeyedHash, OrderNumber, SellerCode, Serial, Time};
 
@@ -74,6 +77,13 @@ impl Scene {
         self.catalog.offer(&ticket.offer).filter(|offer| self.now < offer.ends())
     }
 
+    fn disruption(&self) -> Disruption {
+        match self.facts_of(FactKind::Disruption, "").next() {
+            Some(Fact::Disruption(job)) => job.clone(),
+            _ => Disruption::default(),
+        }
+    }
+
     /// By rising number.
     fn facts_of(&self, kind: FactKind, name: &str) -> impl Iterator<Item = &Fact> + use<'_> {
         let key = |number| FactKey { kind, name: Id::from(name), number };
@@ -86,6 +96,7 @@ type Findings = Vec<(Serial, String)>;
 pub struct Auditor {
     seller: SellerCode,
     pub scene: Scene,
+    bounds: BoundsAudit,
     deadlines: DeadlineAudit,
     draws: DrawAudit,
     held_back: HeldBackAudit,
@@ -100,12 +111,13 @@ pub struct Auditor {
 
 impl Auditor {
     pub fn new(seller: SellerCode, scene: Scene) -> Auditor {
-        let stock = StockAudit::new(scene.catalog.clone(), scene.now);
+        let stock = StockAudit::new(scene.catalog.clone(), scene.now, scene.disruption());
         let (deadlines, draws, held_back, limits, lines, money, forms, previous, report) =
             Default::default();
         Auditor {
             seller,
             scene,
+            bounds: BoundsAudit::default(),
             deadlines,
             draws,
             held_back,
@@ -141,6 +153,8 @@ impl Auditor {
         let mut findings = self.money.add(order, entries, &mut self.report);
         findings.extend(order::check(order, retired, &self.scene));
         findings.extend(self.stock.add(order, retired));
+        findings.extend(booking::check(order, &self.scene).map(str::to_owned));
+        self.bounds.add(order, &self.scene);
         self.deadlines.add(order, &self.scene);
         self.draws.add(order);
         self.lines.add(order);
@@ -172,13 +186,14 @@ impl Auditor {
         let mut findings = self.draws.finish(&self.scene, &mut self.report);
         findings.extend(self.deadlines.finish(self.report.orders));
         findings.extend(self.limits.finish());
-        findings.extend(self.lines.finish());
-        findings.sort();
-        findings.into_iter().for_each(|(order, finding)| self.fault(order, finding));
+        findings.extend(self.bounds.finish(&mut self.report));
         let counters = self
             .scene
             .facts_of(FactKind::Counters, "")
             .find_map(|fact| if let Fact::Counters(c) = fact { Some(*c) } else { None });
+        findings.extend(self.lines.finish(counters.unwrap_or_default()));
+        findings.sort();
+        findings.into_iter().for_each(|(order, finding)| self.fault(order, finding));
         let batches = self
             .scene
             .facts_of(FactKind::BankBatch, "")

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::Report;
 use crate::catalog::{Catalog, Legs};
-use crate::records::{Archived, Order, Status, TicketState};
+use crate::records::{Archived, Disruption, Order, Status, TicketState};
 use crate::state::Spot;
 use crate::stock::PoolKey;
 use crate::values::{Id, KeyedHash, OrderNumber, Serial, Time};
@@ -15,6 +15,8 @@ use crate::values::{Id, KeyedHash, OrderNumber, Serial, Time};
 pub(super) struct StockAudit {
     catalog: Arc<Catalog>,
     now: Time,
+    /// Orders that it has not come to may claim places that are gone.
+    disruption: Disruption,
     pools: HashMap<PoolKey, PoolClaims>,
     offer_numbers: HashMap<Id, u32>,
     holdings: Vec<Holding>,
@@ -40,9 +42,9 @@ struct Holding {
 }
 
 impl StockAudit {
-    pub fn new(catalog: Arc<Catalog>, now: Time) -> StockAudit {
+    pub fn new(catalog: Arc<Catalog>, now: Time, disruption: Disruption) -> StockAudit {
         let (pools, offer_numbers) = Default::default();
-        StockAudit { catalog, now, pools, offer_numbers, holdings: Vec::new() }
+        StockAudit { catalog, now, disruption, pools, offer_numbers, holdings: Vec::new() }
     }
 
     pub fn add(&mut self, order: &Order, retired: bool) -> Vec<String> {
@@ -71,6 +73,8 @@ impl StockAudit {
                         (pool.capacity, pool.is_open) = (capacity.size(), is_open);
                         pool.claims.push((seat, legs, order.serial));
                     }
+                    None if order.serial <= self.disruption.next
+                        && self.disruption.is_rebooking(&ticket.offer) => {}
                     None if is_open => findings.push(format!("{} lacks its place", ticket.offer)),
                     None => {}
                 }
@@ -121,7 +125,7 @@ impl StockAudit {
             }
             let peak = peak_load(pool.claims.iter().map(|claim| claim.1));
             // What is over may have been made smaller since.
-            if pool.is_open && peak > pool.capacity {
+            if pool.is_open && peak > pool.capacity && !self.disruption.is_rebooking(&key.offer) {
                 fault(format!("{peak} places are taken, but there are only {}", pool.capacity));
             }
             let counted = archived.get(&key).copied().unwrap_or(0);

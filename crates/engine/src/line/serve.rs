@@ -149,7 +149,13 @@ impl Engine {
         let legs: Legs = theirs.legs.shared_with(own.legs);
         let stretch = Stretch { legs, ..theirs.stretch(id) };
         if theirs.class.id == own.class.id {
-            return inventory.open_to_some(stretch, now) < needed + people;
+            // Places that they could have, but must leave for someone before them, are not for
+            // anyone behind them either.
+            let is_held_up = || {
+                !self.state.lines.due.contains(id)
+                    && inventory.available(theirs.stretch(id), now) >= needed
+            };
+            return inventory.open_to_some(stretch, now) < needed + people || is_held_up();
         }
         // A place that comes free in their class frees one of what is shared too.
         let mut shared =

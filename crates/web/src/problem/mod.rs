@@ -152,6 +152,7 @@ impl Problem {
 impl From<NodeError> for Problem {
     fn from(error: NodeError) -> Problem {
         match error {
+            NodeError::Invalid(fault) => Problem::invalid(fault.0, fault.1),
             NodeError::Refused(refusal) => {
                 let is_telling = refusal.is_telling();
                 Problem::from(refusal).with(|problem| problem.is_telling = is_telling)
