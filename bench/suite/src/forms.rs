@@ -1,5 +1,7 @@
 //! The form of `order.lua`, for the workloads that `wrk` cannot play.
 
+use serde_json::{Value, json};
+
 pub const SECRET: &str = "correct-horse-battery";
 
 pub fn form_id(offer: &str, person: u64) -> String {
@@ -22,4 +24,14 @@ pub fn now() -> String {
 pub fn lines(offer: &str, people: std::ops::Range<u64>) -> String {
     let now = now();
     people.map(|person| form(offer, person, &now, "") + "\n").collect()
+}
+
+/// The same for a group, with the fields of `more` in place of its own.
+pub fn form_for(offer: &str, person: u64, people: usize, issued_at: &str, more: Value) -> String {
+    let mut form: Value =
+        serde_json::from_str(&form("any", person, issued_at, "")).expect("it is JSON");
+    let attendee = |at| json!({"name": "Li Wei", "document": {"type": "passport", "number": format!("G{person:09}{at}")}});
+    (form["offer"], form["attendees"]) = (json!(offer), (0..people).map(attendee).collect());
+    more.as_object().into_iter().flatten().for_each(|(name, value)| form[name] = value.clone());
+    form.to_string()
 }

@@ -8,6 +8,7 @@ mod load;
 mod money;
 mod orders;
 mod overload;
+mod packing;
 mod process;
 mod push;
 mod rail;
@@ -16,16 +17,21 @@ mod rush;
 mod server;
 mod silent;
 mod storage;
+mod waitlist;
 
 use anyhow::{Result, bail};
 
 type Goal = (&'static str, fn() -> Result<()>);
 
-const GOALS: [Goal; 22] = [
+const GOALS: [Goal; 26] = [
     ("hot", orders::hot),
     ("soldout", orders::soldout),
     ("trains", rail::trains),
     ("search", rail::search),
+    ("connections", rail::connections),
+    ("packing", packing::packing),
+    ("waitlist", waitlist::waitlist),
+    ("stadium", orders::stadium),
     ("apply", rail::apply),
     ("million", storage::million),
     ("sustained", storage::sustained),

@@ -26,6 +26,24 @@ fn timetable() -> Result<String> {
     ))
 }
 
+/// Eight days from today.
+pub fn second_week(server: &Server) -> Result<Date> {
+    let listings = server.get_json("/v1/listings")?;
+    let today: Date =
+        listings["timetables"][0]["first_date"].as_str().context("no date")?.parse()?;
+    Ok(today + 8.days())
+}
+
+/// The id of a train's offers, without their date.
+pub fn offer_stem(server: &Server, train: &str, stops: &[String], date: Date) -> Result<String> {
+    let found =
+        server.get_json(&format!("/v1/journeys?from={}&to={}&date={date}", stops[0], stops[1]))?;
+    let mut journeys = found["journeys"].as_array().context("no journeys")?.iter();
+    let journey = journeys.find(|journey| journey["train"] == train).context("no train")?;
+    let offer = journey["offer"].as_str().context("no offer")?;
+    Ok(offer[..offer.len() - "YYYYMMDD".len()].to_owned())
+}
+
 struct Railway {
     server: Server,
     dates: Vec<Date>,
@@ -36,23 +54,13 @@ impl Railway {
     fn start() -> Result<Railway> {
         let server = Server::start()?;
         server.apply(&timetable()?)?;
-        let listings = server.get_json("/v1/listings")?;
-        let today: Date =
-            listings["timetables"][0]["first_date"].as_str().context("no date")?.parse()?;
-        let dates: Vec<Date> = (1..=DAYS).map(|days| today + days.days()).collect();
-
+        let middle = second_week(&server)?;
+        let dates: Vec<Date> = (1..=DAYS).map(|days| middle + (days - 8).days()).collect();
         let mut trains = Vec::new();
         for (train, stops) in feed::trips()? {
-            let (from, to, date) = (&stops[0], &stops[1], dates[7]);
-            let found =
-                server.get_json(&format!("/v1/journeys?from={from}&to={to}&date={date}"))?;
-            let mut journeys = found["journeys"].as_array().context("no journeys")?.iter();
-            let journey =
-                journeys.find(|journey| journey["train"] == *train).context("no train")?;
-            let offer = journey["offer"].as_str().context("no offer")?;
             trains.push(format!(
                 "{} {}",
-                &offer[..offer.len() - "YYYYMMDD".len()],
+                offer_stem(&server, &train, &stops, middle)?,
                 stops.join(" ")
             ));
         }
@@ -69,7 +77,7 @@ impl Railway {
 
     /// The rates of searches for `pairs`, and of the orders beside them.
     fn searches(&self, pairs: &str, prefix: &str) -> Result<(f64, f64)> {
-        let mut searches = Load::new(&self.server.url, "load/search.lua", &[pairs]);
+        let mut searches = Load::new(&self.server.url, "load/search.lua", &["journeys", pairs]);
         searches.arguments.extend(self.dates.iter().map(Date::to_string));
         let orders = Load { connections: BUYERS.0, ..self.orders(prefix, BUYERS.1) };
         std::thread::scope(|scope| {
@@ -131,6 +139,29 @@ pub fn search() -> Result<()> {
         let orders = measured.iter().map(|measured| measured.2).fold(f64::MAX, f64::min);
         figure("  orders meanwhile, at least", "a second", orders, Goal::None);
     }
+    Ok(())
+}
+
+pub fn connections() -> Result<()> {
+    let railway = Railway::start()?;
+    railway.orders("FILL", "0").measure()?;
+    railway.server.wait_for_tables()?;
+    let (calls, mut random): (Vec<_>, _) =
+        (feed::trips()?.into_values().flatten().collect(), fastrand::Rng::with_seed(6));
+    let mut stop = || &calls[random.usize(..calls.len())];
+    let pairs = (0..50_000).map(|_| (stop(), stop())).filter(|(from, to)| from != to);
+    let pairs = write_lines(
+        &railway.server,
+        "pairs",
+        pairs.map(|(from, to)| format!("from={from}&to={to}")),
+    )?;
+    let micros = |route| {
+        let mut load = Load::new(&railway.server.url, "load/search.lua", &[route, &pairs]);
+        load.arguments.extend(railway.dates.iter().map(Date::to_string));
+        Load { connections: 16, ..load }.measure().map(|(_, rate)| 1e6 / rate.per_second)
+    };
+    let times = rounds(|| Ok((micros("connections")?, micros("journeys")?)))?;
+    ratio("a search with one change, beside a direct one", "µs", times, Goal::AtMost(50.0));
     Ok(())
 }
 
