@@ -12,6 +12,7 @@ mod gtfs;
 mod input;
 mod merge;
 mod search;
+mod shortlist;
 mod stations;
 mod words;
 

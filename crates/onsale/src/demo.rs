@@ -1,25 +1,30 @@
-//! A server in test mode, with a built-in catalog and a store that is thrown away.
+//! A server in test mode, with built-in catalogs and a store that is thrown away.
 
 use anyhow::{Context, Result};
 use onsale_catalog::Bundle;
 
 use crate::cli::{Listen, Place, Serve};
 
+/// The catalog file in a folder below `demo`, with the files that it names.
 macro_rules! embedded {
-    ($($path:literal),*) => {
-        [$(($path.to_owned(), include_bytes!(concat!("../demo/", $path)).to_vec())),*].into()
+    ($folder:literal $(, $path:literal)*) => {
+        Bundle {
+            name: concat!("demo/", $folder, "catalog.toml").to_owned(),
+            text: include_str!(concat!("../demo/", $folder, "catalog.toml")).to_owned(),
+            files: [$(
+                ($path.to_owned(), include_bytes!(concat!("../demo/", $folder, $path)).to_vec())
+            ),*].into(),
+        }
     };
 }
 
-/// The catalog's draws and waves count from this time, for which the demo puts its own start.
+/// The catalogs' draws and waves count from this time, for which the demo puts its own start.
 const OPENING: &str = "2025-01-01T10:00";
 
-pub fn run(listen: Listen) -> Result<()> {
-    let now = format!("{:.0}", jiff::Timestamp::now());
-    let catalog = Bundle {
-        name: "the demo catalog".to_owned(),
-        text: include_str!("../demo/catalog.toml").replace(OPENING, &now),
-        files: embedded!(
+fn catalogs() -> Vec<Bundle> {
+    vec![
+        embedded!(
+            "",
             "stations.csv",
             "rail/agency.txt",
             "rail/calendar.txt",
@@ -28,7 +33,18 @@ pub fn run(listen: Listen) -> Result<()> {
             "rail/stops.txt",
             "rail/trips.txt"
         ),
-    };
+        embedded!("examples/concert/", "hall.json"),
+        embedded!("examples/shop/"),
+        embedded!("examples/exam/", "posts.csv", "rooms.csv"),
+    ]
+}
+
+pub fn run(listen: Listen) -> Result<()> {
+    let now = format!("{:.0}", jiff::Timestamp::now());
+    let mut catalogs = catalogs();
+    for catalog in &mut catalogs {
+        catalog.text = catalog.text.replace(OPENING, &now);
+    }
     let folder = tempfile::Builder::new().prefix("onsale-demo-").tempdir();
     let folder = folder.context("cannot make a temporary folder")?;
     eprintln!(
@@ -41,5 +57,5 @@ pub fn run(listen: Listen) -> Result<()> {
         test_mode: true,
         ..Serve::default()
     };
-    crate::serve::run(options, Some(catalog))
+    crate::serve::run(options, catalogs)
 }

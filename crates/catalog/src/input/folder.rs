@@ -69,6 +69,25 @@ impl<'a> Unpacker<'a> {
         Ok(sheet)
     }
 
+    /// The file at `path` or, if that is a zip, its one member whose name has `ending`. It comes
+    /// with what messages call it.
+    pub fn document(&'a self, path: &'a str, ending: &str) -> Result<(String, Cow<'a, [u8]>)> {
+        let bytes = self.bundle.files.get(path).ok_or_else(|| no_such_file(path))?;
+        if !bytes.starts_with(b"PK\x03\x04") {
+            return Ok((path.to_owned(), self.unpack(path, &Member::Loose(bytes))?));
+        }
+        let mut members = zipped(bytes).map_err(|error| {
+            CatalogError::new(path, format!("this is not a readable zip ({error}); zip it again"))
+        })?;
+        members.retain(|(name, _)| name.to_lowercase().ends_with(ending) && !is_mac_litter(name));
+        let [(name, member)] = &members[..] else {
+            let problem = format!("it holds {} {ending} files; keep exactly one", members.len());
+            return Err(CatalogError::new(path, problem));
+        };
+        let name = format!("{path}/{name}");
+        self.unpack(&name, member).map(|bytes| (name, bytes))
+    }
+
     /// The one folder at or below `path` that holds a file called `landmark`.
     pub fn folder(
         &'a self,
@@ -87,7 +106,7 @@ impl<'a> Unpacker<'a> {
         };
         let names = members.iter().map(|(name, _)| name);
         let mut subfolders: Vec<&str> = names
-            .filter(|name| !name.split('/').any(|part| part == "__MACOSX"))
+            .filter(|name| !is_mac_litter(name))
             .map(|name| name.split_at(name.rfind('/').map_or(0, |slash| slash + 1)))
             .filter_map(|(subfolder, name)| {
                 name.eq_ignore_ascii_case(landmark).then_some(subfolder)
@@ -118,6 +137,31 @@ impl<'a> Unpacker<'a> {
         self.bundle.files.iter().filter_map(below).collect()
     }
 
+    fn unpack<'m>(&self, path: &str, member: &Member<'m>) -> Result<Cow<'m, [u8]>> {
+        let damaged = |cause: &dyn std::fmt::Display| {
+            let remedy = "zip it again with ordinary compression and no password";
+            CatalogError::new(path, format!("cannot unzip it ({cause}); {remedy}"))
+        };
+        match member {
+            Member::Loose(bytes) => {
+                self.spend(path, bytes.len() as u64)?;
+                Ok(Cow::Borrowed(bytes))
+            }
+            Member::Zipped(archive, index) => {
+                let mut archive = archive.clone();
+                let file = archive.by_index(*index).map_err(|error| damaged(&error))?;
+                let size = file.size();
+                self.spend(path, size)?;
+                let mut bytes = Vec::with_capacity(size as usize);
+                file.take(size + 1).read_to_end(&mut bytes).map_err(|error| damaged(&error))?;
+                if bytes.len() as u64 != size {
+                    return Err(damaged(&"its size is not what the zip states"));
+                }
+                Ok(Cow::Owned(bytes))
+            }
+        }
+    }
+
     fn spend(&self, name: &str, bytes: u64) -> Result<()> {
         let left = self.bytes_left.get().checked_sub(bytes).ok_or_else(|| {
             let most = MOST_UNPACKED_BYTES >> 20;
@@ -127,6 +171,10 @@ impl<'a> Unpacker<'a> {
         self.bytes_left.set(left);
         Ok(())
     }
+}
+
+fn is_mac_litter(name: &str) -> bool {
+    name.split('/').any(|part| part == "__MACOSX")
 }
 
 fn no_such_file(path: &str) -> CatalogError {
@@ -165,32 +213,7 @@ impl Folder<'_> {
         });
         let Some((path, member)) = found else { return Ok(None) };
         let path = format!("{}/{path}", self.path);
-        let bytes = self.unpack(&path, member)?;
+        let bytes = self.unpacker.unpack(&path, member)?;
         Table::new(path, &bytes, self.encoding, required).map(Some).map_err(with_encoding_key)
-    }
-
-    fn unpack<'m>(&self, path: &str, member: &Member<'m>) -> Result<Cow<'m, [u8]>> {
-        let damaged = |cause: &dyn std::fmt::Display| {
-            let remedy = "zip it again with ordinary compression and no password";
-            CatalogError::new(path, format!("cannot unzip it ({cause}); {remedy}"))
-        };
-        match member {
-            Member::Loose(bytes) => {
-                self.unpacker.spend(path, bytes.len() as u64)?;
-                Ok(Cow::Borrowed(bytes))
-            }
-            Member::Zipped(archive, index) => {
-                let mut archive = archive.clone();
-                let file = archive.by_index(*index).map_err(|error| damaged(&error))?;
-                let size = file.size();
-                self.unpacker.spend(path, size)?;
-                let mut bytes = Vec::with_capacity(size as usize);
-                file.take(size + 1).read_to_end(&mut bytes).map_err(|error| damaged(&error))?;
-                if bytes.len() as u64 != size {
-                    return Err(damaged(&"its size is not what the zip states"));
-                }
-                Ok(Cow::Owned(bytes))
-            }
-        }
     }
 }

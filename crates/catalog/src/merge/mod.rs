@@ -1,5 +1,6 @@
 //! Lays a draft over a seller's catalog, and says what changes.
 
+mod exam;
 mod held_back;
 mod listing;
 mod money;
@@ -17,11 +18,11 @@ pub use money::money_settings;
 
 use crate::Draft;
 
-/// How one event or timetable differs from before.
+/// How one event, timetable or exam differs from before.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
     pub id: Id,
-    /// `event` or `timetable`.
+    /// `event`, `timetable` or `exam`.
     pub kind: &'static str,
     pub created: bool,
     /// Lines for people; never empty.
@@ -29,7 +30,8 @@ pub struct Change {
 }
 
 /// An event or timetable in `draft` replaces the one with its id whole, and the rest are left
-/// alone. Whatever is unchanged keeps its `Arc` and gives no [`Change`].
+/// alone. So it is with each post of an exam. Whatever is unchanged keeps its `Arc` and gives no
+/// [`Change`], except that an exam always tells of the posts that `draft` lacks.
 pub fn merge(current: &Catalog, mut draft: Draft) -> (Catalog, Vec<Change>) {
     for timetable in &mut draft.timetables {
         if let Some(old) = current.timetable(&timetable.id) {
@@ -39,13 +41,25 @@ pub fn merge(current: &Catalog, mut draft: Draft) -> (Catalog, Vec<Change>) {
     // An id may pass from one kind to the other, and must not end up in both.
     let mut events = without(current.events(), &draft.timetables);
     let mut timetables = without(current.timetables(), &draft.events);
-    let mut changes = overlay(&mut events, draft.events);
+    let (mut own, mut posts) = (Vec::new(), HashMap::<Id, Vec<Event>>::new());
+    for event in draft.events {
+        match &event.post {
+            Some(post) => posts.entry(post.exam.clone()).or_default().push(event),
+            None => own.push(event),
+        }
+    }
+    let mut changes = overlay(&mut events, own);
     changes.extend(overlay(&mut timetables, draft.timetables));
     for change in changes.iter_mut().filter(|change| change.created && current.lists(&change.id)) {
         let other = if change.kind == Event::KIND { Timetable::KIND } else { Event::KIND };
         change.details.insert(0, format!("replaces the {other} with this id"));
     }
-    (Catalog::new(events, timetables), changes)
+    let mut exams = current.exams().to_vec();
+    for new in draft.exams {
+        let posts = posts.remove(&new.id).unwrap_or_default();
+        changes.extend(exam::overlay(&mut exams, &mut events, new, posts));
+    }
+    (Catalog::new(events, timetables).with_exams(exams), changes)
 }
 
 trait Listing: PartialEq {
