@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use onsale_engine::Command;
 use onsale_engine::catalog::Legs;
 use onsale_engine::records::{Account, PassState, Status};
-use onsale_engine::stock::Crowd;
+use onsale_engine::stock::{Crowd, Stretch};
 use onsale_engine::values::{Id, Time};
 
 use crate::dice::Dice;
@@ -145,7 +145,8 @@ fn stock_is_sound_and_published(replicas: [&Replica; 2], model: &Model, dice: &m
             let legs = Legs { from: span.start as u16, to: span.end as u16 };
             let published = replicas.map(|Replica { published, .. }| {
                 let listed = published.catalog().offer(offer).unwrap();
-                published.counts(offer, &listed, listed.class(&class.id).unwrap(), legs, model.now)
+                let class = listed.class(&class.id).unwrap();
+                published.counts(Stretch::new(offer, &listed, class, legs), model.now)
             });
             assert_eq!(published, [stock.counts(&span); 2], "{offer} {} on {span:?}", class.id);
         }

@@ -32,6 +32,7 @@ const ON_BOTH: &[&str] = &[
     "served from the queue",
     "sold from an allotment",
     "pass used",
+    "told of a retiming",
 ];
 
 /// Each must meet a crash, a takeover and a new catalog.
@@ -86,6 +87,8 @@ const CASES: &[&str] = &[
     "dropped out after the seal",
     "served past a larger group",
     "kept for the line",
+    "kept for someone further ahead",
+    "told where to change seats",
     "late payer behind others",
     "line ended by a new catalog",
     "refusal retired",

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use onsale_engine::records::{
-    Activation, Batch, BatchReader, Draw, Entry, Event, Fact, Order, Record, decode_versioned,
+    Activation, Batch, BatchReader, Disruption, Draw, Entry, Event, Fact, Order, Record,
+    decode_versioned,
 };
 use onsale_engine::values::{Id, KeyedHash, Serial, Time};
 use onsale_store::{Journal, Result, Seller, StoreError};
@@ -67,6 +68,7 @@ pub struct History {
     pub ledger: Vec<Entry>,
     pub events: Vec<Event>,
     pub activation: Option<Activation>,
+    pub disruption: Disruption,
     pub draws: BTreeMap<Id, Draw>,
     /// The draws that made decisions in the last batch, in order.
     pub drawn: Vec<Id>,
@@ -109,6 +111,7 @@ impl History {
                 Record::Retired(serial) => retired.push(serial),
                 Record::Catalog(activation) => self.activation = Some(activation),
                 Record::Fact(Fact::Draw(draw)) => drop(self.draws.insert(draw.offer.clone(), draw)),
+                Record::Fact(Fact::Disruption(job)) => self.disruption = job,
                 Record::Fact(Fact::DrawResults(results)) => self.drawn.push(results.offer),
                 Record::Fact(Fact::Events(page)) => {
                     self.events.extend(page.events);

@@ -5,7 +5,7 @@
 //!
 //! A feature joins by sending its commands from `workload`, predicting them in `model`, stating
 //! its promises in `checks`, and listing the cases that a run must reach in `coverage`. A rule about
-//! money joins `market` instead.
+//! money joins `market` instead, and one about what can be booked joins `season`.
 
 mod checks;
 mod coverage;
@@ -22,6 +22,7 @@ mod revisions;
 mod rivals;
 mod rules;
 mod sale;
+mod season;
 mod seeds;
 mod server;
 mod simulation;

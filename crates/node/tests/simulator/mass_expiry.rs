@@ -3,6 +3,7 @@
 use onsale_engine::Action;
 use onsale_engine::catalog::{Door, Event};
 use onsale_engine::records::{RefundReason, Status};
+use onsale_engine::stock::Stretch;
 
 use crate::sale::{CONFIRM, HOLD_SECONDS, RECEIVE, Sale, event, on};
 use crate::world::START;
@@ -27,7 +28,9 @@ fn interrupt_a_mass_expiry(set_up: fn(Sale) -> Sale) {
     let held = |sale: &Sale| {
         let inventory = &sale.server.leader.published;
         let show = inventory.catalog().offer("show").unwrap();
-        inventory.counts("show", &show, &show.classes()[0], show.all_legs(), sale.now).held
+        inventory
+            .counts(Stretch::new("show", &show, &show.classes()[0], show.all_legs()), sale.now)
+            .held
     };
     // Whichever end a slice starts from, it leaves the middle.
     let middle = u64::from(HOLDS / 2);

@@ -75,11 +75,16 @@ fn revise_class(dice: &mut Dice, class: &mut Class, now: Option<Time>) {
         (3, Capacity::Numbered(_)) | (4.., Capacity::Counted(_)) => {
             class.capacity = world::count(dice);
         }
-        (4 | 5, Capacity::Numbered(seating)) => seating.rows.end += 1,
-        (6 | 7, Capacity::Numbered(seating)) => {
-            seating.places.reverse();
-            let aisles = seating.places[0].bench;
-            seating.places.iter_mut().for_each(|place| place.bench = aisles - place.bench);
+        (way @ 4..8, Capacity::Numbered(seating)) => {
+            let mut grid = seating.grid().expect("it has no plan").clone();
+            if way < 6 {
+                grid.rows.end += 1;
+            } else {
+                grid.places.reverse();
+                let aisles = grid.places[0].bench;
+                grid.places.iter_mut().for_each(|place| place.bench = aisles - place.bench);
+            }
+            *seating = grid.into();
         }
         _ => class.capacity = world::seats(dice, now.is_none()),
     }

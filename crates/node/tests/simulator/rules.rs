@@ -78,7 +78,7 @@ pub fn held_back(dice: &mut Dice, now: Option<Time>) -> HeldBack {
     held_back.reserve = dice.within(0..3);
     for id in &WAVES[..dice.within(0..3)] {
         let at = dice.percent(70).then(|| moment(dice, now.map(|now| now.plus(HOUR))));
-        held_back.waves.push(Wave { id: (*id).into(), size: dice.within(1..3), at });
+        held_back.waves.push(Wave { id: (*id).into(), size: dice.within(1..3), at, price: None });
     }
     for name in &INSTITUTIONS[..dice.within(0..3)] {
         let until = dice.percent(50).then(|| moment(dice, now.map(|now| now.plus(HOUR))));

@@ -17,7 +17,7 @@ use tempfile::TempDir;
 use crate::dice::Dice;
 use crate::follower::Follower;
 use crate::journal::{Fault, History};
-use crate::server::{Answer, Server};
+use crate::server::{Answer, Replica, Server};
 use crate::world::{self, DAY, START};
 
 pub const HOLD_SECONDS: u32 = 600;
@@ -118,7 +118,13 @@ impl Sale {
         Command::Place(Box::new(Form {
             keys: FormKeys { form, content, secret, contact, network, contact_document: None },
             issued_at: self.now,
-            wish: Wish { offer: offer.into(), class: "standing".into(), route: None, fares },
+            wish: Wish {
+                offer: offer.into(),
+                class: "standing".into(),
+                route: None,
+                fares,
+                extra: None,
+            },
             people: [person].into_iter().collect(),
             sealed: vec![1],
             applicant,
@@ -190,8 +196,22 @@ impl Sale {
 
     /// The follower and the writer change places.
     pub fn hand_over(mut self) -> Sale {
-        self.follower.as_mut().expect("it is followed").take_over(&mut self.server, self.now);
+        self.take_over(false);
         self
+    }
+
+    /// The old writer goes on as the follower, or starts afresh.
+    pub fn take_over(&mut self, is_restarted: bool) {
+        let follower = self.follower.as_mut().expect("it is followed");
+        follower.take_over(&mut self.server, self.now);
+        if is_restarted {
+            *follower = Follower::load(&self.server, self.journal.time);
+        }
+    }
+
+    pub fn reload_writer(&mut self) {
+        let server = &mut self.server;
+        server.leader = Replica::load(&server.seller, &server.store, server.limits);
     }
 
     pub fn order(&self, serial: u64) -> &Order {

@@ -81,7 +81,12 @@ impl Server {
         let blob = BlobHash(blake3::hash(&content).into());
         let activation = Activation { version: replaces_version + 1, blob, after: None };
         self.store.tables.put_blob(&self.seller, &activation, &content).unwrap();
-        Command::ChangeCatalog { catalog: Arc::new(catalog), replaces_version, blob: Some(blob) }
+        Command::ChangeCatalog {
+            catalog: Arc::new(catalog),
+            replaces_version,
+            blob: Some(blob),
+            rebooks: false,
+        }
     }
 
     pub fn fold(&mut self, most_bytes: usize) {

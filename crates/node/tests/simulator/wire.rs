@@ -57,6 +57,7 @@ fn full_form() -> Form {
             class: "second".into(),
             route: Some(Route { from: "BJP".into(), to: "SHH".into(), train: Some("G1".into()) }),
             fares: [Fare::Adult, Fare::Child].into_iter().collect(),
+            extra: None,
         },
         people: [adult, child].into_iter().collect(),
         sealed: vec![0xab, 0xcd],

@@ -1,10 +1,11 @@
 //! Makes up events and a railway, small enough to sell out.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use onsale_engine::catalog::{
-    Access, Call, Capacity, Catalog, Class, Event, Fare, FareRate, Network, Place, Seating,
-    Service, Stop, Terms, Timetable, Train, Trip,
+    Access, BookingTerms, Call, Capacity, Catalog, Class, Event, Fare, FareRate, Grid, Network,
+    Place, Service, Stop, Terms, Timetable, Train, Trip,
 };
 use onsale_engine::values::{Amount, Currency, Day, Time, Zone};
 
@@ -40,14 +41,22 @@ pub fn terms(dice: &mut Dice, now: Option<Time>) -> Terms {
         caps: rules::caps(dice),
         wholesale: rules::wholesale(dice),
         money: Default::default(),
+        booking: BookingTerms {
+            passing_seconds: dice.pick(&[0, 3600, 36_000]),
+            ..Default::default()
+        },
         currency: Currency::from_code("CNY").unwrap(),
         hold_seconds: dice.pick(&[60, 600, 1800, 7200]),
         per_person: dice.pick(&[1, 2, 4, 8]),
         max_attendees: dice.pick(&[4, 5, 5]),
         max_total: dice.percent(25).then(|| Amount(dice.within(5_000..40_000))),
         fares: vec![
-            FareRate { fare: Fare::Child, percent: dice.pick(&[0, 50]) },
-            FareRate { fare: Fare::Student, percent: 75 },
+            FareRate {
+                fare: Fare::Child,
+                percent: dice.pick(&[0, 50]),
+                conditions: Default::default(),
+            },
+            FareRate { fare: Fare::Student, percent: 75, conditions: Default::default() },
         ],
     }
 }
@@ -59,12 +68,16 @@ fn places(layout: &str) -> Vec<Place> {
     benches.flat_map(|(names, bench)| names.chars().map(move |name| place(name, bench))).collect()
 }
 
+pub fn grid(coaches: &[u16], rows: Range<u16>, layout: &str) -> Capacity {
+    let grid = Grid { coaches: coaches.into(), rows, places: places(layout), has_berths: false };
+    Capacity::Numbered(grid.into())
+}
+
 pub fn seats(dice: &mut Dice, in_coaches: bool) -> Capacity {
-    Capacity::Numbered(Seating {
-        coaches: in_coaches.then(|| dice.pick(&[1..2, 1..3, 1..4, 9..11])),
-        rows: dice.pick(&[1..2, 1..2, 1..3, 2..4]),
-        places: places(dice.pick(&["ABC DF", "AC DF", "A BC", "AB", "12 345"])),
-    })
+    let coaches =
+        if in_coaches { dice.pick(&[&[1][..], &[1, 2], &[1, 2, 3], &[9, 11]]) } else { &[] };
+    let rows = dice.pick(&[1..2, 1..2, 1..3, 2..4]);
+    grid(coaches, rows, dice.pick(&["ABC DF", "AC DF", "A BC", "AB", "12 345"]))
 }
 
 pub fn count(dice: &mut Dice) -> Capacity {
@@ -80,6 +93,8 @@ pub fn class(id: &str, base_price: i64, per_km: i64, capacity: Capacity) -> Clas
         price_per_km,
         capacity,
         held_back: Default::default(),
+        tariff: Default::default(),
+        bounds: Default::default(),
     }
 }
 
@@ -99,6 +114,7 @@ pub fn event(dice: &mut Dice, number: usize, now: Time) -> Event {
         sale_opens: dice.percent(30).then(|| now.plus(dice.within(0..HOUR))),
         sale_closes: starts.plus(dice.pick(&[-HOUR / 2, 0, HOUR])),
         classes,
+        post: None,
     }
 }
 
@@ -116,15 +132,12 @@ pub fn railway(dice: &mut Dice) -> Timetable {
     let service =
         |weekdays| Service { weekdays, first, last: first.plus(9999), ..Service::default() };
     // Its first coach alone is wider than a word of the seat map.
-    let wide = Seating { coaches: Some(1..3), rows: 1..17, places: places("A B C D") };
-    let sleeper = Seating { coaches: Some(1..3), rows: 1..65, places: places("A") };
+    let wide = grid(&[1, 2], 1..17, "A B C D");
+    let sleeper = grid(&[1, 2], 1..65, "A");
     let wide = if dice.percent(50) { wide } else { sleeper };
     let mut makeups = vec![
         vec![class("second", 500, 46, seats(dice, true)), class("standing", 300, 7, count(dice))],
-        vec![
-            class("second", 100, 3, Capacity::Numbered(wide)),
-            class("first", 900, 9, seats(dice, true)),
-        ],
+        vec![class("second", 100, 3, wide), class("first", 900, 9, seats(dice, true))],
     ];
     makeups.iter_mut().flatten().for_each(|class| class.held_back = rules::held_back(dice, None));
     Timetable {
@@ -133,6 +146,8 @@ pub fn railway(dice: &mut Dice) -> Timetable {
         terms: Terms { per_person: dice.pick(&[1, 8, 20]), ..terms(dice, None) },
         presale_days: 3,
         makeups,
+        hours: Default::default(),
+        fare_tables: Vec::new(),
         network: Network {
             zone: zone(),
             stops: (0..=STATION).map(stop).collect(),
@@ -165,7 +180,7 @@ pub fn train(dice: &mut Dice, key: &str) -> Train {
         Trip { id: name.as_str().into(), name: name.into(), service, access }
     };
     let trips = (0..if key == "day" { 2 } else { 1 }).rev().map(trip).collect();
-    Train { key: key.into(), makeup, calls, trips }
+    Train { key: key.into(), makeup, calls, trips, dated: Vec::new() }
 }
 
 pub fn access(dice: &mut Dice) -> Access {

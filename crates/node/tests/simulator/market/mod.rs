@@ -14,6 +14,8 @@ use onsale_engine::stock::Inventory;
 use onsale_engine::values::{Amount, Currency, Serial, Time};
 use onsale_engine::{Action, Actor, Command, Engine, Target};
 
+pub use self::promises::order_adds_up;
+
 use self::parties::Outside;
 use crate::coverage::Coverage;
 use crate::dice::Dice;

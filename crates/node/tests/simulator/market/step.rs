@@ -4,9 +4,8 @@ use onsale_engine::records::Method;
 use onsale_engine::{Action, Command};
 
 use super::Market;
-use crate::follower::Follower;
 use crate::journal::Fault;
-use crate::server::{Answer, Replica};
+use crate::server::Answer;
 use crate::wire;
 
 impl Market {
@@ -69,19 +68,12 @@ impl Market {
     }
 
     pub(super) fn reload_writer(&mut self) {
-        let server = &mut self.sale.server;
-        server.leader = Replica::load(&server.seller, &server.store, server.limits);
+        self.sale.reload_writer();
         self.coverage.note("recovered");
     }
 
-    /// The old writer goes on as the follower, or starts afresh.
     pub(super) fn take_over(&mut self) {
-        let (sale, is_restarted) = (&mut self.sale, self.dice.percent(30));
-        let follower = sale.follower.as_mut().expect("it is followed");
-        follower.take_over(&mut sale.server, sale.now);
-        if is_restarted {
-            *follower = Follower::load(&sale.server, sale.journal.time);
-        }
+        self.sale.take_over(self.dice.percent(30));
         self.coverage.note("takeover");
     }
 }

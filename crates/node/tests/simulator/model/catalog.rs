@@ -66,6 +66,7 @@ impl Model {
             self.coverage.note_if(blob.is_none(), "dry run");
         }
         if is_activated {
+            self.take_notices(new, journal);
             self.activate(new);
         }
     }
@@ -175,11 +176,11 @@ impl Model {
         let old = Listing::find(&self.catalog, offer);
         tickets.sort_by_cached_key(|ticket| Some(old.as_ref()?.span_of(ticket)?.start));
 
-        let mut stock = Stock::empty(class);
+        let (mut stock, mut clashes, mut unserved) = (Stock::empty(class), 0, 0);
         for ticket in &tickets {
-            let Some(span) = listing.span_of(ticket).filter(|s| listing.serves(s)) else {
-                continue;
-            };
+            let Some(span) = listing.span_of(ticket) else { continue };
+            clashes +=
+                usize::from(seat_of(ticket).is_some_and(|label| !stock.is_free(label, &span)));
             let fits = match (&stock.seats, seat_of(ticket)) {
                 (Some(seats), Some(label)) => {
                     seats.iter().any(|seat| seat.label == *label) && stock.is_free(label, &span)
@@ -187,6 +188,7 @@ impl Model {
                 (seats, label) => seats.is_none() && label.is_none(),
             };
             if fits {
+                unserved += usize::from(!listing.serves(&span));
                 stock.taken.push(Taken {
                     span,
                     seat: seat_of(ticket).cloned(),
@@ -195,7 +197,8 @@ impl Model {
                 });
             }
         }
-        match tickets.len() - stock.taken.len() {
+        match tickets.len() - stock.taken.len() + unserved {
+            _ if clashes > 0 => clashes,
             0 => stock.peak(&(0..listing.legs())).saturating_sub(stock.size),
             lost => lost,
         }

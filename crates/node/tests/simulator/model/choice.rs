@@ -66,7 +66,11 @@ impl Model {
     pub(super) fn check_stock(&self, choice: &Choice) -> Result<(), Refusal> {
         let stock = self.stock_for(choice);
         if choice.allotment.is_none() && stock.available(&choice.span) < choice.people {
-            return Err(stock.sold_out(&choice.span));
+            let calls =
+                self.stock_for(choice).seat_changes(&choice.span, choice.people).into_iter();
+            let stops =
+                calls.filter_map(|call| Some(choice.listing.run.as_ref()?.stop(call).id.clone()));
+            return Err(stock.sold_out(&choice.span, stops.collect()));
         }
         Ok(())
     }

@@ -101,8 +101,15 @@ impl Model {
 
     fn cancel(&mut self, order: &mut Order, actor: Actor) -> Result<(), Refusal> {
         let is_customer = matches!(actor, Actor::Buyer(_) | Actor::Institution(_));
+        let first = &order.tickets[0];
+        // A train that was brought forward may have left without them.
+        let is_excused = first.extra().upset.is_some()
+            && first.journey.as_ref().is_some_and(|sold| self.now < sold.departs);
         match order.status {
-            Status::Paid if is_customer && self.has_started(order) => return Err(Refusal::TooLate),
+            Status::Paid if self.notice_for(order).is_some() => return Err(Refusal::TryAgain),
+            Status::Paid if is_customer && self.has_started(order) && !is_excused => {
+                return Err(Refusal::TooLate);
+            }
             Status::Held if is_customer => strike(order, self.now),
             Status::Queued | Status::Waiting => extra(order).withdrawn = true,
             _ => {}

@@ -23,10 +23,10 @@ impl Model {
         queue
     }
 
-    /// By class, and then by rank.
+    /// By rank, whatever the class.
     pub fn waiting(&self, offer: &Id) -> Vec<Order> {
         let mut line: Vec<_> = self.on_offer(offer, Status::Waiting).cloned().collect();
-        line.sort_by_key(|order| (order.tickets[0].class.clone(), order.extra().rank));
+        line.sort_by_key(|order| order.extra().rank);
         line
     }
 
@@ -46,22 +46,45 @@ impl Model {
             undecided.map(|order| order.tickets[0].offer.clone()).collect();
         offers.retain(|offer| !self.is_paused(offer));
         for offer in offers {
-            self.waiting(&offer).into_iter().for_each(|order| self.serve_waiting(order, journal));
+            while let Some(order) = self.next_in_line(&offer) {
+                self.serve_waiting(order, journal);
+            }
             self.queue(&offer).into_iter().for_each(|order| self.serve_queued(order, journal));
         }
     }
 
+    /// The first who can have places that nobody before them is short of, or who never can.
+    fn next_in_line(&mut self, offer: &Id) -> Option<Order> {
+        let (line, catalog) = (self.waiting(offer), self.catalog.clone());
+        let choices: Vec<_> = line.iter().map(|order| Choice::of(&catalog, order)).collect();
+        for (index, own) in choices.iter().enumerate() {
+            if let Some(own) = own.as_ref().filter(|c| self.now < c.listing.closes(&c.span)) {
+                let stock = self.stock_for(own);
+                if self.check_on_sale(own, true).is_err() || stock.available(&own.span) < own.people
+                {
+                    continue;
+                }
+                let short = choices[..index].iter().flatten().filter(|c| self.leaves_short(own, c));
+                let passable_from = short
+                    .map(|Choice { listing, span, .. }| {
+                        listing.closes(span).plus(-i64::from(listing.terms.booking.passing_seconds))
+                    })
+                    .max();
+                if passable_from > Some(self.now) {
+                    self.coverage.note("kept for someone further ahead");
+                    continue;
+                }
+                self.coverage.note_if(passable_from.is_some(), "served past a larger group");
+            }
+            return Some(line[index].clone());
+        }
+        None
+    }
+
     fn serve_waiting(&mut self, mut order: Order, journal: &History) {
         let catalog = self.catalog.clone();
-        let open = Choice::of(&catalog, &order).filter(|c| self.now < c.listing.closes(&c.span));
-        if open.is_some_and(|c| self.check_on_sale(&c, true).and(self.check_stock(&c)).is_err()) {
-            return;
-        }
         if let Ok(choice) = self.choose_again(&catalog, &order) {
             let granted = self.grant(&mut order, &choice, journal);
-            let passes_another = granted.is_ok()
-                && self.place_of(&self.orders[order.serial.0 as usize - 1].order) > Some(1);
-            self.coverage.note_if(passes_another, "served past a larger group");
             self.conclude(order, granted, "served from the line");
         } else {
             self.coverage.note("line ended by a new catalog");
@@ -96,21 +119,26 @@ impl Model {
         self.store(order);
     }
 
-    /// A newcomer must leave, on the legs that they share, enough for each one who waits.
+    /// Whether `own` would leave too few, on the legs that they share, for one who waits.
+    fn leaves_short(&self, own: &Choice, theirs: &Choice) -> bool {
+        let shared = theirs.span.start.max(own.span.start)..theirs.span.end.min(own.span.end);
+        let stock = self.stock_for(own);
+        theirs.class.id == own.class.id
+            && overlap(&theirs.span, &own.span)
+            && theirs.people <= theirs.class.capacity.size() as usize
+            && self.check_on_sale(theirs, true).is_ok()
+            && (stock.available(&shared) < theirs.people + own.people
+// What they have to leave for someone before them is not for anyone behind them.
+|| stock.available(&theirs.span) >= theirs.people)
+    }
+
+    /// A newcomer passes nobody.
     pub(super) fn check_line(&mut self, choice: &Choice) -> Result<(), Refusal> {
-        let (waiting, ours) = (self.waiting(&choice.offer), &choice.span);
-        let stock = self.stock_for(choice);
-        let is_short = |theirs: Choice| {
-            let shared = theirs.span.start.max(ours.start)..theirs.span.end.min(ours.end);
-            theirs.class.id == choice.class.id
-                && overlap(&theirs.span, ours)
-                && self.check_on_sale(&theirs, true).is_ok()
-                && stock.available(&shared) < theirs.people + choice.people
-        };
+        let waiting = self.waiting(&choice.offer);
         let mut line = waiting.iter().filter_map(|order| Choice::of(&self.catalog, order));
-        if choice.allotment.is_none() && line.any(is_short) {
+        if choice.allotment.is_none() && line.any(|theirs| self.leaves_short(choice, &theirs)) {
             self.coverage.note("kept for the line");
-            return Err(stock.sold_out(ours));
+            return Err(self.stock_for(choice).sold_out(&choice.span, Vec::new()));
         }
         Ok(())
     }

@@ -63,9 +63,11 @@ impl<'a> Listing<'a> {
         };
         let trips: Vec<_> = train.trips.iter().filter(runs).collect();
         let midnight = Time(i64::from(day.0) * DAY - UTC_OFFSET);
+        let dated = train.dated.iter().find(|(days, _)| days.added.contains(&day));
+        let makeup = dated.map_or(train.makeup, |(_, makeup)| *makeup);
         (!trips.is_empty()).then(|| Listing {
             terms: &railway.terms,
-            classes: &railway.makeups[train.makeup as usize],
+            classes: &railway.makeups[makeup as usize],
             opens: Some(midnight.plus(DAY - i64::from(railway.presale_days) * DAY)),
             ends: midnight.plus(train.calls.last().unwrap().arrives),
             run: Some(Run { train, stops: &network.stops, trips, midnight }),
@@ -81,6 +83,7 @@ impl<'a> Listing<'a> {
         match moment {
             Moment::At(time) => time,
             Moment::FromOpening(seconds) => self.opens.map_or(Time::NEVER, |at| at.plus(seconds)),
+            Moment::BeforeStart(seconds) => self.starts(&(0..1)).plus(-i64::from(seconds)),
         }
     }
 
@@ -117,7 +120,11 @@ impl<'a> Listing<'a> {
 
     /// Where a ticket lies, if its calls are still there and in order.
     pub fn span_of(&self, ticket: &Ticket) -> Option<Span> {
-        let (Some(run), Some((from, to))) = (&self.run, &ticket.claims[0].calls) else {
+        self.span_between(ticket.calls())
+    }
+
+    pub fn span_between(&self, calls: Option<(&CallRef, &CallRef)>) -> Option<Span> {
+        let (Some(run), Some((from, to))) = (&self.run, calls) else {
             return Some(0..1);
         };
         let find = |call: &CallRef| run.visits(&call.stop).nth(call.visit.into());
@@ -174,7 +181,7 @@ impl Run<'_> {
         CallRef { stop, visit }
     }
 
-    fn stop(&self, call: usize) -> &Stop {
+    pub fn stop(&self, call: usize) -> &Stop {
         &self.stops[self.train.calls[call].stop as usize]
     }
 

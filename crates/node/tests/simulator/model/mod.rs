@@ -19,6 +19,7 @@ mod place;
 mod promise;
 mod proofs;
 mod read;
+mod retiming;
 mod room;
 mod seat;
 mod staff;
@@ -31,11 +32,11 @@ use std::sync::Arc;
 use onsale_engine::catalog::Catalog;
 use onsale_engine::people::Limits;
 use onsale_engine::records::{
-    Channel, Check, Destination, Draw, Extra, KeyHolder, Message, Order, Pass, Status, Ticket,
-    TicketState,
+    Channel, Check, Destination, Draw, Extra, KeyHolder, Message, Notice, Order, Pass, Status,
+    Ticket, TicketState,
 };
 use onsale_engine::values::{Id, KeyedHash, Serial, Time};
-use onsale_engine::{Actor, Buyer, Command, Form, Outcome, Release, StoredOrder};
+use onsale_engine::{Actor, Buyer, Command, Form, Outcome, Refusal, Release, StoredOrder};
 
 pub use listing::{Listing, Span, overlap};
 pub use promise::removed;
@@ -72,6 +73,8 @@ pub struct Model {
     /// The classes of finished offers that a catalog has left without room for their tickets.
     /// Their counts mean nothing any more.
     pub outgrown: BTreeSet<(Id, Id)>,
+    /// The retimings that ticket holders are told of in the next step.
+    pub notices: Vec<Notice>,
     pub paused: Vec<Id>,
     /// Each with its target and class.
     pub releases: Vec<(Id, Id, Release)>,
@@ -95,6 +98,7 @@ impl Model {
     pub fn begin(&mut self, clock: Time, retired: &[Serial], journal: &History) {
         self.now = self.now.max(clock);
         self.expire_orders();
+        self.tell_of_retimings();
         self.expire_passes();
         self.serve_lines(journal);
         self.advance_draws(journal);
@@ -155,7 +159,7 @@ impl Model {
                     |m: Message| (m, self.stored(&self.orders[m.order.0 as usize - 1]));
                 Ok(Outcome::Outbox(lane.into_iter().map(with_order).collect()))
             }
-            Command::ChangeCatalog { catalog, replaces_version, blob } => {
+            Command::ChangeCatalog { catalog, replaces_version, blob, .. } => {
                 self.change_catalog(catalog, *replaces_version, *blob, journal, told);
                 return self.serve_lines(journal);
             }
@@ -169,7 +173,11 @@ impl Model {
         }
         match &expected {
             Ok(_) => self.serve_lines(journal),
-            Err(refusal) => self.coverage.note_refusal(refusal),
+            Err(refusal) => {
+                self.coverage.note_refusal(refusal);
+                let is_hint = matches!(refusal, Refusal::SoldOut { seat_change_at, .. } if !seat_change_at.is_empty());
+                self.coverage.note_if(is_hint, "told where to change seats");
+            }
         }
     }
 
@@ -179,7 +187,12 @@ impl Model {
     }
 
     pub fn stored(&self, Known { order, sealed, .. }: &Known) -> StoredOrder {
-        StoredOrder { order: order.clone(), sealed: sealed.clone(), place: self.place_of(order) }
+        StoredOrder {
+            order: order.clone(),
+            sealed: sealed.clone(),
+            place: self.place_of(order),
+            places: Vec::new(),
+        }
     }
 
     fn store(&mut self, order: Order) {

@@ -68,7 +68,7 @@ impl Model {
         if let Some(name) = &form.applicant.key_holder {
             extra(&mut order).key_holder = Some(name.clone());
         }
-        Some(StoredOrder { order, sealed: form.sealed.clone(), place: None })
+        Some(StoredOrder::new(order, form.sealed.clone()))
     }
 
     pub(super) fn refuse_form(

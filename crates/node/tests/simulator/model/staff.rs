@@ -9,7 +9,7 @@ use super::{Listing, Model};
 use crate::server::Answer;
 
 /// Whether what staff did to `target` applies to `offer`.
-fn covers(target: &Id, offer: &str) -> bool {
+pub(super) fn covers(target: &Id, offer: &str) -> bool {
     target.as_str() == offer || target.as_str() == "rail" && offer.starts_with("rail~")
 }
 
@@ -59,8 +59,8 @@ impl Model {
                 });
                 self.releases.push((target, class, what));
             }
-            StaffChange::CallOff(_) | StaffChange::MoveCursor { .. } => {
-                unreachable!("only the market sends {change:?}")
+            StaffChange::CallOff(_) | StaffChange::MoveCursor(_) | StaffChange::Suspend { .. } => {
+                unreachable!("the model is not sent {change:?}")
             }
             StaffChange::IssueKey(holder) => drop(self.keys.insert(holder.name.clone(), holder)),
             StaffChange::RevokeKey(name) => {

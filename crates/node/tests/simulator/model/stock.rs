@@ -27,7 +27,8 @@ pub struct Seat {
 pub fn seats_of(class: &Class) -> Option<Vec<Seat>> {
     let Capacity::Numbered(seating) = &class.capacity else { return None };
     let mut seats = Vec::new();
-    for coach in seating.coaches.clone().unwrap_or(0..1) {
+    let seating = seating.grid().expect("it has no plan");
+    for &coach in if seating.coaches.is_empty() { &[0][..] } else { &seating.coaches } {
         let prefix = if coach == 0 { String::new() } else { format!("{coach:02}-") };
         for row in seating.rows.clone() {
             for place in &seating.places {
@@ -147,12 +148,39 @@ impl Stock {
         self.in_waves + unused.sum::<usize>()
     }
 
-    pub fn sold_out(&self, span: &Span) -> Refusal {
+    /// The calls where `people` would change seats, if each in turn takes the first of the seats
+    /// that stay free for longest.
+    pub fn seat_changes(mut self, span: &Span, people: usize) -> BTreeSet<usize> {
+        let mut calls = BTreeSet::new();
+        if self.seats.is_none() || self.size < self.peak(span) + self.kept(span) + people {
+            return calls;
+        }
+        for _ in 0..people {
+            let mut from = span.start;
+            while from < span.end {
+                let first_free =
+                    |to| Some((self.free_seats(&(from..to))?.first()?.label.clone(), to));
+                let (seat, to) = (from + 1..=span.end).map_while(first_free).last().unwrap();
+                self.taken.push(Taken {
+                    span: from..to,
+                    seat: Some(seat),
+                    held_until: None,
+                    allotment: None,
+                });
+                calls.extend((from > span.start).then_some(from));
+                from = to;
+            }
+        }
+        calls
+    }
+
+    pub fn sold_out(&self, span: &Span, seat_change_at: Vec<Id>) -> Refusal {
         let told = |time| (time, world::zone());
         let first_expiry = self.on(span).filter_map(|taken| taken.held_until).min();
         Refusal::SoldOut {
             may_return_at: first_expiry.map(told),
             next_wave_at: self.next_wave.map(told),
+            seat_change_at,
         }
     }
 
@@ -160,7 +188,13 @@ impl Stock {
         let held = self.on(span).filter(|taken| taken.held_until.is_some()).count() as u32;
         let sold = self.on(span).count() as u32 - held;
         let available = self.available(span) as u32;
-        Counts { available, held, sold, held_back: self.free(span) as u32 - available }
+        Counts {
+            available,
+            held,
+            sold,
+            held_back: self.free(span) as u32 - available,
+            in_review: 0,
+        }
     }
 }
 

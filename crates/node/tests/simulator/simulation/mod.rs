@@ -140,7 +140,12 @@ impl Simulation {
             return self.server.stage(catalog);
         }
         let replaces_version = self.model.catalog_version;
-        Command::ChangeCatalog { catalog: catalog.into(), replaces_version, blob: None }
+        Command::ChangeCatalog {
+            catalog: catalog.into(),
+            replaces_version,
+            blob: None,
+            rebooks: false,
+        }
     }
 
     fn step(mut self, commands: &[Command], fault: Option<Fault>) -> Simulation {

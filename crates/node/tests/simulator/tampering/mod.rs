@@ -1,5 +1,6 @@
 //! Each of the audit's checks of doors, lines and limits finds the records that break it.
 
+mod booking;
 mod money;
 
 use onsale_engine::catalog::{Allotment, Door, IdentifyBy, Wave};
@@ -19,7 +20,7 @@ fn sound_sale() -> Sale {
     club.terms.admission.checks_identity = true;
     let held_back = &mut club.classes[0].held_back;
     held_back.reserve = 1;
-    held_back.waves.push(Wave { id: "late".into(), size: 1, at: None });
+    held_back.waves.push(Wave { id: "late".into(), size: 1, at: None, price: None });
     held_back.allotments.push(Allotment { institution: "school".into(), size: 1, until: None });
     let mut sale = Sale::of(vec![event("final", DRAW, 2), club]);
     sale.send("final", 4);
@@ -165,7 +166,7 @@ fn places_that_passed_the_line_by_are_found() {
         f.order(f.ranked(1), |order| order.status = Status::Cancelled);
         f.order(f.ranked(4), |order| order.status = Status::Held);
     });
-    finds("came after the draw", |f| {
+    finds("came later", |f| {
         f.order(f.ranked(1), |order| order.status = Status::Cancelled);
         f.newcomer(|order| order.tickets[0].offer = "final".into());
     });

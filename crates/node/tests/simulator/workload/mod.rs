@@ -85,7 +85,8 @@ impl Workload {
         let stranger = |_| {
             let class = listing.classes[0].id.clone();
             let route = route(dice, model, &offer);
-            let wish = Wish { offer: offer.clone(), class, route, fares: Default::default() };
+            let wish =
+                Wish { offer: offer.clone(), class, route, fares: Default::default(), extra: None };
             let mut form = self.form_for(wish, dice, model, now);
             form.people.iter_mut().for_each(|person| *person = KeyedHash(dice.hash()));
             form.applicant.channel = Channel::Clerk;
@@ -125,8 +126,9 @@ impl Workload {
         if dice.percent(60) {
             wish.route = route(dice, model, &wish.offer);
         }
-        let fare =
-            |dice: &mut Dice| if dice.percent(70) { Fare::Adult } else { dice.pick(&Fare::ALL) };
+        let fare = |dice: &mut Dice| {
+            if dice.percent(70) { Fare::Adult } else { dice.pick(&Fare::ALL[..5]) }
+        };
         wish.fares = (0..dice.pick(&[1, 1, 1, 2, 2, 3, 4, 5])).map(|_| fare(dice)).collect();
         let reuses_id = !self.sent.is_empty() && dice.percent(5);
         let keys = FormKeys {

@@ -20,7 +20,7 @@ pub fn wish(dice: &mut Dice, model: &Model, now: Time) -> Wish {
     };
     let listing = Listing::find(&model.catalog, &offer).filter(|_| dice.percent(98));
     let class = listing.map_or("royal".into(), |listing| dice.pick(listing.classes).id);
-    Wish { route: route(dice, model, &offer), offer, class, fares: Default::default() }
+    Wish { route: route(dice, model, &offer), offer, class, fares: Default::default(), extra: None }
 }
 
 pub fn route(dice: &mut Dice, model: &Model, offer: &str) -> Option<Route> {

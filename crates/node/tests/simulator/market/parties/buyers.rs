@@ -94,7 +94,7 @@ impl Market {
             Route { from, to, train: None }
         });
         let class = self.dice.pick(listing.classes).id;
-        Some(Wish { offer, class, route, fares: Default::default() })
+        Some(Wish { offer, class, route, fares: Default::default(), extra: None })
     }
 
     pub(super) fn change(&mut self, order: &Order) -> Option<Change> {

@@ -10,10 +10,10 @@ use onsale_engine::values::Amount;
 use crate::market::Market;
 use crate::market::parties::Fate;
 
-pub(super) fn order_adds_up(order: &Order) {
+pub fn order_adds_up(order: &Order) {
     let valid = order.tickets.iter().filter(|ticket| ticket.state == TicketState::Valid);
     let tickets: Amount = valid.map(|ticket| ticket.price).sum();
-    let spent = tickets + order.fees() + order.refunded() + order.refunds_owed();
+    let spent = tickets + order.prepaid() + order.fees() + order.refunded() + order.refunds_owed();
     assert_eq!(order.paid(), spent, "money went astray: {order:#?}");
     assert!(order.refunds().all(|refund| refund.amount > Amount::ZERO), "{order:#?}");
     let is_withheld = order.refunds().any(|refund| refund.state == RefundState::Withheld);

@@ -7,6 +7,8 @@ mod prices;
 mod replicas;
 mod stock;
 
+pub use books::order_adds_up;
+
 use onsale_engine::records::Order;
 use onsale_engine::values::{Serial, Time};
 use onsale_engine::{Action, Command, Target};
@@ -39,7 +41,7 @@ impl Market {
             (std::mem::take(&mut self.sale.journal.versions), self.sale.journal.time);
         self.check_line_goes_first(&versions);
         for (earlier, order) in &versions {
-            books::order_adds_up(order);
+            order_adds_up(order);
             self.check_checkouts(order);
             let Some(earlier) = earlier else {
                 self.check_bill(order, commands);

@@ -91,6 +91,7 @@ impl Market {
                 && ticket.extra().end == Some(End::Refunded)
                 && order.extra().cause.is_none()
                 && !is_waived
+                && order.tickets.iter().all(|ticket| ticket.extra().upset.is_none())
             {
                 let theirs =
                     order.tickets.iter().enumerate().filter(|(i, t)| t.attendee(*i) == key.1);

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use onsale_engine::catalog::Legs;
 use onsale_engine::records::{Order, Status, Ticket};
+use onsale_engine::stock::Stretch;
 
 use crate::market::Market;
 use crate::model::{Listing, overlap};
@@ -30,7 +31,8 @@ impl Market {
                 for replica in self.replicas() {
                     let legs = Legs { from: leg as u16, to: leg as u16 + 1 };
                     let listed = catalog.offer(offer).unwrap();
-                    let counts = replica.published.counts(offer, &listed, class, legs, now);
+                    let counts =
+                        replica.published.counts(Stretch::new(offer, &listed, class, legs), now);
                     assert_eq!(
                         counts.held + counts.sold,
                         load,
@@ -64,15 +66,16 @@ impl Market {
         for order in self.orders().filter(|order| order.status == Status::Waiting) {
             let Ticket { offer: id, class, .. } = &order.tickets[0];
             let offer = catalog.offer(id).unwrap();
-            let free = self.inventory().available(
-                id,
-                &offer,
-                offer.class(class).unwrap(),
-                Legs::ONLY,
-                now,
-            );
-            let is_short = (free as usize) < order.tickets.len();
-            assert!(is_short || self.inventory().facts.is_called_off(id), "not served: {order:#?}");
+            let stretch = Stretch::new(id, &offer, offer.class(class).unwrap(), Legs::ONLY);
+            let is_short =
+                (self.inventory().available(stretch, now) as usize) < order.tickets.len();
+            let is_behind = self.orders().any(|other| {
+                other.turn().is_some()
+                    && other.turn() < order.turn()
+                    && other.tickets[0].is_beside(&order.tickets[0])
+            });
+            let is_called_off = self.inventory().facts.is_called_off(id);
+            assert!(is_short || is_behind || is_called_off, "not served: {order:#?}");
         }
     }
 }

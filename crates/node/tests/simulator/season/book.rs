@@ -1,0 +1,204 @@
+//! The orders that have places or wait for them, and what is left, counted afresh for each question.
+
+use std::collections::BTreeMap;
+
+use onsale_engine::catalog::{Catalog, Class, Quota, Shared, Wave};
+use onsale_engine::records::{Claim, Order, Status, Ticket};
+use onsale_engine::values::{Id, Serial, Time};
+
+use crate::model::{Listing, Span, overlap};
+
+#[derive(Default)]
+pub struct Book {
+    orders: BTreeMap<Serial, Order>,
+    /// The claims of each order's live tickets, by offer.
+    claims: BTreeMap<Id, Vec<(Serial, Claim)>>,
+}
+
+/// Places in one class, between two calls, at one moment.
+#[derive(Clone)]
+pub struct Want<'a> {
+    pub offer: &'a Id,
+    pub listing: Listing<'a>,
+    pub class: &'a Class,
+    pub span: Span,
+    pub people: usize,
+    pub changes_seats: bool,
+    pub now: Time,
+}
+
+impl<'a> Want<'a> {
+    pub fn of(
+        catalog: &'a Catalog,
+        order: &Order,
+        party: &'a [Ticket],
+        now: Time,
+    ) -> Option<Want<'a>> {
+        let (first, listing) = (&party[0], Listing::find(catalog, &party[0].offer)?);
+        Some(Want {
+            offer: &first.offer,
+            class: listing.class(&first.class)?,
+            span: listing.span_of(first)?,
+            people: party.iter().filter(|ticket| ticket.fare.takes_place()).count(),
+            changes_seats: order.extra().changes_seats,
+            listing,
+            now,
+        })
+    }
+
+    pub fn is_on_sale(&self) -> bool {
+        self.listing.opens <= Some(self.now) && self.now < self.listing.closes(&self.span)
+    }
+
+    pub fn can_be_passed(&self) -> bool {
+        self.listing.closes(&self.span) <= self.now.plus(self.listing.terms.booking.passing_seconds)
+    }
+
+    pub fn is_out(&self, wave: &Wave) -> bool {
+        self.listing.time_of(wave.at.expect("it is timed")) <= self.now
+    }
+
+    fn in_waves(&self) -> usize {
+        self.class.held_back.waves.iter().filter(|w| !self.is_out(w)).map(|w| w.size as usize).sum()
+    }
+
+    /// The legs on which `quota` keeps places, and whether it is for a trip.
+    fn reach(&self, quota: &Quota) -> Option<(Span, impl Fn(&Span) -> bool)> {
+        let (run, legs) = (self.listing.run.as_ref()?, self.listing.legs());
+        let find = |id: &Option<Id>, otherwise| match id {
+            Some(id) => (0..=legs).find(|&call| run.stop(call).id == *id),
+            None => Some(otherwise),
+        };
+        let kept = Some(find(&quota.from, 0)?..find(&quota.to, legs)?).filter(|s| !s.is_empty())?;
+        let metres = |span: &Span| {
+            u64::from(run.train.calls[span.end].metres - run.train.calls[span.start].metres)
+        };
+        let lasts = quota.until.is_none_or(|until| self.now < self.listing.time_of(until));
+        lasts.then_some((kept.clone(), move |trip: &Span| {
+            (quota.from.is_none() || trip.start == kept.start)
+                && (quota.to.is_none() || trip.contains(&(kept.end - 1)))
+                && metres(trip) * 10_000 >= metres(&(0..legs)) * u64::from(quota.least.0)
+        }))
+    }
+}
+
+impl Book {
+    pub fn put(&mut self, order: &Order) {
+        for ticket in self.orders.remove(&order.serial).iter().flat_map(Order::live_tickets) {
+            self.claims.get_mut(&ticket.offer).unwrap().retain(|(own, _)| *own != order.serial);
+        }
+        for ticket in order.live_tickets() {
+            let claims = ticket.claims.iter().filter(|_| ticket.fare.takes_place());
+            self.claims
+                .entry(ticket.offer.clone())
+                .or_default()
+                .extend(claims.map(|claim| (order.serial, claim.clone())));
+        }
+        if order.status.has_places() || order.status == Status::Waiting {
+            self.orders.insert(order.serial, order.clone());
+        }
+    }
+
+    pub fn orders(&self) -> impl Iterator<Item = &Order> {
+        self.orders.values()
+    }
+
+    pub fn offers(&self) -> impl Iterator<Item = &Id> {
+        self.claims.keys()
+    }
+
+    /// In the class of `want`, on any leg.
+    pub fn taken(&self, want: &Want) -> Vec<(Span, Option<&Id>)> {
+        let claims = self.claims.get(want.offer).into_iter().flatten().map(|(_, claim)| claim);
+        let own = claims.filter(|claim| claim.pool == want.class.id);
+        own.filter_map(|c| Some((want.listing.span_between(c.calls())?, c.seat.as_ref()))).collect()
+    }
+
+    pub fn peak(&self, want: &Want) -> usize {
+        let taken = self.taken(want);
+        let load = |leg| taken.iter().filter(|(span, _)| span.contains(&leg)).count();
+        want.span.clone().map(load).max().unwrap()
+    }
+
+    /// Those that nobody has on any of the legs.
+    pub fn free_seats(&self, want: &Want) -> Option<Vec<Id>> {
+        let (seats, taken) = (want.class.capacity.seating()?.seats(), self.taken(want));
+        let is_free = |label: &Id| {
+            !taken.iter().any(|(span, seat)| *seat == Some(label) && overlap(span, &want.span))
+        };
+        Some(seats.map(|seat| seat.label).filter(is_free).collect())
+    }
+
+    pub fn shared_load(&self, want: &Want, shared: &Shared) -> usize {
+        let claims = self.claims.get(want.offer).into_iter().flatten();
+        claims.filter(|(_, claim)| shared.classes.contains(&claim.pool)).count()
+    }
+
+    fn left_of(&self, want: &Want, shared: &Shared) -> usize {
+        (shared.size as usize).saturating_sub(self.shared_load(want, shared))
+    }
+
+    fn open_in_class(&self, want: &Want) -> usize {
+        let on_each_leg = (want.class.capacity.size() as usize).saturating_sub(self.peak(want));
+        let seats = if want.changes_seats { None } else { self.free_seats(want) };
+        seats
+            .map_or(on_each_leg, |seats| seats.len().min(on_each_leg))
+            .saturating_sub(want.in_waves())
+    }
+
+    /// If no quota stood in the way.
+    pub fn open(&self, want: &Want) -> usize {
+        let shared = want.class.bounds.shared.iter().map(|shared| self.left_of(want, shared));
+        shared.fold(self.open_in_class(want), usize::min)
+    }
+
+    pub fn available(&self, want: &Want) -> usize {
+        let (taken, quotas) = (self.taken(want), &want.class.held_back.quotas);
+        let left_on = |leg: usize| {
+            let riders = || taken.iter().map(|(span, _)| span).filter(|span| span.contains(&leg));
+            let unused = quotas.iter().filter_map(|quota| {
+                let (kept, is_for) = want.reach(quota)?;
+                let used = riders().filter(|span| is_for(span)).count();
+                (kept.contains(&leg) && !is_for(&want.span))
+                    .then(|| (quota.size as usize).saturating_sub(used))
+            });
+            let gone = riders().count() + unused.sum::<usize>() + want.in_waves();
+            (want.class.capacity.size() as usize).saturating_sub(gone)
+        };
+        want.span.clone().map(left_on).fold(self.open(want), usize::min)
+    }
+
+    /// Those in line who would have too few places on the legs that they share with `own`, if it
+    /// were served. `turn` is its own, unless it is a newcomer.
+    pub fn left_short<'a>(
+        &'a self,
+        catalog: &'a Catalog,
+        own: &Want,
+        turn: Option<u64>,
+    ) -> Vec<(Serial, Want<'a>)> {
+        let is_before =
+            |other: &&Order| other.turn().is_some_and(|its| turn.is_none_or(|own| its < own));
+        let wants = self.orders().filter(is_before).flat_map(|other| {
+            let here = other.awaited().filter(|party| party[0].offer == *own.offer);
+            here.filter_map(|party| Some((other.serial, Want::of(catalog, other, party, own.now)?)))
+        });
+        let is_short = |theirs: &Want| {
+            let span = theirs.span.start.max(own.span.start)..theirs.span.end.min(own.span.end);
+            let there = Want { span, ..theirs.clone() };
+            if there.span.is_empty()
+                || !theirs.is_on_sale()
+                || theirs.people > theirs.class.capacity.size() as usize
+            {
+                return false;
+            } else if theirs.class.id == own.class.id {
+                let is_held_up = self.available(theirs) >= theirs.people;
+                return is_held_up || self.open(&there) < theirs.people + own.people;
+            }
+            let usable = theirs.people.min(self.open_in_class(&there));
+            let mut both =
+                own.class.bounds.shared.iter().filter(|s| s.classes.contains(&theirs.class.id));
+            both.any(|shared| self.left_of(own, shared) < usable + own.people)
+        };
+        wants.filter(|(_, theirs)| is_short(theirs)).collect()
+    }
+}
