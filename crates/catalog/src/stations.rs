@@ -1,4 +1,4 @@
-//! A station list: the cities, pinyin and short forms that GTFS has no columns for.
+//! A station list: the cities, pinyin, short forms and sale times that GTFS has no columns for.
 
 use encoding_rs::Encoding;
 use hashbrown::HashMap;
@@ -14,6 +14,7 @@ const CODE: &str = "telecode|stop_id|id|stop_code|code|电报码";
 const NAME: &str = "name|stop_name|station_name|station|sname|站名";
 const CITY: &str = "city|city_name|cname|城市";
 const PINYIN: &str = "pinyin|拼音";
+const SALE_TIME: &str = "sale_time|起售时间";
 const SHORT_FORMS: [&str; 2] = ["initials|简拼", "abbrev|abbreviation"];
 
 #[derive(PartialEq)]
@@ -21,6 +22,7 @@ struct Station {
     city: Option<String>,
     pinyin: Option<String>,
     short_forms: Vec<String>,
+    sale_time: Option<u32>,
 }
 
 /// Rows by code or by name. A key may be on several.
@@ -33,34 +35,36 @@ struct StationList {
     by_name: Lookup,
 }
 
-/// Copies the list at `path` onto the stops it matches. `codes` has each stop's `stop_code`.
+/// Copies the list at `path` onto the stops it matches, and gives each stop's sale time. `codes`
+/// has each stop's `stop_code`.
 pub(crate) fn annotate<'a>(
     unpacker: &'a Unpacker<'a>,
     path: &'a str,
     encoding: &'static Encoding,
     stops: &mut [Stop],
     codes: &[Id],
-) -> Result<()> {
+) -> Result<Vec<Option<u32>>> {
     let keys = [NAME, CODE].join("|");
-    let facts = [CITY, PINYIN, SHORT_FORMS[0], SHORT_FORMS[1]].join("|");
+    let facts = [CITY, PINYIN, SHORT_FORMS[0], SHORT_FORMS[1], SALE_TIME].join("|");
     let list =
         StationList::read(unpacker.table(path, "stations.csv", encoding, &[&keys, &facts])?)?;
-    let mut matched = false;
-    for (stop, code) in stops.iter_mut().zip(codes) {
+    let (mut matched, mut sale_times) = (false, vec![None; stops.len()]);
+    for ((stop, code), sale_time) in stops.iter_mut().zip(codes).zip(&mut sale_times) {
         if let Some(station) = list.find(stop, code)? {
             stop.city.clone_from(&station.city);
             stop.pinyin.clone_from(&station.pinyin);
             stop.short_forms.clone_from(&station.short_forms);
-            matched = true;
+            (matched, *sale_time) = (true, station.sale_time);
         }
     }
     let problem = "no row has the id, code or name of a stop; check that it is this feed's list";
-    if matched { Ok(()) } else { Err(list.table.error(problem)) }
+    if matched { Ok(sale_times) } else { Err(list.table.error(problem)) }
 }
 
 impl StationList {
     fn read(table: Table) -> Result<StationList> {
-        let [code, name, city, pinyin] = [CODE, NAME, CITY, PINYIN].map(|c| table.column(c));
+        let [code, name, city, pinyin, sale] =
+            [CODE, NAME, CITY, PINYIN, SALE_TIME].map(|c| table.column(c));
         let short_columns = SHORT_FORMS.map(|names| table.column(names));
         let (mut rows, mut by_code, mut by_name) = (Vec::new(), Lookup::new(), Lookup::new());
         table.each_row(MOST_STOPS, |row| {
@@ -76,8 +80,12 @@ impl StationList {
                     lookup.entry(Id::from(key)).or_default().push(rows.len());
                 }
             }
+            let sale_time = row.time(sale)?;
+            if sale_time >= Some(86_400) {
+                return Err(row.error(sale, "this is not a time of day; write one before 24:00"));
+            }
             rows.push((
-                Station { city: text(city)?, pinyin: text(pinyin)?, short_forms },
+                Station { city: text(city)?, pinyin: text(pinyin)?, short_forms, sale_time },
                 row.mark,
             ));
             Ok(())

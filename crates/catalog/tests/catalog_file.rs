@@ -61,7 +61,7 @@ fn terms_are_read() {
     let terms = event(&[("#settings", settings)]).terms;
     assert_eq!((terms.per_person, terms.max_attendees), (2, 50));
     assert_eq!(terms.max_total, Some(Amount(200_000)));
-    let rate = |fare, percent| FareRate { fare, percent };
+    let rate = |fare, percent| FareRate { fare, percent, conditions: Default::default() };
     assert_eq!(terms.fares, [rate(Fare::Child, 50), rate(Fare::Student, 75)]);
     for (hold, seconds) in [("90s", 90), ("1h30m", 5400), ("2d", 172_800), ("10 minutes", 600)] {
         let terms = event(&[("#settings", &format!("hold = '{hold}'"))]).terms;
@@ -151,7 +151,7 @@ fn an_events_rows_are_numbered_on() {
     };
     let classes = hall("seats_per_row = 12").draft().events.remove(0).classes;
     assert_eq!(labels(&classes), ["1A 2C", "R3-1 R5-12"]);
-    let places = &classes[0].capacity.seating().unwrap().places;
+    let places = &classes[0].capacity.seating().unwrap().grid().unwrap().places;
     assert_eq!(places.iter().map(|place| place.bench).collect::<Vec<_>>(), [0, 0, 1]);
     let pinned = hall("layout = 'CD'\nfirst_row = 10").draft();
     assert_eq!(labels(&pinned.events[0].classes), ["1A 2C", "10C 12D"]);
@@ -183,7 +183,8 @@ fn routes_narrow_classes_into_makeups() {
 
     assert_eq!(keys(&railway(&[class("hard", 1, "routes = ['K']")]).timetable()), ["K1"]);
     railway(&[class("a", 1, "routes = ['K', 'Z']")]).is_refused(&["column 16", "no route `Z`"]);
-    railway(&[class("a", 1, ""), class("a", 1, "routes = ['K']")]).is_refused(&["two classes"]);
+    railway(&[class("a", 1, "routes = ['slow']"), class("a", 1, "routes = ['K']")])
+        .is_refused(&["two classes"]);
     railway(&[class("a", 2, ""), class("b", 1, "first_coach = 2")]).is_refused(&["share seats"]);
     let halves = railway(&[class("a", 1, ""), class("b", 1, "first_coach = 1\nfirst_row = 3")]);
     assert_eq!(labels(&halves.timetable().makeups[0]), ["01-1A 01-2F", "01-3A 01-4F"]);

@@ -2,8 +2,11 @@
 
 mod bundles;
 mod catalog_file;
+mod exams;
 mod feeds;
+mod halls;
 mod lists;
+mod makeups;
 mod merging;
 mod money;
 mod real_feeds;
@@ -12,3 +15,4 @@ mod search;
 mod sheets;
 mod support;
 mod tables;
+mod tariffs;

@@ -154,9 +154,10 @@ fn a_whole_class_may_be_held_back() {
     let keys = "reserve = 100\n[[event.class.wave]]\nid = 'early'\nsize = 500\nat = '+1h'\n\
                 [[event.class.wave]]\nsize = 350\n\
                 [[event.class.allotment]]\ninstitution = 'school'\nsize = 50\nuntil = '-1d'";
-    let wave = |id: &str, size, at| Wave { id: id.into(), size, at };
+    let wave = |id: &str, size, at| Wave { id: id.into(), size, at, price: None };
     let until = Some(Moment::FromOpening(-86_400));
     let held = HeldBack {
+        quotas: Vec::new(),
         reserve: 100,
         waves: vec![wave("early", 500, Some(Moment::FromOpening(3600))), wave("2", 350, None)],
         allotments: vec![Allotment { institution: "school".into(), size: 50, until }],

@@ -162,6 +162,25 @@ impl<'a> Source<'a> {
         field.get_ref().as_bool().ok_or_else(|| self.expected(field, "true or false, unquoted"))
     }
 
+    pub fn flag_or(self, field: &Option<Field>, default: bool) -> Result<bool> {
+        field.as_ref().map_or(Ok(default), |field| self.flag(field))
+    }
+
+    /// The items of a list that narrows something, and none if the key is absent.
+    pub fn items<'f>(
+        self,
+        list: &'f Option<Spanned<Vec<Field>>>,
+        noun: &str,
+    ) -> Result<&'f [Field]> {
+        match list {
+            Some(list) if list.get_ref().is_empty() => {
+                Err(self
+                    .error(list, format!("the list is empty; name a {noun}, or remove the key")))
+            }
+            _ => Ok(list.as_ref().map_or(&[], |list| list.get_ref())),
+        }
+    }
+
     pub fn price(self, field: &Field, currency: Currency) -> Result<Amount> {
         if let Value::Integer(_) | Value::Float(_) = field.get_ref() {
             let written = self.text.get(field.span()).unwrap_or_default();

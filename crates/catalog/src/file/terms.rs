@@ -1,18 +1,18 @@
-//! The conditions of sale that events and timetables share.
+//! The conditions of sale that events, timetables and exams share.
 
-use std::collections::BTreeMap;
+mod fares;
 
 use encoding_rs::Encoding;
-use onsale_engine::catalog::{Door, Fare, FareRate, Terms};
+use onsale_engine::catalog::{BookingTerms, Door, Terms};
 use onsale_engine::values::Amount;
+
+pub(super) use fares::FareEntry;
 
 use super::Context;
 use super::sale::Sale;
 use super::schema::{Field, TermFields};
-use super::source::percent;
 use crate::error::Result;
 use crate::input::{AN_ENCODING, encoding_named};
-use crate::words::quoted;
 
 /// Each order looks through the others of its attendees.
 const MOST_PER_PERSON: u16 = 1000;
@@ -35,12 +35,12 @@ impl Context<'_> {
             per_person: self.source.number(fields.per_person, 1..=MOST_PER_PERSON)?.unwrap_or(1),
             max_attendees: attendees.unwrap_or(5),
             max_total: self.price(fields.max_total)?,
-            fares: self.fares(fields.fares)?,
+            fares: fares::rates(self, &fields)?,
             caps: self.caps(&fields, admission.verified_phone)?,
             wholesale: self.wholesale(fields.institutions)?,
             money: self.money(&fields)?,
             admission,
-            booking: Default::default(),
+            booking: self.booking(&fields, sale)?,
         })
     }
 
@@ -54,21 +54,23 @@ impl Context<'_> {
         field.as_ref().map(|field| self.source.price(field, self.currency)).transpose()
     }
 
-    fn fares(&self, fields: &BTreeMap<String, Field>) -> Result<Vec<FareRate>> {
-        let mut rates = BTreeMap::new();
-        for (name, field) in fields {
-            let fare = Fare::named(name).ok_or_else(|| {
-                let known = Fare::ALL.map(Fare::name).join(", ");
-                self.source.error(field, format!("no fare {}; use one of {known}", quoted(name)))
-            })?;
-            let expected = "the share that is paid, from \"0%\" to \"100%\" in whole percent";
-            if rates.insert(fare, self.source.lookup(field, percent, expected)?).is_some() {
-                return Err(self.source.error(field, "this fare is listed twice; remove one"));
+    fn booking(&self, fields: &TermFields, sale: Sale) -> Result<BookingTerms> {
+        let (source, default) = (self.source, BookingTerms::default());
+        let is_event = matches!(sale, Sale::Event { .. });
+        if !is_event {
+            for field in [fields.limit_group, fields.delivery] {
+                source.forbid(field, "this key is for events; remove it")?;
             }
         }
-        Ok(rates
-            .into_iter()
-            .map(|(fare, percent)| FareRate { fare, percent, conditions: Default::default() })
-            .collect())
+        Ok(BookingTerms {
+            limit_group: fields.limit_group.as_ref().map(|field| source.id(field)).transpose()?,
+            has_waitlist: source.flag_or(fields.waitlist, default.has_waitlist)?,
+            passing_seconds: self
+                .lapse(fields.waitlist_passing)?
+                .unwrap_or(default.passing_seconds),
+            has_seat_choice: source.flag_or(fields.seat_choice, is_event)?,
+            is_delivered: source.flag_or(fields.delivery, default.is_delivered)?,
+            free_refund_seconds: self.lapse(fields.free_refunds)?,
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! Instants and durations in a catalog file.
+//! Instants, dates and durations in a catalog file.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -6,14 +6,15 @@ use std::time::Duration;
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::AmbiguousOffset;
 use jiff::{Span, SpanRelativeTo};
-use onsale_engine::values::Time;
-use toml::Value;
+use onsale_engine::values::{Day, Time};
+use toml::{Spanned, Value};
 
 use super::Context;
 use super::schema::Field;
 use crate::error::Result;
 
 const LONGEST_PERIOD_SECONDS: u32 = 30 * 86_400;
+pub(super) const FARTHEST_SECONDS: u32 = 366 * 86_400;
 
 impl Context<'_> {
     pub(super) fn instant(&self, field: &Field) -> Result<Time> {
@@ -53,6 +54,47 @@ impl Context<'_> {
         let read = |text: &str| seconds(text, 1..=LONGEST_PERIOD_SECONDS);
         let expected = "from 1 second to 30 days, like \"90s\", \"10m\", \"1h30m\" or \"2d\"";
         field.as_ref().map(|field| self.source.lookup(field, read, expected)).transpose()
+    }
+
+    /// The same for a length of time that may be nothing, or long.
+    pub(super) fn lapse(&self, field: &Option<Field>) -> Result<Option<u32>> {
+        let read = |text: &str| seconds(text, 0..=FARTHEST_SECONDS);
+        let expected = "up to 366 days, like \"0s\", \"30m\", \"1h30m\" or \"14d\"";
+        field.as_ref().map(|field| self.source.lookup(field, read, expected)).transpose()
+    }
+
+    /// In seconds after midnight.
+    pub(super) fn time_of_day(&self, field: &Field) -> Result<u32> {
+        let text = text_or_datetime(field);
+        let zero = if text.find(':') == Some(1) { "0" } else { "" };
+        let time = format!("{zero}{text}").parse::<jiff::civil::Time>().ok();
+        let time = time.filter(|_| text.contains(':') && text.len() <= 8);
+        let time =
+            time.ok_or_else(|| self.source.expected(field, "a time of day, like \"08:00\""))?;
+        Ok(time.duration_since(jiff::civil::Time::midnight()).as_secs() as u32)
+    }
+
+    /// The first and last day of each date or range in a list.
+    pub(super) fn periods(&self, list: &Option<Spanned<Vec<Field>>>) -> Result<Vec<(Day, Day)>> {
+        let period = |field: &Field| {
+            let text = text_or_datetime(field);
+            let (first, last) = text.split_once("..").unwrap_or((&text, &text));
+            let period = crate::parse_date(first).zip(crate::parse_date(last));
+            period.filter(|(first, last)| first <= last).ok_or_else(|| {
+                let expected = "a date like \"2035-01-05\", or a first and a last like \
+                                \"2035-02-01..2035-02-09\"";
+                self.source.expected(field, expected)
+            })
+        };
+        self.source.items(list, "date")?.iter().map(period).collect()
+    }
+}
+
+/// Empty for any other value.
+fn text_or_datetime(field: &Field) -> String {
+    match field.get_ref() {
+        Value::Datetime(datetime) => datetime.to_string(),
+        value => value.as_str().unwrap_or_default().trim().to_owned(),
     }
 }
 

@@ -1,155 +1,132 @@
 //! `[[timetable]]`: a feed, and the classes that its trains carry.
 
-use hashbrown::HashMap;
-use onsale_engine::catalog::{Class, Door, Moment, Timetable};
+mod fare_table;
+mod hours;
+mod layers;
+mod makeups;
+mod scopes;
+mod stop_names;
+
+use onsale_engine::catalog::{Timetable, Train};
 use onsale_engine::values::Amount;
 
 use super::Context;
-use super::classes::{self, Plan};
+use super::classes::{self, Labels};
 use super::sale::Sale;
-use super::schema::TimetableTable;
-use super::source::Source;
+use super::schema::{Field, TimetableTable};
 use crate::error::Result;
-use crate::gtfs::{self, Feed, Options, Route, Unit};
+use crate::gtfs::{self, Feed, Options, Unit};
 use crate::stations;
-use crate::words::{duration, grouped, quoted};
+use crate::words::grouped;
+use fare_table::FareTables;
+use makeups::Makeups;
+use scopes::Scopes;
+use stop_names::StopNames;
 
-const MOST_MAKEUPS: usize = 1000;
+/// Periods in which a train has another make-up, over all trains.
+const MOST_DATED: usize = 2_000_000;
+
+/// The files that a timetable names, apart from those of its terms.
+pub(super) fn paths(table: &TimetableTable) -> Vec<&Field> {
+    let fare_tables = table.class.iter().filter_map(|class| class.fare_table.as_ref());
+    [&table.gtfs].into_iter().chain(&table.stations).chain(fare_tables).collect()
+}
 
 pub(super) fn compile(context: &Context, table: &TimetableTable) -> Result<Timetable> {
-    let (source, unpacker) = (context.source, context.unpacker);
+    let (source, unpacker, fields) = (context.source, context.unpacker, table.terms());
     let id = source.id(&table.id)?;
     let name = source.name(table.name.as_ref(), &id)?;
     let terms = context.terms(table.terms(), Sale::Timetable)?;
     let presale_days = source.number(&table.presale_days, 0..=366)?.unwrap_or(15);
-    let plans = classes::plan(context, Sale::Timetable, &table.id, &table.class)?;
-    let encoding = context.encoding(table.terms().encoding)?;
-    let options = options(context, table, &plans)?;
+    classes::check_count(source, Sale::Timetable, &table.id, &table.class)?;
+    let encoding = context.encoding(fields.encoding)?;
+    let options = options(context, table)?;
 
     let folder = unpacker.folder(source.text(&table.gtfs)?, gtfs::STOP_TIMES, encoding)?;
     let mut feed = Feed::read(&folder, options)?;
-    let (makeups, makeup_of_route) = makeups(source, &plans, &feed.routes)?;
     let stop_codes = std::mem::take(&mut feed.stop_codes);
-    let mut network = feed.into_network(&makeup_of_route);
-    if network.trains.is_empty() {
+    let stops = &StopNames::new(feed.stops(), &stop_codes);
+    let mut makeups = Makeups {
+        context,
+        tables: &table.class,
+        scopes: &Scopes::new(context, &table.class, &feed)?,
+        stops,
+        labels: Labels::new(source, fields.blocked),
+        fare_tables: FareTables::new(context, encoding),
+        lists: Vec::new(),
+        numbers: Default::default(),
+        rosters: Default::default(),
+    };
+    let trains = trains(&feed, &mut makeups, table)?;
+    if trains.is_empty() {
         let problem = "no trip has both a class and two stops; check the feed and any `routes`";
         return Err(source.error(&table.gtfs, problem));
     }
-    if let Some(path) = &table.stations {
-        stations::annotate(
-            unpacker,
-            source.text(path)?,
-            encoding,
-            &mut network.stops,
-            &stop_codes,
-        )?;
-    }
-    let makeups =
-        gtfs::keep_used(makeups, network.trains.iter_mut().map(|train| &mut train.makeup));
+    makeups.labels.check_all_found()?;
+    let mut network = feed.into_network(trains);
+    let sale_times = match &table.stations {
+        Some(path) => {
+            let path = source.text(path)?;
+            stations::annotate(unpacker, path, encoding, &mut network.stops, &stop_codes)?
+        }
+        None => vec![None; network.stops.len()],
+    };
+    let used = network.trains.iter_mut().flat_map(|train| {
+        [&mut train.makeup].into_iter().chain(train.dated.iter_mut().map(|dated| &mut dated.1))
+    });
     let timetable = Timetable {
         id,
         name,
-        terms,
         presale_days,
-        makeups,
+        makeups: gtfs::keep_used(makeups.lists, used),
+        hours: hours::hours(context, table, &terms, &network, stops, &sale_times)?,
+        terms,
         network,
-        hours: Default::default(),
-        fare_tables: Vec::new(),
+        fare_tables: makeups.fare_tables.tables,
     };
-    check_draw(source, table, &timetable)?;
+    hours::check_draw(source, table, &timetable)?;
     Ok(timetable)
 }
 
-/// A run's sale opens at midnight, `presale_days - 1` days before its date.
-fn check_draw(source: Source, table: &TimetableTable, timetable: &Timetable) -> Result<()> {
-    let (Door::Draw { closes: Moment::FromOpening(closes), .. }, Some(field), Some(days)) = (
-        timetable.terms.admission.door,
-        table.terms().draw_closes,
-        timetable.presale_days.checked_sub(1),
-    ) else {
-        return Ok(());
-    };
-    let departures = timetable.network.trains.iter().map(|train| train.calls[0].departs);
-    let shortest_sale = u32::from(days) * 86_400 + departures.min().unwrap_or(0);
-    if closes.unsigned_abs() < shortest_sale {
-        return Ok(());
-    }
-    let problem = format!(
-        "the earliest train leaves {} after its sale opens; close the draw sooner, or raise \
-         `presale_days`",
-        duration(shortest_sale)
-    );
-    Err(source.error(field, problem))
-}
-
-fn options(context: &Context, table: &TimetableTable, plans: &[Plan]) -> Result<Options> {
+fn options(context: &Context, table: &TimetableTable) -> Result<Options> {
     let source = context.source;
     let unit = |field| source.lookup(field, Unit::named, "\"km\", \"m\", \"mi\" or \"ft\"");
-    let merge = table.merge_identical_trips.as_ref().map(|field| source.flag(field));
+    let mut priced_by_distance = false;
+    for class in &table.class {
+        priced_by_distance |=
+            class.bands.is_some() || context.price(&class.price_per_km)? > Some(Amount::ZERO);
+    }
     Ok(Options {
         zone: context.zone.clone(),
-        merge_identical_trips: merge.unwrap_or(Ok(true))?,
+        merge_identical_trips: source.flag_or(&table.merge_identical_trips, true)?,
         unit: table.distance_unit.as_ref().map(unit).transpose()?,
-        priced_by_distance: plans.iter().any(|plan| plan.class.price_per_km > Amount::ZERO),
+        priced_by_distance,
     })
 }
 
-type Makeups = Vec<Vec<Class>>;
-
-/// The distinct lists of classes, and which one each route has. Those with fewer seats come
-/// first, so that a train with a choice gets the smaller.
-fn makeups(
-    source: Source,
-    plans: &[Plan],
-    routes: &[Route],
-) -> Result<(Makeups, Vec<Option<u32>>)> {
-    let plans_of_route = plans_by_route(source, plans, routes)?;
-    let mut lists: Vec<&Vec<u16>> = plans_of_route.iter().filter(|list| !list.is_empty()).collect();
-    lists.sort_unstable();
-    lists.dedup();
-    let chosen = |list: &[u16]| list.iter().map(|&i| &plans[usize::from(i)]).collect::<Vec<_>>();
-    if let Some(list) = lists.get(MOST_MAKEUPS) {
-        let problem = format!("`routes` make over {} lists of classes", grouped(MOST_MAKEUPS));
-        return Err(source.error(&chosen(list)[0].table.id, problem + "; split the timetable"));
+/// The trains that have something to sell, with their make-ups.
+fn trains(feed: &Feed, makeups: &mut Makeups, table: &TimetableTable) -> Result<Vec<Train>> {
+    // The classes of a route are checked even while it has no trips.
+    for route in 0..feed.routes.len() {
+        makeups.roster(route as u32, &[])?;
     }
-    let size = |plan: &Plan| u64::from(plan.class.capacity.size());
-    lists.sort_by_cached_key(|list| chosen(list).into_iter().map(size).sum::<u64>());
-    let makeups = lists.iter().map(|list| classes::arrange(source, chosen(list).into_iter()));
-    let makeups = makeups.collect::<Result<_>>()?;
-    let numbers: HashMap<&Vec<u16>, u32> = lists.into_iter().zip(0..).collect();
-    Ok((makeups, plans_of_route.iter().map(|list| numbers.get(&list).copied()).collect()))
-}
-
-/// For each route, the indexes of the classes that its trips carry.
-fn plans_by_route(source: Source, plans: &[Plan], routes: &[Route]) -> Result<Vec<Vec<u16>>> {
-    let mut named: HashMap<&str, Vec<usize>> = HashMap::new();
-    for (index, route) in routes.iter().enumerate() {
-        named.entry(&route.short_name).or_default().push(index);
-    }
-    // An id wins over a short name, or a route whose id is another's name could not be chosen.
-    named.extend(routes.iter().enumerate().map(|(index, route)| (&*route.id, vec![index])));
-
-    let mut lists = vec![Vec::new(); routes.len()];
-    for (plan, number) in plans.iter().zip(0..) {
-        let Some(fields) = &plan.table.routes else {
-            lists.iter_mut().for_each(|list| list.push(number));
-            continue;
-        };
-        if fields.get_ref().is_empty() {
-            return Err(source.error(fields, "the list is empty; name a route, or remove the key"));
+    let trips = feed.trips.iter().enumerate();
+    let sells = trips.map(|(index, trip)| Ok(makeups.roster(trip.route, &[index])?.sells));
+    let (mut trains, mut dated) = (Vec::new(), 0);
+    for (mut train, trips) in feed.trains(&sells.collect::<Result<Vec<_>>>()?) {
+        let rosters = trips.iter().map(|&trip| makeups.roster(feed.trips[trip].route, &trips));
+        let rosters = rosters.collect::<Result<Vec<_>>>()?;
+        // A train on several routes must not sell seats that it may not have.
+        let smallest = rosters.iter().filter(|r| r.sells).min_by_key(|roster| roster.places);
+        let Some(roster) = smallest else { continue };
+        dated += roster.dated.len();
+        if dated > MOST_DATED {
+            let problem = format!("`dates` change make-ups over {} times", grouped(MOST_DATED));
+            let problem = problem + "; narrow them with `routes` or `trips`";
+            return Err(makeups.context.source.error(&table.id, problem));
         }
-        for field in fields.get_ref() {
-            let name = source.text(field)?;
-            let found = named.get(name).ok_or_else(|| {
-                let remedy = "use a route_id or route_short_name from routes.txt";
-                source.error(field, format!("no route {}; {remedy}", quoted(name)))
-            })?;
-            for &route in found {
-                if lists[route].last() != Some(&number) {
-                    lists[route].push(number);
-                }
-            }
-        }
+        (train.makeup, train.dated) = (roster.usual, roster.dated.clone());
+        trains.push(train);
     }
-    Ok(lists)
+    Ok(trains)
 }

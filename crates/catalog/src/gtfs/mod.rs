@@ -11,12 +11,12 @@ mod trains;
 mod trips;
 
 use hashbrown::HashMap;
-use onsale_engine::catalog::{Network, Service};
+use onsale_engine::catalog::{Network, Service, Stop, Train};
 use onsale_engine::values::{Id, Zone};
 
 pub(crate) use distance::Unit;
 pub(crate) use trains::Keys;
-pub(crate) use trips::Route;
+pub(crate) use trips::{FeedTrip, Route};
 
 use crate::error::Result;
 use crate::input::{Column, Folder, Row};
@@ -52,13 +52,13 @@ pub(crate) struct Options {
 
 pub(crate) struct Feed {
     pub routes: Vec<Route>,
+    pub trips: Vec<FeedTrip>,
     /// Each stop's `stop_code`.
     pub stop_codes: Vec<Id>,
     options: Options,
     zone: Zone,
     stops: stops::Stops,
     services: Vec<Service>,
-    trips: Vec<trips::FeedTrip>,
     /// Each trip's are together and in sequence.
     calls: Vec<stop_times::FeedCall>,
 }
@@ -76,10 +76,17 @@ impl Feed {
         Ok(Feed { routes, stop_codes, options, zone, stops, services, trips, calls })
     }
 
-    /// `makeups` has each route's make-up, or none to leave its trips out. A train whose trips
-    /// differ in make-up takes the lowest.
-    pub fn into_network(self, makeups: &[Option<u32>]) -> Network {
-        let mut trains = trains::assemble(&self, makeups);
+    pub fn stops(&self) -> &[Stop] {
+        &self.stops.list
+    }
+
+    /// The trains of the trips that are `wanted`, each with the indexes of its trips. They have no
+    /// make-ups yet.
+    pub fn trains(&self, wanted: &[bool]) -> Vec<(Train, Vec<usize>)> {
+        trains::assemble(self, wanted)
+    }
+
+    pub fn into_network(self, mut trains: Vec<Train>) -> Network {
         // Services are numbered by first use, so that renaming one changes nothing.
         let trips = trains.iter_mut().flat_map(|train| &mut train.trips);
         let services = keep_used(self.services, trips.map(|trip| &mut trip.service));

@@ -48,13 +48,12 @@ impl Hash for Departure<'_> {
 }
 
 /// Trips come sorted by id, so a train's key and distances are those of its smallest.
-pub(super) fn assemble(feed: &Feed, makeups: &[Option<u32>]) -> Vec<Train> {
-    let mut trains: Vec<Train> = Vec::with_capacity(feed.trips.len());
+pub(super) fn assemble(feed: &Feed, wanted: &[bool]) -> Vec<(Train, Vec<usize>)> {
+    let mut trains = Vec::with_capacity(feed.trips.len());
     let mut by_schedule = HashMap::with_capacity(feed.trips.len());
     let mut keys = Keys::with_capacity(feed.trips.len());
-    for trip in &feed.trips {
+    for (number, trip) in feed.trips.iter().enumerate().filter(|&(number, _)| wanted[number]) {
         let calls = &feed.calls[trip.calls.clone()];
-        let Some(makeup) = makeups[trip.route as usize] else { continue };
         let Some([_, own_start]) = calls.first().and_then(|call| call.times) else { continue };
         for &start in trip.starts.as_deref().unwrap_or(&[own_start]) {
             let departure = Departure { calls, shift: start as i32 - own_start as i32 };
@@ -64,10 +63,10 @@ pub(super) fn assemble(feed: &Feed, makeups: &[Option<u32>]) -> Vec<Train> {
             };
             if index == trains.len() {
                 let key = keys.claim(key(&trip.id, trip.starts.is_some().then_some(start)));
-                trains.push(train(feed, departure, key, makeup));
+                trains.push((train(feed, departure, key), Vec::new()));
             }
-            let train = &mut trains[index];
-            train.makeup = train.makeup.min(makeup);
+            let (train, numbers) = &mut trains[index];
+            numbers.push(number);
             train.trips.push(Trip {
                 id: trip.id.clone(),
                 name: trip.name.clone(),
@@ -79,14 +78,14 @@ pub(super) fn assemble(feed: &Feed, makeups: &[Option<u32>]) -> Vec<Train> {
     trains
 }
 
-fn train(feed: &Feed, departure: Departure, key: Id, makeup: u32) -> Train {
+fn train(feed: &Feed, departure: Departure, key: Id) -> Train {
     let unit = feed.options.unit.unwrap_or(Unit::KILOMETRE);
     let mut calls = gaps::fill(departure.calls, &feed.stops.points, unit);
     for call in &mut calls {
         call.arrives = departure.shifted(call.arrives);
         call.departs = departure.shifted(call.departs);
     }
-    Train { key, makeup, calls, trips: Vec::with_capacity(1), dated: Vec::new() }
+    Train { key, makeup: 0, calls, trips: Vec::with_capacity(1), dated: Vec::new() }
 }
 
 fn key(trip_id: &str, frequency_start: Option<u32>) -> Id {

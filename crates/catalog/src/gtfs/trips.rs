@@ -15,7 +15,7 @@ pub(crate) struct Route {
     mark: Mark,
 }
 
-pub(super) struct FeedTrip {
+pub(crate) struct FeedTrip {
     pub id: Id,
     pub name: Id,
     pub route: u32,

@@ -1,8 +1,8 @@
-//! Describes a class's reserve, waves and allotments.
+//! Describes a class's reserve, waves, allotments and quotas.
 
 use hashbrown::HashMap;
 use onsale_engine::catalog::HeldBack;
-use onsale_engine::values::Zone;
+use onsale_engine::values::{Currency, Share, Zone};
 
 use super::rules::moment;
 use crate::words::{counted, grouped};
@@ -20,12 +20,17 @@ pub(super) fn summary(held: &HeldBack) -> String {
             text += &format!(", {} in {}", grouped(sizes.iter().sum()), counted(sizes.len(), noun));
         }
     }
+    if !held.quotas.is_empty() {
+        text += &format!(", {}", counted(held.quotas.len(), "quota"));
+    }
     text
 }
 
-/// A line for each wave or allotment that is new, changed or gone.
-pub(super) fn differences(old: (&HeldBack, &Zone), new: (&HeldBack, &Zone)) -> Vec<String> {
-    let (old, new) = (parts(old.0, old.1), parts(new.0, new.1));
+type Held<'a> = (&'a HeldBack, &'a Zone, Currency);
+
+/// A line for each wave, allotment or quota that is new, changed or gone.
+pub(super) fn differences(old: Held, new: Held) -> Vec<String> {
+    let (old, new) = (parts(old), parts(new));
     let mut before: HashMap<_, _> = old.iter().map(|(name, value)| (name, value)).collect();
     let mut lines = Vec::new();
     for (name, value) in &new {
@@ -40,10 +45,11 @@ pub(super) fn differences(old: (&HeldBack, &Zone), new: (&HeldBack, &Zone)) -> V
     lines
 }
 
-fn parts(held: &HeldBack, zone: &Zone) -> Vec<(String, String)> {
+fn parts((held, zone, currency): Held) -> Vec<(String, String)> {
     let waves = held.waves.iter().map(|wave| {
         let when = wave.at.map(|at| format!("at {}", moment(at, zone)));
-        let when = when.unwrap_or_else(|| "for staff to release".to_owned());
+        let mut when = when.unwrap_or_else(|| "for staff to release".to_owned());
+        when.extend(wave.price.map(|price| format!(", price {}", currency.format(price))));
         (format!("wave {}", wave.id), format!("{} {when}", grouped(wave.size as usize)))
     });
     let allotments = held.allotments.iter().map(|part| {
@@ -51,5 +57,15 @@ fn parts(held: &HeldBack, zone: &Zone) -> Vec<(String, String)> {
         let value = grouped(part.size as usize) + &until.unwrap_or_default();
         (format!("allotment for {}", part.institution), value)
     });
-    waves.chain(allotments).collect()
+    let quotas = held.quotas.iter().zip(1..).map(|(quota, number)| {
+        let mut value = grouped(quota.size as usize);
+        value.extend(quota.from.as_ref().map(|stop| format!(" from {stop}")));
+        value.extend(quota.to.as_ref().map(|stop| format!(" to {stop}")));
+        value.extend(
+            (quota.least > Share::NONE).then(|| format!(" for {}% of the run", quota.least)),
+        );
+        value.extend(quota.until.map(|until| format!(" until {}", moment(until, zone))));
+        (format!("quota {number}"), value)
+    });
+    waves.chain(allotments).chain(quotas).collect()
 }

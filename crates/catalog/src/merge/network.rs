@@ -1,9 +1,10 @@
 //! Counts how the trains and stops of two networks differ.
 
 use hashbrown::{HashMap, HashSet};
-use onsale_engine::catalog::{Network, Stop, Train, Trip};
+use onsale_engine::catalog::{Network, Stop, Timetable, Train, Trip};
 use onsale_engine::values::Id;
 
+use super::listing::time_of_day;
 use super::succession::Schedule;
 use crate::words::{counted, grouped};
 
@@ -34,6 +35,31 @@ pub(super) fn differences(old: &Network, new: &Network) -> impl Iterator<Item = 
         |before, after| stop_changes((old, before), (new, after)),
     );
     trains.into_iter().chain(stops)
+}
+
+/// Like `G1, G3, G5, G7, G9, …`.
+pub(super) fn some_of(names: &[&str]) -> String {
+    let more = if names.len() > NAMED { ", …" } else { "" };
+    names[..names.len().min(NAMED)].join(", ") + more
+}
+
+/// The stops whose sale times change in another way than the timetable's.
+pub(super) fn sale_times(old: &Timetable, new: &Timetable) -> Option<String> {
+    let [before, after] = [old, new].map(|timetable| -> HashMap<&Id, u32> {
+        let Timetable { hours, network, .. } = timetable;
+        let later = hours.later.iter();
+        later.map(|&(stop, by)| (&network.stops[stop as usize].id, hours.opens + by)).collect()
+    });
+    let changes = new.network.stops.iter().filter_map(|Stop { id, .. }| {
+        let (was, is) = (before.get(id), after.get(id));
+        let time = |own: Option<&u32>, of: &Timetable| time_of_day(*own.unwrap_or(&of.hours.opens));
+        let (was_at, is_at) = (time(was, old), time(is, new));
+        (was.or(is).is_some() && was_at != is_at).then(|| format!("{id} {was_at} -> {is_at}"))
+    });
+    let changes: Vec<String> = changes.collect();
+    let named = some_of(&changes.iter().map(String::as_str).collect::<Vec<_>>());
+    (!changes.is_empty())
+        .then(|| format!("sale times change at {} ({named})", counted(changes.len(), "stop")))
 }
 
 fn train_changes(old: Schedule, new: Schedule) -> [(&'static str, bool); 6] {
@@ -100,8 +126,7 @@ fn tally<T, const N: usize>(
             let count = if at == 0 { counted(names.len(), noun) } else { grouped(names.len()) };
             // The departures of a frequency share a name.
             names.dedup();
-            let more = if names.len() > NAMED { ", …" } else { "" };
-            format!("{count} {label} ({}{more})", names[..names.len().min(NAMED)].join(", "))
+            format!("{count} {label} ({})", some_of(&names))
         },
     );
     Some(told.collect::<Vec<_>>().join(", ")).filter(|line| !line.is_empty())

@@ -1,6 +1,6 @@
 //! Describes doors, limits and the terms for institutions. Codes and answers are only counted.
 
-use onsale_engine::catalog::{Admission, Caps, Door, Moment, Pace, Terms, Wholesale};
+use onsale_engine::catalog::{Admission, BookingTerms, Caps, Door, Moment, Pace, Terms, Wholesale};
 use onsale_engine::values::{Currency, Zone};
 
 use super::listing::{Settings, or_none};
@@ -9,13 +9,22 @@ use crate::words::{duration, grouped};
 
 pub(super) fn settings(terms: &Terms, zone: &Zone) -> Settings {
     let wholesale = wholesale(&terms.wholesale, terms.currency);
-    [admission(&terms.admission, zone), caps(&terms.caps), wholesale, money_settings(terms)]
-        .concat()
+    let (admission, booking) = (admission(&terms.admission, zone), booking(&terms.booking));
+    [admission, caps(&terms.caps), wholesale, money_settings(terms), booking].concat()
 }
 
 /// The settings that are not as by default.
 pub(super) fn summary(terms: &Terms, zone: &Zone) -> impl Iterator<Item = String> {
-    let (admission, caps, wholesale, fares, money, booking) = Default::default();
+    beyond(terms, zone, BookingTerms::default())
+}
+
+/// The same for a kind of listing with its own defaults for `booking`.
+pub(super) fn beyond(
+    terms: &Terms,
+    zone: &Zone,
+    booking: BookingTerms,
+) -> impl Iterator<Item = String> {
+    let (admission, caps, wholesale, fares, money) = Default::default();
     let plain =
         settings(&Terms { admission, caps, wholesale, fares, money, booking, ..*terms }, zone);
     let own = settings(terms, zone).into_iter().zip(plain).filter(|(own, plain)| own != plain);
@@ -80,6 +89,17 @@ fn admission(admission: &Admission, zone: &Zone) -> Settings {
         ("verify", verify.to_owned()),
         ("check_identity", admission.checks_identity.to_string()),
         ("identify_by", identify_by.join(", ")),
+    ]
+}
+
+fn booking(terms: &BookingTerms) -> Settings {
+    vec![
+        ("waitlist", terms.has_waitlist.to_string()),
+        ("waitlist_passing", duration(terms.passing_seconds)),
+        ("seat_choice", terms.has_seat_choice.to_string()),
+        ("free_refunds", terms.free_refund_seconds.map_or("until the start".to_owned(), duration)),
+        ("limit_group", or_none(terms.limit_group.as_ref())),
+        ("delivery", terms.is_delivered.to_string()),
     ]
 }
 
