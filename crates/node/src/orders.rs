@@ -168,8 +168,11 @@ impl Node {
             answer => answer?.into_order(),
         };
         // What is seldom needed is boxed, so that the future of each call stays small.
-        if action != Action::Look && stored.order.refunds().next().is_some() {
-            stored = Box::pin(self.send_refunds(seller, stored)).await?;
+        if action != Action::Look {
+            if stored.order.refunds().next().is_some() {
+                stored = Box::pin(self.send_refunds(seller, stored)).await?;
+            }
+            self.settle_test_refunds(seller).await;
         }
         Ok(self.open(seller, stored)?)
     }

@@ -1,6 +1,8 @@
 //! What an offer says of money, beyond its prices.
 
-use onsale_engine::catalog::{Ladder, Terms};
+use std::collections::BTreeMap;
+
+use onsale_engine::catalog::{FareRate, Ladder, Terms};
 use onsale_engine::records::Method;
 use onsale_engine::values::{Currency, Time, Zone};
 use serde::Serialize;
@@ -25,6 +27,39 @@ pub(crate) struct TermsView<'a> {
     change_group: Option<&'a str>,
     /// Whether a form may have a `discount_code`.
     takes_discounts: bool,
+    /// Who can have each reduced fare.
+    fares: BTreeMap<&'a str, FareTerms<'a>>,
+    /// Whether some fare goes by an attendee's birth date.
+    asks_age: bool,
+}
+
+/// Ages are in whole years on the day of travel.
+#[derive(Serialize, ToSchema)]
+struct FareTerms<'a> {
+    #[schema(examples("50%"))]
+    pays: String,
+    from_age: Option<u8>,
+    under_age: Option<u8>,
+    /// Empty for every class.
+    classes: Vec<&'a str>,
+    /// The first and last days of travel. Empty for every day.
+    dates: Vec<[String; 2]>,
+    /// Whether the attendee has to give a `card`.
+    card: bool,
+}
+
+impl FareTerms<'_> {
+    fn new(FareRate { percent, conditions, .. }: &FareRate) -> FareTerms<'_> {
+        let periods = conditions.periods.iter();
+        FareTerms {
+            pays: format!("{percent}%"),
+            from_age: conditions.from_age,
+            under_age: conditions.under_age,
+            classes: conditions.classes.iter().map(|class| class.as_str()).collect(),
+            dates: periods.map(|&(a, b)| [a, b].map(|day| day.date().to_string())).collect(),
+            card: conditions.needs_card,
+        }
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -69,6 +104,12 @@ impl<'a> TermsView<'a> {
             changes: money.changes,
             change_group: money.change_group.as_deref(),
             takes_discounts: !money.discounts.is_empty(),
+            fares: terms
+                .fares
+                .iter()
+                .map(|rate| (rate.fare.name(), FareTerms::new(rate)))
+                .collect(),
+            asks_age: terms.asks_age(),
         }
     }
 }

@@ -25,18 +25,14 @@ impl Directory {
     /// Appends the direct trips that leave on `date`, as the origin stop's calendar has it. They
     /// are in no order, and neither the presale period nor the clock is considered.
     pub fn journeys<'a>(&'a self, from: &Place, to: &Place, date: Day, found: &mut Vec<Ride<'a>>) {
-        let [mut leaving, mut arriving] = [from, to]
-            .map(|Place(area)| &**area.visits.get_or_init(|| self.index.visits(&area.stops)));
+        let [mut leaving, mut arriving] = [self.visits(from), self.visits(to)];
         for (timetable, bases) in self.catalog.timetables().iter().zip(self.index.bases.windows(2))
         {
             let [leaving, arriving] = [&mut leaving, &mut arriving].map(|visits| {
                 let own = visits.partition_point(|visit| visit.train < bases[1].train);
                 visits.split_off(..own).unwrap_or_default()
             });
-            let has = |place: &Place, stop: u32| match place.0.stops[..] {
-                [only] => only == bases[0].stop + stop,
-                ref stops => stops.binary_search(&(bases[0].stop + stop)).is_ok(),
-            };
+            let has = |place: &Place, stop: u32| place.has(bases[0].stop + stop);
             let mut calendar = None;
             for_each_through_train(leaving, arriving, |number| {
                 let train = &timetable.network.trains[(number - bases[0].train) as usize];

@@ -1,6 +1,9 @@
-//! Finds stops by what travellers type, and the direct trips between them.
+//! Finds stops by what travellers type, and the journeys between them.
 
+mod connections;
+mod ends;
 mod fold;
+mod hubs;
 mod journeys;
 mod names;
 mod readings;
@@ -15,6 +18,7 @@ use smallvec::SmallVec;
 
 pub use journeys::Ride;
 
+use hubs::Hubs;
 use names::{Kind, Name};
 use stops::{StopIndex, Visit};
 
@@ -32,6 +36,8 @@ pub struct Directory {
     /// Indexes into `areas`, by folded name.
     by_name: HashMap<Id, u32>,
     areas: Vec<Area>,
+    /// Only a search for connections needs them.
+    hubs: OnceLock<Hubs>,
 }
 
 /// The stops that some text stands for.
@@ -45,6 +51,15 @@ struct Area {
     stops: StopSet,
     /// The trains that call there. Most spellings are never asked for, so this waits until then.
     visits: OnceLock<Box<[Visit]>>,
+}
+
+impl Place<'_> {
+    fn has(&self, stop: u32) -> bool {
+        match self.0.stops[..] {
+            [only] => only == stop,
+            ref stops => stops.binary_search(&stop).is_ok(),
+        }
+    }
 }
 
 impl Directory {
@@ -72,7 +87,15 @@ impl Directory {
             let best = same.iter().take_while(|name| name.kind.tier() == same[0].kind.tier());
             by_name.insert(same[0].text.clone(), area_of(&mut best.map(|name| name.stop)));
         }
-        Directory { catalog, index, names, by_id, by_name, areas }
+        Directory { catalog, index, names, by_id, by_name, areas, hubs: OnceLock::new() }
+    }
+
+    fn visits<'a>(&self, Place(area): &Place<'a>) -> &'a [Visit] {
+        area.visits.get_or_init(|| self.index.visits(&area.stops))
+    }
+
+    fn hubs(&self) -> &Hubs {
+        self.hubs.get_or_init(|| Hubs::new(&self.catalog))
     }
 
     /// An exact stop id; else a name or city; else pinyin; else a short form; else an id in

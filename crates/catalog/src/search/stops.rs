@@ -1,6 +1,7 @@
 //! Numbers the stops and trains of all timetables in one series each, and lists who calls where.
 
-use onsale_engine::catalog::{Catalog, Stop};
+use onsale_engine::catalog::{Catalog, Network, Stop};
+use onsale_engine::values::Zone;
 
 /// A train's calls at some stops.
 #[derive(Clone, Copy)]
@@ -62,9 +63,20 @@ impl StopIndex {
         StopIndex { bases, nodes }
     }
 
-    pub fn stop<'a>(&self, catalog: &'a Catalog, stop: u32) -> &'a Stop {
+    /// Its network, and its index there.
+    fn locate<'a>(&self, catalog: &'a Catalog, stop: u32) -> (&'a Network, u32) {
         let timetable = self.bases.partition_point(|base| base.stop <= stop) - 1;
-        &catalog.timetables()[timetable].network.stops[(stop - self.bases[timetable].stop) as usize]
+        (&catalog.timetables()[timetable].network, stop - self.bases[timetable].stop)
+    }
+
+    pub fn stop<'a>(&self, catalog: &'a Catalog, stop: u32) -> &'a Stop {
+        let (network, stop) = self.locate(catalog, stop);
+        &network.stops[stop as usize]
+    }
+
+    pub fn zone<'a>(&self, catalog: &'a Catalog, stop: u32) -> &'a Zone {
+        let (network, stop) = self.locate(catalog, stop);
+        network.zone_at(stop)
     }
 
     pub fn with_children(&self, stop: u32) -> impl Iterator<Item = u32> {

@@ -3,6 +3,7 @@
 
 mod identity;
 
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -18,6 +19,14 @@ const PAUSE: Duration = Duration::from_millis(200);
 const BACK_OFF: Duration = Duration::from_secs(2);
 const TEST_REFUNDS: Destination = Destination::Refunds(Provider::Test);
 const REFUNDS_AT_ONCE: usize = 256;
+
+/// Lets callers who wait for a seller's test refunds share one pass over them.
+#[derive(Default)]
+pub(crate) struct Passes {
+    begun: AtomicU64,
+    /// The number of the last pass that reached its end. It is locked during a pass.
+    ended: tokio::sync::Mutex<u64>,
+}
 
 pub(crate) async fn report(
     seller: &SellerHandle,
@@ -44,6 +53,11 @@ impl SellerHandle {
 }
 
 impl Node {
+    fn is_due(&self, seller: &SellerHandle, destination: Destination) -> bool {
+        let firsts = seller.progress.first_messages.lock();
+        firsts.iter().any(|m| m.destination == destination && m.due <= self.clock().now())
+    }
+
     /// The next page for a sender, which moves `after` on. None if there is no more for this node to send.
     pub(crate) async fn read_outbox(
         &self,
@@ -52,14 +66,7 @@ impl Node {
         after: &mut Option<Message>,
         most: u32,
     ) -> Option<Vec<(Message, StoredOrder)>> {
-        let now = self.clock().now();
-        let is_due = seller
-            .progress
-            .first_messages
-            .lock()
-            .iter()
-            .any(|m| m.destination == destination && m.due <= now);
-        if !is_due || !seller.is_writer() {
+        if !self.is_due(seller, destination) || !seller.is_writer() {
             return None;
         }
         let page = seller.outbox(destination, *after, most).await.ok()?;
@@ -97,6 +104,34 @@ impl Node {
             stored = self.send(seller, message, stored).await?;
         }
         Ok(stored)
+    }
+
+    /// The same for other orders, such as the waitlist entries that a call has filled or ended.
+    /// The call has succeeded by then, so what fails here is left to the outbox's task.
+    pub(crate) async fn settle_test_refunds(&self, seller: &SellerHandle) {
+        if self.is_test() && self.is_due(seller, TEST_REFUNDS) {
+            let _ = Box::pin(self.pass_over_test_refunds(seller)).await;
+        }
+    }
+
+    async fn pass_over_test_refunds(&self, seller: &SellerHandle) -> Result<(), NodeError> {
+        let passes = &seller.progress.test_refunds;
+        let too_early = passes.begun.load(SeqCst);
+        let mut ended = passes.ended.lock().await;
+        if *ended > too_early {
+            return Ok(());
+        }
+        let (number, mut after) = (passes.begun.fetch_add(1, SeqCst) + 1, None);
+        loop {
+            let page = seller.outbox(TEST_REFUNDS, after, REFUNDS_AT_ONCE as u32).await?;
+            after = page.get(REFUNDS_AT_ONCE - 1).map(|&(last, _)| last);
+            let sent = page.into_iter().map(|(message, stored)| self.send(seller, message, stored));
+            join_all(sent).await.into_iter().try_for_each(|sent| sent.map(drop))?;
+            if after.is_none() {
+                *ended = number;
+                return Ok(());
+            }
+        }
     }
 
     pub(crate) fn start_outbox(self: &Arc<Node>) {
