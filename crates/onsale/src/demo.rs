@@ -23,15 +23,17 @@ const OPENING: &str = "2025-01-01T10:00";
 
 fn catalogs() -> Vec<Bundle> {
     vec![
+        embedded!(""),
         embedded!(
-            "",
+            "examples/railway/",
+            "fares.csv",
             "stations.csv",
-            "rail/agency.txt",
-            "rail/calendar.txt",
-            "rail/routes.txt",
-            "rail/stop_times.txt",
-            "rail/stops.txt",
-            "rail/trips.txt"
+            "feed/agency.txt",
+            "feed/calendar.txt",
+            "feed/routes.txt",
+            "feed/stop_times.txt",
+            "feed/stops.txt",
+            "feed/trips.txt"
         ),
         embedded!("examples/concert/", "hall.json"),
         embedded!("examples/shop/"),
