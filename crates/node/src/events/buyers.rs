@@ -2,7 +2,7 @@
 
 use onsale_engine::people::canonical_phone;
 use onsale_engine::records::{
-    Cause, Channel, EventKind, Method, Order, RefundReason, RefundState, Status,
+    Cause, Channel, EventKind, Method, Order, RefundReason, RefundState, Status, Why,
 };
 use onsale_engine::values::{Amount, Time};
 use onsale_engine::{Action, Actor};
@@ -29,7 +29,7 @@ pub(super) struct Letter {
 /// A refused form keeps no contact, and the others are no news to the buyer.
 pub(super) fn may_hear_of(kind: EventKind) -> bool {
     use EventKind::*;
-    !matches!(kind, Queued | Waiting | Refused | RefundOwed | RefundFailed)
+    !matches!(kind, Queued | Waiting | Refused | RefundOwed | RefundFailed | Imported | Corrected)
 }
 
 /// None if the order has moved on, or another event says it better.
@@ -43,7 +43,23 @@ fn topic(kind: EventKind, order: &Order, now: Time) -> Option<Topic> {
             (refund.state == RefundState::Withheld) == state && refund.state != RefundState::Dropped
         })
     };
+    let is_application = order.application().is_some();
+    let was_in_line = order.extra().wait.as_ref().is_some_and(|wait| wait.turn.is_some());
+    let stands = order.status.has_places();
+    // A ticket remembers only the latest news, which may have overtaken a suspension or its end.
+    let is_latest = |why, opposite| {
+        let has = |why| order.live_tickets().any(|t| t.extra().upset.is_some_and(|u| u.why == why));
+        stands && (has(why) || !has(opposite))
+    };
     match kind {
+        EventKind::Held | EventKind::Expiring if is_application => {
+            is_to_pay.then_some(Topic::FeeDue)
+        }
+        EventKind::Paid if is_application => is_paid.then_some(Topic::Registered),
+        // A prepaid entry is filled and paid in one step, which makes one message.
+        EventKind::Paid if was_in_line => is_paid.then_some(Topic::WaitPaid),
+        EventKind::Expired if was_in_line => Some(Topic::Unfilled),
+        EventKind::Expired if cause == Some(Cause::NotCorrected) => Some(Topic::NotCorrected),
         // At a counter the clerk has just said so.
         EventKind::Held => (is_to_pay && order.channel != Channel::Clerk).then_some(Topic::Held),
         EventKind::Drawn => is_to_pay.then_some(Topic::Drawn),
@@ -57,8 +73,13 @@ fn topic(kind: EventKind, order: &Order, now: Time) -> Option<Topic> {
         EventKind::Changed => is_paid.then_some(Topic::Changed),
         EventKind::TicketsCancelled => is_paid.then_some(Topic::TicketsCancelled),
         EventKind::Cancelled => match cause {
+            Some(Cause::CalledOff) if is_application => Some(Topic::PostCancelled),
             Some(Cause::CalledOff) => Some(Topic::CalledOff),
+            Some(Cause::PlaceWithdrawn) => Some(Topic::PlaceWithdrawn),
+            Some(Cause::Switched) => Some(Topic::Switched),
             Some(Cause::PaymentReturned) => None,
+            _ if is_application => Some(Topic::Withdrawn),
+            _ if order.extra().withdrawn && order.extra().wait.is_some() => Some(Topic::LeftLine),
             _ => Some(Topic::Cancelled),
         },
         EventKind::PaymentReturned => Some(Topic::PaymentReturned),
@@ -67,19 +88,25 @@ fn topic(kind: EventKind, order: &Order, now: Time) -> Option<Topic> {
         EventKind::LatePayment => is_late(false).then_some(Topic::LateRefund),
         EventKind::SecondPayment => Some(Topic::SecondPayment),
         EventKind::WrongAmount | EventKind::WrongCurrency => Some(Topic::WrongPayment),
-        EventKind::Prepaid
-        | EventKind::Retimed
-        | EventKind::Reseated
-        | EventKind::Suspended
-        | EventKind::Reinstated
-        | EventKind::Imported
-        | EventKind::Shipped
-        | EventKind::Submitted
-        | EventKind::Returned
-        | EventKind::Approved
-        | EventKind::Rejected
+        EventKind::Prepaid if order.prepaid() > Amount::ZERO => Some(Topic::Prepaid),
+        EventKind::Prepaid => order.live_wait().map(|_| Topic::InLine),
+        EventKind::Retimed => stands.then_some(Topic::Retimed),
+        EventKind::Reseated => stands.then_some(Topic::Reseated),
+        EventKind::Suspended => {
+            is_latest(Why::Suspended, Why::Reinstated).then_some(Topic::Suspended)
+        }
+        EventKind::Reinstated => {
+            is_latest(Why::Reinstated, Why::Suspended).then_some(Topic::Reinstated)
+        }
+        EventKind::Shipped => is_paid.then_some(Topic::Shipped),
+        EventKind::Submitted => (order.status == Status::Submitted).then_some(Topic::Submitted),
+        EventKind::Returned => (order.status == Status::Returned).then_some(Topic::Returned),
+        // With nothing to pay, it is paid in the same step.
+        EventKind::Approved => is_to_pay.then_some(Topic::Approved),
+        EventKind::Rejected => Some(Topic::Rejected),
+        EventKind::DeskAssigned => order.desk().map(|_| Topic::DeskAssigned),
+        EventKind::Imported
         | EventKind::Corrected
-        | EventKind::DeskAssigned
         | EventKind::Queued
         | EventKind::Waiting
         | EventKind::Refused
@@ -91,7 +118,10 @@ fn topic(kind: EventKind, order: &Order, now: Time) -> Option<Topic> {
 fn worth(topic: Topic, order: &Order) -> Worth {
     if order.payments.iter().any(|payment| payment.received > Some(Amount::ZERO)) {
         Worth::Paid
-    } else if matches!(topic, Topic::Held | Topic::Expiring | Topic::Cancelled) {
+    } else if matches!(topic, Topic::Held | Topic::Expiring | Topic::Cancelled | Topic::InLine)
+        || matches!(topic, Topic::Submitted | Topic::FeeDue | Topic::Switched)
+        || matches!(topic, Topic::Withdrawn | Topic::LeftLine)
+    {
         Worth::Unpaid
     } else {
         Worth::Places
@@ -119,7 +149,7 @@ impl Node {
         let language = open.personal.language.unwrap_or(self.services.messaging.language);
         let site = &self.services.payments.public_url;
         let words =
-            Words::new(topic, happening.event.amount, &open, language, site, self.is_test());
+            Words::new(topic, happening.event.amount, (&open, now), language, site, self.is_test());
         Ok(Letter { id: self.event_id(seller, happening), to, worth: worth(topic, order), words })
     }
 

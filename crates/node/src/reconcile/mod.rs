@@ -117,7 +117,8 @@ impl Node {
                     }
                     movements.retain(|booked| booked.provider != job.result.provider);
                 }
-                for booked in movements {
+                // The system that took imported money has its own books.
+                for booked in movements.iter().filter(|one| one.provider != Provider::Imported) {
                     let (from, to) = closed(days, books.zone.day(now));
                     if (from..=to).contains(&books.zone.day(booked.at)) {
                         others.insert(booked.provider, (from, to));

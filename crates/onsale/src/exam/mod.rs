@@ -1,11 +1,66 @@
 //! `onsale exam`.
 
-use anyhow::Result;
-use clap::Subcommand;
+mod applications;
+mod desks;
+mod verify;
+
+use std::io::{ErrorKind, Read, Write};
+
+use anyhow::{Context, Result};
+use clap::{Args, Subcommand};
+use reqwest::Method;
+use reqwest::blocking::RequestBuilder;
+
+use crate::cli::Server;
+use crate::remote::{path_part, request};
 
 #[derive(Subcommand)]
-pub enum ExamCommand {}
+pub enum ExamCommand {
+    /// CSV, with a row for each application and a column for each question
+    Applications(applications::Export),
+    /// Approve, reject or return applications, from a CSV or xlsx file
+    Review(applications::Review),
+    /// Give each paid application without a desk a free one, at random
+    Assign(Exam),
+    /// Admission cards, as HTML to print
+    Cards(desks::Print),
+    /// Sign-in sheets with photos, as HTML to print
+    Sheets(desks::Print),
+    /// Check an application's signed receipt, without a server
+    Verify(verify::Verify),
+}
+
+#[derive(Args)]
+pub struct Exam {
+    /// The exam's id
+    exam: String,
+    #[command(flatten)]
+    server: Server,
+}
+
+impl Exam {
+    fn request(&self, method: Method, what: &str) -> Result<RequestBuilder> {
+        request(&self.server, method, &format!("/v1/exams/{}/{what}", path_part(&self.exam)))
+    }
+}
 
 pub fn run(command: ExamCommand) -> Result<()> {
-    match command {}
+    match command {
+        ExamCommand::Applications(options) => applications::export(options),
+        ExamCommand::Review(options) => applications::review(options),
+        ExamCommand::Assign(exam) => desks::assign(&exam),
+        ExamCommand::Cards(options) => desks::print("cards", options),
+        ExamCommand::Sheets(options) => desks::print("sheets", options),
+        ExamCommand::Verify(options) => verify::run(options),
+    }
+}
+
+/// Copies a long reply to stdout.
+fn pass_on(mut reply: impl Read) -> Result<()> {
+    let mut out = std::io::BufWriter::with_capacity(64 << 10, std::io::stdout().lock());
+    match std::io::copy(&mut reply, &mut out).and_then(|_| out.flush()) {
+        // A reader such as `head` has seen enough.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        copied => copied.context("the output is incomplete"),
+    }
 }

@@ -16,11 +16,14 @@ pub(super) fn screen(visit: &Visit, words: Words) -> Screen<'static> {
             &[say("It pays for no tickets.", "此笔付款不再对应有效的票。")],
         );
     }
+    if visit.is_prepayment() && payment.receipt.is_none() {
+        return prepaid(visit, words);
+    }
     if payment.receipt.is_none() {
         let title = say("This payment bought no tickets", "此笔付款未出票");
         let mut screen = Screen::ending(title, &[]);
         if let Some(refund) = payment.refunds.first() {
-            screen.sentences = vec![why_not(refund, words), whereabouts(refund, words)];
+            screen.sentences = vec![why_not(visit, refund, words), whereabouts(refund, words)];
         }
         screen.sentences.extend(
             order
@@ -29,11 +32,18 @@ pub(super) fn screen(visit: &Visit, words: Words) -> Screen<'static> {
         );
         return screen;
     }
-    let is_refunded = payment.kept() < payment.received.unwrap_or_default();
+    let is_refunded = payment.kept() < payment.charged();
     let bought = match (order.status, payment.change) {
         (Status::Paid, _) if is_refunded => say(
             "Tickets were issued. Some have been refunded or changed since.",
             "已出票，此后有退票或改签。",
+        ),
+        (Status::Paid, _) if order.application().is_some() => {
+            say("Your application is confirmed.", "报名已确认。")
+        }
+        (Status::Paid, _) if payment.charged() < payment.asked => say(
+            "Your tickets are issued. They cost less than you prepaid, and the difference goes back to you.",
+            "候补已兑现出票。票款低于预付款，差额将原路退回。",
         ),
         (Status::Paid, 0) => say("Your tickets are issued.", "已出票。"),
         (Status::Paid, _) => say("Your tickets are changed.", "改签成功。"),
@@ -49,7 +59,25 @@ pub(super) fn screen(visit: &Visit, words: Words) -> Screen<'static> {
     Screen { has_bought: true, ..Screen::ending(say("Paid", "支付成功"), &[bought]) }
 }
 
-fn why_not(refund: &Refund, words: Words) -> &'static str {
+/// Of a prepayment that has bought nothing so far.
+fn prepaid(visit: &Visit, words: Words) -> Screen<'static> {
+    let say = |english, chinese| words.say(english, chinese);
+    if visit.is_waiting() {
+        let next = say(
+            "You have no tickets yet. They are issued when some come free for you, and whatever is not spent goes back.",
+            "目前尚未出票。有余票时将按顺序自动兑现，未用完的预付款将原路退回。",
+        );
+        let title = say("Prepaid: you are on the waitlist", "预付成功，已加入候补");
+        return Screen { has_bought: true, ..Screen::ending(title, &[next]) };
+    }
+    let refund = visit.payment().refunds.first().map(|refund| whereabouts(refund, words));
+    Screen::ending(
+        say("The wait has ended without tickets", "候补已结束，未兑现"),
+        refund.as_slice(),
+    )
+}
+
+fn why_not(visit: &Visit, refund: &Refund, words: Words) -> &'static str {
     match refund.reason {
         RefundReason::SecondPayment => {
             words.say("Another payment had paid for this already.", "此前已有另一笔付款完成支付。")
@@ -58,6 +86,9 @@ fn why_not(refund: &Refund, words: Words) -> &'static str {
             words.say("It was not the sum that was asked for.", "到账金额与应付金额不符。")
         }
         RefundReason::WrongCurrency => words.say("It came in another currency.", "到账币种不符。"),
+        _ if visit.open.order.extra().wait.is_some() => {
+            words.say("It came too late to join the waitlist.", "付款到账时已超过候补的支付时限。")
+        }
         _ => words.say(
             "It came after the places were released, and none could be given for it.",
             "付款到账时所占的票已释放，未能重新出票。",

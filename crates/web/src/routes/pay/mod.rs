@@ -60,6 +60,17 @@ impl Visit {
         &self.open.order.payments[usize::from(self.id.attempt)]
     }
 
+    /// Whether this payment is the one that put its order on the waitlist.
+    fn is_prepayment(&self) -> bool {
+        let wait = self.open.order.extra().wait.as_ref();
+        wait.is_some_and(|wait| wait.paid_by == Some(self.id.attempt))
+    }
+
+    /// Whether the order holds no places, and is on the waitlist or about to join it.
+    fn is_waiting(&self) -> bool {
+        self.open.order.live_wait().is_some()
+    }
+
     fn gateway<'a>(&self, app: &'a App) -> Option<&'a dyn Gateway> {
         let accounts = app.node.accounts_for(self.id)?;
         accounts.gateway(self.payment().method.provider()).map(|gateway| &**gateway)

@@ -54,6 +54,10 @@ impl<'a> Screen<'a> {
             Stage::Received => super::bought::screen(visit, words),
             Stage::Failed => failed(visit, words),
             Stage::Closed => closed(visit, words),
+            Stage::Pending if visit.payment().method == Method::Bank && visit.is_waiting() => {
+                let then = say("You join the waitlist once it has paid.", "扣款成功后才加入候补。");
+                Screen::ending(say("Waiting for the bank", "等待银行扣款"), &[then]).with_deadline()
+            }
             Stage::Pending if visit.payment().method == Method::Bank => Screen::ending(
                 say("Waiting for the bank", "等待银行扣款"),
                 &[say(
@@ -77,10 +81,14 @@ impl<'a> Screen<'a> {
                 Screen { action, ..Screen::new(title, &[if_paid]) }.watching(status).with_deadline()
             }
             Stage::Waiting => {
-                let kept = say(
-                    "Your tickets are kept, and this wait does not count against your time to pay.",
-                    "已为您保留所占的票，等待的时间不计入支付时限。",
-                );
+                let kept = if visit.is_waiting() {
+                    say("This wait does not count against your time to pay.", "等待的时间不计入支付时限。")
+                } else {
+                    say(
+                        "Your tickets are kept, and this wait does not count against your time to pay.",
+                        "已为您保留所占的票，等待的时间不计入支付时限。",
+                    )
+                };
                 let title = say("Waiting for the checkout", "正在排队进入收银台");
                 Screen::new(title, &[kept, moves_on]).watching(status)
             }
@@ -131,12 +139,17 @@ fn open(link: &Link, words: Words) -> Screen<'_> {
 fn next_step(visit: &Visit, words: Words) -> &'static str {
     let (order, payment) = (&visit.open.order, visit.payment());
     let is_paid = order.payments.iter().any(|p| p.change == payment.change && p.receipt.is_some());
-    if order.is_payable_by(payment) {
+    if order.is_payable_by(payment) && visit.is_waiting() {
+        words.say(
+            "You are not on the waitlist yet. Go to the order to prepay again, or another way.",
+            "尚未加入候补。请返回订单重新预付，或换一种方式。",
+        )
+    } else if order.is_payable_by(payment) {
         words.say(
             "Your tickets are still kept. Go to the order to pay again, or another way.",
             "所占的票仍为您保留。请返回订单重新支付，或换一种方式。",
         )
-    } else if is_paid {
+    } else if is_paid || visit.is_waiting() && order.due().is_none() {
         words.say("Another payment has paid for this already.", "已通过另一笔付款完成支付。")
     } else if payment.change > 0 {
         words.say("The change was not made.", "本次改签未生效。")
@@ -161,10 +174,17 @@ fn closed(visit: &Visit, words: Words) -> Screen<'static> {
     let say = |english, chinese| words.say(english, chinese);
     let (order, payment) = (&visit.open.order, visit.payment());
     if order.bill().closing_until.is_some() && order.awaits(payment) {
-        let asking = say(
-            "We are asking the provider whether you have paid, and keep your places meanwhile. Please do not pay again.",
-            "正在向支付平台确认您是否已付款，期间仍为您保留所占的票。请勿重复支付。",
-        );
+        let asking = if visit.is_waiting() {
+            say(
+                "We are asking the provider whether you have paid. Please do not pay again.",
+                "正在向支付平台确认您是否已付款。请勿重复支付。",
+            )
+        } else {
+            say(
+                "We are asking the provider whether you have paid, and keep your places meanwhile. Please do not pay again.",
+                "正在向支付平台确认您是否已付款，期间仍为您保留所占的票。请勿重复支付。",
+            )
+        };
         // No status has this name, so the page is loaded again each time.
         return Screen::new(say("The time to pay is up", "支付时间已到"), &[asking])
             .watching("closing");

@@ -42,6 +42,7 @@ impl Printed<'_> {
             "stripe" => "Stripe",
             "shop" => self.say("The shop's checkout", "商城收银台"),
             "bank" => self.say("Bank debit", "银行代扣"),
+            "imported" => self.say("The earlier ticketing system", "原售票系统"),
             other => other,
         }
     }

@@ -1,6 +1,6 @@
 //! An order's receipts as buyers see them.
 
-use onsale_engine::records::{Charge, Item, Payment, RefundState};
+use onsale_engine::records::{Charge, Item, Payment, Refund, RefundReason, RefundState};
 use onsale_engine::values::Amount;
 use onsale_node::OpenOrder;
 use serde::Serialize;
@@ -23,8 +23,19 @@ pub(super) struct ReceiptView<'a> {
     pub total: Money,
     /// It is included in the total.
     pub taxes: Vec<Tax>,
+    /// Only where an entry on the waitlist prepaid more than the total.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prepayment: Option<Prepayment>,
     /// Out of this payment, since. Nothing else of a receipt's money ever changes.
     pub refunds: Vec<RefundLine>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = ReceiptPrepayment)]
+pub(super) struct Prepayment {
+    pub amount: Money,
+    /// What was not charged, and so is not among the `refunds`.
+    pub difference: RefundLine,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -90,21 +101,28 @@ impl<'a> ReceiptView<'a> {
             tax: money(sum.tax),
         });
         let refunds = payment.refunds.iter().filter(|refund| refund.state != RefundState::Dropped);
-        let refunds = refunds.map(|refund| RefundLine {
+        let line = |refund: &Refund| RefundLine {
             amount: money(refund.amount),
             reason: refund.reason.name(),
             status: refund.state.name(),
             returned_at: refund.state.is_back().then(|| local(refund.at)),
-        });
+        };
+        let is_difference = |refund: &&Refund| refund.reason == RefundReason::Waitlist;
+        let prepayment = payment
+            .refunds
+            .iter()
+            .find(is_difference)
+            .map(|refund| Prepayment { amount: money(payment.asked), difference: line(refund) });
         Some(ReceiptView {
             number,
             issued_at: local(payment.received_at?),
             method: payment.method.name(),
             trade_id: order.trade_id(open.number.seller, attempt, None).to_string(),
             lines: charges.iter().map(|&charge| Line::new(open, charge)).collect(),
-            total: money(payment.received?),
+            total: money(payment.charged()),
+            prepayment,
             taxes: taxes.collect(),
-            refunds: refunds.collect(),
+            refunds: refunds.filter(|refund| !is_difference(refund)).map(line).collect(),
         })
     }
 }

@@ -1,0 +1,28 @@
+//! The key that signs applicants' receipts. It derives from the store's keys, so it is the same on
+//! every node and after a restore.
+
+use aws_lc_rs::signature::{ED25519, Ed25519KeyPair, KeyPair, UnparsedPublicKey};
+use zeroize::Zeroizing;
+
+use crate::Keys;
+
+impl Keys {
+    fn proof_pair(&self) -> Ed25519KeyPair {
+        let seed = Zeroizing::new(blake3::derive_key("onsale proofs", &self.draw_key.0));
+        Ed25519KeyPair::from_seed_unchecked(&*seed).expect("the seed has 32 bytes")
+    }
+
+    /// In hexadecimal digits, as is the signature.
+    pub fn proof_key(&self) -> String {
+        hex::encode(self.proof_pair().public_key())
+    }
+
+    pub fn sign_proof(&self, statement: &str) -> String {
+        hex::encode(self.proof_pair().sign(statement.as_bytes()))
+    }
+}
+
+pub fn is_signed(key: &[u8; 32], statement: &str, signature: &str) -> bool {
+    let key = UnparsedPublicKey::new(&ED25519, key);
+    hex::decode(signature).is_ok_and(|bytes| key.verify(statement.as_bytes(), &bytes).is_ok())
+}
