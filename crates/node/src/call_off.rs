@@ -1,6 +1,6 @@
 //! Calling off an event or a run: whom it would concern, and how far it has come.
 
-use onsale_engine::records::{Order, Status, TicketState};
+use onsale_engine::records::{Order, TicketState};
 use onsale_engine::values::{Amount, Currency, Id};
 use onsale_engine::{CallOffProgress, Command, Outcome, Refusal, StaffChange};
 
@@ -26,7 +26,7 @@ impl Stakes {
             (self.tickets, self.worth) = (self.tickets + 1, self.worth + ticket.price);
         }
         self.paid_orders += u32::from(self.tickets > tickets);
-        let is_unpaid = order.status == Status::Held || order.status.is_undecided();
+        let is_unpaid = order.status.is_pending();
         self.unpaid_orders += u32::from(is_unpaid && own().next().is_some());
     }
 }

@@ -137,6 +137,7 @@ impl Node {
         tokio::spawn(crate::events::start_readers(Arc::downgrade(&node)));
         tokio::spawn(crate::draws::run(Arc::downgrade(&node)));
         tokio::spawn(crate::rivals::run(Arc::downgrade(&node)));
+        tokio::spawn(crate::exams::sweep_photos(Arc::downgrade(&node)));
         Ok(node)
     }
 

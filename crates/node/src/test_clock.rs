@@ -50,6 +50,7 @@ impl Node {
                     _ => {}
                 }
             }
+            self.settle_test_refunds(&handle).await;
         }
         Ok(())
     }

@@ -148,6 +148,11 @@ impl Engine {
             Why::Retimed if times.is_some() && times == ticket.told_times() => return false,
             Why::Retimed => ticket.upset(why, self.free_until(ticket)).times = times,
             Why::Reseated | Why::Companion => return false,
+            // A run and its timetable can both be suspended.
+            Why::Reinstated if self.inventory().is_suspended(&ticket.offer) => return false,
+            Why::Suspended if ticket.extra().upset.is_some_and(|was| was.why == why) => {
+                return false;
+            }
             Why::Suspended | Why::Reinstated => drop(ticket.upset(why, None)),
         }
         ticket.upset(why, None).number = number;

@@ -106,7 +106,7 @@ impl Engine {
             let is_kept_for = |earlier: &Contender| {
                 earlier.head.turn < one.head.turn
                     && now < earlier.passable_from()
-                    && self.would_leave_short(id, (&own, people), earlier)
+                    && self.would_leave_short(id, (&own, people), earlier, true)
             };
             is_running
                 && own.offer.is_on_sale(own.legs, true, now)
@@ -131,12 +131,14 @@ impl Engine {
         Err(own_times.filter(|&time| now < time).chain(more_stock).min())
     }
 
-    /// Whether places for so many more would leave too few for someone who waits.
+    /// Whether places for so many more would leave too few for someone who waits. `is_served` says
+    /// that everyone in line before them has been served, if they could be.
     fn would_leave_short(
         &self,
         id: &str,
         (own, people): (&Selection, u32),
         other: &Contender,
+        is_served: bool,
     ) -> bool {
         let (inventory, now, needed) = (self.inventory(), self.state.now, other.head.need.people);
         let Some(theirs) = &other.selection else { return false };
@@ -151,11 +153,9 @@ impl Engine {
         if theirs.class.id == own.class.id {
             // Places that they could have, but must leave for someone before them, are not for
             // anyone behind them either.
-            let is_held_up = || {
-                !self.state.lines.due.contains(id)
-                    && inventory.available(theirs.stretch(id), now) >= needed
-            };
-            return inventory.open_to_some(stretch, now) < needed + people || is_held_up();
+            let is_held_up = || is_served && inventory.available(theirs.stretch(id), now) >= needed;
+            return (inventory.open_to_some(stretch, now) < needed + people || is_held_up())
+                && !inventory.quota_covers(theirs.stretch(id), own.legs, people, now);
         }
         // A place that comes free in their class frees one of what is shared too.
         let mut shared =
@@ -178,7 +178,19 @@ impl Engine {
         selection: &Selection,
         people: usize,
     ) -> Result<(), Refusal> {
-        let is_short = |other| self.would_leave_short(id, (selection, people as u32), &other);
+        self.check_line_so_far(id, selection, people, true)
+    }
+
+    /// The same while the line may not have been served to its end.
+    pub(crate) fn check_line_so_far(
+        &self,
+        id: &str,
+        selection: &Selection,
+        people: usize,
+        is_served: bool,
+    ) -> Result<(), Refusal> {
+        let is_short =
+            |other| self.would_leave_short(id, (selection, people as u32), &other, is_served);
         if selection.allotment.is_none() && self.contenders(id).any(is_short) {
             return Err(self.inventory().sold_out(id, selection, self.state.now));
         }

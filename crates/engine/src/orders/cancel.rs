@@ -85,7 +85,7 @@ impl Inventory {
             return Err(Refusal::Shipped);
         }
         let mut quote =
-            RefundQuote { tickets: Vec::new(), fee: Amount::ZERO, refund: Amount::ZERO };
+            RefundQuote { tickets: Vec::new(), fee: Amount::ZERO, refund: order.prepaid() };
         for Picked { index, ticket } in order.pick(wish.tickets.as_deref())? {
             match (ticket.state, ticket.extra().end) {
                 (TicketState::Valid, _) => {

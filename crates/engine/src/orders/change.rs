@@ -267,10 +267,10 @@ impl Engine {
             return Err(Refusal::TooManyChanges { most: MOST_BEGUN });
         }
         inventory.check_change_stock(order, wish, &to, &tickets, actor, now)?;
-        self.check_line(&wish.offer, &to, places_for(&tickets))?;
         if self.state.lines.due.contains(&wish.offer) {
             return Err(Refusal::TryAgain);
         }
+        self.check_line(&wish.offer, &to, places_for(&tickets))?;
         // Its people are judged as if these tickets were a new order, beside those that stay.
         let staying =
             Order { tickets: order.staying_with(&tickets).cloned().collect(), ..order.clone() };

@@ -19,8 +19,8 @@ impl Engine {
             (Serial(self.state.last_serial.0 + 1), selection.offer.terms().currency);
         let mut order = queued(form, serial, currency, tickets, now);
         check_people(&self.state, &order, &order.tickets, &selection)?;
-        self.seat(&mut order.tickets, &selection);
         check_laps(order.tickets.iter())?;
+        self.seat(&mut order.tickets, &selection);
 
         let total = order.total();
         order.extra_mut().is_imported = true;

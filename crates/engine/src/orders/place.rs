@@ -4,7 +4,7 @@ use super::seat::describe;
 use crate::Engine;
 use crate::command::{Form, Outcome, Refusal, Taken};
 use crate::doors::Proof;
-use crate::people::{check_elsewhere, check_people};
+use crate::people::{check_elsewhere, check_people, places_of};
 use crate::records::{
     Channel, FormKeys, Method, Order, PassState, Payment, Record, Status, places_for,
 };
@@ -88,11 +88,12 @@ impl Engine {
         let (mut selection, fares) =
             self.inventory().select_with_fares(wish, &form.applicant, now)?;
         if selection.way == Way::Decide {
+            let is_served = !self.state.lines.due.contains(&wish.offer);
             if waitlist.is_none() {
-                self.check_line(&wish.offer, &selection, crate::people::places_of(&fares))?;
+                self.check_line_so_far(&wish.offer, &selection, places_of(&fares), is_served)?;
             }
             // Those who came before are still being served.
-            if self.state.lines.due.contains(&wish.offer) {
+            if !is_served {
                 selection.way = Way::Queue;
             }
         }
@@ -119,10 +120,11 @@ impl Engine {
         for (tickets, index) in order.rides().skip(1).zip(0..) {
             let onward = self.reselect(order, tickets).and_then(|selection| {
                 let id = &tickets[0].offer;
-                self.check_line(id, &selection, places_for(tickets))?;
                 match self.inventory().way(id, &selection, self.state.now)? {
                     Way::Decide if self.state.lines.awaits_serving(id) => Err(Refusal::TryAgain),
-                    Way::Decide => Ok(selection),
+                    Way::Decide => {
+                        self.check_line(id, &selection, places_for(tickets)).map(|()| selection)
+                    }
                     Way::Queue | Way::Enter => Err(Refusal::DoorIsShut),
                 }
             });

@@ -168,6 +168,9 @@ impl Engine {
             return Err(Refusal::WrongStage);
         } else if order.desk().is_some_and(|(_, own)| own == desk) {
             return Ok(());
+        } else if self.inventory().catalog().has_retired(&order.tickets[0].offer, self.state.now) {
+            // The desks of those who have left memory would look free.
+            return Err(Refusal::LongOver);
         } else if exam.room(&desk.room).is_none_or(|room| !(1..=room.desks).contains(&desk.number))
         {
             return Err(Refusal::UnknownDesk);

@@ -119,6 +119,9 @@ impl Engine {
         let attendees = order.attendees();
         for (tickets, (selection, from_stock)) in order.tickets.chunks_mut(attendees).zip(rides) {
             self.seat(tickets, &selection);
+            // Its journey is today's again.
+            let upsets = tickets.iter_mut().filter_map(|t| t.extra.as_mut()?.upset.as_mut());
+            upsets.for_each(|upset| upset.times = None);
             let seated = tickets.iter_mut().filter(|ticket| ticket.fare.takes_place());
             let claims = seated.skip(from_stock).flat_map(|ticket| &mut ticket.claims);
             claims.for_each(|claim| claim.allotment = Some(RESERVE.into()));

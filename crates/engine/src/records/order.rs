@@ -271,7 +271,7 @@ impl Order {
     /// The tickets of each ride of its journey. Most orders have one. Only for an order that has
     /// had no change.
     pub fn rides(&self) -> impl Iterator<Item = &[Ticket]> {
-        self.tickets.chunks(self.attendees())
+        self.tickets.chunks(self.attendees().max(1))
     }
 
     /// The tickets that take up stock and count against limits.

@@ -113,28 +113,49 @@ impl Inventory {
 
     /// The fewest places that are free on any leg, less what other trips' quotas have left there.
     fn beside_quotas(&self, stretch: Stretch, now: Time) -> u32 {
-        let Stretch { id, offer, class, legs, .. } = stretch;
+        let Stretch { id, class, legs, .. } = stretch;
         let (pool, size) = (self.pools.get(id, &class.id), class.capacity.size());
         let load = |leg| pool.map_or(0, |pool| pool.load_on(leg));
         let mut left: Vec<u32> = legs.range().map(|leg| size.saturating_sub(load(leg))).collect();
-        for quota in &class.held_back.quotas {
-            let lasts = quota.until.is_none_or(|until| now < offer.time_of(until));
-            let in_the_way = quota.on(offer).filter(|(_, is_for)| lasts && !is_for(legs));
-            let Some((kept_on, is_for)) = in_the_way else { continue };
-            let mut unused = vec![quota.size; left.len()];
-            for (trip, count) in
-                pool.into_iter().flat_map(|pool| pool.trips()).filter(|t| is_for(t.0))
-            {
-                for leg in trip.shared_with(legs).range() {
-                    let unused = &mut unused[leg - legs.range().start];
-                    *unused = unused.saturating_sub(count);
-                }
-            }
-            for leg in kept_on.shared_with(legs).range().map(|leg| leg - legs.range().start) {
-                left[leg] = left[leg].saturating_sub(unused[leg]);
-            }
+        for unused in self.quotas_closed_to(stretch, None, now) {
+            left.iter_mut()
+                .zip(unused)
+                .for_each(|(left, unused)| *left = left.saturating_sub(unused));
         }
         left.into_iter().min().unwrap_or(0)
+    }
+
+    /// Whether `people` on `trip` would take, where they share the legs of `other`, only places
+    /// that a quota keeps from `other`.
+    pub(crate) fn quota_covers(&self, other: Stretch, trip: Legs, people: u32, now: Time) -> bool {
+        let (shared, first) = (trip.shared_with(other.legs).range(), other.legs.range().start);
+        let mut quotas = self.quotas_closed_to(other, Some(trip), now);
+        quotas.any(|unused| shared.clone().all(|leg| unused[leg - first] >= people))
+    }
+
+    /// For each quota that lasts and is not for this stretch, what is left of it on each leg.
+    fn quotas_closed_to<'a>(
+        &'a self,
+        Stretch { id, offer, class, legs, .. }: Stretch<'a>,
+        open_to: Option<Legs>,
+        now: Time,
+    ) -> impl Iterator<Item = Vec<u32>> {
+        let lasts =
+            move |quota: &&Quota| quota.until.is_none_or(|until| now < offer.time_of(until));
+        class.held_back.quotas.iter().filter(lasts).filter_map(move |quota| {
+            let (kept_on, is_for) = quota
+                .on(offer)
+                .filter(|(_, is_for)| !is_for(legs) && open_to.is_none_or(is_for))?;
+            let size_on = |leg| if kept_on.range().contains(&leg) { quota.size } else { 0 };
+            let mut unused: Vec<_> = legs.range().map(size_on).collect();
+            let trips = self.pools.get(id, &class.id).into_iter().flat_map(|pool| pool.trips());
+            for (trip, count) in trips.filter(|&(trip, _)| is_for(trip)) {
+                for leg in trip.shared_with(legs).range().map(|leg| leg - legs.range().start) {
+                    unused[leg] = unused[leg].saturating_sub(count);
+                }
+            }
+            Some(unused)
+        })
     }
 
     /// `held` and `sold` count the tickets on some of the legs.

@@ -24,6 +24,7 @@ pub(crate) struct Progress {
     pub has_retired: AtomicBool,
     pub outbox: Mutex<BTreeMap<Destination, usize>>,
     pub first_messages: Mutex<Vec<Message>>,
+    pub test_refunds: crate::outbox::Passes,
     pub troubles: crate::payments::Troubles,
     /// The number of the latest event.
     pub last_event: AtomicU64,
