@@ -4,14 +4,16 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use onsale_catalog::{Bundle, Change, Draft};
-use onsale_engine::Command;
 use onsale_engine::catalog::Catalog;
 use onsale_engine::records::Activation;
+use onsale_engine::stock::Stranded;
 use onsale_engine::values::Id;
+use onsale_engine::{Command, Outcome};
 use onsale_store::Seller;
 
 use crate::catalogs::Staged;
 use crate::node::blocking;
+use crate::operations::{Applying, SeenTo};
 use crate::{ACTED, Node, NodeError, SellerHandle, catalogs, settings};
 
 /// How long a change waits for one on another node.
@@ -22,26 +24,43 @@ pub struct Applied {
     pub seller: Id,
     /// Empty if the catalog was like that already.
     pub changes: Vec<Change>,
+    /// The tickets that lose their places, or in a dry run would.
+    pub rebooks: Vec<Stranded>,
+    /// None if no holder of a ticket was concerned.
+    pub seen_to: Option<SeenTo>,
 }
 
+/// A seller whose ticket holders may have to be waited for, with its news before the change.
+type Awaited = (Arc<SellerHandle>, (u64, bool));
+
 impl Node {
-    /// All of it shows at once, before this returns, or none of it does.
+    /// All of it shows at once, or none of it does. Returns once the holders of tickets have been
+    /// seen to.
     pub async fn apply(
         self: &Arc<Node>,
         bundle: Bundle,
-        dry_run: bool,
+        how: Applying,
     ) -> Result<Applied, NodeError> {
         // In a task of its own, so that a caller who hangs up cannot leave it half-way.
         let node = self.clone();
-        let applying = tokio::spawn(async move { node.apply_in_turn(bundle, dry_run).await });
-        applying.await.unwrap_or(Err(NodeError::Busy))
+        let applying = tokio::spawn(async move { node.apply_in_turn(bundle, how).await });
+        let (mut applied, awaited) = applying.await.unwrap_or(Err(NodeError::Busy))?;
+        if let Some((handle, before)) = awaited {
+            applied.seen_to = handle.seen_to(before).await?;
+        }
+        if let Some(handle) =
+            self.seller(Seller::new(applied.seller.clone()).code).filter(|_| !how.dry_run)
+        {
+            self.settle_test_refunds(&handle).await;
+        }
+        Ok(applied)
     }
 
     async fn apply_in_turn(
         self: Arc<Node>,
         bundle: Bundle,
-        dry_run: bool,
-    ) -> Result<Applied, NodeError> {
+        Applying { dry_run, rebooks }: Applying,
+    ) -> Result<(Applied, Option<Awaited>), NodeError> {
         let _turn = self.applying.lock().await;
         let _clusters_turn = self.lock_catalogs().await?;
         let node = self.clone();
@@ -65,29 +84,39 @@ impl Node {
             catalog: catalog.clone(),
             replaces_version: version,
             blob,
-            rebooks: false,
+            rebooks,
         };
-        if changes.is_empty() {
-            return Ok(Applied { seller: seller.id, changes });
-        }
-        if !dry_run {
+        let known = self.seller(seller.code);
+        let mut awaited = known.clone().filter(|_| !dry_run).map(|handle| {
+            let before = handle.last_news();
+            (handle, before)
+        });
+        let outcome = if changes.is_empty() {
+            Outcome::Done
+        } else if !dry_run {
             let (node, seller, catalog) = (self.clone(), seller.clone(), catalog.clone());
             let (handle, activation) =
                 blocking(move || node.stage(seller, version + 1, catalog)).await?;
             let activated = handle.call(change(Some(activation.blob))).await;
             handle.staged.lock().take();
-            activated?;
+            let outcome = activated?;
             let (seller, version, listings) =
                 (handle.seller.id.as_str(), version + 1, changes.len());
-            tracing::info!(action = "apply", seller, version, listings, "{ACTED}");
-        } else if let Some(handle) = self.seller(seller.code) {
+            tracing::info!(action = "apply", seller, version, listings, rebooks, "{ACTED}");
+            // A walk that an earlier change started is no business of this one.
+            awaited = awaited.filter(|(handle, before)| handle.last_news().0 != before.0);
+            outcome
+        } else if let Some(handle) = known {
             // A follower judges by the time of the last batch, which may be days old.
             if self.is_clustered() {
                 handle.call(Command::KeepTime).await?;
             }
-            handle.call(change(None)).await?;
-        }
-        Ok(Applied { seller: seller.id, changes })
+            handle.call(change(None)).await?
+        } else {
+            Outcome::Done
+        };
+        let rebooks = if let Outcome::Rebooks(lost) = outcome { lost } else { Vec::new() };
+        Ok((Applied { seller: seller.id, changes, rebooks, seen_to: None }, awaited))
     }
 
     /// Waits for any other node's change, and then for its result to show here.
@@ -163,8 +192,9 @@ impl Node {
 
     fn check_ownership(&self, seller: &Seller, draft: &Draft) -> Result<(), String> {
         let events = draft.events.iter().map(|event| &event.id);
+        let timetables = draft.timetables.iter().map(|timetable| &timetable.id);
         let ids: Vec<_> =
-            events.chain(draft.timetables.iter().map(|timetable| &timetable.id)).collect();
+            draft.exams.iter().map(|exam| &exam.id).chain(events).chain(timetables).collect();
         for other in self.sellers().iter().filter(|other| other.seller.id != seller.id) {
             let (id, owner) = (&seller.id, &other.seller.id);
             if other.seller.code == seller.code {
@@ -173,7 +203,9 @@ impl Node {
                 ));
             }
             let catalog = other.view().inventory.catalog().clone();
-            if let Some(taken) = ids.iter().find(|id| catalog.lists(id)) {
+            if let Some(taken) =
+                ids.iter().find(|id| catalog.lists(id) || catalog.exam(id).is_some())
+            {
                 return Err(format!("`{taken}` belongs to seller `{owner}`; choose another id"));
             }
         }

@@ -86,11 +86,19 @@ fn log(seller: &str, change: &StaffChange) {
 impl Node {
     /// `target` is an event, a timetable or a run.
     pub async fn pause(&self, target: Id, paused: bool) -> Result<(), NodeError> {
-        change(&*self.seller_of(&target)?, StaffChange::Pause { target, paused }).await
+        self.free_stock(&*self.seller_of(&target)?, StaffChange::Pause { target, paused }).await
     }
 
     pub async fn release(&self, target: Id, class: Id, what: Release) -> Result<(), NodeError> {
-        change(&*self.seller_of(&target)?, StaffChange::Release { target, class, what }).await
+        self.free_stock(&*self.seller_of(&target)?, StaffChange::Release { target, class, what })
+            .await
+    }
+
+    /// A change that may fill entries of a waitlist, which then get some money back.
+    async fn free_stock(&self, seller: &SellerHandle, what: StaffChange) -> Result<(), NodeError> {
+        change(seller, what).await?;
+        self.settle_test_refunds(seller).await;
+        Ok(())
     }
 
     /// The seller of that name or, without one, the only seller.

@@ -4,16 +4,18 @@ use onsale_engine::records::{Destination, Message, Provider};
 
 use crate::{Node, NodeError, OpenOrder};
 
-const LANES: [Destination; 3] = [
+const LANES: [Destination; 4] = [
     Destination::Staff,
     Destination::Refunds(Provider::Cash),
     Destination::Refunds(Provider::Shop),
+    Destination::Refunds(Provider::Imported),
 ];
 /// Few enough not to hold up the writer.
 const PAGE: u32 = 500;
 
 impl Node {
-    /// Visits staff's own tasks, and then what counters and shops owe. Each lane is oldest first.
+    /// Visits staff's own tasks, and then the refunds for cash, shops and imported tickets. Each
+    /// lane is oldest first.
     pub async fn each_task(
         &self,
         mut visit: impl FnMut(Message, &OpenOrder),

@@ -39,13 +39,18 @@ pub fn tell(reports: &Reports) -> Result<()> {
             seller.id, report.orders, report.live_tickets, report.entries, report.faults
         );
         for (currency, totals) in &report.money {
-            let Totals { received, tickets, fees, refunded, owed, receivable } = *totals;
-            let sign = if received == tickets + fees + refunded + owed { "=" } else { "≠" };
+            let Totals { received, tickets, fees, refunded, owed, prepaid, receivable } = *totals;
+            let sign =
+                if received == tickets + fees + refunded + owed + prepaid { "=" } else { "≠" };
+            let prepaid = match prepaid.0 {
+                0 => String::new(),
+                _ => format!(" + prepaid on waitlists {}", currency.format(prepaid)),
+            };
             let [received, tickets, fees, refunded, owed] =
                 [received, tickets, fees, refunded, owed].map(|sum| currency.format(sum));
             println!(
                 "  {}: received {received} {sign} tickets {tickets} + fees {fees} \
-                 + refunds {refunded} + refunds owed {owed}",
+                 + refunds {refunded} + refunds owed {owed}{prepaid}",
                 currency.code()
             );
             if receivable.0 > 0 {

@@ -44,6 +44,9 @@ pub enum Command {
         /// Show what would change, and change nothing
         #[arg(long)]
         dry_run: bool,
+        /// Reseat or refund the tickets that the change would strand
+        #[arg(long)]
+        rebook: bool,
         #[command(flatten)]
         server: Server,
     },
@@ -55,6 +58,10 @@ pub enum Command {
     Pause(Target),
     /// Go on with a paused sale, and decide its stored forms first
     Resume(Target),
+    /// Stop selling what may not take place, tell the holders, and let them refund without a fee
+    Suspend(Target),
+    /// End a suspension, and tell the holders
+    Reinstate(Target),
     /// Put a wave, or some of a reserve, on sale
     Release(Release),
     /// Refund an order, or some of its tickets
@@ -75,6 +82,10 @@ pub enum Command {
     Displace(Displace),
     /// Send a file of forms (CSV, xlsx or NDJSON), and write a result for each row as CSV
     Submit(Submit),
+    /// Take over tickets that another system has sold (CSV or xlsx), and write a result for each row as CSV
+    Import(Submit),
+    /// Mark orders of goods as shipped
+    Ship(crate::ship::Options),
     /// Send debits and refunds to the bank in batches, and import its answers
     #[command(subcommand)]
     Bank(crate::bank::BankCommand),

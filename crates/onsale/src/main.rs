@@ -14,6 +14,7 @@ mod redact;
 mod refunds;
 mod remote;
 mod serve;
+mod ship;
 mod staff;
 mod storage;
 mod submit;
@@ -32,12 +33,16 @@ fn main() -> ExitCode {
     let done = match redact::parse_arguments() {
         Command::Demo { listen } => demo::run(listen),
         Command::Serve(options) => serve::run(options, None),
-        Command::Apply { catalog, dry_run, server } => remote::apply(&server, &catalog, dry_run),
+        Command::Apply { catalog, dry_run, rebook, server } => {
+            remote::apply(&server, &catalog, dry_run, rebook)
+        }
         Command::Export(table) => export::run(table),
         Command::Status(server) => remote::status(&server),
         Command::Check(target) => check::run(target),
         Command::Pause(target) => staff::pause(&target.server, &target.id, true),
         Command::Resume(target) => staff::pause(&target.server, &target.id, false),
+        Command::Suspend(target) => staff::suspend(&target.server, &target.id, true),
+        Command::Reinstate(target) => staff::suspend(&target.server, &target.id, false),
         Command::Release(options) => staff::release(options),
         Command::Refund(options) => refunds::order::run(options),
         Command::CallOff(options) => refunds::call_off::run(options),
@@ -49,6 +54,8 @@ fn main() -> ExitCode {
         Command::Bank(command) => bank::run(command),
         Command::Exam(command) => exam::run(command),
         Command::Submit(options) => submit::run(options),
+        Command::Import(options) => submit::import(options),
+        Command::Ship(options) => ship::run(options),
         Command::VerifyDraw(options) => verify_draw::run(options),
         Command::Rehearse { server, options } => remote::admin_token()
             .and_then(|token| onsale_rehearse::run(options, &server.url, &token)),

@@ -65,10 +65,13 @@ pub fn send(server: &Server, request: RequestBuilder) -> Result<Response> {
     }
 }
 
-pub fn apply(server: &Server, catalog: &Path, dry_run: bool) -> Result<()> {
+pub fn apply(server: &Server, catalog: &Path, dry_run: bool, rebook: bool) -> Result<()> {
     let upload = CatalogUpload::from(Bundle::read(catalog)?);
-    let request = request(server, Method::POST, &format!("/v1/catalog?dry_run={dry_run}"))?;
-    let CatalogReport { seller, changes } = send(server, request.json(&upload))?.json()?;
+    // An older server, in a rolling upgrade, does not know `rebook`.
+    let path = format!("/v1/catalog?dry_run={dry_run}{}", if rebook { "&rebook=true" } else { "" });
+    let request = request(server, Method::POST, &path)?;
+    let CatalogReport { seller, changes, rebooks, tickets } =
+        send(server, request.json(&upload))?.json()?;
     let mut out = std::io::stdout().lock();
     for change in &changes {
         writeln!(
@@ -79,6 +82,24 @@ pub fn apply(server: &Server, catalog: &Path, dry_run: bool) -> Result<()> {
             change.id
         )?;
         change.details.iter().try_for_each(|detail| writeln!(out, "  {detail}"))?;
+    }
+    if dry_run && !rebooks.is_empty() {
+        let count: u64 = rebooks.iter().map(|lost| u64::from(lost.tickets)).sum();
+        writeln!(out, "Tickets that would be reseated or refunded: {count}")?;
+        for lost in &rebooks {
+            writeln!(
+                out,
+                "  {} of {}, class {}: {}",
+                lost.tickets, lost.offer, lost.class, lost.cause
+            )?;
+        }
+    }
+    if let Some(tickets) = tickets {
+        let (told, reseated, refunded) = (tickets.told, tickets.reseated, tickets.refunded);
+        writeln!(
+            out,
+            "Tickets told of new times: {told}, reseated: {reseated}, refunded: {refunded}."
+        )?;
     }
     match (changes.is_empty(), dry_run) {
         (true, _) => writeln!(out, "No changes for seller {seller}.")?,

@@ -20,8 +20,8 @@ use crate::storage;
 const UNREAD_MS: u32 = 60_000;
 const BACKLOG: u32 = 8192;
 
-/// `catalog` is applied before the first request.
-pub fn run(options: Serve, catalog: Option<Bundle>) -> Result<()> {
+/// `catalogs` are applied before the first request.
+pub fn run(options: Serve, catalogs: impl IntoIterator<Item = Bundle>) -> Result<()> {
     let Serve { place, standby, roles, name, listen, config, log_format, test_mode, now } = options;
     let mut config = config.as_deref().map(crate::config::read).transpose()?.unwrap_or_default();
     let mode = if test_mode { Mode::Test { starts_at: now.map(Into::into) } } else { Mode::Live };
@@ -55,8 +55,8 @@ pub fn run(options: Serve, catalog: Option<Bundle>) -> Result<()> {
         let settings =
             Settings { mode, master_key, limits: config.limits.for_engine(), services, membership };
         let node = spawn_blocking(|| Node::start(storages, settings)).await??;
-        if let Some(catalog) = catalog {
-            node.apply(catalog, false).await?;
+        for catalog in catalogs {
+            node.apply(catalog, Default::default()).await?;
         }
         let (mut interrupt, mut terminate) =
             (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);

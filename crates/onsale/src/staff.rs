@@ -27,6 +27,18 @@ pub fn pause(server: &Server, id: &str, paused: bool) -> Result<()> {
     Ok(())
 }
 
+pub fn suspend(server: &Server, id: &str, suspended: bool) -> Result<()> {
+    let action = if suspended { "suspend" } else { "reinstate" };
+    let answer = post(server, &format!("/v1/offers/{}/{action}", path_part(id)), &json!({}))?;
+    let standing = match (suspended, answer["suspended"] == true) {
+        (true, _) => "is suspended: nothing is sold, and refunds are free",
+        (false, false) => "is reinstated",
+        (false, true) => "is still suspended, because its timetable is",
+    };
+    println!("{id} {standing}. Tickets told: {}.", answer["told"]);
+    Ok(())
+}
+
 pub fn release(Release { id, class, wave, reserve, server }: Release) -> Result<()> {
     let path = format!("/v1/offers/{}/release", path_part(&id));
     post(&server, &path, &json!({"class": class, "wave": wave, "reserve": reserve}))?;

@@ -1,4 +1,4 @@
-//! The `submit` command: sends a file of forms, and writes a result for each row as CSV.
+//! The `submit` and `import` commands: each sends a file, and writes a result for each row as CSV.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};
@@ -10,13 +10,29 @@ use onsale_catalog::Sheet;
 use onsale_web::spreadsheet_text;
 use percent_encoding::percent_decode;
 use reqwest::Method;
+use reqwest::blocking::RequestBuilder;
 use serde_json::Value;
 
 use crate::cli::{ORDER_KEY, Submit};
-use crate::remote::{public_request, send};
+use crate::remote::{public_request, request, send};
+use crate::staff::text;
 
 const COLUMNS: [&str; 11] = [
     "line", "result", "order", "status", "name", "seat", "total", "pay_by", "form_id", "code",
+    "detail",
+];
+const IMPORT_COLUMNS: [&str; 12] = [
+    "line",
+    "result",
+    "old_order",
+    "order",
+    "ticket",
+    "status",
+    "name",
+    "offer",
+    "seat",
+    "secret",
+    "code",
     "detail",
 ];
 
@@ -29,12 +45,27 @@ pub fn read_upload(file: &Path) -> Result<Vec<u8>> {
     read().with_context(|| file.display().to_string())
 }
 
-pub fn run(Submit { file, offer, class, encoding, bom, server }: Submit) -> Result<()> {
+pub fn run(options: Submit) -> Result<()> {
     let key = std::env::var(ORDER_KEY)
         .with_context(|| format!("set {ORDER_KEY} to the key that the seller gave you"))?;
+    let request = public_request(&options.server, Method::POST, "/v1/orders/bulk")?;
+    upload(request.bearer_auth(key.trim()), options, &COLUMNS, submitted)
+}
+
+pub fn import(options: Submit) -> Result<()> {
+    let request = request(&options.server, Method::POST, "/v1/import/tickets")?;
+    upload(request, options, &IMPORT_COLUMNS, imported)
+}
+
+/// `result_of` gives a row's `result`.
+fn upload(
+    request: RequestBuilder,
+    Submit { file, offer, class, encoding, bom, server }: Submit,
+    columns: &[&str],
+    result_of: fn(&Value) -> &'static str,
+) -> Result<()> {
     let bytes = read_upload(&file)?;
     let options = [("offer", offer), ("class", class), ("encoding", encoding)];
-    let request = public_request(&server, Method::POST, "/v1/orders/bulk")?.bearer_auth(key.trim());
     let response = send(&server, request.query(&options).body(bytes))
         .with_context(|| file.display().to_string())?;
     if let Some(ignored) = response.headers().get("onsale-ignored-columns") {
@@ -49,12 +80,15 @@ pub fn run(Submit { file, offer, class, encoding, bom, server }: Submit) -> Resu
     let mut out = std::io::stdout().lock();
     out.write_all(if bom { "\u{feff}".as_bytes() } else { b"" })?;
     let mut csv = csv::Writer::from_writer(out);
-    csv.write_record(COLUMNS)?;
+    csv.write_record(columns)?;
     let (progress, mut counts) = (ProgressBar::new(rows.unwrap_or(0)), BTreeMap::<_, u64>::new());
     for line in BufReader::new(response).lines() {
         let line =
-            line.context("the answer broke off; submit the file again, which adds nothing twice")?;
-        *counts.entry(write_row(&mut csv, &serde_json::from_str(&line)?)?).or_default() += 1;
+            line.context("the answer broke off; send the file again, which adds nothing twice")?;
+        let row = serde_json::from_str(&line)?;
+        let result = result_of(&row);
+        write_row(&mut csv, columns, result, &row)?;
+        *counts.entry(result).or_default() += 1;
         progress.inc(1);
     }
     csv.flush()?;
@@ -65,37 +99,42 @@ pub fn run(Submit { file, offer, class, encoding, bom, server }: Submit) -> Resu
     Ok(())
 }
 
-/// Returns its `result`.
-fn write_row(csv: &mut csv::Writer<impl Write>, row: &Value) -> Result<&'static str> {
-    let (order, problem) = (&row["order"], &row["problem"]);
-    let result = match row["status"].as_u64() {
+fn submitted(row: &Value) -> &'static str {
+    let has_ended =
+        ["expired", "cancelled", "refused"].map(Value::from).contains(&row["order"]["status"]);
+    match row["status"].as_u64() {
         Some(201) => "placed",
         Some(202) => "queued",
-        Some(200)
-            if ["expired", "cancelled", "refused"].map(Value::from).contains(&order["status"]) =>
-        {
-            "refused"
-        }
-        Some(200) => "sent before",
-        _ if problem["code"] == "repeated_row" => "repeated",
+        Some(200) if !has_ended => "sent before",
+        _ if row["problem"]["code"] == "repeated_row" => "repeated",
         _ => "refused",
-    };
+    }
+}
+
+fn imported(row: &Value) -> &'static str {
+    match row["status"].as_u64() {
+        Some(201) => "imported",
+        Some(200) => "imported before",
+        _ => "refused",
+    }
+}
+
+fn write_row(
+    csv: &mut csv::Writer<impl Write>,
+    columns: &[&str],
+    result: &str,
+    row: &Value,
+) -> Result<()> {
+    let (order, problem, line) = (&row["order"], &row["problem"], row["line"].to_string());
     let ticket = &order["tickets"][row["ticket"].as_u64().unwrap_or(0) as usize];
-    let code = if problem.is_null() { &order["code"] } else { &problem["code"] };
-    let cells = [
-        &order["order"],
-        &order["status"],
-        &ticket["name"],
-        &ticket["seat"],
-        &order["total"],
-        &order["pay_by"],
-        &row["form_id"],
-        code,
-        &problem["detail"],
-    ];
-    let line = row["line"].to_string();
-    let cells =
-        [&line, result].into_iter().chain(cells.map(|cell| cell.as_str().unwrap_or_default()));
-    csv.write_record(cells.map(spreadsheet_text))?;
-    Ok(result)
+    let cells = columns.iter().map(|&column| match column {
+        "line" => line.as_str(),
+        "result" => result,
+        "old_order" => text(&order["reference"]),
+        "form_id" | "secret" => text(&row[column]),
+        "name" | "seat" | "offer" | "ticket" => text(&ticket[column]),
+        "code" | "detail" if !problem.is_null() => text(&problem[column]),
+        _ => text(&order[column]),
+    });
+    Ok(csv.write_record(cells.map(spreadsheet_text))?)
 }

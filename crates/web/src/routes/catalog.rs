@@ -9,6 +9,7 @@ use axum::http::{StatusCode, Uri};
 use axum::response::Response;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use onsale_catalog::Bundle;
+use onsale_node::operations::{Applying, SeenTo};
 use onsale_node::{Applied, NodeError};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -57,12 +58,34 @@ pub struct CatalogReport {
     pub seller: String,
     /// Empty if the catalog was like that already.
     pub changes: Vec<CatalogChange>,
+    /// With `rebook`: the tickets that lose their places, or in a dry run would.
+    #[serde(default)]
+    pub rebooks: Vec<LostPlaces>,
+    /// What was done for the holders of tickets, if the change concerned any.
+    pub tickets: Option<TicketsSeenTo>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct LostPlaces {
+    pub offer: String,
+    pub class: String,
+    pub tickets: u32,
+    pub cause: String,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct TicketsSeenTo {
+    /// Of new times.
+    pub told: u32,
+    pub reseated: u32,
+    /// Or released, if they were not yet paid for.
+    pub refunded: u32,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct CatalogChange {
     pub id: String,
-    /// `event` or `timetable`.
+    /// `event`, `timetable` or `exam`.
     pub kind: String,
     pub created: bool,
     pub details: Vec<String>,
@@ -75,12 +98,16 @@ struct Options {
     /// Check and report, but change nothing.
     #[serde(default)]
     dry_run: bool,
+    /// Reseat or refund the tickets that the change would strand.
+    #[serde(default)]
+    rebook: bool,
 }
 
 /// Apply a catalog file
 ///
 /// All of it shows at once, or none of it. A change that would strand tickets gets a 409,
-/// `strands_tickets`, with their number.
+/// `strands_tickets`, with their number, unless `rebook` is set. The reply waits until every holder
+/// has been told, reseated or refunded.
 #[utoipa::path(post, path = "/v1/catalog", tag = "staff", security(("administrator" = [])),
     params(Options), request_body = CatalogUpload,
     responses((status = 200, description = "What changed, or would.", body = CatalogReport)))]
@@ -90,19 +117,29 @@ pub(super) async fn apply(
     uri: Uri,
     body: Body,
 ) -> Result<Response, Problem> {
-    let Options { dry_run } = parse_query(uri.query())?;
+    let Options { dry_run, rebook } = parse_query(uri.query())?;
+    let how = Applying { dry_run, rebooks: rebook };
     let body = UPLOAD.read(body).await?;
     let bundle = tokio::task::spawn_blocking(move || bundle(&body)).await;
-    let applied = app.node.apply(bundle.map_err(|_| NodeError::Busy)??, dry_run).await;
-    let Applied { seller, changes } = applied.map_err(Problem::for_staff)?;
+    let applied = app.node.apply(bundle.map_err(|_| NodeError::Busy)??, how).await;
+    let Applied { seller, changes, rebooks, seen_to } = applied.map_err(Problem::for_staff)?;
     let changes = changes.into_iter().map(|change| CatalogChange {
         id: change.id.to_string(),
         kind: change.kind.to_owned(),
         created: change.created,
         details: change.details,
     });
-    Ok(json(
-        StatusCode::OK,
-        &CatalogReport { seller: seller.to_string(), changes: changes.collect() },
-    ))
+    let rebooks = rebooks.into_iter().map(|lost| LostPlaces {
+        offer: lost.pool.offer.to_string(),
+        class: lost.pool.pool.to_string(),
+        tickets: lost.tickets,
+        cause: lost.cause.into(),
+    });
+    let tickets = seen_to.map(|SeenTo { told, reseated, refunded }| TicketsSeenTo {
+        told,
+        reseated,
+        refunded,
+    });
+    let (seller, changes, rebooks) = (seller.to_string(), changes.collect(), rebooks.collect());
+    Ok(json(StatusCode::OK, &CatalogReport { seller, changes, rebooks, tickets }))
 }

@@ -30,7 +30,7 @@ const DECISIONS: [(&str, Decision); 4] = [
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Tasks {
-    /// Staff's own, and then what counters and shops owe.
+    /// Staff's own, and then the refunds for cash, shops and imported tickets.
     pub tasks: Vec<Task>,
 }
 
@@ -38,7 +38,8 @@ pub struct Tasks {
 pub struct Task {
     /// The id of its refund or, for a returned debit, of its payment.
     pub task: String,
-    /// `late_payment`, `failed_refund`, `double_refund`, `returned_debit`, `cash_refund` or `shop_refund`.
+    /// `late_payment`, `failed_refund`, `double_refund`, `returned_debit`, `cash_refund`,
+    /// `shop_refund` or `imported_refund`.
     pub kind: String,
     pub order: String,
     pub offer: String,
@@ -79,6 +80,9 @@ impl Task {
                 ("double_refund", &[Dismiss], cause.to_owned())
             }
             Some(_) if payment.method == Method::Cash => ("cash_refund", &[PaidByHand], reason),
+            Some(_) if payment.method == Method::Imported => {
+                ("imported_refund", &[PaidByHand], reason)
+            }
             Some(_) => ("shop_refund", &[PaidByHand], reason),
             None => {
                 let cause = match payment.reversal?.shortfall {

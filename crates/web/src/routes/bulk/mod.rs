@@ -1,7 +1,9 @@
 //! Takes thousands of forms in one call, and streams a result for each.
 
+pub(super) mod import;
 mod results;
 mod sheet;
+mod trips;
 mod wording;
 
 use std::collections::HashMap;
@@ -9,7 +11,7 @@ use std::time::Duration;
 
 use axum::body::{Body, Bytes};
 use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, Uri};
 use axum::response::Response;
 use onsale_catalog::Sheet;
 use onsale_node::{NodeError, Prepared, Sender};
@@ -78,7 +80,7 @@ pub(super) async fn bulk(
         Upload::Sheet(sheet) => sheet.ignored_columns(),
         Upload::Lines(_) => None,
     };
-    let mut response = streamed("application/x-ndjson", move |pipe| {
+    let response = streamed("application/x-ndjson", move |pipe| {
         let _call = call;
         match &upload {
             Upload::Lines(bytes) => submit(
@@ -91,11 +93,15 @@ pub(super) async fn bulk(
             Upload::Sheet(sheet) => submit(app, &sender, sheet.forms(), wording::for_sheet, pipe),
         }
     });
+    Ok(with_summary(response, rows, ignored))
+}
+
+fn with_summary(mut response: Response, rows: usize, ignored: Option<HeaderValue>) -> Response {
     response.headers_mut().insert("onsale-rows", rows.into());
-    response.headers_mut().extend(
-        ignored.map(|names| (axum::http::HeaderName::from_static("onsale-ignored-columns"), names)),
-    );
-    Ok(response)
+    response
+        .headers_mut()
+        .extend(ignored.map(|names| (HeaderName::from_static("onsale-ignored-columns"), names)));
+    response
 }
 
 fn invalid_file(detail: impl std::fmt::Display) -> Problem {
@@ -148,7 +154,8 @@ fn submit<'a>(
         let (mut rows, mut chunk) =
             (Vec::with_capacity(CHUNK_FORMS), Vec::with_capacity(CHUNK_FORMS));
         for (lines, form) in forms.by_ref().take(CHUNK_FORMS) {
-            let mut row = Pending { lines, form_id: None, echo: Err(NodeError::Busy.into()) };
+            let mut row =
+                Pending { lines, form_id: None, secret: None, echo: Err(NodeError::Busy.into()) };
             row.echo = form
                 .and_then(|form| prepare(app, sender, &form, &mut row, &mut first_lines))
                 .map(|(prepared, echo)| {

@@ -16,6 +16,8 @@ use crate::routes::place::status_of;
 pub(super) struct Pending {
     pub lines: Vec<usize>,
     pub form_id: Option<String>,
+    /// One that its buyer does not know yet.
+    pub secret: Option<String>,
     pub echo: Result<Echo, Problem>,
 }
 
@@ -29,6 +31,9 @@ pub(super) struct RowResult<'a> {
     /// What `POST /v1/orders` would have answered.
     status: u16,
     form_id: Option<&'a str>,
+    /// For an imported order whose rows gave none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    secret: Option<&'a str>,
     /// For a row of a group: which of the order's tickets is its own, from 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     ticket: Option<usize>,
@@ -46,7 +51,7 @@ pub(super) fn write_results(
 ) -> Vec<u8> {
     let (mut out, mut outcomes) = (Vec::with_capacity(rows.len() * 640), BTreeMap::<_, u64>::new());
     let mut placed = placed.map(Vec::into_iter);
-    for Pending { lines, form_id, echo } in rows {
+    for Pending { lines, form_id, secret, echo } in rows {
         let decided = echo.and_then(|echo| {
             let next = placed.as_mut().map(|all| all.next().expect("each form has its outcome"));
             match next.map_err(|error| error.clone()).flatten() {
@@ -66,6 +71,7 @@ pub(super) fn write_results(
                 line,
                 status: status.as_u16(),
                 form_id: form_id.as_deref(),
+                secret: secret.as_deref().filter(|_| order.is_some()),
                 ticket: (lines.len() > 1).then_some(index),
                 order: order.as_ref(),
                 problem: decided.as_ref().err().map(Problem::body),

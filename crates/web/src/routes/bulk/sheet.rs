@@ -43,6 +43,15 @@ const COLUMNS: [&str; 27] = [
     "address|地址|收货地址",
 ];
 
+/// What a file of tickets that are already sold has besides, and what it has no use for.
+const OF_SOLD: [&str; 3] = [
+    "order|order number|order no|old order|订单号|订单编号",
+    "price|票价",
+    "date|travel date|日期|乘车日期",
+];
+const NOT_OF_SOLD: [&str; 7] =
+    ["group", "reference", "presale_code", "discount_code", "form_id", "pay", "prefers"];
+
 /// What people write for a document type or a fare, besides its name.
 const WORDS: [(&str, &str); 14] = [
     ("身份证", "resident_id"),
@@ -60,6 +69,9 @@ const WORDS: [(&str, &str); 14] = [
     ("学生", "student"),
     ("残军", "disability"),
 ];
+
+/// What a Chinese ticket has in place of a seat.
+const STANDING: &str = "无座";
 
 pub(super) struct FormSheet {
     sheet: Sheet,
@@ -81,22 +93,44 @@ fn word(text: Text) -> Text {
 
 impl FormSheet {
     pub fn read(bytes: &[u8], options: Options) -> Result<FormSheet, Problem> {
+        let sheet = FormSheet::read_columns(bytes, options, &COLUMNS[..1], &COLUMNS)?;
+        sheet.require("offer", &sheet.options.offer)?;
+        sheet.require("class", &sheet.options.class)?;
+        Ok(sheet)
+    }
+
+    /// Tickets that another system has sold. A train and a date can stand for the offer.
+    pub fn read_sold(bytes: &[u8], options: Options) -> Result<FormSheet, Problem> {
+        let of_forms = COLUMNS.into_iter().filter(|names| !NOT_OF_SOLD.contains(&name_of(names)));
+        let (required, all) = ([COLUMNS[0], OF_SOLD[0], OF_SOLD[1]], of_forms.chain(OF_SOLD));
+        let sheet = FormSheet::read_columns(bytes, options, &required, &all.collect::<Vec<_>>())?;
+        if !sheet.columns.contains_key("train") {
+            sheet.require("offer", &sheet.options.offer)?;
+        }
+        sheet.require("class", &sheet.options.class)?;
+        Ok(sheet)
+    }
+
+    fn require(&self, name: &str, default: &Option<String>) -> Result<(), Problem> {
+        if default.is_none() && !self.columns.contains_key(name) {
+            let remedy = format!("add one, or name it for all rows with --{name} or ?{name}=");
+            return Err(invalid_file(format_args!("the file has no column `{name}`; {remedy}")));
+        }
+        Ok(())
+    }
+
+    fn read_columns(
+        bytes: &[u8],
+        options: Options,
+        required: &[&str],
+        all: &[&'static str],
+    ) -> Result<FormSheet, Problem> {
         let sheet =
-            Sheet::read("the file", bytes, options.encoding.as_deref(), &COLUMNS[..1], MOST_ROWS);
+            Sheet::read("the file", bytes, options.encoding.as_deref(), required, MOST_ROWS);
         let how = "name its encoding, like --encoding GB18030 or ?encoding=GB18030";
         let sheet = sheet.map_err(|error| invalid_file(error.or_name_encoding(how)))?;
-        let columns: HashMap<_, _> = COLUMNS
-            .iter()
-            .filter_map(|names| Some((name_of(names), sheet.column(names)?)))
-            .collect();
-        for (name, default) in [("offer", &options.offer), ("class", &options.class)] {
-            if default.is_none() && !columns.contains_key(name) {
-                let remedy = format!("add one, or name it for all rows with --{name} or ?{name}=");
-                return Err(invalid_file(format_args!(
-                    "the file has no column `{name}`; {remedy}"
-                )));
-            }
-        }
+        let columns: HashMap<_, _> =
+            all.iter().filter_map(|names| Some((name_of(names), sheet.column(names)?))).collect();
         if sheet.rows().is_empty() {
             return Err(invalid_file("the file has no rows below its header"));
         }
@@ -124,23 +158,48 @@ impl FormSheet {
         HeaderValue::try_from(names.join(",")).ok().filter(|names| !names.is_empty())
     }
 
-    /// In the order of their first rows.
-    pub fn forms(&self) -> impl Iterator<Item = Read<'_>> {
+    /// The rows that have the same text in a column, in the order of their first rows.
+    pub fn groups(&self, column: &str) -> Vec<Vec<&SheetRow>> {
         let (mut groups, mut by_name) = (Vec::<Vec<&SheetRow>>::new(), HashMap::new());
         for row in self.sheet.rows() {
-            let group = self.cell(row, "group").ok().flatten().map(|group| group.0);
+            let group = self.cell(row, column).ok().flatten().map(|group| group.0);
             match group.map(|group| *by_name.entry(group).or_insert(groups.len())) {
                 Some(earlier) if earlier < groups.len() => groups[earlier].push(row),
                 _ => groups.push(vec![row]),
             }
         }
-        groups.into_iter().map(|rows| (rows.iter().map(|row| row.line).collect(), self.form(&rows)))
+        groups
     }
 
-    fn cell<'a>(&self, row: &'a SheetRow, name: &str) -> Result<Option<Text<'a>>, Problem> {
+    pub fn forms(&self) -> impl Iterator<Item = Read<'_>> {
+        self.groups("group").into_iter().map(|rows| {
+            let required = |name| {
+                let text = self.shared(&rows, name)?.or_else(|| self.default(name));
+                text.ok_or_else(|| Problem::invalid(name, "is required"))
+            };
+            let form = self.form(&rows, || Ok((required("offer")?, required("class")?)));
+            (rows.iter().map(|row| row.line).collect(), form)
+        })
+    }
+
+    /// The offer or class for rows that name none.
+    pub fn default(&self, name: &str) -> Option<Text<'_>> {
+        let text = match name {
+            "offer" => &self.options.offer,
+            "class" => &self.options.class,
+            _ => &None,
+        };
+        text.as_deref().map(|text| Text(text.into()))
+    }
+
+    pub fn cell<'a>(&self, row: &'a SheetRow, name: &str) -> Result<Option<Text<'a>>, Problem> {
         let cell = self.columns.get(name).map_or(Ok(""), |&column| row.cell(column));
         let cell = cell.map_err(|cause| Problem::invalid(name, cause))?;
         Ok((!cell.is_empty()).then_some(Text(cell.into())))
+    }
+
+    pub fn seat<'a>(&self, row: &'a SheetRow) -> Result<Option<Text<'a>>, Problem> {
+        Ok(self.cell(row, "seat")?.filter(|seat| &**seat != STANDING))
     }
 
     /// What the rows of a group say of their order. They may leave it blank, but not disagree.
@@ -180,20 +239,21 @@ impl FormSheet {
             fare: self.cell(row, "fare")?.map(word),
             born: self.cell(row, "born")?,
             card: self.cell(row, "card")?,
-            seat: self.cell(row, "seat")?,
+            seat: self.seat(row)?,
             prefers: self.cell(row, "prefers")?,
             wheelchair: None,
             identity_token: None,
         })
     }
 
-    fn form<'a>(&'a self, rows: &[&'a SheetRow]) -> Result<FormBody<'a>, Problem> {
+    pub fn form<'a>(
+        &'a self,
+        rows: &[&'a SheetRow],
+        offer_and_class: impl FnOnce() -> Result<(Text<'a>, Text<'a>), Problem>,
+    ) -> Result<FormBody<'a>, Problem> {
         let attendees = rows.iter().map(|row| self.attendee(row)).collect::<Result<Vec<_>, _>>()?;
         let shared = |name| self.shared(rows, name);
-        let or_default = |name, default: &'a Option<String>| {
-            let text = shared(name)?.or(default.as_deref().map(|text| Text(text.into())));
-            text.ok_or_else(|| Problem::invalid(name, "is required"))
-        };
+        let (offer, class) = offer_and_class()?;
         // Each person may have their own phone; the group's contact is its first.
         let first = |name| self.cell(rows[0], name);
         let name = first("contact_name")?.unwrap_or_else(|| Text(attendees[0].name.0.clone()));
@@ -209,8 +269,8 @@ impl FormSheet {
         let (issued_at, pass, quiz, phone_token) = Default::default();
         Ok(FormBody {
             contact: ContactBody { name, phone, email, qq, sex, document, bank, account },
-            offer: or_default("offer", &self.options.offer)?,
-            class: or_default("class", &self.options.class)?,
+            offer,
+            class,
             from: shared("from")?,
             to: shared("to")?,
             train: shared("train")?,
@@ -227,6 +287,9 @@ impl FormSheet {
             change_seats: None,
             onward: None,
             waitlist: None,
+            answers: None,
+            photo: None,
+            replaces: None,
             attendees,
             issued_at,
             pass,

@@ -24,3 +24,28 @@ pub(super) fn for_sheet(problem: Problem, lines: &[usize]) -> Problem {
         None => Problem::invalid(column, cause),
     }
 }
+
+/// Marks a problem as that of one of a form's rows, so that its line is told.
+pub(super) fn of_attendee(problem: Problem, index: usize) -> Problem {
+    match problem.field_and_cause() {
+        Some((field, cause)) => Problem::invalid(format!("attendees[{index}].{field}"), cause),
+        None => problem,
+    }
+}
+
+pub(super) fn for_import(problem: Problem, lines: &[usize]) -> Problem {
+    let detail = match problem.code() {
+        "form_reused" => "This order was imported before with other details, and that stands. \
+                          To replace it, refund it and give its rows a new `order`."
+            .to_owned(),
+        "too_late" => "It is over, so its tickets cannot be imported.".to_owned(),
+        "seat_taken" => {
+            let body = serde_json::to_value(problem.body()).unwrap_or_default();
+            let is_meant = |at: &usize| body["field"] == format!("attendees[{at}].seat");
+            let line = lines[(0..lines.len()).find(is_meant).unwrap_or(0)];
+            format!("The seat on line {line} is taken, for some or all of this trip.")
+        }
+        _ => return for_sheet(problem, lines),
+    };
+    Problem::new(problem.status(), problem.code(), detail)
+}

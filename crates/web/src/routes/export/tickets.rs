@@ -9,7 +9,7 @@ use crate::order_view::OrderView;
 use crate::problem::Problem;
 use crate::routes::{Administrator, AppState};
 
-const COLUMNS: [&str; 19] = [
+const COLUMNS: [&str; 24] = [
     "order",
     "status",
     "offer",
@@ -29,11 +29,24 @@ const COLUMNS: [&str; 19] = [
     "customer_id",
     "reference",
     "state",
+    "seats",
+    "address",
+    "phone",
+    "shipped",
+    "tracking",
 ];
 
 fn write_rows(rows: &mut Rows<{ COLUMNS.len() }>, open: &OpenOrder) -> Result<(), NodeError> {
     let order = OrderView::of(open);
+    let (address, shipment) = (open.personal.address.as_deref(), &open.order.extra().shipment);
+    // Only a carrier needs it.
+    let phone = address.and(open.personal.contact.phone.as_deref());
+    let shipped =
+        shipment.as_ref().map(|s| open.catalog.home_zone(&open.order).display(s.at).to_string());
+    let tracking = shipment.as_ref().and(open.remark.as_deref());
     for ticket in &order.tickets {
+        let seats =
+            ticket.seats.iter().map(|one| format!("{} from {} to {}", one.seat, one.from, one.to));
         let ride = ticket.trip.ride.as_ref();
         let starts = ticket.trip.starts.as_ref().or(ride.map(|ride| &ride.departs));
         rows.write([
@@ -56,6 +69,11 @@ fn write_rows(rows: &mut Rows<{ COLUMNS.len() }>, open: &OpenOrder) -> Result<()
             order.notes.customer_id.unwrap_or(""),
             order.notes.reference.unwrap_or(""),
             ticket.state,
+            &seats.collect::<Vec<_>>().join("; "),
+            address.unwrap_or(""),
+            phone.unwrap_or(""),
+            shipped.as_deref().unwrap_or(""),
+            tracking.unwrap_or(""),
         ])?;
     }
     Ok(())
