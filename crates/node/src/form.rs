@@ -11,7 +11,7 @@ use onsale_engine::values::{Id, KeyedHash, Time};
 use onsale_engine::{Form, Particulars, Wish, WishExtra};
 use smallvec::SmallVec;
 
-use crate::tokens::Asking;
+use crate::tokens::{Asking, Upload};
 use crate::{Keys, Personal, Sender};
 
 /// A form whose fields are all well-formed.
@@ -43,6 +43,8 @@ pub struct Shown<'a> {
     pub phone_token: Option<&'a str>,
     /// Each with the index of its attendee.
     pub identity_tokens: Vec<(usize, &'a str)>,
+    /// A resend has the same one, which may have expired.
+    pub photo: Option<Box<Upload>>,
 }
 
 /// What a resend is compared on. Its hash is stored, so its encoding is a stored format that has

@@ -82,6 +82,32 @@ fn cipher(key: &[u8]) -> LessSafeKey {
     LessSafeKey::new(UnboundKey::new(&AES_256_GCM_SIV, key).expect("the key has 32 bytes"))
 }
 
+/// Seals one photo and nothing else, so its nonce need not vary.
+#[derive(Clone, Copy, PartialEq, Encode, Decode)]
+#[cbor(transparent)]
+pub struct PhotoKey(#[cbor(n(0), with = "minicbor::bytes")] [u8; KEY_LEN]);
+
+impl PhotoKey {
+    pub(crate) fn new() -> PhotoKey {
+        PhotoKey(*random())
+    }
+
+    pub(crate) fn seal(self, mut photo: Vec<u8>) -> Vec<u8> {
+        let nonce = Nonce::assume_unique_for_key([0; NONCE_LEN]);
+        cipher(&self.0)
+            .seal_in_place_append_tag(nonce, Aad::empty(), &mut photo)
+            .expect("a photo is short enough to seal");
+        photo
+    }
+
+    pub(crate) fn open(self, mut sealed: Vec<u8>) -> Option<Vec<u8>> {
+        let nonce = Nonce::assume_unique_for_key([0; NONCE_LEN]);
+        let len = cipher(&self.0).open_in_place(nonce, Aad::empty(), &mut sealed).ok()?.len();
+        sealed.truncate(len);
+        Some(sealed)
+    }
+}
+
 pub struct Keys {
     /// SipHash-2-4, a keyed function that is made for short inputs and 64-bit results.
     hashing: SipHasher24,

@@ -9,6 +9,8 @@ use minicbor::{Decode, Encode};
 use onsale_engine::people::{DocumentKind, canonical_email, canonical_qq};
 use onsale_engine::values::Day;
 
+use crate::keys::PhotoKey;
+
 #[derive(Clone, Default, PartialEq, Encode, Decode)]
 pub struct Personal<'a> {
     #[n(0)]
@@ -32,6 +34,8 @@ pub struct Personal<'a> {
     /// An applicant's, by the id of their question.
     #[n(7)]
     pub answers: Option<BTreeMap<String, String>>,
+    #[n(8)]
+    pub photo_key: Option<PhotoKey>,
 }
 
 #[derive(Clone, Default, PartialEq, Encode, Decode)]

@@ -69,6 +69,8 @@ struct Course {
     keys: FormKeys,
     offer: Id,
     lane: Lane,
+    /// What is wrong with it, unless it is a resend.
+    fault: Option<Box<NodeError>>,
 }
 
 impl Node {
@@ -172,7 +174,8 @@ impl Node {
         let is_draw =
             admission.is_some_and(|admission| matches!(admission.door, Door::Draw { .. }));
         let stand_in = form.stand_in(admission.map_or(&[], |admission| &admission.identify_by));
-        let applicant = form.applicant(&self.keys, sender, stand_in, now);
+        let mut applicant = form.applicant(&self.keys, sender, stand_in, now);
+        let fault = form.check_application(view.inventory.catalog(), now).err().map(Box::new);
         let mut lane = Lane::of_channel(sender.channel);
         if others.is_empty()
             && let Err(error) = refuse_early(
@@ -183,9 +186,11 @@ impl Node {
                 sender,
                 now,
             )
+            .and_then(|()| fault.as_deref().cloned().map_or(Ok(()), Err))
         {
             if !is_promised && !view.forms.may_contain(key) {
-                let is_doubtful = seller.peer.is_some() && matches!(error, NodeError::Refused(_));
+                let is_doubtful = seller.peer.is_some()
+                    && matches!(error, NodeError::Refused(_) | NodeError::Invalid(_));
                 let doubt = is_doubtful
                     .then(|| Doubt { seller: Some((seller.clone(), view.sequence)), form: key });
                 return Err(Unplaced { error, doubt });
@@ -195,13 +200,22 @@ impl Node {
         }
         drop(view);
 
+        // It only looks like a resend so far, and the writer cannot see the fault.
+        applicant.is_throttled |= fault.is_some();
         let mut sealed = form.seal(&self.keys, (key, sender.network), applicant, stand_in);
         if let Some(wish) = aged {
             sealed.wish = wish;
         }
         sealed.entry = is_draw.then(|| EntryCode::of(&form.form_id));
-        let course =
-            Course { seller, others, has_rivals, keys: sealed.keys, offer: offer.clone(), lane };
+        let course = Course {
+            seller,
+            others,
+            has_rivals,
+            keys: sealed.keys,
+            offer: offer.clone(),
+            lane,
+            fault,
+        };
         Ok(Prepared { form: sealed, course })
     }
 
@@ -233,6 +247,9 @@ impl Node {
                 let order = found.ok_or(refusal)?.order;
                 resend(keys, &order)?;
                 (order, None, false)
+            }
+            Err(error @ NodeError::Refused(Refusal::Throttled)) => {
+                return Err(course.fault.as_deref().cloned().unwrap_or(error));
             }
             Err(error) => return Err(error),
         };

@@ -8,9 +8,10 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use minicbor::{Decode, Encode};
 use onsale_engine::catalog::CodeHash;
 use onsale_engine::doors::{PassProof, Proof};
-use onsale_engine::values::{KeyedHash, Time};
+use onsale_engine::records::BlobHash;
+use onsale_engine::values::{Id, KeyedHash, Time};
 
-use crate::keys::{Keys, random};
+use crate::keys::{Keys, PhotoKey, random};
 
 pub(crate) trait Token: Encode<()> + for<'a> Decode<'a, ()> {
     const KIND: &str;
@@ -87,6 +88,19 @@ pub(crate) struct IdentityToken {
     pub expires_at: Time,
 }
 
+/// A photo that is stored, with the only copy of its key until an order has it.
+#[derive(Encode, Decode)]
+pub struct Upload {
+    #[n(0)]
+    pub(crate) exam: Id,
+    #[n(1)]
+    pub(crate) hash: BlobHash,
+    #[n(2)]
+    pub(crate) key: PhotoKey,
+    #[n(3)]
+    pub(crate) expires_at: Time,
+}
+
 macro_rules! kinds {
     ($($token:ty = $kind:literal),*) => { $(impl Token for $token { const KIND: &str = $kind; })* };
 }
@@ -97,7 +111,8 @@ kinds!(
     Asking = "quiz",
     Challenge = "challenge",
     PhoneToken = "phone",
-    IdentityToken = "identity"
+    IdentityToken = "identity",
+    Upload = "photo"
 );
 
 fn purpose<T: Token>(offer: &str) -> Aad<String> {

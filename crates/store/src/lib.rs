@@ -89,6 +89,11 @@ pub trait Tables: Send + Sync {
     /// Stores the catalog that `activation` is going to name.
     fn put_blob(&self, seller: &Seller, activation: &Activation, content: &[u8]) -> Result<()>;
 
+    /// Returns once it is on disk.
+    fn put_photo(&self, seller: &Seller, hash: &BlobHash, at: Time, content: &[u8]) -> Result<()>;
+
+    fn delete_photos(&self, seller: &Seller, hashes: &[BlobHash]) -> Result<()>;
+
     /// Applies `changes` and moves the position, provided that it is still `changes.after`.
     fn fold(&self, seller: &Seller, changes: &Changes) -> Result<()>;
 
@@ -105,6 +110,11 @@ pub trait Snapshot {
     fn activation(&self) -> Option<Activation>;
 
     fn blob(&self, hash: &BlobHash) -> Result<Option<Vec<u8>>>;
+
+    fn photo(&self, hash: &BlobHash) -> Result<Option<Vec<u8>>>;
+
+    /// The photos that were stored before `time`.
+    fn photos_before(&self, time: Time) -> Result<Vec<BlobHash>>;
 
     fn archived(&self) -> Result<Vec<Archived>>;
 
@@ -129,7 +139,11 @@ pub trait Snapshot {
     fn retired_orders(&self, key: KeyedHash) -> Result<Vec<StoredOrder>>;
 
     /// Every order, by rising serial.
-    fn orders(&self) -> Box<dyn Iterator<Item = Result<StoredOrder>> + '_>;
+    fn orders(&self) -> Box<dyn Iterator<Item = Result<StoredOrder>> + '_> {
+        self.orders_after(Serial::NONE)
+    }
+
+    fn orders_after(&self, after: Serial) -> Box<dyn Iterator<Item = Result<StoredOrder>> + '_>;
 
     /// What the other tables have on an order, for the audit.
     fn details(&self, order: &Order) -> Result<Details>;

@@ -47,6 +47,17 @@ CREATE TABLE blobs (
     PRIMARY KEY (seller, hash)
 );
 
+-- Each is sealed with a key that only its order's personal data has.
+CREATE TABLE photos (
+    seller text COLLATE "C" NOT NULL,
+    hash bytea NOT NULL,
+    stored_at bigint NOT NULL,
+    content bytea NOT NULL,
+    PRIMARY KEY (seller, hash)
+);
+-- What is sealed cannot be compressed.
+ALTER TABLE photos ALTER content SET STORAGE EXTERNAL;
+
 CREATE TABLE orders (
     -- The seller's code times 2^40, plus the order's serial.
     id bigint PRIMARY KEY,

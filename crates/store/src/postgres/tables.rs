@@ -1,6 +1,6 @@
-//! Settings, sellers and blobs, and the way in to folding and reading.
+//! Settings, sellers, blobs and photos, and the way in to folding and reading.
 
-use onsale_engine::records::Activation;
+use onsale_engine::records::{Activation, BlobHash};
 use onsale_engine::values::Time;
 use tokio_postgres::error::SqlState;
 
@@ -66,6 +66,18 @@ impl Tables for Postgres {
                       ON CONFLICT (seller, hash) DO UPDATE SET catalog_version = $3";
         let (id, hash, version) = (seller.id.as_str(), &activation.blob.0[..], activation.version);
         self.0.to_write(BULK)?.query(upsert, &[&id, &hash, &(version as i64), &content]).map(drop)
+    }
+
+    fn put_photo(&self, seller: &Seller, hash: &BlobHash, at: Time, content: &[u8]) -> Result<()> {
+        let insert = "INSERT INTO photos VALUES ($1, $2, $3, $4)";
+        let (id, hash) = (seller.id.as_str(), &hash.0[..]);
+        self.0.to_write(BULK)?.query(insert, &[&id, &hash, &at.0, &content]).map(drop)
+    }
+
+    fn delete_photos(&self, seller: &Seller, hashes: &[BlobHash]) -> Result<()> {
+        let delete = "DELETE FROM photos WHERE seller = $1 AND hash = ANY ($2)";
+        let hashes: Vec<_> = hashes.iter().map(|hash| &hash.0[..]).collect();
+        self.0.to_write(BULK)?.query(delete, &[&seller.id.as_str(), &hashes]).map(drop)
     }
 
     fn fold(&self, seller: &Seller, changes: &Changes) -> Result<()> {

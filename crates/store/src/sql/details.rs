@@ -63,6 +63,11 @@ impl Fetched {
         for (stored, entry) in &related.entries {
             note("ledger", entry_values(seller, entry)[..PLAIN_IN_ENTRY] == stored[..]);
         }
+        if let Some(photo) = order.application().and_then(|application| application.photo) {
+            let query = "SELECT 1 FROM photos WHERE seller = $1 AND hash = $2";
+            let params = [seller.id.as_str().into(), photo.0[..].into()];
+            note("photos", !db.collect(query, &params, |_| Ok(()))?.is_empty());
+        }
         let entries = related.entries.iter().map(|(_, entry)| *entry).collect();
         Ok(Details { retired, entries, disagreeing })
     }

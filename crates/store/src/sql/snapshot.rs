@@ -89,6 +89,20 @@ impl<R: Reader> Snapshot for SqlSnapshot<R> {
         Ok(self.db.collect(query, &[self.seller_id(), hash.0[..].into()], read)?.pop().flatten())
     }
 
+    fn photo(&self, hash: &BlobHash) -> Result<Option<Vec<u8>>> {
+        let query = "SELECT content FROM photos WHERE seller = $1 AND hash = $2";
+        let read = |row: &dyn Row| Ok(row.bytes(0).map(Vec::from));
+        Ok(self.db.collect(query, &[self.seller_id(), hash.0[..].into()], read)?.pop().flatten())
+    }
+
+    fn photos_before(&self, time: Time) -> Result<Vec<BlobHash>> {
+        let query = "SELECT hash FROM photos WHERE seller = $1 AND stored_at < $2";
+        self.db.collect(query, &[self.seller_id(), time.0.into()], |row| {
+            let hash = row.bytes(0).and_then(|hash| hash.try_into().ok());
+            hash.map(BlobHash).ok_or_else(|| missing("a hash"))
+        })
+    }
+
     fn archived(&self) -> Result<Vec<Archived>> {
         let query = "SELECT offer, pool, sold FROM archived_pools WHERE seller = $1 AND sold > 0
                      ORDER BY offer, pool";
@@ -162,8 +176,8 @@ impl<R: Reader> Snapshot for SqlSnapshot<R> {
         self.db.collect(&query, &params, |row| stored_order(&self.seller, row))
     }
 
-    fn orders(&self) -> Box<dyn Iterator<Item = Result<StoredOrder>> + '_> {
-        let mut next = Some(row_id(&self.seller, 0));
+    fn orders_after(&self, after: Serial) -> Box<dyn Iterator<Item = Result<StoredOrder>> + '_> {
+        let mut next = Some(row_id(&self.seller, after.0 + 1));
         let pages = std::iter::from_fn(move || {
             let page =
                 self.page("orders", next.as_mut()?, |row| Ok(stored_order(&self.seller, row)));

@@ -1,6 +1,7 @@
-//! Settings, sellers and blobs, and the way in to folding and reading.
+//! Settings, sellers, blobs and photos, and the way in to folding and reading.
 
-use onsale_engine::records::Activation;
+use onsale_engine::records::{Activation, BlobHash};
+use onsale_engine::values::Time;
 use rusqlite::{OptionalExtension, params};
 
 use super::database::Database;
@@ -64,6 +65,24 @@ impl Tables for SqliteTables {
                  ON CONFLICT DO UPDATE SET catalog_version = excluded.catalog_version",
                 params![seller.id.as_str(), activation.blob.0, activation.version, content],
             )?;
+            Ok(())
+        })
+    }
+
+    fn put_photo(&self, seller: &Seller, hash: &BlobHash, at: Time, content: &[u8]) -> Result<()> {
+        self.0.write(|db| {
+            let insert = "INSERT INTO photos VALUES (?, ?, ?, ?)";
+            db.execute(insert, params![seller.id.as_str(), hash.0, at.0, content])?;
+            Ok(())
+        })
+    }
+
+    fn delete_photos(&self, seller: &Seller, hashes: &[BlobHash]) -> Result<()> {
+        self.0.write(|db| {
+            let mut delete = db.prepare("DELETE FROM photos WHERE seller = ? AND hash = ?")?;
+            for hash in hashes {
+                delete.execute(params![seller.id.as_str(), hash.0])?;
+            }
             Ok(())
         })
     }

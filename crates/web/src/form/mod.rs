@@ -1,5 +1,6 @@
 //! The order form as it is sent, and the checks that name its fields.
 
+mod application;
 mod choices;
 mod echo;
 mod payment;
@@ -63,6 +64,13 @@ pub(crate) struct FormBody<'a> {
     pub waitlist: Option<Box<choices::WaitlistBody<'a>>>,
     /// For goods: where they go, in up to 300 characters.
     pub address: Option<Text<'a>>,
+    /// For an exam's post: the answers to its questions, by their ids.
+    pub answers: Option<BTreeMap<String, String>>,
+    /// For an exam's post: what `/v1/exams/{id}/photos` gave.
+    pub photo: Option<Text<'a>>,
+    /// The number of the applicant's order for another post, which is withdrawn for this one or
+    /// whose post was cancelled. It must have the same secret.
+    pub replaces: Option<Text<'a>>,
     /// A payment method. If the form gets a hold at once, its payment starts too. A clerk's
     /// `cash` pays it.
     pub pay: Option<Text<'a>>,
@@ -207,6 +215,7 @@ impl FormBody<'_> {
             stand_ins,
             shown,
         };
+        self.check_application(app, &mut form)?;
         if let Some(key) = key {
             if form.form_id.is_empty() {
                 form.form_id = app.node.keys.derive(key.hash, &essence(&form)).into();
@@ -225,6 +234,7 @@ impl FormBody<'_> {
             presale_code: given(&self.presale_code),
             phone_token: given(&self.phone_token),
             identity_tokens: Vec::new(),
+            photo: None,
         }
     }
 

@@ -5,6 +5,7 @@ mod connections;
 mod names;
 mod pace;
 mod throttle;
+mod uploads;
 mod verification;
 
 use std::time::Duration;
@@ -12,11 +13,13 @@ use std::time::Duration;
 use onsale_engine::values::KeyedHash;
 use onsale_engine::{Buyer, Refusal};
 use onsale_node::{Budget, Clock, NodeError, Rate};
+use tokio::sync::Semaphore;
 
 pub(crate) use client::{Client, Peer};
 pub(crate) use connections::Connection;
 pub(crate) use names::Limit;
 pub(crate) use pace::check_pace;
+pub(crate) use uploads::{count_upload, turn_to_store};
 pub(crate) use verification::{
     QUIZ_TRIES, check_identity_call, check_sending, check_try, codes_per_day,
 };
@@ -44,6 +47,8 @@ pub(crate) struct Throttles {
     requests: Budget,
     request_rate: Rate,
     paces: Budget,
+    uploads: Budget,
+    storing: Semaphore,
 
     /// At one question.
     pub tries: Budget,
@@ -62,6 +67,8 @@ impl Throttles {
             turns,
             requests,
             paces,
+            uploads: Budget::default(),
+            storing: Semaphore::new(uploads::STORED_AT_ONCE),
             tries,
             connections,
             bulk_calls,

@@ -14,6 +14,7 @@ pub(crate) enum Limit {
     CodesPerDay,
     Verifications,
     Watchers,
+    Photos,
 }
 
 impl Limit {
@@ -40,6 +41,7 @@ impl Limit {
             Limit::Verifications => {
                 ("verifications", "Your network has asked for too many verifications.")
             }
+            Limit::Photos => ("photos", "Your network has uploaded too many photos."),
             Limit::Watchers => ("watchers", "This order is open in too many windows."),
         }
     }

@@ -26,6 +26,15 @@ CREATE TABLE blobs (
     UNIQUE (seller, hash)
 ) STRICT;
 
+-- Each is sealed with a key that only its order's personal data has.
+CREATE TABLE photos (
+    seller TEXT NOT NULL,
+    hash BLOB NOT NULL,
+    stored_at INTEGER NOT NULL,
+    content BLOB NOT NULL,
+    UNIQUE (seller, hash)
+) STRICT;
+
 CREATE TABLE orders (
     -- The seller's code times 2^40, plus the order's serial.
     id INTEGER PRIMARY KEY,

@@ -1,0 +1,100 @@
+//! What an application has that other forms lack, which the engine cannot check since it is sealed.
+
+use std::collections::BTreeMap;
+
+use onsale_engine::catalog::{Catalog, Exam};
+use onsale_engine::people::DocumentKind;
+use onsale_engine::values::Time;
+use onsale_engine::{Action, Actor, Refusal};
+
+use crate::{CheckedForm, Node, NodeError, OpenOrder, Personal};
+
+/// What is left out stays as it is.
+pub struct Correction<'a> {
+    /// An empty answer takes the earlier one back.
+    pub answers: BTreeMap<String, String>,
+    pub photo: Option<&'a str>,
+    pub name: Option<&'a str>,
+}
+
+pub(super) fn invalid(field: impl Into<String>, cause: impl Into<String>) -> NodeError {
+    NodeError::Invalid(Box::new((field.into(), cause.into())))
+}
+
+fn check_answers(exam: &Exam, personal: &Personal) -> Result<(), NodeError> {
+    exam.check_answers(personal.answers.as_ref().unwrap_or(&BTreeMap::new()))
+        .map_err(|(id, cause)| invalid(format!("answers.{id}"), cause))
+}
+
+impl Personal<'_> {
+    /// Keeps answers trimmed, and none that is empty.
+    pub fn put_answers(&mut self, given: &BTreeMap<String, String>) {
+        let mut answers = self.answers.take().unwrap_or_default();
+        answers.extend(given.iter().map(|(id, answer)| (id.clone(), answer.trim().to_owned())));
+        answers.retain(|_, answer| !answer.is_empty());
+        self.answers = (!answers.is_empty()).then_some(answers);
+    }
+}
+
+impl CheckedForm<'_> {
+    /// It holds only for a new form: questions can change, and a photo's token expires.
+    pub(crate) fn check_application(&self, catalog: &Catalog, now: Time) -> Result<(), NodeError> {
+        let post = || catalog.event(&self.wish.offer)?.post.as_ref();
+        let post = if catalog.exams().is_empty() { None } else { post() };
+        match (post.and_then(|post| catalog.exam(&post.exam)), &self.shown.photo) {
+            (Some(exam), upload) => {
+                check_answers(exam, &self.personal)?;
+                upload.as_ref().map_or(Ok(()), |upload| upload.check(exam, now))
+            }
+            (None, _) if self.personal.answers.is_some() => {
+                Err(invalid("answers", "only an exam takes these"))
+            }
+            (None, Some(_)) => Err(invalid("photo", "only an exam takes one")),
+            (None, None) => Ok(()),
+        }
+    }
+}
+
+impl Node {
+    pub fn correction(
+        &self,
+        open: &OpenOrder,
+        Correction { answers, photo, name }: &Correction,
+        actor: Actor,
+    ) -> Result<Action, NodeError> {
+        let application = open.order.application().ok_or(Refusal::NotAnApplication)?;
+        let exam = open.catalog.exam(&application.exam).ok_or(Refusal::NotAnApplication)?;
+        let (mut personal, mut hash) = (open.personal.clone(), application.photo);
+        let now = self.clock().now();
+        if !answers.is_empty() {
+            // The exam may have dropped a question since.
+            let is_asked = |id: &str| exam.fields.iter().any(|field| field.id.as_str() == id);
+            personal.answers.iter_mut().for_each(|earlier| earlier.retain(|id, _| is_asked(id)));
+            personal.put_answers(answers);
+            check_answers(exam, &personal)?;
+        }
+        let upload = photo.map(|token| self.upload(token)).transpose()?;
+        if let Some(upload) = upload.filter(|upload| Some(upload.hash) != hash) {
+            upload.check(exam, now)?;
+            (hash, personal.photo_key) = (Some(upload.hash), Some(upload.key));
+        }
+        let applicant = personal.attendees.first_mut().ok_or(Refusal::WrongStage)?;
+        if let Some(name) = name.filter(|name| *name != applicant.name) {
+            let admission =
+                open.catalog.terms_of(&open.order.tickets[0].offer).map(|t| &t.admission);
+            let is_proven = admission.is_some_and(|a| a.verified_identity || a.checks_identity)
+                || applicant
+                    .document
+                    .as_ref()
+                    .is_some_and(|d| d.kind == DocumentKind::Registration);
+            if is_proven && !matches!(actor, Actor::Staff) {
+                return Err(invalid("name", "it has been verified, so only staff can change it"));
+            }
+            if personal.contact.name == applicant.name {
+                personal.contact.name = name.to_owned().into();
+            }
+            applicant.name = name.to_owned().into();
+        }
+        Ok(Action::Correct { personal: self.keys.seal_beside(&open.order, &personal), photo: hash })
+    }
+}
