@@ -9,7 +9,7 @@ use onsale_engine::values::Amount;
 use crate::support::{HEAD, assert_says};
 
 const POSTS: &str = "ID,Name,Capacity,Fee,Group,Office,Degree\n\
-                     1,Clerk,,,,Tax,BA\n2,\"Senior\nauditor\",30.0,90,City,Audit,\n3,Guide,0,0,city,,MA\n";
+                     1,Clerk,,,,Tax,BA\n2,\"Senior\nauditor\",30.0,90,City,Audit,\n3,Guide,0,0,ｃｉｔｙ.,,MA\n";
 
 fn bundle(keys: &str, posts: &str) -> Bundle {
     let exam =
@@ -53,7 +53,7 @@ fn each_post_is_an_event_for_one_person() {
 #[test]
 fn a_faulty_post_is_refused_with_its_line() {
     for (row, words) in [
-        ("1,Twin,,", "line 3 (id): line 2 has the id `1` too"),
+        ("1.0,Twin,,", "line 3 (id): line 2 has the id `1` too"),
         ("a/b,Slash,,", "line 3 (id): cannot use `a/b`"),
         ("3.00110E+11,Rounded,,", "line 3 (id): the spreadsheet has shortened"),
         ("2,,,", "line 3 (name): the value is blank"),

@@ -1,5 +1,6 @@
 //! Lays an exam and its posts over a catalog. However many posts change, that is one [`Change`].
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -151,9 +152,12 @@ fn summary(exam: &Exam, posts: &[Event]) -> Vec<String> {
     let first = &posts[0];
     let is_uncapped = |post: &&Event| post.classes[0].capacity == Capacity::UNCAPPED;
     let uncapped = grouped(posts.iter().filter(is_uncapped).count());
+    let groups = posts.iter().filter_map(|post| post.terms.booking.limit_group.as_ref());
+    let groups: BTreeSet<&Id> = groups.collect();
     let mut lines = vec![
         format!("{}, starts {}", exam.name, exam.zone.display(first.starts)),
         format!("{}, {uncapped} uncapped", counted(posts.len(), "post")),
+        format!("one application per person in each of: {}", listed(groups.into_iter())),
         format!("sale_closes {}", exam.zone.display(first.sale_closes)),
     ];
     let stated = settings(exam).into_iter().skip(1).filter(|(_, value)| value != "none");

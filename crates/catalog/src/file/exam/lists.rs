@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use hashbrown::{HashMap, HashSet};
 use onsale_engine::catalog::{Capacity, ExamRoom};
 use onsale_engine::values::{Amount, Id};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{CatalogError, Result};
 use crate::file::classes::MOST_CAPACITY;
@@ -74,7 +75,7 @@ pub(super) fn posts(
             }
             text => text,
         };
-        let group = list.text(row, group, MOST_ID_CHARS)?.to_lowercase();
+        let group = folded(&list.text(row, group, MOST_ID_CHARS)?);
         let details = details.iter().map(|&at| list.text(row, Some(at), MOST_DETAIL_CHARS));
         let details = details.collect::<Result<_>>()?;
         posts.push(PostRow { offer, name, capacity, fee, group, details });
@@ -158,6 +159,9 @@ impl<'a> List<'a> {
         lines: &mut HashMap<&'r str, usize>,
     ) -> Result<&'r str> {
         let id = self.cell(row, column)?;
+        // A program that took the ids for numbers writes `1001.0`.
+        let whole = id.strip_suffix(".0").filter(|id| id.bytes().all(|byte| byte.is_ascii_digit()));
+        let id = whole.unwrap_or(id);
         let problem = if !(1..=longest).contains(&id.len()) || !id.chars().all(is_id_char) {
             format!("cannot use {}; write 1 to {longest} of A-Z a-z 0-9 _ . -", quoted(id))
         } else if let Some(line) = lines.insert(id, row.line) {
@@ -183,6 +187,11 @@ impl<'a> List<'a> {
             self.error(row, column, format!("cannot use {}; {remedy}", quoted(text)))
         })
     }
+}
+
+/// A second spelling of a group would let a person apply twice.
+fn folded(group: &str) -> String {
+    group.nfkc().collect::<String>().to_lowercase().trim_end_matches(['.', '。']).to_owned()
 }
 
 /// People wrap the text of a cell by hand.
