@@ -11,7 +11,9 @@ fn the_demo_sells_a_train_a_concert_a_flash_sale_and_an_exam() {
     let server = Server::start(&Site::embedded(), &["demo", "--listen", "127.0.0.1:0"]);
     assert_mentions(&server.get("/").is(200).body, &["<html", "<script"]);
     let last_date = server.get("/v1/listings")["timetables"][0]["last_date"].clone();
-    let journeys = server.journeys("beijing", "上海", text(&last_date));
+    // The last date may not have opened yet at this station.
+    let day = text(&last_date).parse::<jiff::civil::Date>().unwrap().yesterday().unwrap();
+    let journeys = server.journeys("beijing", "上海", &day.to_string());
     assert_eq!(server.buy(&Form::for_journey(&journeys[0]))["status"], "paid");
     for (offer, class) in [("concert", "stalls"), ("flash", "pair"), ("exam", "beijing")] {
         assert_eq!(server.buy(&Form::new(offer).with("/class", class))["status"], "paid");
