@@ -44,10 +44,10 @@ fn a_change_takes_its_time_and_may_wait_for_the_next_day() {
     let railway = railway(&[
         ("early", "A 7:00, H1 8:00"),
         ("good", "A 8:00, H1 9:00"),
-        ("late", "A 22:00, H1 25:00"),
+        ("late", "A 23:30, H1 24:30"),
         ("tight", "H2 9:14, Z 10:00"),
         ("next", "H2 9:15, Z 10:30"),
-        ("slow", "H2 9:20, Z 12:00"),
+        ("slow", "H2 9:20, Z 10:40"),
     ]);
     assert_eq!(found(&railway, ""), ["early H2 tight+0", "good H2 next+0", "late H2 tight+1"]);
     assert_eq!(found(&railway, "tight"), ["good H2 next+0", "late H2 next+1"]);

@@ -15,8 +15,6 @@ use super::{Directory, Place, Ride};
 
 const DAY_SECONDS: i64 = 86_400;
 const LONGEST_WAIT_SECONDS: i64 = DAY_SECONDS;
-/// A journey may be half as long again as the shortest, and this much more.
-const SPARE_METRES: u64 = 30_000;
 
 /// What the first trains make of a hub.
 #[derive(Clone, Copy)]
@@ -51,6 +49,11 @@ struct Exits<'a> {
     shortest_metres: u64,
 }
 
+/// Anything longer is a detour.
+fn longest_beside(shortest_metres: u64) -> u64 {
+    shortest_metres * 3 / 2 + 30_000
+}
+
 fn metres(ride: &Ride, legs: Legs) -> u32 {
     Offer::Run(ride.run).metres(legs)
 }
@@ -65,19 +68,39 @@ fn can_be_named(Ride { run, trip, legs }: &Ride) -> bool {
     run.ride(trip, is(legs.from), is(legs.to)) == Some(*legs)
 }
 
+/// Takes the `direct` rides that leave no sooner than `start`, which are its last, and gives the
+/// first arrival among them, if that is before `limit`.
+fn beaten_at<'a>(
+    direct: &mut Vec<Ride<'a>>,
+    start: &End,
+    mut limit: Time,
+    is_open: &mut impl FnMut(&Ride<'a>) -> bool,
+) -> Time {
+    let gone = direct.partition_point(|ride| times(ride).0 < times(&start.ride).0);
+    for ride in direct.drain(gone..) {
+        if times(&ride).1 < limit && is_open(&ride) {
+            limit = times(&ride).1;
+        }
+    }
+    limit
+}
+
 impl<'a> Exits<'a> {
-    fn new(mut ends: Vec<End<'a>>, reached: &[Reach]) -> Exits<'a> {
+    /// `shortest_metres` is that of the direct trains.
+    fn new(mut ends: Vec<End<'a>>, reached: &[Reach], mut shortest_metres: u64) -> Exits<'a> {
         ends.sort_by_cached_key(|end| times(&end.ride).1);
         let (mut found, mut starts) = (Vec::new(), vec![0; reached.len() + 2]);
-        let mut shortest_metres = u64::from(u32::MAX);
         for (end, index) in ends.iter().zip(0..) {
             for legs in end.second_rides() {
                 let (hub, departs) = (end.hub(legs.from), end.ride.run.departs(legs));
                 let reach = reached[hub];
                 if reach.first <= departs && departs <= reach.last.plus(LONGEST_WAIT_SECONDS) {
                     let (call, metres) = (legs.from, metres(&end.ride, legs));
-                    shortest_metres =
-                        shortest_metres.min(u64::from(reach.metres) + u64::from(metres));
+                    let least = u64::from(reach.metres) + u64::from(metres);
+                    shortest_metres = shortest_metres.min(least);
+                    if least > longest_beside(shortest_metres) {
+                        continue;
+                    }
                     starts[hub + 2] += 1;
                     let hub = hub as u32;
                     found.push(Exit { hub, end: index, call, metres, departs, ..Exit::default() });
@@ -111,7 +134,7 @@ impl<'a> Exits<'a> {
         is_open: &mut impl FnMut(&Ride<'a>) -> bool,
     ) -> Option<[Ride<'a>; 2]> {
         let (mut best, mut to_beat) = (None, (limit, false, 0));
-        let most_metres = self.shortest_metres * 3 / 2 + SPARE_METRES;
+        let most_metres = longest_beside(self.shortest_metres);
         let station = |ride: &Ride<'a>, call| {
             &ride.run.timetable.network.station(ride.run.call(call).stop).id
         };
@@ -188,27 +211,24 @@ impl Directory {
         if all.first == Time::NEVER || from.0.stops.iter().any(|&stop| to.has(stop)) {
             return Vec::new();
         }
-        let during = all.first..all.last.plus(LONGEST_WAIT_SECONDS + 1);
-        let mut exits = Exits::new(self.ends(Side::Arriving, [to, from], during), &reached);
-
         // Tomorrow's first direct train may be there before one who leaves tonight.
         let mut direct = Vec::new();
         [date, date.plus(1)].into_iter().for_each(|day| self.journeys(from, to, day, &mut direct));
         direct.sort_unstable_by_key(|ride| times(ride).0);
         let lengths = direct.iter().map(|ride| metres(ride, ride.legs).into());
-        exits.shortest_metres = lengths.fold(exits.shortest_metres, u64::min);
+        let shortest_metres = lengths.min().unwrap_or(u32::MAX.into());
+        let mut limit = beaten_at(&mut direct, &starts[0], Time::NEVER, &mut is_open);
 
-        let (mut found, mut limit) = (Vec::<[Ride; 2]>::new(), Time::NEVER);
+        let during = all.first..all.last.plus(LONGEST_WAIT_SECONDS + 1).min(limit);
+        let mut ends = self.ends(Side::Arriving, [to, from], during);
+        ends.retain(|end| times(&end.ride).1 < limit);
+        let mut exits = Exits::new(ends, &reached, shortest_metres);
+        let mut found = Vec::<[Ride; 2]>::new();
         for start in &starts {
-            let departs = times(&start.ride).0;
-            while let Some(ride) = direct.pop_if(|ride| times(ride).0 >= departs) {
-                if times(&ride).1 < limit && is_open(&ride) {
-                    limit = times(&ride).1;
-                }
-            }
+            limit = beaten_at(&mut direct, start, limit, &mut is_open);
             if let Some(rides) = exits.best(start, limit, &mut is_open) {
                 limit = times(&rides[1]).1;
-                found.pop_if(|slower| times(&slower[0]).0 == departs);
+                found.pop_if(|slower| times(&slower[0]).0 == times(&start.ride).0);
                 found.push(rides);
             }
         }

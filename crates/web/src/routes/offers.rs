@@ -82,7 +82,7 @@ struct ListedExam<'a> {
 struct ListedTimetable<'a> {
     id: &'a str,
     name: &'a str,
-    /// The service dates that are on sale.
+    /// The service dates that are on sale. The last opens today, at each station's sale time.
     #[schema(format = Date)]
     first_date: String,
     #[schema(format = Date)]
@@ -156,8 +156,10 @@ fn listed_timetable(timetable: &Timetable, now: Time) -> ListedTimetable<'_> {
     let last = today.plus(i32::from(timetable.presale_days) - 1);
     let trains = &timetable.network.trains;
     let on_last_day = trains.first().map(|train| Run::new(timetable, train, last));
-    let mut runs = trains.iter().filter_map(|train| Some(on_last_day?.with_train(train)));
-    let example = runs.find(|run| run.trips().next().is_some()).map(|run| {
+    let runs = trains.iter().filter_map(|train| Some(on_last_day?.with_train(train)));
+    // One with many calls is on a main line. Looking at a few keeps a large timetable quick.
+    let runs = runs.filter(|run| run.trips().next().is_some()).take(100);
+    let example = runs.min_by_key(|run| std::cmp::Reverse(run.train.calls.len())).map(|run| {
         let legs = Offer::Run(run).all_legs();
         Example { from: &run.stop(legs.from).name, to: &run.stop(legs.to).name }
     });
