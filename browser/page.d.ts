@@ -4,6 +4,8 @@ type Content = Node | string | false | null | undefined | Content[];
 /** A function listens to the event of that name; a false or missing value sets nothing. */
 type Attributes = Record<string, string | number | boolean | undefined | ((event: Event) => void)>;
 type Words = Record<string, string>;
+/** A folder that comes on demand. */
+type Script = 'stations' | 'rush' | 'pay' | 'manage' | 'booking' | 'exam';
 
 /** What the tab remembers across reloads. */
 interface Session {
@@ -28,6 +30,21 @@ interface Session {
   identities: Words;
   /** The one-time code that was last sent. */
   challenge?: { phone: string; token: string; testCode?: string };
+  /** The photo that was last uploaded, with its `data:` address. */
+  photo?: { exam: string; id: string; address: string };
+  /** The application that the next one takes the place of. */
+  replacing?: { exam: string; order: string };
+}
+
+/** The order form as it is filled in now. */
+interface Ordering {
+  offer: Offer;
+  journey?: Journey;
+  kind: OfferClass;
+  /** One for each person, like `attendees[0]`. */
+  paths: string[];
+  fare: (path: string) => string;
+  update: () => void;
 }
 
 /** A filled-in form on its way through a waiting room or a quiz. */
@@ -98,6 +115,7 @@ interface Problem {
   opens_at?: string;
   may_return_at?: string;
   next_wave_at?: string;
+  seat_change_at?: string[];
   limit?: string;
   /** Added by the page: the seconds of `Retry-After`, or 0. */
   wait?: number;
@@ -119,6 +137,7 @@ interface Listings {
     currency: string;
     price_from: string;
   }[];
+  exams: ListedExam[];
   timetables: { first_date: string; last_date: string; example: { from: string; to: string } | null }[];
 }
 
@@ -131,6 +150,8 @@ interface Class {
   name: string;
   price: string;
   available: number;
+  available_with_seat_change: number;
+  uncapped?: boolean;
 }
 
 interface Trip {
@@ -146,8 +167,17 @@ interface Journey extends Trip {
   from: string;
   to: string;
   on_sale: boolean;
+  called_off: boolean;
+  suspended: boolean;
   currency: string;
   classes: Class[];
+  /** Added by the page: the second ride of a connection. */
+  onward?: Journey;
+}
+
+interface Connection {
+  rides: Journey[];
+  change_seconds: number;
 }
 
 interface Journeys {
@@ -177,12 +207,18 @@ interface Offer {
   refund_fees: { steps: { until: string; fee: string }[]; least: string } | null;
   changes: number;
   takes_discounts: boolean;
+  waitlist: boolean;
+  delivery: boolean;
+  exam?: string;
+  fares: Record<string, { from_age?: number; under_age?: number; card?: boolean }>;
   classes: OfferClass[];
 }
 
 interface OfferClass extends Class {
   fares: Words;
   held: number;
+  wheelchair: boolean;
+  numbered: boolean;
   held_back: number;
   waiting: number;
   next_wave_at: string | null;
@@ -229,6 +265,13 @@ interface Form {
   quiz?: { token: string; answer: string };
   presale_code?: string;
   phone_token?: string;
+  change_seats?: boolean;
+  onward?: object[];
+  waitlist?: { method: string; options: object[] };
+  address?: string;
+  answers?: Words;
+  photo?: string;
+  replaces?: string;
 }
 
 /** A train's ticket has the fields of a trip; any other has `starts`. */
@@ -245,6 +288,9 @@ interface Ticket extends Trip {
   fare: string;
   price: string;
   seat: string | null;
+  seats?: { seat: string; from_name: string }[];
+  notice?: string;
+  free_refund_until?: string;
 }
 
 interface Order extends Partial<Payment> {
@@ -268,6 +314,85 @@ interface Order extends Partial<Payment> {
   closing_until?: string;
   waits_for_bank?: true;
   tickets: Ticket[];
+  waitlist?: WaitlistEntry;
+  delivery?: Delivery;
+  application?: Application;
+}
+
+interface WaitlistEntry {
+  prepay: string;
+  in_line: boolean;
+  options: { train?: string; class_name: string; total: string; place: number | null }[];
+}
+
+interface Delivery {
+  address: string | null;
+  shipped_at: string | null;
+  tracking: string | null;
+}
+
+interface Application {
+  exam: string;
+  /** Set while it is submitted or returned. */
+  deadline: string | null;
+  corrections: number;
+  reason: string | null;
+  fee_waived: boolean;
+  desk: { room_name: string; site: string; number: number } | null;
+  answers: Words | null;
+}
+
+interface ListedExam {
+  id: string;
+  name: string;
+  starts: string;
+  sale_opens: string | null;
+  sale_closes: string;
+  on_sale: boolean;
+}
+
+interface Exam extends ListedExam {
+  currency: string;
+  corrections_close: string;
+  review_closes: string | null;
+  rechoosing_closes: string;
+  columns: string[];
+  instructions: string;
+  questions: Question[];
+  photo: PhotoRules | null;
+}
+
+interface Question {
+  id: string;
+  label: string;
+  type: string;
+  choices?: string[] | null;
+  max_chars?: number | null;
+  required: boolean;
+}
+
+/** Sizes are width and height. */
+interface PhotoRules {
+  max_bytes: number;
+  smallest: number[];
+  largest: number[];
+}
+
+interface Post {
+  offer: string;
+  name: string;
+  fee: string;
+  capacity: number | null;
+  called_off: boolean;
+  applications: number;
+  approved: number;
+  paid: number;
+  details: Words;
+}
+
+interface Posts {
+  posts: Post[];
+  next: string | null;
 }
 
 interface Payment {

@@ -29,6 +29,13 @@ export async function fillForm(page, people, phone = '138 0013 8000') {
   await page.getByLabel('Phone', { exact: true }).fill(phone);
 }
 
+/** The demo's main line has every class. */
+export async function searchMainLine(page) {
+  await page.goto('/#trains/北京南 Beijing South/上海虹桥 Shanghai Hongqiao');
+  await press(page, 'Search trains');
+  await page.getByRole('article').first().waitFor();
+}
+
 export async function fillConcertForm(page, person = MEI) {
   await page.goto('/');
   await page.getByRole('link', { name: /New Year Concert.*2035/ }).click();

@@ -45,7 +45,7 @@ export async function startServer(args) {
   return {
     url,
     advanceClock: (seconds) => asStaff('/v1/test/clock', { advance_seconds: seconds }),
-    apply: (catalog) => asStaff('/v1/catalog', { catalog }),
+    apply: (catalog, files) => asStaff('/v1/catalog', { catalog, files }),
     /** Applies an event with the id `show` and one class. `keys` and `classKeys` are TOML. */
     sell: (keys, classKeys = 'capacity = 1') =>
       asStaff('/v1/catalog', { catalog: `${SHOW}${keys}\n[[event.class]]\nid = "seat"\nprice = "10.00"\n${classKeys}\n` }),

@@ -9,6 +9,7 @@ story('a new user buys a train for two from the example search', async ({ page }
   await page.getByRole('button', { name: 'Second' }).first().click();
   await fillForm(page, [MEI, TOM]);
   await group(page, 'Person 2').getByLabel('Fare').selectOption('child');
+  await page.getByLabel('Date of birth').fill(`${new Date().getFullYear() - 8}-01-01`);
   const quoted = await page.locator('[aria-live] .price').innerText();
   await placeOrder(page);
   await pay(page);

@@ -1,5 +1,8 @@
 // The order form.
 
+/** The form that was last shown, for the scripts that add to it. @type {Ordering} */
+var ordering;
+
 /** Whether the form needs the files in rush/. @param {Offer} offer */
 function hasDoor(offer) {
   return offer.door !== 'open' || offer.needs.length > 0;
@@ -8,8 +11,12 @@ function hasDoor(offer) {
 /** @param {string} id @param {string[]} trip From, to and train. */
 function openForm(id, trip) {
   call(offerPath(id, trip), {}, function (/** @type {Offer} */ offer) {
-    if (hasDoor(offer)) withScript('rush', showForm.bind(null, offer, trip));
-    else showForm(offer, trip);
+    var asksMore = trip[0] || offer.delivery || offer.classes.some(function (kind) {
+      return !kind.available || kind.wheelchair || Object.keys(kind.fares).length;
+    });
+    withScript(hasDoor(offer) && 'rush', function () {
+      withScript(offer.exam ? 'exam' : !!asksMore && 'booking', showForm.bind(null, offer, trip));
+    });
   });
 }
 
@@ -36,9 +43,10 @@ function showForm(offer, trip) {
     return chosen.fares[draft[path + '.fare']] ? draft[path + '.fare'] : 'adult';
   }
   function update() {
+    ordering = { offer: offer, journey: journey, kind: chosen, paths: paths, fare: fare, update: update };
     var sum = paths.reduce(function (sum, path) {
       return sum + Number(chosen.fares[fare(path)] || chosen.price);
-    }, 0);
+    }, loaded.booking ? adaptForm() : 0);
     var fee = sum && Number(offer.booking_fee) + paths.length * Number(offer.ticket_fee);
     var decimals = (chosen.price.split('.')[1] || '').length;
     fill(bookingFee, sumLine(t('Booking fee', '服务费'), fee.toFixed(decimals), offer.currency));
@@ -60,7 +68,8 @@ function showForm(offer, trip) {
     fill(people, [paths.map(function (path, i) {
       return el('fieldset', [
         el('legend', t('Person ' + (i + 1), '第 ' + (i + 1) + ' 位')),
-        el('div.grid', [personFields(path, !isContactEnough, offer.identify_by), Object.keys(fares).length > 1 && field(path + '.fare', t('Fare', '票种'), {}, fares)])
+        el('div.grid', [personFields(path, !isContactEnough, offer.identify_by), Object.keys(fares).length > 1 && field(path + '.fare', t('Fare', '票种'), {}, fares)]),
+        el('div.grid', '', { id: path + '.more' })
       ]);
     }), el('div.row', [
       paths.length < offer.max_attendees && button('link', t('+ Add a person', '+ 添加一位'), changePeople.bind(null, 1)),
@@ -85,6 +94,7 @@ function showForm(offer, trip) {
       person.fare = fare(path);
       return person;
     }) };
+    if (loaded.booking && !completeForm(body) || offer.exam && !completeApplication(body)) return;
     if (door) approach(offer, body);
     else place(body, refusedOnForm);
   }
@@ -97,16 +107,18 @@ function showForm(offer, trip) {
     !offer.on_sale && el('p.card.note', notOnSale(offer.sale_opens, offer.called_off)),
     offer.paused && el('p.card.note', t('The sale is paused. Orders are kept, and decided in turn when it goes on.', '销售已暂停。订单会保留，恢复后按顺序处理。')),
     door && door.intro,
-    el('fieldset', [el('legend', t('Class', '类别')), offer.classes.map(function (kind) {
+    !offer.exam && el('fieldset', [el('legend', t('Class', '类别')), offer.classes.map(function (kind) {
       return radio('class', kind === chosen, [el('span.grow', [el('b', kind.name), stock(kind)]), money(kind.price, offer.currency)], function () {
         chosen = kind;
         draft['class'] = kind.id;
         listPeople(paths.length);
       });
     })]),
+    el('div', '', { id: 'ways' }),
     testMode && el('p.test', t('Made-up details will do: passport E12345678, e-mail me@example.org.', '可填写虚构信息：护照 E12345678，邮箱 me@example.org。')),
     isContactEnough && el('p.card.note', t('No document is needed here: the limit per person then goes by the contact.', '可不填证件，届时按联系方式限购。')),
     people,
+    el('div', offer.exam && applicationParts(offer.exam), { id: 'more' }),
     el('fieldset', [
       el('legend', t('Contact', '联系人')),
       el('div.grid', [

@@ -1,4 +1,4 @@
-// The first view: the train search, the buyer's orders, and the events.
+// The first view: the train search, the buyer's orders, the events and the exams.
 
 /** @type {Listings} */
 var listings;
@@ -15,44 +15,6 @@ function tripLine(trip) {
     el('div.row', [el('b.big.grow', hour(trip.departs)), el('b.train', trip.train), el('b.big.grow.end', [hour(trip.arrives), days > 0 && el('sup', '+' + days)])]),
     el('small.row', [el('span', trip.from_name), el('span.end', trip.to_name)])
   ]);
-}
-
-/** @param {Journey} journey @param {Class} kind */
-function buyJourney(journey, kind) {
-  session.journey = journey;
-  session.draft['class'] = kind.id;
-  save();
-  go(['buy', journey.offer, journey.from, journey.to, journey.train]);
-}
-
-/** @param {(journey: Journey, kind: Class) => void} choose @param {Journey} journey */
-function journeyCard(choose, journey) {
-  // Before its sale, a train is listed only if its presale or waiting room is open.
-  var isGone = !journey.on_sale && Date.parse(journey.departs) <= now();
-  return el('article.card', [tripLine(journey), el('div.grid', journey.classes.map(function (kind) {
-    var left = kind.available ? t(kind.available + ' left', '余 ' + kind.available) : t('None right now', '暂时无票');
-    return button('choice', [el('small', kind.name), money(kind.price, journey.currency), el('small', isGone ? notOnSale() : left)], choose.bind(null, journey, kind), isGone);
-  }))]);
-}
-
-/** @param {string} from @param {string} to @param {string} date */
-function showJourneys(from, to, date) {
-  call('journeys' + between(from, to) + '&date=' + encodeURIComponent(date), {}, function (/** @type {Journeys} */ reply) {
-    var heading = el('h2', from + ' → ' + to, { tabindex: -1 });
-    fill(byId('journeys'), [
-      heading,
-      el('div.grid', [-1, 0, 1].map(function (days) {
-        var other = addDays(date, days);
-        return el('button.choice', day(other), { 'aria-current': !days && 'date', click: function () {
-          go(['trains', from, to, other]);
-        } });
-      })),
-      reply.opens_at ? el('p.card', notOnSale(reply.opens_at)) : !reply.journeys.length && el('p.card', t('No direct trains on this day.', '当天没有直达车次。')),
-      reply.journeys.map(journeyCard.bind(null, buyJourney))
-    ]);
-    heading.focus();
-    heading.scrollIntoView();
-  });
 }
 
 /** @param {string} id @param {string} label */
@@ -98,6 +60,7 @@ function showHome(search) {
   var timetable = listings.timetables[0];
   var example = timetable && timetable.example || { from: '', to: '' };
   var draft = session.draft;
+  var eventSearch = el('div');
   /** @type {Words} */
   var doors = { draw: t('Draw', '抽签'), room: t('Waiting room', '排队入场') };
   draft.from = search[0] || draft.from || example.from;
@@ -110,19 +73,23 @@ function showHome(search) {
     }),
     el('div', '', { id: 'journeys' }),
     orderLinks(),
-    listings.events.length || draft.event ? el('h2', t('Events', '活动')) : !timetable && el('p.card', t('Nothing is on sale yet.', '暂无在售项目。')),
-    (listings.more_events > 0 || Boolean(draft.event)) && form(field('event', t('Event name', '活动名称'), {}), t('Search events', '查找活动'), function () {
-      call('listings?q=' + encodeURIComponent(read('event')), {}, function (/** @type {Listings} */ reply) {
-        listings = reply;
-        showHome([]);
-      });
-    }),
+    listings.events.length || draft.event ? el('h2', t('Events', '活动')) : !timetable && !listings.exams[0] && el('p.card', t('Nothing is on sale yet.', '暂无在售项目。')),
+    eventSearch,
     listings.events.map(function (event) {
       return el('a.card.row', [
         el('div', [el('b', event.name), el('small', [dateTime(event.starts), ' ', doors[event.door] && el('span.tag', doors[event.door])]), !event.on_sale && el('small', notOnSale(event.sale_opens, event.called_off))]),
         el('div.end', [el('small', t('from', '低至')), money(event.price_from, event.currency)])
       ], { href: link(['buy', event.id]) });
+    }),
+    listings.exams[0] && el('h2', t('Exams', '考试报名')),
+    listings.exams.map(function (exam) {
+      return el('a.card', [el('b', exam.name), el('small', dateTime(exam.starts)), !exam.on_sale && el('small', notOnSale(exam.sale_opens))], { href: link(['exam', exam.id]) });
     })
   ]);
-  if (timetable && search[2]) showJourneys(search[0], search[1], search[2]);
+  if (listings.more_events || draft.event) withScript('booking', function () {
+    fill(eventSearch, eventSearchForm());
+  });
+  if (timetable && search[2]) withScript('booking', function () {
+    showJourneys(search[0], search[1], search[2]);
+  });
 }

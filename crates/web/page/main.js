@@ -50,6 +50,9 @@ function route() {
     if (session.orders[id]) showTask(id, trip[0]);
     else showFind(id);
   });
+  else if (view === 'exam') withScript('exam', function () {
+    openExam(id, trip[0], trip[1]);
+  });
   else if (view === 'pay' && testMode) showCheckout(id);
   else return openHome(parts.slice(1));
   // The first view gets the time with its listings.

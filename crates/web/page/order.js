@@ -16,7 +16,7 @@ function ticketCard(currency, ticket) {
       ticket.seat && el('span.end', [el('small', t('Seat', '座位')), el('b', ticket.seat)]),
       money(ticket.price, currency)
     ]),
-    ticket.discount && el('small.end', [t('After a discount of ', '已优惠 '), money(ticket.discount, currency)])
+    loaded.booking && ticketNotes(ticket, currency)
   ]);
 }
 
@@ -44,7 +44,7 @@ function showOrder(number) {
   function task(name, label) {
     return button('choice', label, go.bind(null, ['order', number, name]));
   }
-  /** @param {Order} order */
+  /** @param {Order} order @returns {void} */
   function render(order) {
     var status = order.status;
     var held = status === 'held';
@@ -53,7 +53,9 @@ function showOrder(number) {
     var drawn = el('div');
     var paying = el('div');
     var currency = order.currency;
-    var isPayable = held && !order.closing_until && !order.waits_for_bank;
+    var isDue = held || !!order.waitlist && !order.waitlist.in_line;
+    var applied = order.application;
+    var isPayable = isDue && !order.closing_until && !order.waits_for_bank;
     var text = JSON.stringify(order, function (name, value) {
       return name === 'retry_after_ms' ? undefined : value;
     });
@@ -71,13 +73,19 @@ function showOrder(number) {
     function tell(content) {
       if (content) fill(news, el('div.card.note', content));
     }
+    /** @type {Script | false} */
+    var needed = applied ? 'exam' : /"(waitlist|delivery|seats|notice|discount)":/.test(text) && 'booking';
+    if (needed && !loaded[needed]) return withScript(needed, function () {
+      if (latest) render(latest);
+    });
     // Drawing it again would move the focus.
     if (shown === text) return;
     shown = text;
-    show(titles[status] || status, [
+    show(applied && applicationTitle(order) || titles[status] || status, [
       news,
+      needed && (applied ? applicationNews(order, applied) : bookingNews(order)),
       status !== 'refused' && el('div.card', [
-        isPayable && order.pay_by && countdown(t('Time left to pay', '剩余支付时间'), order.pay_by),
+        isPayable && !applied && order.pay_by && countdown(t('Time left to pay', '剩余支付时间'), order.pay_by),
         sumLine(t('Booking fee', '服务费'), order.booking_fee, currency),
         line(t('Total', '合计'), money(order.total, currency)),
         isPayable && testMode && button('primary', t('Pay', '支付'), pretendToPay.bind(null, order))
@@ -93,15 +101,15 @@ function showOrder(number) {
       order.tickets.map(ticketCard.bind(null, currency)),
       drawn,
       el('div.grid', [
-        status === 'paid' && [task('change', t('Change', '改签')), task('refund', t('Refund', '退票'))],
+        status === 'paid' && [!applied && !order.delivery && task('change', t('Change', '改签')), task('refund', t('Refund', '退票'))],
         /valid|refunded|changed|called_off/.test(order.tickets[0].state) && task('receipts', t('Receipt', '收据/发票'))
       ]),
-      (held || undecided) && button('link', t('Cancel order', '取消订单'), cancel)
+      (held || undecided || applied && applied.deadline) && button('link', t('Cancel order', '取消订单'), cancel)
     ], status);
     // Where there is only the test method, a purchase needs no other script.
     var isPlain = held ? isPayable && String(session.methods[order.tickets[0].offer]) === 'test' : !undecided && !order.change_due;
     if (!isPlain || order.refunds || order.fees && order.fees !== order.booking_fee) withScript('pay', function () {
-      if (undecided && !news.firstChild) tell(standing(order));
+      if (undecided && !news.firstChild && !order.waitlist) tell(standing(order));
       fill(paying, moneyParts(order, take));
     });
     // These scripts are never shed, and paying waits for no other.

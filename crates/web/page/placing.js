@@ -57,6 +57,9 @@ function place(body, refused, clockCorrected) {
 /** @param {Problem} problem */
 function reportOnForm(problem) {
   if (/^discount/.test(problem.code)) problem.field = 'discount_code';
+  if (problem.code === 'sold_out') withScript('booking', function () {
+    offerWaysOut(problem);
+  });
   if (problem.code !== 'person_limit') return report(problem);
   notify([el('p', explain(problem)), el('a', t('Is someone else using your document?', '证件被他人冒用？'), { href: '#owner' + location.hash.slice('#buy'.length) })]);
 }

@@ -29,7 +29,6 @@ function cause(problem) {
     form_expired: t('The form was not decided within an hour.', '一小时内未能处理，已失效。'),
     unknown_order: t('No order matches these details.', '没有找到订单，请核对。'),
     unknown_offer: t(detail, '没有这个项目。'),
-    unknown_stop: t('No such station.', '没有这个车站。'),
     invalid_form: t(detail, '填写有误，请核对。'),
     amount_limit: t(detail, '金额超出上限。'),
     discount_invalid: t('This discount code is not valid.', '优惠码无效或已过期。'),

@@ -22,6 +22,7 @@ function call(path, options, done) {
   var began = visit;
   var isApi = path.charAt(0) !== '/';
   var isAction = options.body && !options.quiet;
+  var file = options.body instanceof Blob && options.body;
   var silences = 0;
   var pause = 0;
 
@@ -54,7 +55,7 @@ function call(path, options, done) {
     if (pause) notify(el('p', t('Trying again…', '正在重试…')), true);
     request.open(options.body ? 'POST' : 'GET', isApi ? '/v1/' + path : path);
     request.timeout = 30000;
-    if (options.body) request.setRequestHeader('Content-Type', 'application/json');
+    if (options.body) request.setRequestHeader('Content-Type', file ? file.type : 'application/json');
     if (options.accept) request.setRequestHeader('Accept', options.accept);
     if (options.secret) request.setRequestHeader('Authorization', 'Bearer ' + encodeURIComponent(options.secret));
     request.onloadend = function () {
@@ -80,7 +81,7 @@ function call(path, options, done) {
       if (mayResend && (wait ? wait <= LONGEST_WAIT_SECONDS : silences++ < 3)) sendLater(reply);
       else fail(reply);
     };
-    request.send(options.body && JSON.stringify(options.body));
+    request.send(file || options.body && JSON.stringify(options.body));
   }
 
   if (isAction) {
@@ -92,9 +93,9 @@ function call(path, options, done) {
 }
 
 /** Runs `then` once the files in a folder are there. They go inline, where the policy knows their hash.
- * @param {'stations' | 'rush' | 'pay' | 'manage'} name @param {() => void} then */
+ * @param {Script | false | undefined} name @param {() => void} then */
 function withScript(name, then) {
-  if (loaded[name]) return then();
+  if (!name || loaded[name]) return then();
   call('/scripts/' + name + '.js?' + document.body.getAttribute('data-version'), {}, function (script) {
     if (!loaded[name]) document.head.appendChild(el('script', script));
     if (loaded[name]) then();

@@ -14,7 +14,7 @@ function stopPush() {
 
 /** @param {Order} order */
 function canChange(order) {
-  return has(['queued', 'waiting', 'held'], order.status) || order.identity === 'pending' || Number(order.refund_due) > 0 || !!order.change_due;
+  return has(['queued', 'waiting', 'held', 'submitted', 'returned'], order.status) || order.identity === 'pending' || Number(order.refund_due) > 0 || !!order.change_due;
 }
 
 /** @param {string} number */

@@ -59,5 +59,5 @@ function notOnSale(opens, isCalledOff) {
 
 /** @returns {Words} */
 function fareNames() {
-  return { adult: t('Adult', '成人'), child: t('Child', '儿童'), student: t('Student', '学生'), disability: t('Disability', '残疾人'), senior: t('Senior', '老人') };
+  return { adult: t('Adult', '成人'), child: t('Child', '儿童'), infant: t('Infant, no seat', '免票儿童（不占座）'), student: t('Student', '学生'), disability: t('Disability', '残疾人'), senior: t('Senior', '老人') };
 }

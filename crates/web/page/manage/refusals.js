@@ -8,6 +8,7 @@ moreRefusals.push(function () {
     not_interchangeable: t('These tickets cannot be changed to that.', '不能改签到该场次或车次。'),
     change_limit: t('These tickets cannot be changed, or not once more.', '这些票不可改签，或改签次数已用完。'),
     change_not_open: t('That one takes no changes now: it is paused, or has a draw, a waiting room or checks of its own.', '该场次已暂停，或需抽签、排队、核验，暂不能改签。'),
+    shipped: t('It has been shipped. Please ask the seller.', '商品已发货，请联系售票方。'),
     invoice_requested: t('An invoice has been asked for with other details. Please ask the seller to correct it.', '已用其他信息申请过发票，如需更正请联系售票方。'),
     nothing_to_invoice: t('Nothing was paid for this order, or all of it goes back.', '此订单没有可开票的金额。')
   };

@@ -4,7 +4,10 @@
 function showTask(number, name) {
   /** @type {Record<string, (order: Order) => void>} */
   var tasks = { refund: showRefund, change: showChange, receipts: showReceipts };
-  callOrder(number, '', {}, Object.keys(tasks).indexOf(name) < 0 ? returnToOrder : tasks[name]);
+  // A change lists trains as a search does.
+  withScript(name === 'change' && 'booking', function () {
+    callOrder(number, '', {}, Object.keys(tasks).indexOf(name) < 0 ? returnToOrder : tasks[name]);
+  });
 }
 
 /** Going back then skips the task. @param {Order} order */

@@ -33,11 +33,11 @@ function methodName(method) {
 function methodChooser(order, take) {
   var node = el('div');
   var offer = order.tickets[0].offer;
-  var isPurchase = order.status === 'held';
+  var isPurchase = order.status !== 'paid';
 
   /** @param {string} method */
   function applies(method) {
-    if (method === 'bank') return isPurchase && !order.waits_for_bank;
+    if (method === 'bank') return order.status === 'held' && !order.waits_for_bank;
     // An order in test mode has a button for that already.
     return method !== 'test' || !isPurchase || !!order.waits_for_bank;
   }

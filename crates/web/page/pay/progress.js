@@ -16,6 +16,7 @@ function refundRow(refund) {
     cancelled: t('For refunded tickets.', '退票款。'),
     changed: t('The difference to the cheaper ticket.', '改签差价。'),
     called_off: t('The seller has called it off.', '售票方已取消场次。'),
+    waitlist: t('Prepaid for the waitlist, and not needed.', '候补预付款中未用到的部分。'),
     late_payment: t('Your payment came after the tickets were released, and none could be given for it.', '付款到账时所占的票已释放，未能出票。'),
     second_payment: t('This was paid twice. The second payment bought nothing.', '重复付款，多付的一笔未出票。'),
     wrong_amount: t('The sum that came was not the one asked for, so it bought nothing.', '到账金额与应付金额不符，未出票。'),
@@ -86,6 +87,7 @@ function moneyParts(order, take) {
   }
   if (order.waits_for_bank) return [bankWait(order, take), refunds];
   if (order.change_due) return [unpaidChange(order, take), refunds];
+  if (order.waitlist) return [refunds, !order.waitlist.in_line && methodChooser(order, take)];
   if (order.lapses_at) return el('p.card', t('Nothing to pay yet. This page updates by itself, so keep it open or come back in time.', '暂时无需付款。页面会自动更新，请保持打开或及时查询。'));
   return [refunds, order.status === 'held' && methodChooser(order, take)];
 }

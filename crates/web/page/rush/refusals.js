@@ -26,6 +26,8 @@ moreRefusals.push(function () {
     identity_failed: t('A name and document failed the identity check.', '姓名与证件未通过核验。'),
     displaced: t('The owner of a document on this order, or staff, ended it.', '证件本人或工作人员已撤销此订单。'),
     called_off: t('The seller has called this off. What you paid goes back in full, with no fee. You need do nothing.', '售票方已取消本场次。已付款项将全额退回，不收手续费，无需申请。'),
+    seat_taken: t('Somebody else has this seat.', '所选座位已被占用。'),
+    place_withdrawn: t('The seller has withdrawn your place and has no other. What you paid goes back in full.', '售票方已撤销该席位且无法另行安排，已付款项将全额退回。'),
     payment_declined: t('The bank did not take the money, so the tickets were released.', '银行扣款未成功，所占的票已释放。'),
     payment_returned: t('The bank took the payment back, so the tickets are no longer valid.', '银行已撤回扣款，所购的票已失效。'),
     not_owner: t('The identity service could not confirm that this document is yours. The seller’s staff can help.', '无法确认您是证件本人，请联系售票方工作人员。'),

@@ -32,7 +32,7 @@ const SCRIPT: &str = scripts!(
     "placing", "main"
 );
 /// Each by its name in the address.
-const ON_DEMAND: [(&str, &str); 4] = [
+const ON_DEMAND: [(&str, &str); 6] = [
     ("stations.js", scripts!("stations": "suggestions")),
     ("rush.js", scripts!("rush": "refusals", "draw", "phone", "identity", "room", "quiz", "door")),
     ("pay.js", scripts!("pay": "refusals", "methods", "bank", "progress")),
@@ -40,6 +40,11 @@ const ON_DEMAND: [(&str, &str); 4] = [
         "manage.js",
         scripts!("manage": "refusals", "find", "terms", "tasks", "refund", "change", "receipts"),
     ),
+    (
+        "booking.js",
+        scripts!("booking": "refusals", "events", "journeys", "additions", "shortage", "news"),
+    ),
+    ("exam.js", scripts!("exam": "refusals", "posts", "photo", "application", "review", "card")),
 ];
 
 struct Page {
@@ -129,7 +134,7 @@ async fn page(State(page): State<Arc<Page>>, request: HeaderMap) -> Response {
 
 /// A script that the page loads on demand
 #[utoipa::path(get, path = "/scripts/{name}", tag = "page",
-    params(("name" = String, Path, description = "`stations.js`, `rush.js`, `pay.js` or `manage.js`.")),
+    params(("name" = String, Path, description = "Like `rush.js` or `pay.js`.")),
     responses((status = 200, description = "The script.", body = String,
         content_type = "text/javascript")))]
 async fn script(State(page): State<Arc<Page>>, uri: Uri, request: HeaderMap) -> Response {
