@@ -18,6 +18,7 @@ mod journal;
 mod market;
 mod mass_expiry;
 mod model;
+mod rebooking;
 mod revisions;
 mod rivals;
 mod rules;

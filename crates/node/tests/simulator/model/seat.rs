@@ -58,6 +58,8 @@ impl Model {
             return None;
         }
         self.seat(order, &choice, journal);
+        let upsets = order.tickets.iter_mut().filter_map(|t| t.extra.as_mut()?.upset.as_mut());
+        upsets.for_each(|upset| upset.times = None);
         for ticket in &mut order.tickets[from_stock..] {
             ticket.claims[0].allotment = Some(RESERVE.into());
             self.coverage.note("seated from the reserve");

@@ -152,20 +152,39 @@ impl Book {
         shared.fold(self.open_in_class(want), usize::min)
     }
 
+    /// What is left on `leg` of each quota that is not for `want`, with whether it is for `other`.
+    fn kept_from(&self, want: &Want, leg: usize, other: &Span) -> Vec<(usize, bool)> {
+        let left = |quota: &Quota| {
+            let (_, is_for) = want
+                .reach(quota)
+                .filter(|(kept, is_for)| kept.contains(&leg) && !is_for(&want.span))?;
+            // Whoever changes seats makes a trip in each.
+            let used = self
+                .taken(want)
+                .iter()
+                .filter(|(span, _)| span.contains(&leg) && is_for(span))
+                .count();
+            Some(((quota.size as usize).saturating_sub(used), is_for(other)))
+        };
+        want.class.held_back.quotas.iter().map(|quota| left(quota).unwrap_or_default()).collect()
+    }
+
     pub fn available(&self, want: &Want) -> usize {
-        let (taken, quotas) = (self.taken(want), &want.class.held_back.quotas);
+        let taken = self.taken(want);
         let left_on = |leg: usize| {
-            let riders = || taken.iter().map(|(span, _)| span).filter(|span| span.contains(&leg));
-            let unused = quotas.iter().filter_map(|quota| {
-                let (kept, is_for) = want.reach(quota)?;
-                let used = riders().filter(|span| is_for(span)).count();
-                (kept.contains(&leg) && !is_for(&want.span))
-                    .then(|| (quota.size as usize).saturating_sub(used))
-            });
-            let gone = riders().count() + unused.sum::<usize>() + want.in_waves();
-            (want.class.capacity.size() as usize).saturating_sub(gone)
+            let riders = taken.iter().filter(|(span, _)| span.contains(&leg)).count();
+            let kept: usize =
+                self.kept_from(want, leg, &want.span).iter().map(|(left, _)| left).sum();
+            (want.class.capacity.size() as usize).saturating_sub(riders + kept + want.in_waves())
         };
         want.span.clone().map(left_on).fold(self.open(want), usize::min)
+    }
+
+    /// Whether one quota has places for `own` on all of `legs` that `theirs` could never have.
+    fn is_out_of_reach(&self, own: &Want, theirs: &Want, legs: Span) -> bool {
+        let kept: Vec<_> = legs.map(|leg| self.kept_from(theirs, leg, &own.span)).collect();
+        let covers = |(left, is_for_own)| is_for_own && left >= own.people;
+        (0..kept[0].len()).any(|quota| kept.iter().all(|on_leg| covers(on_leg[quota])))
     }
 
     /// Those in line who would have too few places on the legs that they share with `own`, if it
@@ -192,7 +211,8 @@ impl Book {
                 return false;
             } else if theirs.class.id == own.class.id {
                 let is_held_up = self.available(theirs) >= theirs.people;
-                return is_held_up || self.open(&there) < theirs.people + own.people;
+                return (is_held_up || self.open(&there) < theirs.people + own.people)
+                    && !self.is_out_of_reach(own, theirs, there.span);
             }
             let usable = theirs.people.min(self.open_in_class(&there));
             let mut both =

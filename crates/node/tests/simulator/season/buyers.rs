@@ -10,6 +10,7 @@ use onsale_engine::{
 };
 
 use super::programme::{CHILDREN_UNDER, INFANTS_UNDER, SENIORS_FROM, SPONSOR};
+use super::staff::is_neglected;
 use super::{Season, on};
 use crate::model::Listing;
 use crate::sale::{CONFIRM, receive};
@@ -24,17 +25,21 @@ impl Season {
     pub(super) fn buyers_command(&mut self) -> Option<Command> {
         let is_paid = |order: &Order| order.status == Status::Paid;
         let (order, action) = match self.dice.within(0..100) {
-            0..38 => return self.ride(),
-            38..56 => return self.show(),
+            0..40 if self.rush.as_ref().is_some_and(|offer| offer.starts_with("show")) => {
+                return self.show();
+            }
+            0..48 => return self.ride(),
+            48..56 => return self.show(),
             56..66 => return self.application(),
             66..79 => {
                 let order = self.some_order(is_paid)?;
                 let tickets = self.some_tickets(&order);
                 (order, Action::Cancel(Cancellation { tickets, ..Default::default() }))
             }
-            79..84 => {
-                (self.some_order(|o| o.status.is_pending())?, Action::Cancel(Default::default()))
-            }
+            79..84 => (
+                self.some_order(|o| o.status.is_pending() && !is_neglected(o))?,
+                Action::Cancel(Default::default()),
+            ),
             84..91 => {
                 let order = self.some_order(is_paid)?;
                 let Choice { offer, class, route } = self.choice_like(&order.tickets[0].offer)?;
@@ -43,8 +48,9 @@ impl Season {
                 (order, Action::Change(change.into()))
             }
             91..95 => {
-                let order =
-                    self.some_order(|o| o.application().is_some() && o.status.is_pending())?;
+                let order = self.some_order(|o| {
+                    o.application().is_some() && o.status.is_pending() && !is_neglected(o)
+                })?;
                 let personal = Sealed(vec![self.dice.within(0..9)]);
                 (order, Action::Correct { personal, photo: None })
             }
@@ -69,7 +75,7 @@ impl Season {
             commands.extend(begun.is_none().then(|| on(order, Actor::Staff, CONFIRM)));
             let attempt = begun.unwrap_or(order.payments.len()) as u8;
             let taken =
-                Taken { amount: self.dice.percent(5).then_some(Amount(7)), ..Default::default() };
+                Taken { amount: self.dice.percent(8).then_some(Amount(7)), ..Default::default() };
             commands.push(on(order, Actor::Provider, Action::Receive { attempt, taken }));
         }
         commands
@@ -79,14 +85,24 @@ impl Season {
         self.dice.percent(35).then(|| vec![self.dice.within(0..order.tickets.len() as u8)])
     }
 
+    fn usually_rush(&mut self, kind: &str) -> Option<Id> {
+        self.rush.clone().filter(|offer| offer.starts_with(kind) && self.dice.percent(75))
+    }
+
     /// One of the latest events whose id begins so.
     pub(super) fn some_event(&mut self, kind: &str) -> Id {
+        if let Some(offer) = self.usually_rush(kind) {
+            return offer;
+        }
         let events = self.sale.server.leader.published.catalog().events();
         let latest = events.iter().rev().take(6).filter(|event| event.id.starts_with(kind));
         self.dice.pick(&Vec::from_iter(latest)).id.clone()
     }
 
     pub(super) fn some_run(&mut self) -> Id {
+        if let Some(offer) = self.usually_rush("rail") {
+            return offer;
+        }
         let day = world::local_day(self.now()).plus(self.dice.pick(&[0, 1, 1, 1]));
         run_id(self.dice.pick(&["day", "day", "night"]), day)
     }
@@ -101,15 +117,14 @@ impl Season {
         let listing = Listing::find(self.sale.server.leader.published.catalog(), &offer)?;
         let route = listing.run.as_ref().map(|run| {
             let from = self.dice.within(0..listing.legs());
-            let calls = [from, self.dice.within(from..listing.legs()) + 1];
+            let farthest = if self.dice.percent(35) { from + 1 } else { listing.legs() };
+            let calls = [from, self.dice.within(from..farthest) + 1];
             let [from, to] = calls.map(|call| run.stop(call).id.clone());
             Route { from, to, train: None }
         });
-        let classes = if route.is_some() && self.dice.percent(50) {
-            &listing.classes[..1]
-        } else {
-            listing.classes
-        };
+        let favourites = if route.is_some() { 1 } else { 2 };
+        let classes = if self.dice.percent(55) { favourites } else { usize::MAX };
+        let classes = &listing.classes[..listing.classes.len().min(classes)];
         Some(Choice { class: self.dice.pick(classes).id, offer, route })
     }
 
@@ -159,7 +174,7 @@ impl Season {
         let Command::Place(mut form) = self.sale.form(&offer, Applicant::default()) else {
             unreachable!()
         };
-        let crowd = if route.is_some() { 400 } else { 25 };
+        let crowd = if route.is_some() { 400 } else { 50 };
         (form.wish.class, form.wish.route) = (class, route);
         form.wish.fares = (0..people).map(|_| Fare::Adult).collect();
         form.people = (0..people).map(|_| KeyedHash(self.dice.within(1..crowd))).collect();
@@ -222,10 +237,13 @@ impl Season {
             extra.people.iter().any(|one| matches!(one.seat, Some(SeatWish::Exact(_))));
         let is_plain = !names_seats && extra.onward.is_empty() && extra.replaces.is_none();
         if self.dice.percent(if is_plain { 35 } else { 4 }) {
-            let choices = self.dice.pick(&[0, 0, 0, 1, 2]);
+            let choices = self.dice.pick(&[0, 0, 1, 2, 3]);
+            // Their other options are mostly away from the rush.
+            let rush = self.rush.take();
             let options = (0..choices).filter_map(|_| self.choice_like(&form.wish.offer)).collect();
+            self.rush = rush;
             let seconds = self.dice.pick(&[0, 900, 900, HOUR, HOUR, 4 * HOUR, 4 * HOUR]);
-            let until = self.dice.percent(70).then_some(self.now().plus(seconds));
+            let until = self.dice.percent(50).then_some(self.now().plus(seconds));
             form.wish.extra_mut().waitlist =
                 Some(Waitlist { method: Method::Test, until, options });
         }

@@ -21,7 +21,11 @@ use crate::coverage::Coverage;
 use crate::dice::Dice;
 use crate::sale::Sale;
 use crate::seeds::{self, Progress};
-use crate::world::{DAY, HOUR};
+use crate::workload::run_id;
+use crate::world::{self, DAY, HOUR};
+
+/// For so long most of the crowd is after one offer, which sells out and gets a line.
+const RUSH_STEPS: u64 = 50;
 
 #[test]
 fn bookings_are_right_through_a_random_season_and_faults() {
@@ -36,6 +40,7 @@ struct Season {
     forms: BTreeMap<KeyedHash, Form>,
     /// What each form that was willing to wait asked for, at the prices of that moment.
     agreed: BTreeMap<Serial, Vec<WaitOption>>,
+    rush: Option<Id>,
     /// The offers that staff may have paused or suspended.
     stopped: Vec<Id>,
     coverage: Coverage,
@@ -50,13 +55,14 @@ impl Season {
     fn new(seed: u64) -> Season {
         let mut dice = Dice::new(seed);
         let sale = Sale::with(programme::catalog(&mut dice)).followed();
-        let (book, forms, agreed, stopped, coverage) = Default::default();
+        let (book, forms, agreed, rush, stopped, coverage) = Default::default();
         Season {
             sale,
             dice,
             book,
             forms,
             agreed,
+            rush,
             stopped,
             coverage,
             progress: Progress { seed, step: 0 },
@@ -66,12 +72,19 @@ impl Season {
     fn run(mut self, steps: u64) -> Coverage {
         for step in 1..=steps {
             self.progress.step = step;
+            if step % RUSH_STEPS == 1 {
+                self.begin_rush();
+            }
             self.move_clock();
             match self.dice.within(0..100) {
-                0..7 => self.change_catalog(),
-                7..55 => {
-                    let command = self.buyers_command();
-                    command.into_iter().for_each(|command| self.send_alone(command));
+                _ if programme::is_running_out(self.inventory().catalog(), self.now()) => {
+                    self.change_catalog()
+                }
+                0..9 => self.change_catalog(),
+                9..50 => {
+                    for command in self.commands(4) {
+                        self.send_alone(command);
+                    }
                 }
                 _ => {
                     let commands = self.commands(8);
@@ -92,12 +105,20 @@ impl Season {
         (0..most).filter_map(command).collect()
     }
 
+    fn begin_rush(&mut self) {
+        let was_on_rails = self.rush.take().is_some_and(|offer| offer.starts_with("rail"));
+        self.rush = Some(match was_on_rails {
+            true => self.some_event("show"),
+            false => run_id("day", world::local_day(self.now()).plus(1)),
+        });
+    }
+
     fn move_clock(&mut self) {
         let to_deadline = (self.sale.server.next_deadline().0 - self.sale.now.0).clamp(1, HOUR);
         let seconds = match self.dice.within(0..100) {
-            0..75 => self.dice.within(0..120),
-            75..88 => to_deadline - self.dice.within(0..2),
-            88..98 => self.dice.within(HOUR / 4..HOUR),
+            0..78 => self.dice.within(0..120),
+            78..90 => to_deadline - self.dice.within(0..2),
+            90..98 => self.dice.within(HOUR / 4..HOUR),
             _ => self.dice.within(3 * HOUR..10 * HOUR),
         };
         self.sale.now = self.sale.now.plus(seconds);
@@ -145,9 +166,13 @@ impl Season {
         self.sale.now
     }
 
-    /// Usually one of the latest that are `wanted`.
+    /// Usually one of the latest that are `wanted`, and often one from the rush.
     fn some_order(&mut self, wanted: impl Fn(&Order) -> bool) -> Option<Order> {
-        let orders: Vec<_> = self.sale.journal.orders.values().filter(|o| wanted(o)).collect();
+        let mut orders: Vec<_> = self.sale.journal.orders.values().filter(|o| wanted(o)).collect();
+        let is_from_rush = |order: &&Order| Some(&order.tickets[0].offer) == self.rush.as_ref();
+        if self.dice.percent(40) && orders.iter().any(is_from_rush) {
+            orders.retain(is_from_rush);
+        }
         (!orders.is_empty()).then(|| self.dice.pick_recent(&orders, 12).clone())
     }
 }

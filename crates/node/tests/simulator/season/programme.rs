@@ -32,7 +32,7 @@ fn train(dice: &mut Dice, key: &str) -> Train {
 }
 
 fn makeup(dice: &mut Dice) -> Vec<Class> {
-    let mut second = class("second", 500, 46, grid(&[1, 2], 1..2, "A BC"));
+    let mut second = class("second", 500, 46, grid(&[1, 2], 1..2, "AB"));
     let mut standing = class("standing", 300, 7, Capacity::Counted(4));
     let until = dice.percent(50).then_some(Moment::BeforeStart(20 * HOUR as u32));
     let through = Quota { size: 1, from: None, to: None, least: Share(6000), until };
@@ -109,14 +109,14 @@ fn with_new_events(dice: &mut Dice, catalog: &Catalog, now: Time) -> Catalog {
 
 fn hall(dice: &mut Dice, now: Time) -> Vec<Class> {
     let mut classes = vec![
-        class("early", 1000, 0, Capacity::Counted(5)),
+        class("early", 1000, 0, Capacity::Counted(6)),
         class("late", 1500, 0, Capacity::Counted(4)),
         class("stalls", 3000, 0, grid(&[], 1..3, "ABC")),
         class("box", 5000, 0, Capacity::Counted(3)),
         class("wheelchair", 1000, 0, Capacity::Counted(2)),
     ];
     let floor =
-        Shared { id: "floor".into(), size: 6, classes: vec!["early".into(), "late".into()] };
+        Shared { id: "floor".into(), size: 5, classes: vec!["early".into(), "late".into()] };
     classes[..2].iter_mut().for_each(|class| class.bounds.shared.push(floor.clone()));
     for class in [0, 2] {
         let at = Some(Moment::At(now.plus(dice.within(HOUR..12 * HOUR))));
@@ -155,13 +155,17 @@ fn exam(dice: &mut Dice, round: usize, starts: Time) -> Exam {
     }
 }
 
+pub fn is_running_out(catalog: &Catalog, now: Time) -> bool {
+    catalog.events().iter().all(|event| event.starts < now.plus(HOUR))
+}
+
 /// With the name of what has changed.
 pub fn revise(dice: &mut Dice, catalog: &Catalog, now: Time) -> (Catalog, &'static str) {
-    if catalog.events().iter().all(|event| event.starts < now.plus(HOUR)) {
+    if is_running_out(catalog, now) {
         return (with_new_events(dice, catalog, now), "new events");
     }
     let (mut events, mut timetables) = (catalog.events().to_vec(), catalog.timetables().to_vec());
-    let case = if dice.percent(65) {
+    let case = if dice.percent(60) {
         revise_railway(dice, Arc::make_mut(&mut timetables[0]), now)
     } else {
         let index = events.len() - dice.pick(&[6, 6, 5, 5, 3, 2]);
@@ -171,13 +175,13 @@ pub fn revise(dice: &mut Dice, catalog: &Catalog, now: Time) -> (Catalog, &'stat
 }
 
 fn revise_event(dice: &mut Dice, event: &mut Event) -> &'static str {
-    let index = dice.within(0..event.classes.len().min(3));
+    let index = dice.pick(&[0, 1, 2, 2]) % event.classes.len();
     let class = &mut event.classes[index];
     match (dice.within(0..6), &mut class.capacity) {
         (0, _) => class.base_price = Amount(dice.within(0..4000)),
         (1, _) => event.starts = event.starts.plus(HOUR),
         (_, Capacity::Counted(size)) => {
-            *size = dice.within(2..6);
+            *size = dice.within(2..5);
             return "a smaller class";
         }
         (_, seats) => *seats = grid(&[], dice.pick(&[1..2, 2..3, 2..4, 1..3]), "ABC"),
@@ -188,19 +192,19 @@ fn revise_event(dice: &mut Dice, event: &mut Event) -> &'static str {
 /// Other coaches are for tomorrow alone, since nothing is taken from a train that is on its way.
 fn revise_railway(dice: &mut Dice, railway: &mut Timetable, now: Time) -> &'static str {
     let (network, tomorrow) = (&mut railway.network, world::local_day(now).plus(1));
-    let index = dice.within(0..2);
+    let index = dice.pick(&[0, 0, 1]);
     let train = &mut network.trains[index];
     let mut classes = makeup(dice);
     let case = match dice.within(0..12) {
-        0..3 => {
-            classes[0].capacity = grid(dice.pick(&[&[1][..], &[2], &[2, 4]]), 1..2, "A BC");
+        0..2 => {
+            classes[0].capacity = grid(dice.pick(&[&[1][..], &[2], &[2, 4]]), 1..2, "AB");
             "a dropped coach"
         }
-        3 => {
-            classes[1].capacity = Capacity::Counted(2);
+        2 => {
+            classes[1].capacity = Capacity::Counted(1);
             "a smaller class"
         }
-        4 => {
+        3 | 4 => {
             classes.remove(dice.within(0..2));
             "a dropped class"
         }

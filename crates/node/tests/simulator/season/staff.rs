@@ -5,6 +5,11 @@ use onsale_engine::{Action, Actor, Command, RefundNews, StaffChange, Verdict};
 
 use super::{Season, on};
 
+/// Some applications are never reviewed, and some that were returned are never seen again.
+pub fn is_neglected(order: &Order) -> bool {
+    order.serial.0.is_multiple_of(4) || order.status == Status::Returned && order.serial.0 % 4 == 1
+}
+
 impl Season {
     pub(super) fn staff_command(&mut self) -> Option<Command> {
         let is_paid = |order: &Order| order.status == Status::Paid;
@@ -12,7 +17,9 @@ impl Season {
             0..35 => {
                 let is_any = self.dice.percent(10);
                 let order = self.some_order(|o| {
-                    o.application().is_some() && (is_any || o.status.is_in_review())
+                    o.application().is_some()
+                        && (is_any || o.status.is_in_review())
+                        && !is_neglected(o)
                 })?;
                 let verdict = match self.dice.within(0..10) {
                     0..5 => Verdict::Approve { waives_fee: self.dice.percent(25) },

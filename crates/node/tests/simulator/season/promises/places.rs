@@ -102,6 +102,9 @@ impl Season {
         let (leader, now) = (&self.sale.server.leader, self.sale.now);
         let catalog = leader.published.catalog();
         for offer in self.book.offers().filter(|id| !leader.published.facts.is_called_off(id)) {
+            if Some(offer) != self.rush.as_ref() && self.dice.percent(75) {
+                continue;
+            }
             let Some(listing) = Listing::find(catalog, offer).filter(|l| now < l.ends) else {
                 continue;
             };
