@@ -2,6 +2,7 @@
 
 mod bundles;
 mod catalog_file;
+mod connections;
 mod exams;
 mod feeds;
 mod halls;

@@ -75,10 +75,13 @@ impl Engine {
             StaffChange::Suspend { target, suspended } => {
                 self.classes_of(target)?;
                 let control = self.control(target);
-                if control.suspended != *suspended {
-                    self.put_fact(Fact::Control(Control { suspended: *suspended, ..control }));
+                if control.suspended_at.is_some() != *suspended {
+                    let suspended_at = suspended.then_some(self.state.now);
+                    self.put_fact(Fact::Control(Control { suspended_at, ..control }));
                     let why = if *suspended { Why::Suspended } else { Why::Reinstated };
-                    self.announce([(target.clone(), why)], Vec::new());
+                    let posts = self.inventory().catalog().posts_of(target).map(|post| &post.id);
+                    let news: Vec<_> = posts.chain([target]).map(|id| (id.clone(), why)).collect();
+                    self.announce(news, Vec::new());
                 }
             }
             StaffChange::Release { target, class, what } => {
@@ -115,6 +118,7 @@ impl Engine {
         match (catalog.timetable(target), catalog.offer(target)) {
             (Some(timetable), _) => Ok(timetable.makeups.iter().flatten().collect()),
             (None, Some(offer)) => Ok(offer.classes().iter().collect()),
+            (None, None) if catalog.exam(target).is_some() => Ok(Vec::new()),
             (None, None) => Err(Refusal::UnknownOffer),
         }
     }

@@ -109,7 +109,7 @@ pub(crate) struct TicketView<'a> {
     #[schema(required = false)]
     pub seats: Vec<SeatView<'a>>,
     /// What the seller last did to it: `retimed`, `reseated`, `suspended` or `reinstated`, or
-    /// `companion` if that was done to another ticket of the order.
+    /// `related` if that was done to another ticket of the order, or `connection_lost`.
     #[serde(skip_serializing_if = "Option::is_none")]
     notice: Option<&'a str>,
     /// After that: until when it is refunded or changed without a fee.

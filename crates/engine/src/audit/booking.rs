@@ -31,7 +31,7 @@ pub(super) fn check(order: &Order, scene: &Scene) -> impl Iterator<Item = &'stat
     let faults = [
         (!order.live_tickets().all(is_unbroken), "a ticket's seats leave a gap on the way"),
         (!is_whole(order), "its journey lacks a ticket"),
-        (check_laps(standing()).is_err(), "an infant has no adult"),
+        (check_laps(standing()).is_err(), "an infant has no adult, or a companion is alone"),
         (order.live_tickets().any(is_for_another), "it has places that are kept for somebody else"),
         (was_reviewed && application.is_none(), "it is reviewed, but is no application"),
         (

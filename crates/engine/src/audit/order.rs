@@ -36,7 +36,11 @@ pub(super) fn check(order: &Order, retired: bool, scene: &Scene) -> Vec<String> 
         (!tickets_fit(order), "its tickets do not fit its status"),
         (attendees.windows(2).any(|pair| pair[0] == pair[1]), "one attendee has two valid tickets"),
         (
-            order.tickets.iter().any(|t| t.state != TicketState::Released && is_called_off(t)),
+            !order.has_shipped()
+                && order
+                    .tickets
+                    .iter()
+                    .any(|t| t.state != TicketState::Released && is_called_off(t)),
             "it stands, but was called off",
         ),
         (order.tickets.iter().any(is_dodged), "a change made a refund cheaper"),

@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 use minicbor::{Decode, Encode};
+use smallvec::SmallVec;
 
 pub use admission::{Admission, CodeHash, Door, IdentifyBy, Moment, Presale, Question};
 pub use caps::{Caps, Pace, Wholesale};
@@ -43,7 +44,7 @@ pub struct Catalog {
     timetables: Vec<Arc<Timetable>>,
     event_by_id: HashMap<Id, usize>,
     /// For each timetable, its trains by key.
-    train_by_key: Vec<HashMap<Id, u32>>,
+    train_by_key: Vec<HashMap<Id, SmallVec<[u32; 2]>>>,
     exams: Vec<Arc<Exam>>,
     /// When the orders for the last event of each limit group may leave memory.
     group_retires: HashMap<Id, Time>,
@@ -69,7 +70,12 @@ impl Catalog {
     pub fn new(events: Vec<Arc<Event>>, timetables: Vec<Arc<Timetable>>) -> Catalog {
         let event_by_id = events.iter().map(|event| event.id.clone()).zip(0..).collect();
         let keys = |timetable: &Arc<Timetable>| {
-            timetable.network.trains.iter().map(|train| train.key.clone()).zip(0..).collect()
+            let mut by_key =
+                HashMap::<_, SmallVec<_>>::with_capacity(timetable.network.trains.len());
+            for (train, index) in timetable.network.trains.iter().zip(0..) {
+                by_key.entry(train.key.clone()).or_default().push(index);
+            }
+            by_key
         };
         let train_by_key = timetables.iter().map(keys).collect();
         let mut group_retires = HashMap::<Id, Time>::new();
@@ -93,6 +99,12 @@ impl Catalog {
 
     pub fn exam(&self, id: &str) -> Option<&Arc<Exam>> {
         self.exams.iter().find(|exam| exam.id.as_str() == id)
+    }
+
+    pub fn posts_of<'a>(&'a self, exam: &'a str) -> impl Iterator<Item = &'a Arc<Event>> {
+        self.events
+            .iter()
+            .filter(move |event| event.post.as_ref().is_some_and(|post| post.exam.as_str() == exam))
     }
 
     /// The exam that `offer` is a post of.
@@ -155,9 +167,10 @@ impl Catalog {
         };
         let index = self.timetables.iter().position(|listed| listed.id.as_str() == timetable)?;
         let timetable = &*self.timetables[index];
-        let train = &timetable.network.trains[*self.train_by_key[index].get(key)? as usize];
-        let run = Run::new(timetable, train, day);
-        run.trips().next().map(|_| Offer::Run(run))
+        let trains = self.train_by_key[index].get(key)?.iter();
+        let mut runs = trains
+            .map(|&train| Run::new(timetable, &timetable.network.trains[train as usize], day));
+        runs.find(|run| run.trips().next().is_some()).map(Offer::Run)
     }
 
     /// The zone of the timetable that a run belongs or belonged to.

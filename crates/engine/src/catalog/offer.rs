@@ -334,14 +334,20 @@ impl<'a> Run<'a> {
         self.timetable.network.zone_at(self.call(call).stop)
     }
 
+    /// What claims name a call by, so that they outlast a change of platform.
+    pub(crate) fn station(&self, call: u16) -> &'a Id {
+        &self.timetable.network.station(self.call(call).stop).id
+    }
+
     pub(crate) fn call_ref(&self, index: u16) -> CallRef {
-        let earlier = &self.train.calls[..usize::from(index)];
-        let visit = earlier.iter().filter(|call| call.stop == self.call(index).stop).count();
-        CallRef { stop: self.stop(index).id.clone(), visit: visit as u16 }
+        let station = self.station(index);
+        let visit =
+            (0..index).filter(|&earlier| std::ptr::eq(self.station(earlier), station)).count();
+        CallRef { stop: station.clone(), visit: visit as u16 }
     }
 
     pub(crate) fn find_call(&self, call: &CallRef) -> Option<u16> {
         let calls = 0..self.train.calls.len() as u16;
-        calls.filter(|&index| self.stop(index).id == call.stop).nth(call.visit.into())
+        calls.filter(|&index| *self.station(index) == call.stop).nth(call.visit.into())
     }
 }

@@ -145,8 +145,8 @@ impl Service {
 /// One physical train, with one set of seats on each date. Each departure of a frequency is one.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Train {
-    /// Part of its offers' ids, so it must outlast changes of timetable. Unique in the timetable,
-    /// and made of `A-Za-z0-9_.-`.
+    /// Part of its offers' ids, so it must outlast changes of timetable. Made of `A-Za-z0-9_.-`.
+    /// Trains that have the same never run on the same date: one stands in for the other.
     #[n(0)]
     pub key: Id,
     /// An index into the timetable's make-ups.

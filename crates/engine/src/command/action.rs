@@ -111,7 +111,7 @@ pub enum Action {
         #[n(1)]
         corrections: Option<u8>,
     },
-    /// Replaces an application's personal data, whose document stays the same.
+    /// Replaces the personal data of an application, or of goods. Documents stay the same.
     #[n(19)]
     Correct {
         #[n(0)]

@@ -299,7 +299,7 @@ pub enum Refusal {
     UnknownDesk,
     #[n(84)]
     DeskTaken,
-    /// A catalog would take away desks that are assigned.
+    /// A catalog would take away or move desks that are assigned.
     #[n(85)]
     RoomInUse {
         #[n(0)]
@@ -310,6 +310,9 @@ pub enum Refusal {
     /// The holders of tickets are still being seen to after an earlier change.
     #[n(86)]
     StillRebooking,
+    /// A change names the tickets of more than one ride.
+    #[n(87)]
+    SeveralRides,
 }
 
 /// Each with its index among the form's `onward` or its waitlist's `options`.

@@ -4,10 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::Engine;
 use crate::command::{CallOffProgress, Outcome, Refusal};
-use crate::records::{
-    CallOff, Cause, End, Fact, Order, RefundReason, RefundState, Status, Ticket, TicketState,
-};
-use crate::values::{Amount, Id, KeyedHash, Serial};
+use crate::records::{CallOff, Cause, End, Fact, Order, RefundState, Status, Ticket};
+use crate::values::{Id, KeyedHash, Serial};
 
 /// In one step, so many pages of orders are looked through, or about so many orders ended.
 const PAGES_PER_SLICE: usize = 32;
@@ -87,7 +85,8 @@ impl Engine {
             all.filter(|t| self.facts().is_called_off(&t.offer)).map(|t| t.offer.clone()).collect();
         let is_off = |ticket: &Ticket| off.contains(&ticket.offer);
         match order.status {
-            _ if off.is_empty() => {}
+            // Goods that have gone out are the buyer's.
+            _ if off.is_empty() || order.has_shipped() => {}
             Status::Waiting if order.live_wait().is_some() => {
                 self.drop_options(order, Cause::CalledOff, is_off)
             }
@@ -101,46 +100,5 @@ impl Engine {
             }
             _ => {}
         }
-    }
-
-    /// The seller cannot honour some of an order's live tickets, which `is_lost` tells by index.
-    /// All their money goes back, and an order that is not paid for ends whole.
-    pub(super) fn take_back(
-        &mut self,
-        order: &mut Order,
-        cause: Cause,
-        is_lost: impl Fn(usize, &Ticket) -> bool,
-    ) {
-        let now = self.state.now;
-        if order.status != Status::Paid {
-            order.tickets.iter_mut().for_each(|ticket| ticket.end(End::CalledOff));
-            order.void(Some(cause), RefundReason::CalledOff, now);
-            return self.put_order(order);
-        }
-        let lost = |index: usize| is_lost(index, &order.tickets[index]);
-        let breaks_change = order.tickets.iter().enumerate().any(|(index, new)| {
-            new.state == TicketState::Held
-                && new.extra().origin.is_some_and(|o| lost(index) || lost(o.ticket.into()))
-        });
-        if breaks_change {
-            order.drop_change();
-        }
-        let (mut refund, mut ended) = (Amount::ZERO, 0);
-        for (index, ticket) in order.tickets.iter_mut().enumerate() {
-            if ticket.state == TicketState::Valid && is_lost(index, ticket) {
-                (refund, ended) = (refund + ticket.price, ended + 1);
-                ticket.end(End::CalledOff);
-            }
-        }
-        let is_last = order.live_tickets().next().is_none();
-        if is_last {
-            refund = refund + order.kept_booking_fee();
-            order.bill.iter_mut().for_each(|bill| bill.keeps_booking_fee = false);
-            order.extra_mut().cause = Some(cause);
-        } else if ended > 0 && (order.has_several_rides() || cause == Cause::PlaceWithdrawn) {
-            self.free_companions(order, |_| false);
-        }
-        order.owe(refund, RefundReason::CalledOff, now);
-        if is_last { self.release(order, Status::Cancelled) } else { self.put_order(order) }
     }
 }

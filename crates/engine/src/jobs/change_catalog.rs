@@ -72,13 +72,15 @@ impl Engine {
             );
             let differs = match offers {
                 _ if retimed.contains(listing) => false,
-                [Some(Offer::Event(old)), Some(Offer::Event(new))] => old.starts != new.starts,
+                [Some(Offer::Event(old)), Some(Offer::Event(new))] => {
+                    old.starts != new.starts && !new.terms.booking.is_delivered
+                }
                 [Some(Offer::Run(old)), Some(Offer::Run(new))] => {
                     let times = |run: crate::catalog::Run| {
                         let legs =
                             (1..run.train.calls.len() as u16).map(|to| Legs { from: to - 1, to });
                         legs.map(|leg| {
-                            (run.stop(leg.to).id.clone(), run.departs(leg), run.arrives(leg))
+                            (run.station(leg.to).clone(), run.departs(leg), run.arrives(leg))
                         })
                         .collect::<Vec<_>>()
                     };
@@ -97,10 +99,11 @@ impl Engine {
         for old in self.inventory().catalog().exams() {
             let rooms = new.exam(&old.id).map_or(&[][..], |exam| &exam.rooms);
             let desks: hashbrown::HashMap<_, _> =
-                rooms.iter().map(|room| (&room.id, room.desks)).collect();
+                rooms.iter().map(|room| ((&room.id, &room.site), room.desks)).collect();
             for room in &old.rooms {
-                let mut gone =
-                    (desks.get(&room.id).copied().unwrap_or(0)..room.desks).map(|last| last + 1);
+                let mut gone = (desks.get(&(&room.id, &room.site)).copied().unwrap_or(0)
+                    ..room.desks)
+                    .map(|last| last + 1);
                 if gone.any(|number| {
                     self.state.tallies.get(Desk { room: room.id.clone(), number }.key(&old.id)) > 0
                 }) {
@@ -117,7 +120,16 @@ impl Engine {
         let stretch = Stretch::new(&key.offer, after, class, Legs::ONLY);
         let over =
             |shared| self.inventory().shared_load(stretch, shared).checked_sub(shared.size + 1);
-        class.bounds.shared.iter().filter_map(over).max().map(|over| over + 1)
+        // Each is told of once.
+        let has_claims = |class: &&Id| self.inventory().pools.get(&key.offer, class).is_some();
+        class
+            .bounds
+            .shared
+            .iter()
+            .filter(|s| s.classes.iter().find(has_claims) == Some(&key.pool))
+            .filter_map(over)
+            .max()
+            .map(|over| over + 1)
     }
 
     fn stranded_by(&self, new: &Catalog) -> Vec<Stranded> {
@@ -167,8 +179,14 @@ impl Engine {
                 let can_rebook = before.is_some_and(is_ahead) && after.map_or(!is_event, is_ahead);
                 let lost = reshape(&key, &pool, before, after)
                     .map_or_else(Some, |reshaped| reshaped.stranded);
-                lost.filter(|_| !may_go())
-                    .map(|lost| Stranded { can_rebook: lost.can_rebook && can_rebook, ..lost })
+                lost.filter(|_| !may_go()).map(|lost| match can_rebook {
+                    true => lost,
+                    false => Stranded {
+                        cause: format!("{}, and it has started", lost.cause).into(),
+                        can_rebook,
+                        ..lost
+                    },
+                })
             };
             stranded.extend(lost.filter(|lost| lost.tickets > 0));
         }

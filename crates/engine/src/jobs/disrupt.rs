@@ -127,7 +127,23 @@ impl Engine {
                 told.extend(self.tell_ticket(ticket, why, number).then_some((index, why)));
             }
             if told.iter().any(|&(_, why)| why == Why::Retimed) && order.has_several_rides() {
-                self.free_companions(order, |index| told.iter().any(|told| told.0 == index));
+                let is_told = |index| told.iter().any(|told| told.0 == index);
+                self.free_companions(order, is_told);
+                if self
+                    .inventory()
+                    .catalog()
+                    .check_connections(order.tickets.iter().filter(|t| t.is_live()))
+                    .is_err()
+                {
+                    let others = order
+                        .tickets
+                        .iter_mut()
+                        .enumerate()
+                        .filter(|(index, t)| t.is_live() && !is_told(*index));
+                    for (_, ticket) in others {
+                        ticket.upset(Why::ConnectionLost, None);
+                    }
+                }
             }
             if !told.is_empty() {
                 job.told += told.len() as u32;
@@ -147,7 +163,7 @@ impl Engine {
             // A timetable's notice is for all its runs, and few of them have changed.
             Why::Retimed if times.is_some() && times == ticket.told_times() => return false,
             Why::Retimed => ticket.upset(why, self.free_until(ticket)).times = times,
-            Why::Reseated | Why::Companion => return false,
+            Why::Reseated | Why::Companion | Why::ConnectionLost => return false,
             // A run and its timetable can both be suspended.
             Why::Reinstated if self.inventory().is_suspended(&ticket.offer) => return false,
             Why::Suspended if ticket.extra().upset.is_some_and(|was| was.why == why) => {

@@ -7,6 +7,7 @@ mod expire;
 mod guard_forms;
 mod rebook;
 mod retire;
+mod take_back;
 
 pub(crate) use expire::EXPIRY_SLICE;
 pub(crate) use retire::Sweep;

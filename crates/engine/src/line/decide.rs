@@ -1,5 +1,6 @@
 //! What becomes of one stored form when its turn comes.
 
+use super::Progress;
 use crate::Engine;
 use crate::command::Refusal;
 use crate::records::{Cause, Method, Order, Payment, Status, places_for};
@@ -7,11 +8,15 @@ use crate::values::Serial;
 
 impl Engine {
     /// The first of a paused sale's queue, under the rules for a newcomer.
-    pub(super) fn decide_queued(&mut self, serial: Serial) {
-        let Some(stored) = self.undecided(serial) else { return };
+    pub(super) fn decide_queued(&mut self, serial: Serial) -> Progress {
+        let Some(stored) = self.undecided(serial) else { return Progress::Done };
+        if self.serve_before(&stored) == Progress::More {
+            return Progress::More;
+        }
         let mut order = stored.clone();
         if let Err(refusal) = self.grant_queued(&mut order) {
-            return self.refuse(&mut { stored }, refusal.cause());
+            self.refuse(&mut { stored }, refusal.cause());
+            return Progress::Done;
         }
         self.join_if_free(&mut order);
         // Cash counts as taken at once, so a clerk has to confirm it.
@@ -20,6 +25,7 @@ impl Engine {
         let payment = method.zip(order.due()).map(|(method, due)| Payment::new(method, due, 0));
         order.payments.extend(payment);
         self.put_order(&mut order);
+        Progress::Done
     }
 
     fn grant_queued(&self, order: &mut Order) -> Result<(), Refusal> {

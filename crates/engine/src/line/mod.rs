@@ -4,6 +4,7 @@
 //! before the next command; while that takes more than one step, new forms queue up behind.
 
 mod decide;
+mod keep;
 mod serve;
 mod waitlist;
 

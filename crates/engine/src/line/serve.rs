@@ -1,31 +1,11 @@
 //! Whose turn it is: those who missed a draw, in the order drawn; then the waitlist, in the order
 //! of payment; and then the queue.
-//!
-//! Someone further back, or a newcomer, is served only if that leaves enough for everyone before
-//! them on the legs that they share. So places gather for a family until it has them all. In a
-//! sale's last stretch they gather no longer, and whoever in line fits is served.
 
 use super::Progress;
+use super::keep::Contender;
 use crate::Engine;
-use crate::catalog::Legs;
-use crate::command::Refusal;
-use crate::state::Head;
-use crate::stock::{Selection, Stretch};
+use crate::records::Order;
 use crate::values::{Id, Serial, Time};
-
-/// The first in line of one kind, by today's catalog. It has no selection if that has none.
-struct Contender<'a> {
-    head: Head<'a>,
-    selection: Option<Selection<'a>>,
-}
-
-impl Contender<'_> {
-    fn passable_from(&self) -> Time {
-        self.selection.map_or(Time::NEVER, |Selection { offer, legs, .. }| {
-            offer.closes(legs).plus(-i64::from(offer.terms().booking.passing_seconds))
-        })
-    }
-}
 
 impl Engine {
     /// Serves the offers that have changed, as far as this step's work allows.
@@ -55,7 +35,9 @@ impl Engine {
                     return Progress::More;
                 }
                 self.line_work -= 1;
-                self.decide_queued(serial);
+                if self.decide_queued(serial) == Progress::More {
+                    return Progress::More;
+                }
             }
         }
     }
@@ -76,19 +58,22 @@ impl Engine {
         }
     }
 
-    fn contenders(&self, id: &str) -> impl Iterator<Item = Contender<'_>> {
-        let mut heads = self.state.lines.heads(id).peekable();
-        let offer = heads.peek().and_then(|_| self.inventory().catalog().offer(id));
-        heads.map(move |head| {
-            let selection = offer.and_then(|offer| {
-                let (class, legs) = (offer.class(head.class)?, offer.legs(head.need.calls())?);
-                Some(Selection {
-                    changes_seats: head.need.changes_seats,
-                    ..Selection::new(offer, class, legs)
-                })
-            });
-            Contender { head, selection }
-        })
+    /// Serves those who are before a stored form in the other offers that it asks for. If some
+    /// are left, it has to wait for them.
+    pub(super) fn serve_before(&mut self, order: &Order) -> Progress {
+        let options = order.extra().wait.iter().flat_map(|wait| &wait.options);
+        let firsts =
+            order.rides().chain(options.map(|option| &option.tickets[..])).map(|own| &own[0].offer);
+        for id in firsts.filter(|&id| *id != order.tickets[0].offer) {
+            if self.state.lines.due.contains(id)
+                && !self.inventory().is_paused(id)
+                && (self.serve_line(id) == Progress::More
+                    || self.state.lines.is_queued_before(id, order))
+            {
+                return Progress::More;
+            }
+        }
+        Progress::Done
     }
 
     /// The order and option that are next: the first that can be served, or whose sale has ended.
@@ -106,7 +91,7 @@ impl Engine {
             let is_kept_for = |earlier: &Contender| {
                 earlier.head.turn < one.head.turn
                     && now < earlier.passable_from()
-                    && self.would_leave_short(id, (&own, people), earlier, true)
+                    && self.would_leave_short(id, (&own, people), earlier, 0)
             };
             is_running
                 && own.offer.is_on_sale(own.legs, true, now)
@@ -131,69 +116,8 @@ impl Engine {
         Err(own_times.filter(|&time| now < time).chain(more_stock).min())
     }
 
-    /// Whether places for so many more would leave too few for someone who waits. `is_served` says
-    /// that everyone in line before them has been served, if they could be.
-    fn would_leave_short(
-        &self,
-        id: &str,
-        (own, people): (&Selection, u32),
-        other: &Contender,
-        is_served: bool,
-    ) -> bool {
-        let (inventory, now, needed) = (self.inventory(), self.state.now, other.head.need.people);
-        let Some(theirs) = &other.selection else { return false };
-        let is_rival = theirs.legs.overlaps(own.legs)
-            && needed <= theirs.class.capacity.size()
-            && theirs.offer.is_on_sale(theirs.legs, true, now);
-        if !is_rival {
-            return false;
-        }
-        let legs: Legs = theirs.legs.shared_with(own.legs);
-        let stretch = Stretch { legs, ..theirs.stretch(id) };
-        if theirs.class.id == own.class.id {
-            // Places that they could have, but must leave for someone before them, are not for
-            // anyone behind them either.
-            let is_held_up = || is_served && inventory.available(theirs.stretch(id), now) >= needed;
-            return (inventory.open_to_some(stretch, now) < needed + people || is_held_up())
-                && !inventory.quota_covers(theirs.stretch(id), own.legs, people, now);
-        }
-        // A place that comes free in their class frees one of what is shared too.
-        let mut shared =
-            own.class.bounds.shared.iter().filter(|s| s.classes.contains(&theirs.class.id));
-        shared.any(|shared| {
-            let usable = needed.min(inventory.open_in_class(stretch, now));
-            inventory.open_in_shared(stretch, shared, now) < usable + people
-        })
-    }
-
     /// Counts one look along the lines of `offer` against this step's work.
     fn spend_on(&mut self, offer: &str) {
         self.line_work = self.line_work.saturating_sub(1 + self.state.lines.kinds(offer) / 8);
-    }
-
-    /// Refuses a newcomer who would take places that someone in line is short of.
-    pub(crate) fn check_line(
-        &self,
-        id: &str,
-        selection: &Selection,
-        people: usize,
-    ) -> Result<(), Refusal> {
-        self.check_line_so_far(id, selection, people, true)
-    }
-
-    /// The same while the line may not have been served to its end.
-    pub(crate) fn check_line_so_far(
-        &self,
-        id: &str,
-        selection: &Selection,
-        people: usize,
-        is_served: bool,
-    ) -> Result<(), Refusal> {
-        let is_short =
-            |other| self.would_leave_short(id, (selection, people as u32), &other, is_served);
-        if selection.allotment.is_none() && self.contenders(id).any(is_short) {
-            return Err(self.inventory().sold_out(id, selection, self.state.now));
-        }
-        Ok(())
     }
 }

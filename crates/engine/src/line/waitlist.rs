@@ -1,11 +1,15 @@
 //! An entry on the waitlist: it prepays its dearest option, and is filled whole or gets it all back.
 
 use crate::Engine;
+use crate::catalog::Catalog;
 use crate::command::Refusal;
 use crate::orders::set_status;
-use crate::people::{check_contact, check_people, check_waiting_once};
+use crate::people::{
+    OtherOrders, check_contact, check_people, check_people_among, check_unpaid_entries,
+    check_waiting,
+};
 use crate::records::{
-    Cause, Order, Refund, RefundReason, Status, Ticket, Wait, WaitOption, places_for,
+    Cause, Order, Refund, RefundReason, Status, Ticket, Wait, WaitOption, Why, places_for,
 };
 use crate::stock::{Selection, Way};
 use crate::values::{Amount, Time};
@@ -46,6 +50,17 @@ impl Order {
     }
 }
 
+impl Catalog {
+    /// When the last of what an order waits for ends. None if nothing of it is listed.
+    pub(crate) fn cut_off(&self, order: &Order) -> Option<Time> {
+        let located = order.awaited().filter_map(|tickets| self.locate(&tickets[0]));
+        let closes = located.map(|(offer, legs)| offer.closes(legs)).max()?;
+        Some(
+            order.live_wait().and_then(|wait| wait.until).map_or(closes, |until| until.min(closes)),
+        )
+    }
+}
+
 impl Engine {
     /// Decides a form that is willing to wait: it gets a hold on the first of its options that a
     /// newcomer can have, or else has still to prepay.
@@ -53,10 +68,11 @@ impl Engine {
         let (inventory, now) = (self.inventory(), self.state.now);
         let mut wait = order.extra_mut().wait.take().expect("it was checked to have options");
         let (mut first_refusal, mut hold_end) = (None, Time::NEVER);
-        for (option, index) in std::mem::take(&mut wait.options).into_iter().zip(0..) {
+        let others = OtherOrders::of(&self.state, order, &wait.options[0].tickets);
+        for option in std::mem::take(&mut wait.options) {
             let (tickets, id) = (&option.tickets, &option.tickets[0].offer);
             let usable = self.relocate(order, tickets).and_then(|selection| {
-                check_people(&self.state, order, tickets, &selection)?;
+                check_people_among(&self.state, (order, tickets), &others, &selection)?;
                 match places_for(tickets) <= selection.class.capacity.size() as usize {
                     true => Ok(selection),
                     false => Err(inventory.sold_out(id, &selection, now)),
@@ -69,11 +85,7 @@ impl Engine {
                     continue;
                 }
             };
-            // Its own offer's line has been served, or it would not be decided now.
-            let is_served =
-                index == 0 || *id == order.tickets[0].offer || !self.state.lines.awaits_serving(id);
-            if is_served
-                && inventory.way(id, &selection, now) == Ok(Way::Decide)
+            if inventory.way(id, &selection, now) == Ok(Way::Decide)
                 && inventory.check_stock(id, &selection, places_for(tickets), now).is_ok()
                 && self.check_line(id, &selection, places_for(tickets)).is_ok()
             {
@@ -88,8 +100,9 @@ impl Engine {
         if wait.options.is_empty() {
             return Err(first_refusal.expect("a form has an option"));
         }
-        check_waiting_once(&self.state, order, &wait.options)?;
+        check_waiting(&others, &wait.options)?;
         check_contact(&self.state, &self.limits, order)?;
+        check_unpaid_entries(&self.state, order, &wait.options)?;
         wait.prepay = wait.options.iter().map(WaitOption::total).max().unwrap_or_default();
         order.extra_mut().wait = Some(wait);
         order.take_up_dearest();
@@ -98,13 +111,20 @@ impl Engine {
         Ok(())
     }
 
-    /// When the last of an entry's options ends, by today's catalog.
     pub(crate) fn cut_off(&self, order: &Order) -> Time {
-        let located =
-            order.awaited().filter_map(|tickets| self.inventory().catalog().locate(&tickets[0]));
-        let closes =
-            located.map(|(offer, legs)| offer.closes(legs)).max().unwrap_or(self.state.now);
-        order.live_wait().and_then(|wait| wait.until).map_or(closes, |until| until.min(closes))
+        self.inventory().catalog().cut_off(order).unwrap_or(self.state.now)
+    }
+
+    /// An entry has been prepaid. Its people may have joined one of its lines by another meanwhile.
+    pub(crate) fn take_prepayment(&mut self, order: &mut Order, attempt: u8) {
+        let others = OtherOrders::of(&self.state, order, &order.tickets);
+        let allowed = check_waiting(&others, &order.wait_mut().options);
+        self.join(order, Some(attempt));
+        match allowed.map(|()| self.free_option(order)) {
+            Ok(Some(option)) => self.fill(order, option),
+            Ok(None) => self.put_order(order),
+            Err(refusal) => self.refuse(order, refusal.cause()),
+        }
     }
 
     pub(crate) fn join_if_free(&mut self, order: &mut Order) {
@@ -114,7 +134,7 @@ impl Engine {
     }
 
     /// It takes the last place in its lines. `attempt` is its prepayment.
-    pub(crate) fn join(&mut self, order: &mut Order, attempt: Option<u8>) {
+    fn join(&mut self, order: &mut Order, attempt: Option<u8>) {
         self.state.counters.turns += 1;
         let wait = order.wait_mut();
         (wait.turn, wait.paid_by) = (Some(self.state.counters.turns), attempt);
@@ -124,7 +144,7 @@ impl Engine {
 
     /// Stock may have come free while it was being paid for. It then gets its favourite of what
     /// there is, and not whichever line is served first.
-    pub(crate) fn free_option(&self, order: &Order) -> Option<usize> {
+    fn free_option(&self, order: &Order) -> Option<usize> {
         order.awaited().position(|tickets| {
             let id = &tickets[0].offer;
             self.relocate(order, tickets).is_ok_and(|selection| {
@@ -140,6 +160,14 @@ impl Engine {
         let seated = self.reselect(order, &option.tickets).and_then(|selection: Selection| {
             check_people(&self.state, order, &option.tickets, &selection)?;
             self.seat(&mut option.tickets, &selection);
+            // Its buyer agreed to another time.
+            if selection.offer.starts(selection.legs) != option.starts
+                && !selection.offer.terms().booking.is_delivered
+            {
+                option.tickets.iter_mut().for_each(|ticket| {
+                    ticket.upset(Why::Retimed, self.free_until(ticket));
+                });
+            }
             Ok(())
         });
         if let Err(refusal) = seated {

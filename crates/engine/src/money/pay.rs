@@ -152,11 +152,8 @@ impl Engine {
         };
         match unwanted {
             None if order.live_wait().is_some() => {
-                self.join(order, Some(attempt));
-                if let Some(option) = self.free_option(order) {
-                    self.fill(order, option);
-                    return Ok(());
-                }
+                self.take_prepayment(order, attempt);
+                return Ok(());
             }
             None => self.issue(order, attempt),
             Some(_) if amount == Amount::ZERO => {}

@@ -31,7 +31,22 @@ impl Inventory {
                 || ticket.journey.as_ref().is_some_and(|sold| now < sold.departs)
         };
         let until = ticket.extra().upset.and_then(|upset| upset.free_until);
-        until.is_some_and(|until| now < until && is_ahead()) || self.is_suspended(&ticket.offer)
+        until.is_some_and(|until| now < until && is_ahead()) || self.is_stopped(ticket)
+    }
+
+    /// Whether it is suspended, and was before it started.
+    fn is_stopped(&self, ticket: &Ticket) -> bool {
+        let since = self.suspended_since(&ticket.offer);
+        since.is_some_and(|since| self.seconds_left(ticket, since).is_some_and(|left| left > 0))
+    }
+
+    /// The other rides of a journey may be no use without one that is suspended.
+    fn is_free_in(&self, order: &Order, ticket: &Ticket, now: Time) -> bool {
+        let is_ahead = || self.seconds_left(ticket, now).is_some_and(|left| left > 0);
+        self.is_refunded_free(ticket, now)
+            || order.has_several_rides()
+                && is_ahead()
+                && order.live_tickets().any(|t| self.is_stopped(t))
     }
 
     /// What it costs to have `amount` of a ticket back: by the ladder that it was sold under, or
@@ -89,7 +104,7 @@ impl Inventory {
         for Picked { index, ticket } in order.pick(wish.tickets.as_deref())? {
             match (ticket.state, ticket.extra().end) {
                 (TicketState::Valid, _) => {
-                    let fee = if wish.waives_fee {
+                    let fee = if wish.waives_fee || self.is_free_in(order, ticket, now) {
                         Amount::ZERO
                     } else {
                         self.refund_fee(ticket, actor, now)?
@@ -122,14 +137,14 @@ impl Inventory {
         now: Time,
     ) -> bool {
         let is_free = |&(index, _): &(u8, Amount)| {
-            self.is_refunded_free(&order.tickets[usize::from(index)], now)
+            self.is_free_in(order, &order.tickets[usize::from(index)], now)
         };
         order.ends_without(&quote.tickets) && (wish.waives_fee || quote.tickets.iter().all(is_free))
     }
 }
 
 impl Order {
-    pub(super) fn has_shipped(&self) -> bool {
+    pub fn has_shipped(&self) -> bool {
         self.status == Status::Paid && self.extra().shipment.is_some()
     }
 
@@ -215,6 +230,14 @@ impl Engine {
             let ticket = &mut order.tickets[usize::from(index)];
             ticket.end(End::Refunded);
             ticket.extra_mut().refund_fee = Some(fee).filter(|&fee| fee > Amount::ZERO);
+        }
+        // An infant's adult may have been the one that the change leaves behind.
+        if order.change_tickets().next().is_some() {
+            let mut changed = order.clone();
+            changed.complete_change();
+            if check_laps(changed.live_tickets()).is_err() {
+                order.drop_change();
+            }
         }
         if with_booking_fee {
             order.bill.iter_mut().for_each(|bill| bill.keeps_booking_fee = false);

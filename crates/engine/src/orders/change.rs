@@ -7,7 +7,7 @@ use crate::catalog::{MoneyTerms, Offer, listing_of};
 use crate::command::{Actor, Aim, Change, Refusal};
 use crate::doors::Needs;
 use crate::people::{
-    check_elsewhere, check_fare_carries, check_hoard, check_laps, check_people_beside,
+    OtherOrders, check_elsewhere, check_fare_carries, check_hoard, check_laps, check_people_among,
 };
 use crate::records::{
     Channel, End, Order, Origin, RefundReason, SeatWish, Status, Ticket, TicketState, places_for,
@@ -85,7 +85,15 @@ impl Inventory {
             quote.tickets.push(new);
         }
         describe(&mut quote.tickets, &selection);
-        check_laps(order.staying_with(&quote.tickets).chain(&quote.tickets))?;
+        if quote.tickets.windows(2).any(|pair| pair[0].ride() != pair[1].ride()) {
+            return Err(Refusal::SeveralRides);
+        }
+        let after: Vec<_> = order.staying_with(&quote.tickets).chain(&quote.tickets).collect();
+        check_laps(after.iter().copied())?;
+        // A retiming may have broken another connection, which is no reason to refuse this change.
+        let ride = quote.tickets.first().map(Ticket::ride);
+        let is_near = |ticket: &&Ticket| ride.is_some_and(|ride| ticket.ride().abs_diff(ride) <= 1);
+        self.catalog().check_connections(after.into_iter().filter(is_near))?;
         Ok((quote, selection))
     }
 
@@ -146,6 +154,7 @@ impl Inventory {
         pricing::write_terms(&mut new, &terms.money);
         let (was, extra) = (old.extra(), new.extra_mut());
         let wish = was.wish.clone().filter(|wish| matches!(wish, SeatWish::Like(_)));
+        extra.uses_wheelchair = was.uses_wheelchair.filter(|_| to.class.bounds.for_wheelchairs);
         (extra.wish, extra.fare_ends, extra.onward) = (wish, was.fare_ends, was.onward);
 
         let (whole_fee, back) =
@@ -283,7 +292,8 @@ impl Engine {
         let change_by = starts.min();
         let pay_by = self.hold_end(order, &to).min(change_by.unwrap_or(Time::NEVER));
         let mut new = Order { tickets, ..order.clone() };
-        check_people_beside(&self.state, (&new, &new.tickets), Some(&staying), &to)?;
+        let others = OtherOrders::of(&self.state, &new, &new.tickets).with(&staying);
+        check_people_among(&self.state, (&new, &new.tickets), &others, &to)?;
         check_elsewhere(&new, &wish.elsewhere)?;
         if due > Amount::ZERO {
             check_hoard(&self.state, order, &new.tickets, &to)?;

@@ -21,6 +21,8 @@ impl Inventory {
         (selection, fares): (Option<&Selection>, &Fares),
         now: Time,
     ) -> Vec<Ticket> {
+        let has_wheelchair = selection.is_some_and(|s| s.class.bounds.for_wheelchairs)
+            && form.wish.extra().people.iter().any(|one| one.uses_wheelchair);
         let full = selection.and_then(|s| self.full_price(s.stretch(aim.offer), now));
         let tickets =
             form.people.iter().zip(fares).enumerate().map(|(attendee, (&person, &fare))| {
@@ -45,6 +47,9 @@ impl Inventory {
                 if particulars.seat.is_some() || ends.is_some() {
                     let extra = ticket.extra_mut();
                     (extra.wish, extra.fare_ends) = (particulars.seat.clone(), ends);
+                }
+                if has_wheelchair && fare.takes_place() {
+                    ticket.extra_mut().uses_wheelchair = Some(particulars.uses_wheelchair);
                 }
                 selection.inspect(|s| pricing::write_terms(&mut ticket, &s.offer.terms().money));
                 ticket
@@ -170,17 +175,13 @@ impl Engine {
     }
 
     fn add_rides(&self, order: &mut Order, form: &Form, first: &Selection) -> Result<(), Refusal> {
-        let mut last = *first;
+        describe(&mut order.tickets, first);
+
         for (choice, index) in form.wish.extra().onward.iter().zip(0..) {
             let about = |refusal: Refusal| refusal.about(Part::Onward(index));
             let (next, mut tickets) = self.beside(form, first, choice.aim()).map_err(about)?;
-            let (from, to) =
-                last.offer.run().zip(next.offer.run()).ok_or(Refusal::NotCombinable)?;
-            let least_seconds = from.change_seconds(last.legs.to, to, next.legs.from);
-            if to.departs(next.legs) < from.arrives(last.legs).plus(least_seconds)
-                || order.tickets.iter().any(|ticket| ticket.offer == choice.offer)
-            {
-                return Err(about(Refusal::NoConnection { least_seconds }));
+            if order.tickets.iter().any(|ticket| ticket.offer == choice.offer) {
+                return Err(about(Refusal::NoConnection { least_seconds: 0 }));
             }
             if next.way != Way::Decide && first.way == Way::Decide {
                 return Err(about(Refusal::DoorIsShut));
@@ -189,7 +190,7 @@ impl Engine {
                 ticket.extra_mut().onward = Some((index + 1, attendee));
             }
             order.tickets.append(&mut tickets);
-            last = next;
+            self.inventory().catalog().check_connections(order.tickets.iter()).map_err(about)?;
         }
         check_total(
             first.offer.terms(),
@@ -209,7 +210,7 @@ impl Engine {
             return Err(Refusal::CutOffPassed);
         }
         describe(&mut order.tickets, first);
-        let mut options = vec![WaitOption::of(order)];
+        let mut options = vec![WaitOption::of(order, first)];
         for (choice, index) in wish.options.iter().zip(0..) {
             let about = |refusal: Refusal| refusal.about(Part::Option(index));
             let (selection, tickets) = self.beside(form, first, choice.aim()).map_err(about)?;
@@ -224,7 +225,7 @@ impl Engine {
                     &terms.money,
                     form.applicant.discount.filter(|_| is_own_listing),
                 );
-                options.push(WaitOption::of(&other));
+                options.push(WaitOption::of(&other, &selection));
             }
         }
         let (until, method) = (wish.until, wish.method);
@@ -235,12 +236,13 @@ impl Engine {
 }
 
 impl WaitOption {
-    fn of(order: &Order) -> WaitOption {
+    fn of(order: &Order, selection: &Selection) -> WaitOption {
         let bill = order.bill();
         WaitOption {
             tickets: order.tickets.clone(),
             booking_fee: bill.booking_fee,
             fee_tax: bill.fee_tax,
+            starts: selection.offer.starts(selection.legs),
         }
     }
 }

@@ -17,11 +17,16 @@ impl Engine {
             };
         }
         if was != Some(order.status) {
+            let is_restored = |was| {
+                was == Status::Rejected || was == Status::Expired && order.status == Status::Held
+            };
             let turn = match was {
                 _ if !order.status.has_places() => None,
                 Some(Status::Waiting) => Some(EventKind::Filled),
                 Some(Status::Queued) if order.extra().rank.is_some() => Some(EventKind::Drawn),
-                Some(was) if was.is_in_review() && !order.status.is_in_review() => {
+                Some(was)
+                    if !order.status.is_in_review() && (was.is_in_review() || is_restored(was)) =>
+                {
                     Some(EventKind::Approved)
                 }
                 _ => None,

@@ -2,16 +2,20 @@
 
 mod cancel;
 mod change;
+mod desk;
 mod draft;
 mod end;
 mod events;
 mod find;
 mod identity;
 mod import;
+mod journey;
 mod place;
 mod promise;
 mod review;
 mod seat;
+mod ship;
+mod switch;
 
 pub use cancel::RefundQuote;
 pub use change::ChangeQuote;
@@ -22,9 +26,7 @@ pub(crate) use seat::seat_in;
 
 use crate::Engine;
 use crate::command::{Action, Actor, Outcome, Refusal, Target};
-use crate::records::{
-    InvoiceRequest, Method, Order, Sealed, Shipment, Status, Ticket, TicketState,
-};
+use crate::records::{InvoiceRequest, Method, Order, Sealed, Status, Ticket, TicketState};
 
 impl Engine {
     pub(crate) fn act(
@@ -101,32 +103,6 @@ impl Engine {
         }
         if owed_before.is_some_and(|before| order.hand_back(Method::Cash, &before, self.state.now))
         {
-            self.put_order(order);
-        }
-        Ok(())
-    }
-
-    /// Sending it again can correct the parcel's number.
-    fn ship(
-        &mut self,
-        order: &mut Order,
-        tracking: &Option<Sealed>,
-        actor: Actor,
-    ) -> Result<(), Refusal> {
-        let terms =
-            order.live_tickets().next().and_then(|t| self.inventory().catalog().terms_of(&t.offer));
-        if actor.is_customer() {
-            return Err(Refusal::StaffOnly);
-        } else if order.status != Status::Paid
-            || terms.is_none_or(|terms| !terms.booking.is_delivered)
-        {
-            return Err(Refusal::NotShippable);
-        }
-        let earlier = order.extra().shipment.as_ref();
-        if earlier.is_none_or(|earlier| tracking.is_some() && earlier.tracking != *tracking) {
-            let at = earlier.map_or(self.state.now, |earlier| earlier.at);
-            order.extra_mut().shipment = Some(Shipment { at, tracking: tracking.clone() });
-            order.drop_change();
             self.put_order(order);
         }
         Ok(())

@@ -88,12 +88,17 @@ impl Engine {
         let (mut selection, fares) =
             self.inventory().select_with_fares(wish, &form.applicant, now)?;
         if selection.way == Way::Decide {
-            let is_served = !self.state.lines.due.contains(&wish.offer);
             if waitlist.is_none() {
-                self.check_line_so_far(&wish.offer, &selection, places_of(&fares), is_served)?;
+                self.check_line(&wish.offer, &selection, places_of(&fares))?;
             }
             // Those who came before are still being served.
-            if !is_served {
+            let others =
+                wish.extra().onward.iter().chain(waitlist.into_iter().flat_map(|w| &w.options));
+            if others
+                .map(|choice| &choice.offer)
+                .chain([&wish.offer])
+                .any(|id| self.state.lines.due.contains(id))
+            {
                 selection.way = Way::Queue;
             }
         }
@@ -121,7 +126,6 @@ impl Engine {
             let onward = self.reselect(order, tickets).and_then(|selection| {
                 let id = &tickets[0].offer;
                 match self.inventory().way(id, &selection, self.state.now)? {
-                    Way::Decide if self.state.lines.awaits_serving(id) => Err(Refusal::TryAgain),
                     Way::Decide => {
                         self.check_line(id, &selection, places_for(tickets)).map(|()| selection)
                     }

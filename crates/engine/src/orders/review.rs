@@ -1,27 +1,31 @@
-//! An application from its review to its desk, and a switch to another post.
+//! The review of an application, and its corrections.
 
 use super::set_status;
 use crate::Engine;
-use crate::catalog::{Catalog, Exam, Legs};
-use crate::command::{Actor, Refusal, Verdict};
-use crate::records::{
-    Application, BlobHash, Cause, Desk, Order, Record, RefundReason, Sealed, Status, Use,
-};
-use crate::stock::Selection;
-use crate::values::{Amount, KeyedHash, Time};
+use crate::catalog::{Catalog, Exam};
+use crate::command::{Actor, Aim, Refusal, Verdict};
+use crate::people::check_people;
+use crate::records::{Application, BlobHash, Cause, Order, Record, RefundReason, Sealed, Status};
+use crate::values::{Amount, Time};
 
 impl Order {
-    fn application_mut(&mut self) -> &mut Application {
+    pub(super) fn application_mut(&mut self) -> &mut Application {
         self.extra_mut().application.as_mut().expect("it was checked to be an application")
     }
 }
 
 impl Exam {
-    /// When the stage ends that an application with `status` is in.
-    fn deadline(&self, status: Status) -> Option<Time> {
-        match status {
+    /// Someone who chose again after corrections had closed has until the review ends.
+    pub fn corrections_close_for(&self, order: &Order) -> Time {
+        let late = self.review.filter(|_| self.corrections_close <= order.placed_at);
+        late.map_or(self.corrections_close, |review| review.closes)
+    }
+
+    /// When the stage ends that an application is in.
+    fn deadline(&self, order: &Order) -> Option<Time> {
+        match order.status {
             Status::Submitted => self.review.map(|review| review.closes),
-            Status::Returned => Some(self.corrections_close),
+            Status::Returned => Some(self.corrections_close_for(order)),
             Status::Held => self.payment_closes,
             _ => None,
         }
@@ -29,23 +33,25 @@ impl Exam {
 }
 
 impl Catalog {
-    /// When the stage ends that an order is in. An exam's deadlines can be put off.
+    /// When the stage ends that an order is in. An exam's deadlines can be put off, and so can a sale's close.
     pub fn deadline_of(&self, order: &Order) -> Time {
+        if order.turn().is_some() {
+            return self.cut_off(order).unwrap_or(order.pay_by);
+        }
         let exam = order.application().and_then(|own| self.exam(&own.exam));
-        exam.and_then(|exam| exam.deadline(order.status))
-            .map_or(order.pay_by, |at| at.max(order.pay_by))
+        exam.and_then(|exam| exam.deadline(order)).map_or(order.pay_by, |at| at.max(order.pay_by))
     }
 }
 
 impl Engine {
-    fn exam_of(&self, order: &Order) -> Result<&Exam, Refusal> {
+    pub(super) fn exam_of(&self, order: &Order) -> Result<&Exam, Refusal> {
         let exam = order.application().and_then(|own| self.inventory().catalog().exam(&own.exam));
         exam.map(|exam| &**exam).ok_or(Refusal::NotAnApplication)
     }
 
     /// By today's catalog, which may have put it off.
     pub(crate) fn exam_deadline(&self, order: &Order) -> Option<Time> {
-        self.exam_of(order).ok()?.deadline(order.status)
+        self.exam_of(order).ok()?.deadline(order)
     }
 
     pub(super) fn review(
@@ -54,7 +60,8 @@ impl Engine {
         (verdict, corrections): (&Verdict, Option<u8>),
         actor: Actor,
     ) -> Result<(), Refusal> {
-        let (now, corrections_close) = (self.state.now, self.exam_of(order)?.corrections_close);
+        let (now, corrections_close) =
+            (self.state.now, self.exam_of(order)?.corrections_close_for(order));
         if !matches!(actor, Actor::Staff) {
             return Err(Refusal::StaffOnly);
         } else if corrections.is_some_and(|read| read != order.application_mut().corrections) {
@@ -68,6 +75,10 @@ impl Engine {
             (Verdict::Approve { waives_fee: false }, Status::Held | Status::Paid)
             | (Verdict::Reject(_), Status::Rejected) => {}
             (Verdict::Approve { .. }, Status::Paid) if order.total() == Amount::ZERO => {}
+            (&Verdict::Approve { waives_fee }, Status::Expired | Status::Rejected) => {
+                self.restore(order)?;
+                self.approve(order, waives_fee);
+            }
             (Verdict::Reject(reason), status) if status.has_places() => {
                 order.application_mut().reason = Some(reason.clone());
                 self.reject(order, None);
@@ -85,7 +96,32 @@ impl Engine {
         Ok(())
     }
 
+    /// Gives an application that was never paid its place again, if nobody has or waits for it.
+    fn restore(&self, order: &mut Order) -> Result<(), Refusal> {
+        let (inventory, first) = (self.inventory(), &order.tickets[0]);
+        let selection =
+            inventory.find(Aim { offer: &first.offer, class: &first.class, route: None })?;
+        if first.code_version > 0
+            || order.extra().wait.is_some()
+            || order.withheld().next().is_some()
+        {
+            return Err(Refusal::WrongStage);
+        } else if selection.offer.ends() <= self.state.now {
+            return Err(Refusal::TooLate);
+        } else if !self.is_free_for(&first.offer, &selection, 1) || !self.can_use_again(order) {
+            return Err(Refusal::NoPlace);
+        }
+        check_people(&self.state, order, &order.tickets, &selection)?;
+        self.seat(&mut order.tickets, &selection);
+        order.extra_mut().cause = None;
+        Ok(())
+    }
+
     fn approve(&mut self, order: &mut Order, waives_fee: bool) {
+        // A waiver is for the applicant, whichever post they end up with.
+        let replaced = order.application().and_then(|own| self.state.order(own.replaces?));
+        let waives_fee = waives_fee
+            || replaced.is_some_and(|old| old.application().is_some_and(|a| a.fee_is_waived));
         if waives_fee && order.total() > Amount::ZERO {
             for ticket in &mut order.tickets {
                 let waived = std::mem::take(&mut ticket.price);
@@ -127,8 +163,11 @@ impl Engine {
         personal: &Sealed,
         photo: Option<BlobHash>,
     ) -> Result<(), Refusal> {
+        if order.application().is_none() {
+            return self.readdress(order, personal);
+        }
         let (now, exam) = (self.state.now, self.exam_of(order)?);
-        let (closes, needs_photo) = (exam.corrections_close, exam.photo.is_some());
+        let (closes, needs_photo) = (exam.corrections_close_for(order), exam.photo.is_some());
         let is_same = self.state.shelf.sealed(order.serial) == personal.0
             && order.application_mut().photo == photo;
         let is_open =
@@ -153,68 +192,5 @@ impl Engine {
         self.put_order(order);
         self.put(&Record::Personal(order.serial, &personal.0));
         Ok(())
-    }
-
-    pub(super) fn assign_desk(
-        &mut self,
-        order: &mut Order,
-        desk: &Desk,
-        actor: Actor,
-    ) -> Result<(), Refusal> {
-        let exam = self.exam_of(order)?;
-        if !matches!(actor, Actor::Staff) {
-            return Err(Refusal::StaffOnly);
-        } else if order.status != Status::Paid {
-            return Err(Refusal::WrongStage);
-        } else if order.desk().is_some_and(|(_, own)| own == desk) {
-            return Ok(());
-        } else if self.inventory().catalog().has_retired(&order.tickets[0].offer, self.state.now) {
-            // The desks of those who have left memory would look free.
-            return Err(Refusal::LongOver);
-        } else if exam.room(&desk.room).is_none_or(|room| !(1..=room.desks).contains(&desk.number))
-        {
-            return Err(Refusal::UnknownDesk);
-        } else if self.state.tallies.get(desk.key(&exam.id)) > 0 {
-            return Err(Refusal::DeskTaken);
-        }
-        order.application_mut().desk = Some(desk.clone());
-        self.put_order(order);
-        Ok(())
-    }
-
-    /// Whether a new application may take the place of the one that it names. While applications
-    /// are open, any that stands can go. After that, only one whose post was cancelled, and once.
-    pub(super) fn check_replaced(&self, new: &mut Order, to: &Selection) -> Result<(), Refusal> {
-        let Some((own, serial)) = new.application().and_then(|own| Some((own, own.replaces?)))
-        else {
-            return Ok(());
-        };
-        let old = self.state.order(serial).filter(|old| {
-            old.keys.secret == new.keys.secret
-                && old.tickets[0].person == new.tickets[0].person
-                && old.tickets[0].offer != new.tickets[0].offer
-                && old.application().is_some_and(|theirs| theirs.exam == own.exam)
-        });
-        let old = old.ok_or(Refusal::NotReplaceable)?;
-        if old.extra().cause == Some(Cause::CalledOff) {
-            let key = KeyedHash(serial.0).within("(chose again)");
-            new.extra_mut().uses.push(Use { key, most: 1, lasting: false });
-            if self.state.tallies.get(key) == 0 { Ok(()) } else { Err(Refusal::NotReplaceable) }
-        } else if to.offer.closes(Legs::ONLY) <= self.state.now {
-            Err(Refusal::NotOnSale { opens_at: None })
-        } else if old.status.has_places() {
-            Ok(())
-        } else {
-            Err(Refusal::NotReplaceable)
-        }
-    }
-
-    /// All that was paid for the old application goes back.
-    pub(super) fn withdraw_replaced(&mut self, new: &Order) {
-        let old = new.application().and_then(|own| self.state.order(own.replaces?));
-        if let Some(mut old) = old.filter(|old| old.status.has_places()) {
-            old.void(Some(Cause::Switched), RefundReason::Changed, self.state.now);
-            self.put_order(&mut old);
-        }
     }
 }

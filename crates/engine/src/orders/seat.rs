@@ -8,7 +8,7 @@ use crate::Engine;
 use crate::command::{Denial, Refusal};
 use crate::doors::Needs;
 use crate::people::{check_contact, check_hoard, check_people};
-use crate::records::{Cause, Channel, Claim, Journey, Order, Status, Ticket, places_for};
+use crate::records::{Cause, Channel, Claim, Journey, Order, SeatWish, Status, Ticket, places_for};
 use crate::stock::{Picker, Pool, RESERVE, Selection, Way};
 use crate::values::{Amount, Time};
 
@@ -56,10 +56,19 @@ impl Engine {
     }
 
     pub(crate) fn seat(&self, tickets: &mut [Ticket], selection: &Selection) {
-        let is_numbered = selection.class.capacity.seating().is_some();
-        let pool =
-            is_numbered.then(|| self.inventory().pools.get(&tickets[0].offer, &selection.class.id));
-        seat_in(pool.flatten(), tickets, selection);
+        let (id, seating) = (&tickets[0].offer, selection.class.capacity.seating());
+        let pool = seating.and_then(|_| self.inventory().pools.get(id, &selection.class.id));
+        // Seats that were named have been checked in the pool as it is.
+        let is_named =
+            || tickets.iter().any(|t| matches!(t.extra().wish, Some(SeatWish::Exact(_))));
+        let rest = pool.and_then(|_| self.pool_beside_line(id, selection)).zip(seating).filter(
+            |(rest, seating)| {
+                let picker = Picker::new(Some(rest), seating, selection.legs);
+                !is_named()
+                    && picker.free_seats().take(tickets.len()).count() >= places_for(tickets)
+            },
+        );
+        seat_in(rest.as_ref().map(|(rest, _)| rest).or(pool), tickets, selection);
     }
 
     /// What some of a stored order's `tickets` ask for, by today's catalog, provided that there is
@@ -108,10 +117,7 @@ impl Engine {
     /// Seats released tickets again at their old price: from free stock, unless anybody is before
     /// them, and then from the reserve. Every ride gets places, or none does.
     pub(crate) fn seat_again(&self, order: &mut Order) -> bool {
-        let mut revived = order.extra().uses.iter().filter(|used| !used.lasting);
-        if !order.could_be_revived()
-            || revived.any(|used| self.state.tallies.get(used.key) >= used.most)
-        {
+        if !order.could_be_revived() || !self.can_use_again(order) {
             return false;
         }
         let rides = order.rides().map(|tickets| self.room_for_late(order, tickets));
@@ -127,6 +133,15 @@ impl Engine {
             claims.for_each(|claim| claim.allotment = Some(RESERVE.into()));
         }
         true
+    }
+
+    /// Whether the codes and the phone that an ended order gave back are still there.
+    pub(super) fn can_use_again(&self, order: &Order) -> bool {
+        order
+            .extra()
+            .uses
+            .iter()
+            .all(|used| used.lasting || self.state.tallies.get(used.key) < used.most)
     }
 
     /// With how many of the places come from free stock.
@@ -167,7 +182,8 @@ impl Order {
 /// Gives `tickets` places out of `pool`, which has room for them on every leg.
 pub(crate) fn seat_in(pool: Option<&Pool>, tickets: &mut [Ticket], selection: &Selection) {
     describe(tickets, selection);
-    let Some(seating) = selection.class.capacity.seating() else { return };
+    let seating = selection.class.capacity.seating().filter(|_| places_for(tickets) > 0);
+    let Some(seating) = seating else { return };
     let (picker, run) = (Picker::new(pool, seating, selection.legs), selection.offer.run());
     let takes_place = |ticket: &Ticket| ticket.fare.takes_place();
     let wishes: SmallVec<[_; 8]> = tickets
@@ -202,6 +218,7 @@ pub(super) fn describe(tickets: &mut [Ticket], selection: &Selection) {
     for ticket in tickets {
         let (pool, calls, allotment) = (class.id.clone(), calls.clone(), allotment.cloned());
         ticket.claims = vec![Claim { pool, seat: None, calls, allotment }];
+        ticket.class = class.id.clone();
         ticket.allowance = offer.terms().per_person;
         let sold_as = ticket.journey.take().map(|journey| journey.train);
         let train = trip.map(|trip| trip.name.clone()).or(sold_as);

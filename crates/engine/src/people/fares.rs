@@ -10,6 +10,9 @@ use crate::values::Day;
 /// No ticket can be changed to a later day, so a birthday beyond it is not worth keeping.
 const KEPT_DAYS: i32 = 800;
 
+/// Someone who is known to be younger cannot take an infant.
+const ESCORT_AGE: u8 = 18;
+
 pub(crate) type Fares = SmallVec<[Fare; 8]>;
 
 pub(crate) fn places_of(fares: &[Fare]) -> usize {
@@ -48,7 +51,8 @@ impl Terms {
         if conditions.asks_age() {
             let born = person.born.ok_or(FareFault::NeedsBirthDate)?;
             let has_reached = |age| born.plus_years(age) <= day;
-            if conditions.under_age.is_some_and(has_reached)
+            if day < born
+                || conditions.under_age.is_some_and(has_reached)
                 || !conditions.from_age.is_none_or(has_reached)
             {
                 return Err(FareFault::Age);
@@ -88,7 +92,11 @@ pub(crate) fn fares_for(
             *fare = Fare::Child;
         }
     }
-    let others = fares.iter().enumerate().filter(|(at, _)| !could_be_held.contains(at));
+    let is_minor = |at| wish.person(at).born.is_some_and(|born| day < born.plus_years(ESCORT_AGE));
+    let others = fares
+        .iter()
+        .enumerate()
+        .filter(|&(at, fare)| !fare.takes_place() || !could_be_held.contains(&at) && !is_minor(at));
     let laps = spare_laps(others.map(|(_, &fare)| fare)).ok_or(Refusal::InfantAlone)?;
     could_be_held.into_iter().take(laps).for_each(|attendee| fares[attendee] = Fare::Infant);
     Ok(fares)
@@ -100,12 +108,25 @@ fn spare_laps(fares: impl Iterator<Item = Fare> + Clone) -> Option<usize> {
     fares.filter(|fare| fare.is_grown_up()).count().checked_sub(infants)
 }
 
-/// Whether each infant among `tickets` has an adult on the same trip and in the same class.
+/// Whether each infant among `tickets` has an adult, and each companion a wheelchair user, on the
+/// same trip and in the same class.
 pub(crate) fn check_laps<'a>(tickets: impl Iterator<Item = &'a Ticket>) -> Result<(), Refusal> {
     let tickets: Vec<_> = tickets.collect();
     let has_lap = |infant: &&Ticket| {
         spare_laps(tickets.iter().filter(|t| t.is_beside(infant)).map(|t| t.fare)).is_some()
     };
+    let is_alone = |companion: &&Ticket| {
+        let count = |uses| {
+            tickets
+                .iter()
+                .filter(|t| t.is_beside(companion) && t.extra().uses_wheelchair == Some(uses))
+                .count()
+        };
+        companion.extra().uses_wheelchair == Some(false) && count(false) > count(true)
+    };
+    if tickets.iter().any(is_alone) {
+        return Err(Refusal::ForWheelchairs);
+    }
     let mut infants = tickets.iter().filter(|ticket| !ticket.fare.takes_place());
     if infants.all(has_lap) { Ok(()) } else { Err(Refusal::InfantAlone) }
 }

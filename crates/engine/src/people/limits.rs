@@ -1,5 +1,7 @@
 //! What one document, one contact and one network may have at a time.
 
+use smallvec::SmallVec;
+
 use super::travels::{Travel, travels_on};
 use crate::catalog::Terms;
 use crate::command::Refusal;
@@ -25,6 +27,33 @@ impl Default for Limits {
     }
 }
 
+/// An entry is dear to read, so a person and a network have only so many.
+const MOST_ENTRIES: usize = 10;
+const MOST_UNPAID_AWAITED_TICKETS: u32 = 20_000;
+
+/// For each of some tickets, its holder's other orders. Most people have none.
+pub(crate) struct OtherOrders(SmallVec<[Vec<Order>; 5]>);
+
+impl OtherOrders {
+    /// An application that `order` replaces does not count.
+    pub fn of(state: &State, order: &Order, tickets: &[Ticket]) -> OtherOrders {
+        let replaced = order.application().and_then(|application| application.replaces);
+        let of_holder = |ticket: &Ticket| {
+            state
+                .orders_of(ticket.person, order.serial)
+                .filter(|other| Some(other.serial) != replaced)
+                .collect()
+        };
+        OtherOrders(tickets.iter().map(of_holder).collect())
+    }
+
+    /// `own` has the tickets that stay in an order, beside those that a change would add.
+    pub fn with(mut self, own: &Order) -> OtherOrders {
+        self.0.iter_mut().for_each(|orders| orders.push(own.clone()));
+        self
+    }
+}
+
 /// Whether each holder of `tickets`, which are some of those of `order`, may have one more for
 /// `selection`. Against a new form, the person's queued ones count too.
 pub(crate) fn check_people(
@@ -33,14 +62,13 @@ pub(crate) fn check_people(
     tickets: &[Ticket],
     selection: &Selection,
 ) -> Result<(), Refusal> {
-    check_people_beside(state, (order, tickets), None, selection)
+    check_people_among(state, (order, tickets), &OtherOrders::of(state, order, tickets), selection)
 }
 
-/// `own` has the tickets that stay in the order, when `new` are those that a change would add.
-pub(crate) fn check_people_beside(
+pub(crate) fn check_people_among(
     state: &State,
     (order, new): (&Order, &[Ticket]),
-    own: Option<&Order>,
+    others: &OtherOrders,
     selection: &Selection,
 ) -> Result<(), Refusal> {
     let Selection { offer, legs, way, .. } = *selection;
@@ -54,14 +82,11 @@ pub(crate) fn check_people_beside(
                     .event(&other.offer)
                     .is_some_and(|e| e.terms.booking.limit_group == *group)
     };
-    let replaced = order.application().and_then(|application| application.replaces);
     let mut conflict = false;
-    for Ticket { person, .. } in new {
+    for (Ticket { person, .. }, others) in new.iter().zip(&others.0) {
         let is_theirs = |ticket: &&Ticket| ticket.person == *person;
         let mut tickets = new.iter().filter(is_theirs).count();
-        let others =
-            state.orders_of(*person, order.serial).filter(|other| Some(other.serial) != replaced);
-        for other in others.chain(own.cloned()) {
+        for other in others {
             if is_new && other.status == Status::Queued && other.tickets[0].offer == *offer_id {
                 let queued =
                     other.tickets.iter().filter(is_theirs).filter(|t| t.offer == *offer_id).count();
@@ -74,7 +99,7 @@ pub(crate) fn check_people_beside(
                 if counts_too(ticket) {
                     tickets += 1;
                 } else if let Some(times) = travels {
-                    conflict |= travels_on(&other, ticket, catalog)
+                    conflict |= travels_on(other, ticket, catalog)
                         .any(|travel| travel.overlaps(*person, times));
                 }
             }
@@ -88,24 +113,32 @@ pub(crate) fn check_people_beside(
 
 /// A person has one place in an offer's line. An entry that is not prepaid has none, or a stranger
 /// could keep them out of the line for nothing.
-pub(crate) fn check_waiting_once(
-    state: &State,
-    order: &Order,
-    options: &[WaitOption],
-) -> Result<(), Refusal> {
+pub(crate) fn check_waiting(others: &OtherOrders, options: &[WaitOption]) -> Result<(), Refusal> {
     let is_wanted =
         |theirs: &[Ticket]| options.iter().any(|own| own.tickets[0].offer == theirs[0].offer);
-    for Ticket { person, .. } in &options[0].tickets {
-        let is_in_line = |other: Order| {
-            other.turn().is_some()
-                && other.tickets.iter().any(|t| t.person == *person)
-                && other.awaited().any(is_wanted)
-        };
-        if state.orders_of(*person, order.serial).any(is_in_line) {
+    for (Ticket { person, .. }, others) in options[0].tickets.iter().zip(&others.0) {
+        let mut in_line = others
+            .iter()
+            .filter(|o| o.turn().is_some() && o.tickets.iter().any(|t| t.person == *person));
+        if in_line.clone().count() >= MOST_ENTRIES
+            || in_line.any(|other| other.awaited().any(is_wanted))
+        {
             return Err(Refusal::PersonLimit);
         }
     }
     Ok(())
+}
+
+pub(crate) fn check_unpaid_entries(
+    state: &State,
+    order: &Order,
+    options: &[WaitOption],
+) -> Result<(), Refusal> {
+    let (most, own) = (MOST_UNPAID_AWAITED_TICKETS, options.len() * options[0].tickets.len());
+    match order.unpaid_entry_key().filter(|&key| state.tallies.get(key) + own as u32 > most) {
+        Some(_) => Err(Refusal::NetworkLimit { most }),
+        None => Ok(()),
+    }
 }
 
 /// Whether the journey of `order` is clear of its people's journeys with other sellers.

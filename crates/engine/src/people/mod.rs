@@ -21,6 +21,6 @@ pub use travels::Travel;
 
 pub(crate) use fares::{Fares, check_fare_carries, check_laps, fare_ends, fares_for, places_of};
 pub(crate) use limits::{
-    check_contact, check_elsewhere, check_hoard, check_people, check_people_beside, check_strikes,
-    check_waiting_once,
+    OtherOrders, check_contact, check_elsewhere, check_hoard, check_people, check_people_among,
+    check_strikes, check_unpaid_entries, check_waiting,
 };

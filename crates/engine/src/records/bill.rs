@@ -71,6 +71,9 @@ pub struct TicketExtra {
     pub onward: Option<(u8, u8)>,
     #[n(9)]
     pub upset: Option<Upset>,
+    /// In a class for wheelchairs: whether its holder uses one, and is not a companion.
+    #[n(10)]
+    pub uses_wheelchair: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -133,6 +136,7 @@ impl Ticket {
             fare_ends: None,
             onward: None,
             upset: None,
+            uses_wheelchair: None,
         };
         self.extra.as_deref().unwrap_or(&NONE)
     }

@@ -61,11 +61,15 @@ pub enum Why {
     /// Another ticket of its order was retimed or taken back.
     #[n(4)]
     Companion,
+    /// A retiming has left too little time to change trains.
+    #[n(5)]
+    ConnectionLost,
 }
 
 impl Why {
     pub fn name(self) -> &'static str {
-        ["retimed", "reseated", "suspended", "reinstated", "companion"][self as usize]
+        ["retimed", "reseated", "suspended", "reinstated", "related", "connection_lost"]
+            [self as usize]
     }
 }
 

@@ -129,7 +129,7 @@ impl Fact {
     }
 }
 
-/// What staff have done to the sale of an event, a timetable or a run.
+/// What staff have done to the sale of an event, a timetable, a run or an exam.
 #[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
 pub struct Control {
     #[n(0)]
@@ -138,9 +138,9 @@ pub struct Control {
     pub paused: bool,
     #[n(2)]
     pub released: Vec<Released>,
-    /// It may not take place: nothing is sold, and refunds are free.
-    #[cbor(n(3), default)]
-    pub suspended: bool,
+    /// Since then it may not take place: nothing is sold, and what had not started is refunded free.
+    #[n(3)]
+    pub suspended_at: Option<Time>,
 }
 
 /// What staff have put on sale of one class. It only grows.

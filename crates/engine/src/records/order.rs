@@ -211,6 +211,7 @@ pub struct Claim {
 /// A call, named so that it survives a change of timetable.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
 pub struct CallRef {
+    /// The station, for a stop that belongs to one.
     #[n(0)]
     pub stop: Id,
     /// How often the train has called there before.

@@ -2,8 +2,8 @@
 
 use minicbor::{Decode, Encode};
 
-use super::{Method, Order, Status, Ticket};
-use crate::values::{Amount, Share, Time};
+use super::{Channel, Method, Order, Status, Ticket};
+use crate::values::{Amount, KeyedHash, Share, Time};
 
 /// While it waits, its order has the tickets of the dearest option.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -36,6 +36,9 @@ pub struct WaitOption {
     pub booking_fee: Amount,
     #[n(2)]
     pub fee_tax: Share,
+    /// As it was when the entry was made.
+    #[n(3)]
+    pub starts: Time,
 }
 
 impl WaitOption {
@@ -66,6 +69,15 @@ impl Order {
         let own =
             (self.status == Status::Waiting && options.is_none()).then_some(&self.tickets[..]);
         own.into_iter().chain(options.into_iter().flatten().map(|option| &option.tickets[..]))
+    }
+
+    pub(crate) fn is_unpaid_entry(&self) -> bool {
+        self.live_wait().is_some_and(|wait| wait.turn.is_none())
+    }
+
+    /// What its options count under until it is prepaid.
+    pub(crate) fn unpaid_entry_key(&self) -> Option<KeyedHash> {
+        (self.channel == Channel::Public).then(|| self.keys.network.within("(entries)"))
     }
 
     /// The money that is kept for it while it waits.

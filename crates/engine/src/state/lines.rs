@@ -157,9 +157,10 @@ impl Lines {
         }
     }
 
-    /// Whether its line may be owed stock that is free now.
-    pub fn awaits_serving(&self, offer: &str) -> bool {
-        self.due.contains(offer) && self.kinds(offer) > 0
+    /// Whether the queue of `offer` has a form that goes before `order`.
+    pub fn is_queued_before(&self, offer: &str, order: &Order) -> bool {
+        let first = self.offers.get(offer).and_then(|offer| offer.queue.first());
+        first.is_some_and(|first| *first < queue_key(order))
     }
 
     /// Notes that some stock of `offer` is free again.

@@ -360,8 +360,7 @@ impl State {
 }
 
 fn counts_as_unpaid(order: &Order) -> bool {
-    let is_unpaid =
-        order.status == Status::Held || order.status == Status::Waiting && order.turn().is_none();
+    let is_unpaid = order.status == Status::Held || order.is_unpaid_entry();
     is_unpaid && order.counts_against_contact()
 }
 
@@ -375,8 +374,13 @@ fn struck_key(order: &Order) -> Option<KeyedHash> {
     order.strike_key().filter(|_| is_noted)
 }
 
+/// Anybody can make an entry that is not prepaid in anybody's name, so it counts against nobody.
+fn binds_holder(order: &Order, ticket: &Ticket) -> bool {
+    ticket.state != TicketState::Released && !order.is_unpaid_entry()
+}
+
 fn named_people(order: &Order) -> impl Iterator<Item = KeyedHash> {
-    order.tickets.iter().filter(|t| t.state != TicketState::Released).map(|ticket| ticket.person)
+    order.tickets.iter().filter(|ticket| binds_holder(order, ticket)).map(|ticket| ticket.person)
 }
 
 /// An order's other documents, each together with its secret.
@@ -384,7 +388,7 @@ fn other_documents(order: &Order) -> impl Iterator<Item = KeyedHash> {
     let released = order
         .tickets
         .iter()
-        .filter(|ticket| ticket.state == TicketState::Released && order.status != Status::Refused);
+        .filter(|ticket| !binds_holder(order, ticket) && order.status != Status::Refused);
     let documents = released.map(|ticket| ticket.person).chain(order.keys.contact_document);
     documents.map(|document| document.with(order.keys.secret))
 }

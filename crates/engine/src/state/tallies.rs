@@ -30,6 +30,11 @@ impl Tallies {
             order.tickets.iter().flat_map(Ticket::bank_keys).for_each(|key| self.add(key, sign));
         }
         order.hoards().for_each(|hoard| self.add(hoard.key, sign * hoard.count as i32));
+        if order.is_unpaid_entry()
+            && let Some(key) = order.unpaid_entry_key()
+        {
+            self.add(key, sign * order.awaited().flatten().count() as i32);
+        }
         if let Some((exam, desk)) = order.desk() {
             self.add(desk.key(exam), sign);
         }

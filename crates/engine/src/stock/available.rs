@@ -2,7 +2,7 @@
 
 use super::Inventory;
 use crate::catalog::{Class, Legs, Offer, Quota, Shared};
-use crate::values::{Share, Time};
+use crate::values::{Id, Share, Time};
 
 /// A class of an offer, on some of its legs.
 #[derive(Clone, Copy)]
@@ -93,6 +93,15 @@ impl Inventory {
         let shared =
             shared.map(|shared| shared.size.saturating_sub(self.shared_load(stretch, shared)));
         shared.fold(self.free_in_class(stretch), u32::min)
+    }
+
+    /// The same for `people` who leave class `from`, and so free what they had of shared capacities.
+    pub(crate) fn free_for_move(&self, stretch: Stretch, from: &Id, people: u32) -> u32 {
+        let room = |shared: &Shared| {
+            let freed = if shared.classes.contains(from) { people } else { 0 };
+            (shared.size + freed).saturating_sub(self.shared_load(stretch, shared))
+        };
+        stretch.class.bounds.shared.iter().map(room).fold(self.free_in_class(stretch), u32::min)
     }
 
     fn free_in_class(&self, Stretch { id, class, legs, changes_seats, .. }: Stretch) -> u32 {

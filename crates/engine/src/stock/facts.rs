@@ -104,6 +104,10 @@ impl Facts {
         }
     }
 
+    pub(super) fn has_controls(&self) -> bool {
+        !self.controls.is_empty()
+    }
+
     pub fn control(&self, target: &str) -> Option<&Control> {
         self.controls.get(target)
     }

@@ -10,10 +10,15 @@ pub(crate) const RESERVE: &str = "(reserve)";
 
 impl Inventory {
     fn controls(&self, offer: &str) -> impl Iterator<Item = &Control> {
-        [offer, listing_of(offer)].into_iter().filter_map(|target| self.facts.control(target))
+        let controls = self.facts.has_controls().then(|| {
+            let post = self.catalog.event(offer).and_then(|event| event.post.as_ref());
+            [offer, post.map_or(listing_of(offer), |post| &post.exam)]
+                .map(|t| self.facts.control(t))
+        });
+        controls.into_iter().flatten().flatten()
     }
 
-    /// Staff can pause an event, a run or a whole timetable. It also pauses while tickets that
+    /// Staff can pause an event, a run, or a whole timetable or exam. It also pauses while tickets that
     /// have lost their places get others.
     pub fn is_paused(&self, offer: &str) -> bool {
         self.controls(offer).any(|control| control.paused)
@@ -21,7 +26,11 @@ impl Inventory {
     }
 
     pub fn is_suspended(&self, offer: &str) -> bool {
-        self.controls(offer).any(|control| control.suspended)
+        self.suspended_since(offer).is_some()
+    }
+
+    pub(crate) fn suspended_since(&self, offer: &str) -> Option<Time> {
+        self.controls(offer).filter_map(|control| control.suspended_at).min()
     }
 
     fn released(&self, offer: &str, class: &Class) -> impl Iterator<Item = &Released> {

@@ -86,6 +86,17 @@ impl Pool {
         on_every_leg.min(capacity.size().saturating_sub(self.seats.count_taken(legs)))
     }
 
+    pub fn is_free(&self, seat: u32, legs: Legs) -> bool {
+        self.seats.is_free(seat, legs)
+    }
+
+    /// A copy that is only good for picking seats from.
+    pub fn with_seats_taken(&self, taken: &[u32], legs: Legs) -> Pool {
+        let mut seats = self.seats.clone();
+        taken.iter().for_each(|&seat| seats.set(seat, legs, true));
+        Pool { seats, ..Pool::default() }
+    }
+
     pub fn load_on(&self, leg: usize) -> u32 {
         self.load.get(leg).copied().unwrap_or(0) + self.archived
     }

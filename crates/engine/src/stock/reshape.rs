@@ -127,7 +127,7 @@ impl CallMap {
         let calls = 0..=before.all_legs().to;
         let moved = before.run().zip(after.run()).and_then(|(old, new)| {
             let same = before.all_legs() == after.all_legs()
-                && calls.clone().all(|call| old.stop(call).id == new.stop(call).id);
+                && calls.clone().all(|call| old.station(call) == new.station(call));
             (!same).then(|| calls.map(|call| new.find_call(&old.call_ref(call))).collect())
         });
         CallMap { moved }

@@ -247,7 +247,7 @@ impl From<Refusal> for Problem {
             ),
             Refusal::UnknownPayment => unknown("unknown_payment", "There is no such payment."),
             Refusal::NotPayable => {
-                conflict("not_payable", "Nothing is due: it is paid, or is not held.")
+                conflict("not_payable", "Nothing is due now: it is paid, has ended, or waits for a decision.")
             }
             Refusal::TooManyPayments => {
                 conflict("too_many_payments", "Too many payments were started. Finish one of them.")
@@ -277,7 +277,8 @@ impl From<Refusal> for Problem {
                     least_seconds.div_ceil(60)
                 ),
             ),
-            Refusal::NoFare => Problem::invalid("class", "it is not sold between these stations"),
+            Refusal::SeveralRides => Problem::invalid("tickets", "name those of one ride"),
+Refusal::NoFare => Problem::invalid("class", "it is not sold between these stations"),
             Refusal::FareNotAllowed { attendee, why } => super::booking::fare_not_allowed(attendee, why),
             Refusal::InfantAlone => conflict("infant_alone", "Each infant needs an adult on the same trip."),
             Refusal::ForWheelchairs => {
@@ -289,7 +290,7 @@ impl From<Refusal> for Problem {
             ),
             Refusal::UnknownSeat { attendee } => Problem::invalid(
                 format!("attendees[{attendee}].seat"),
-                "this class has no such seat, or it is named twice",
+                "this class does not sell such a seat, or it is named twice",
             ),
             Refusal::SeatTaken { attendee } => {
                 conflict("seat_taken", "This seat is taken.").about(format!("attendees[{attendee}].seat"))
@@ -313,7 +314,7 @@ impl From<Refusal> for Problem {
             Refusal::RoomInUse { exam, room } => Problem::new(
                 StatusCode::CONFLICT,
                 "room_in_use",
-                format!("Room `{room}` of `{exam}` would lose desks that are assigned. Nothing was changed."),
+                format!("Room `{room}` of `{exam}` has applicants at desks that would be gone or at another site. Add the new room, move them with `onsale exam assign --vacate`, and then remove the old one. Nothing was changed."),
             ),
             Refusal::StillRebooking => conflict(
                 "still_rebooking",

@@ -57,7 +57,7 @@ impl<'a> Picker<'a> {
         u128::from(self.free(block + 1)) << BLOCK | u128::from(self.free(block))
     }
 
-    fn free_seats(&self) -> impl Iterator<Item = u32> {
+    pub fn free_seats(&self) -> impl Iterator<Item = u32> {
         self.blocks().flat_map(|block| bits(self.free(block)).map(move |bit| block * BLOCK + bit))
     }
 }
