@@ -8,7 +8,7 @@ use onsale_engine::stock::Way;
 use onsale_engine::values::Id;
 
 use super::choice::Choice;
-use super::{Model, overlap};
+use super::{Model, Span, overlap};
 use crate::journal::History;
 
 impl Model {
@@ -64,7 +64,8 @@ impl Model {
                 {
                     continue;
                 }
-                let short = choices[..index].iter().flatten().filter(|c| self.leaves_short(own, c));
+                let short =
+                    choices[..index].iter().flatten().filter(|c| self.leaves_short(own, c, 0));
                 let passable_from = short
                     .map(|Choice { listing, span, .. }| {
                         listing.closes(span).plus(-i64::from(listing.terms.booking.passing_seconds))
@@ -119,27 +120,60 @@ impl Model {
         self.store(order);
     }
 
-    /// Whether `own` would leave too few, on the legs that they share, for one who waits.
-    fn leaves_short(&self, own: &Choice, theirs: &Choice) -> bool {
-        let shared = theirs.span.start.max(own.span.start)..theirs.span.end.min(own.span.end);
-        let stock = self.stock_for(own);
+    fn are_rivals(&self, own: &Choice, theirs: &Choice) -> bool {
         theirs.class.id == own.class.id
             && overlap(&theirs.span, &own.span)
             && theirs.people <= theirs.class.capacity.size() as usize
             && self.check_on_sale(theirs, true).is_ok()
-            && (stock.available(&shared) < theirs.people + own.people
-// What they have to leave for someone before them is not for anyone behind them.
-|| stock.available(&theirs.span) >= theirs.people)
     }
 
-    /// A newcomer passes nobody.
+    /// Whether `own` would leave one who waits, and `spared` others, too few on the legs that they
+    /// share; or would need a seat that has gathered for them.
+    fn leaves_short(&self, own: &Choice, theirs: &Choice, spared: usize) -> bool {
+        if !self.are_rivals(own, theirs) {
+            return false;
+        }
+        let shared = theirs.span.start.max(own.span.start)..theirs.span.end.min(own.span.end);
+        let stock = self.stock_for(own);
+        let seats = stock.free_seats(&own.span).zip(stock.free_seats(&theirs.span));
+        stock.available(&shared) < theirs.people + spared + own.people
+            || seats.is_some_and(|(ours, gathered)| {
+                needs_their_seats((&ours, own.people), (&gathered, theirs.people))
+            })
+    }
+
+    /// A newcomer passes nobody, and leaves enough for any two with different needs.
     pub(super) fn check_line(&mut self, choice: &Choice) -> Result<(), Refusal> {
-        let waiting = self.waiting(&choice.offer);
-        let mut line = waiting.iter().filter_map(|order| Choice::of(&self.catalog, order));
-        if choice.allotment.is_none() && line.any(|theirs| self.leaves_short(choice, &theirs)) {
+        let (waiting, mut before) = (self.waiting(&choice.offer), Vec::<(Span, usize)>::new());
+        let line = waiting.iter().filter_map(|order| Choice::of(&self.catalog, order));
+        let mut rivals = line.filter(|theirs| self.are_rivals(choice, theirs));
+        let is_short = |theirs: Choice| {
+            let (need, spared) =
+                ((theirs.span.clone(), theirs.people), before.iter().map(|need| need.1).max());
+            let is_new = !before.contains(&need);
+            before.push(need);
+            is_new && self.leaves_short(choice, &theirs, spared.unwrap_or(0))
+        };
+        if choice.allotment.is_none() && rivals.any(is_short) {
             self.coverage.note("kept for the line");
             return Err(self.stock_for(choice).sold_out(&choice.span, Vec::new()));
         }
         Ok(())
     }
+
+    /// Whether seats may be kept for someone who waits for another trip.
+    pub(super) fn steers_seats(&self, own: &Choice) -> bool {
+        let waiting = self.waiting(&own.offer);
+        let mut line = waiting.iter().filter_map(|order| Choice::of(&self.catalog, order));
+        line.any(|theirs| theirs.span != own.span && self.are_rivals(own, &theirs))
+    }
+}
+
+/// Each side has the seats that are free for its trip, and its number of people.
+pub fn needs_their_seats<T: PartialEq>(
+    (ours, people): (&[T], usize),
+    (theirs, needed): (&[T], usize),
+) -> bool {
+    let for_us_alone = ours.iter().filter(|seat| !theirs.contains(seat)).count();
+    for_us_alone < ours.len() && for_us_alone + theirs.len().saturating_sub(needed) < people
 }

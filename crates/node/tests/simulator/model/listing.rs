@@ -176,7 +176,7 @@ impl Run<'_> {
     }
 
     pub fn name_call(&self, call: usize) -> CallRef {
-        let stop = self.stop(call).id.clone();
+        let stop = self.station(call).clone();
         let visit = self.visits(&stop).position(|visit| visit == call).unwrap() as u16;
         CallRef { stop, visit }
     }
@@ -185,8 +185,13 @@ impl Run<'_> {
         &self.stops[self.train.calls[call].stop as usize]
     }
 
+    fn station(&self, call: usize) -> &Id {
+        let stop = self.stop(call);
+        &stop.parent.map_or(stop, |at| &self.stops[at as usize]).id
+    }
+
     fn visits(&self, stop: &Id) -> impl Iterator<Item = usize> {
-        (0..self.train.calls.len()).filter(move |&call| self.stop(call).id == *stop)
+        (0..self.train.calls.len()).filter(move |&call| self.station(call) == stop)
     }
 
     fn is_at(&self, call: usize, place: &Id) -> bool {

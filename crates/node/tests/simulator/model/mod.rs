@@ -38,6 +38,7 @@ use onsale_engine::records::{
 use onsale_engine::values::{Id, KeyedHash, Serial, Time};
 use onsale_engine::{Actor, Buyer, Command, Form, Outcome, Refusal, Release, StoredOrder};
 
+pub use line::needs_their_seats;
 pub use listing::{Listing, Span, overlap};
 pub use promise::removed;
 

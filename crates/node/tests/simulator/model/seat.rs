@@ -7,7 +7,7 @@ use onsale_engine::values::Id;
 
 use super::choice::Choice;
 use super::stock::{CLOSENESS, RESERVE, Stock, best_closeness, seat_of};
-use super::{Model, Span, set_status, total};
+use super::{Model, set_status, total};
 use crate::journal::History;
 
 impl Model {
@@ -84,18 +84,20 @@ impl Model {
         let stock = self.stock_for(choice);
         let seats = chosen.tickets.iter().filter_map(seat_of).filter(|_| stock.seats.is_some());
         let labels: Vec<_> = seats.collect();
-        self.judge_seats(&labels, order.tickets.len(), &stock, &choice.span);
+        self.judge_seats(&labels, choice, &stock);
         describe(order, choice, &labels);
         let revisits = order.tickets[0].calls().is_some_and(|(from, to)| from.visit + to.visit > 0);
         self.coverage.note_if(revisits, "seated at a second visit");
     }
 
-    fn judge_seats(&mut self, labels: &[&Id], people: usize, stock: &Stock, span: &Span) {
+    fn judge_seats(&mut self, labels: &[&Id], choice: &Choice, stock: &Stock) {
+        let (people, span) = (choice.people, &choice.span);
         let Some(free) = stock.free_seats(span) else { return };
         let given: Vec<_> = free.iter().filter(|s| labels.contains(&&s.label)).cloned().collect();
         assert_eq!(given.len(), people, "{labels:?} are not that many free seats");
         let closeness = best_closeness(&given, people);
-        assert_eq!(closeness, best_closeness(&free, people), "closer than {labels:?}: {free:?}");
+        let is_best = closeness == best_closeness(&free, people);
+        assert!(is_best || self.steers_seats(choice), "closer than {labels:?}: {free:?}");
 
         let is_reused = stock.taken.iter().flat_map(|t| &t.seat).any(|seat| labels.contains(&seat));
         self.coverage.note_if(people > 1, CLOSENESS[closeness]);

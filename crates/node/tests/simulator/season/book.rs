@@ -6,7 +6,7 @@ use onsale_engine::catalog::{Catalog, Class, Quota, Shared, Wave};
 use onsale_engine::records::{Claim, Order, Status, Ticket};
 use onsale_engine::values::{Id, Serial, Time};
 
-use crate::model::{Listing, Span, overlap};
+use crate::model::{Listing, Span, needs_their_seats, overlap};
 
 #[derive(Default)]
 pub struct Book {
@@ -187,9 +187,8 @@ impl Book {
         (0..kept[0].len()).any(|quota| kept.iter().all(|on_leg| covers(on_leg[quota])))
     }
 
-    /// Those in line who would have too few places on the legs that they share with `own`, if it
-    /// were served. `turn` is its own, unless it is a newcomer.
-    pub fn left_short<'a>(
+    /// Those in line before `turn`, or all, who could be served and share a leg with `own`.
+    pub fn rivals<'a>(
         &'a self,
         catalog: &'a Catalog,
         own: &Want,
@@ -201,24 +200,44 @@ impl Book {
             let here = other.awaited().filter(|party| party[0].offer == *own.offer);
             here.filter_map(|party| Some((other.serial, Want::of(catalog, other, party, own.now)?)))
         });
-        let is_short = |theirs: &Want| {
-            let span = theirs.span.start.max(own.span.start)..theirs.span.end.min(own.span.end);
-            let there = Want { span, ..theirs.clone() };
-            if there.span.is_empty()
-                || !theirs.is_on_sale()
-                || theirs.people > theirs.class.capacity.size() as usize
-            {
-                return false;
-            } else if theirs.class.id == own.class.id {
-                let is_held_up = self.available(theirs) >= theirs.people;
-                return (is_held_up || self.open(&there) < theirs.people + own.people)
-                    && !self.is_out_of_reach(own, theirs, there.span);
-            }
-            let usable = theirs.people.min(self.open_in_class(&there));
-            let mut both =
-                own.class.bounds.shared.iter().filter(|s| s.classes.contains(&theirs.class.id));
-            both.any(|shared| self.left_of(own, shared) < usable + own.people)
+        let is_rival = |theirs: &Want| {
+            overlap(&theirs.span, &own.span)
+                && theirs.is_on_sale()
+                && theirs.people <= theirs.class.capacity.size() as usize
         };
-        wants.filter(|(_, theirs)| is_short(theirs)).collect()
+        wants.filter(|(_, theirs)| is_rival(theirs)).collect()
+    }
+
+    /// Whether serving `own` would leave a rival, and `spared` others, too few places.
+    pub fn leaves_short(&self, own: &Want, theirs: &Want, spared: usize) -> bool {
+        let span = theirs.span.start.max(own.span.start)..theirs.span.end.min(own.span.end);
+        let there = Want { span, ..theirs.clone() };
+        if theirs.class.id == own.class.id {
+            let seats = self
+                .free_seats(own)
+                .zip(self.free_seats(theirs))
+                .filter(|_| !own.changes_seats && !theirs.changes_seats);
+            let is_short = self.open(&there) < theirs.people + spared + own.people
+                || seats.is_some_and(|(ours, gathered)| {
+                    needs_their_seats((&ours, own.people), (&gathered, theirs.people))
+                });
+            return is_short && !self.is_out_of_reach(own, theirs, there.span);
+        }
+        let usable = theirs.people.min(self.open_in_class(&there));
+        let mut both =
+            own.class.bounds.shared.iter().filter(|s| s.classes.contains(&theirs.class.id));
+        both.any(|shared| self.left_of(own, shared) < usable + own.people)
+    }
+
+    /// `turn` is that of `own`, unless it is a newcomer.
+    pub fn left_short<'a>(
+        &'a self,
+        catalog: &'a Catalog,
+        own: &Want,
+        turn: Option<u64>,
+    ) -> Vec<(Serial, Want<'a>)> {
+        let mut rivals = self.rivals(catalog, own, turn);
+        rivals.retain(|(_, theirs)| self.leaves_short(own, theirs, 0));
+        rivals
     }
 }

@@ -95,7 +95,17 @@ impl Season {
         }
         let fits = |want: &Want| self.book.available(want) >= want.people;
         if fits(&own) {
-            assert!(!self.book.left_short(&catalog, &own, None).is_empty(), "in vain: {form:#?}");
+            // A newcomer has to leave enough for any two.
+            let rivals = self.book.rivals(&catalog, &own, None);
+            let is_short = |(index, (_, theirs)): (usize, &(_, Want))| {
+                let others = rivals
+                    .iter()
+                    .enumerate()
+                    .filter(|(at, (_, other))| *at != index && other.class.id == own.class.id);
+                let spared = others.map(|(_, (_, other))| other.people).max();
+                self.book.leaves_short(&own, theirs, spared.unwrap_or(0))
+            };
+            assert!(rivals.iter().enumerate().any(is_short), "refused in vain: {form:#?}");
             return self.coverage.note("kept for the line");
         }
         let could_change = fits(&Want { changes_seats: true, ..own.clone() });

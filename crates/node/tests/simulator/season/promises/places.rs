@@ -58,7 +58,15 @@ fn check_wishes(turn: &Turn, party: &[Ticket], want: &Want, coverage: &mut Cover
                 assert_eq!(ticket.seat(), Some(label), "{order:#?}");
                 coverage.note("seated as named");
             }
-            Some(SeatWish::Like(mark)) if want.people == 1 => {
+            // The seats that have gathered for the line are not to be wished for.
+            Some(SeatWish::Like(mark))
+                if want.people == 1
+                    && turn
+                        .book
+                        .rivals(turn.catalog, want, None)
+                        .iter()
+                        .all(|(_, theirs)| theirs.span == want.span) =>
+            {
                 let suits =
                     |label: &str| seating.position(seating.seat(label).unwrap()).marks.has(*mark);
                 if free.iter().any(|label| suits(label)) {
