@@ -105,8 +105,8 @@ struct Sales {
 fn sell(runs: &[Run], quota: &str, changes_seats: bool) -> Result<Sales> {
     let server = Server::start()?;
     server.apply(&format!(
-        "[[timetable]]\nid = 'rail'\ngtfs = '{}'\npresale_days = 9\nhold = '30d'\n[[timetable.class]]\n\
-         id = 'second'\ncoaches = 5\nrows = 20\nlayout = 'ABC DF'\nbase_price = '5.00'\n{quota}",
+        "[[timetable]]\nid = 'rail'\ngtfs = '{}'\npresale_days = 9\n[[timetable.class]]\n\
+         id = 'second'\ncoaches = 5\nrows = 20\nlayout = 'ABC DF'\nbase_price = '0'\n{quota}",
         feed::path()?.display()
     ))?;
     let (key, date, issued_at) = (server.issue_key()?, second_week(&server)?, now());

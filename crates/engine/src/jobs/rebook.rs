@@ -47,10 +47,12 @@ impl Engine {
                 // Its buyer still has the tickets that it would replace.
                 _ if first.is_tentative() => order.drop_change(),
                 Fate::Moves(moved) => {
-                    job.reseated += moved.len() as u32;
+                    job.reseated +=
+                        moved.iter().filter(|(_, t)| t.fare.takes_place()).count() as u32;
                     for (at, mut ticket) in moved {
                         if ticket.seat().is_none()
                             || ticket.claims.len() > 1
+                            || order.tickets[at].claims.len() > 1
                             || ticket.seat() != order.tickets[at].seat()
                         {
                             ticket.code_version += u16::from(ticket.state == TicketState::Valid);
@@ -61,7 +63,9 @@ impl Engine {
                     }
                 }
                 Fate::Refund(lost) => {
-                    job.refunded += lost.len() as u32;
+                    job.refunded +=
+                        lost.iter().filter(|&&at| order.tickets[at].fare.takes_place()).count()
+                            as u32;
                     self.take_back(order, Cause::PlaceWithdrawn, |at, _| lost.contains(&at));
                     continue;
                 }

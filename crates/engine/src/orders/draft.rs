@@ -154,6 +154,7 @@ impl Engine {
         selection.way = inventory.way(aim.offer, &selection, now)?;
 
         let needs = Needs::of_form(&selection, by, now);
+        let exam = |of: &Selection| inventory.catalog().exam_of(&of.offer).map(|exam| &exam.id);
         let is_barred = needs.code && !has_code
             || !is_own_offer
                 && (needs.pass || terms.caps.per_phone.is_some() && !by.channel.has_key())
@@ -161,8 +162,7 @@ impl Engine {
                 && (needs.quiz || !super::change::is_admitted_alike(from, &selection.offer))
             || needs.phone && !by.phone_verified
             || needs.identity && !by.documents_verified
-            || inventory.catalog().exam_of(&selection.offer)
-                != inventory.catalog().exam_of(&first.offer);
+            || exam(&selection) != exam(first);
         if is_barred || selection.way.is_entry() {
             return Err(Refusal::DoorIsShut);
         }

@@ -24,7 +24,14 @@ pub(super) fn check_people_fit(
             takes: terms.admission.identify_by.clone(),
         });
     }
-    let wheelchairs = || extra.people.iter().filter(|person| person.uses_wheelchair).count();
+    let wheelchairs = || {
+        extra
+            .people
+            .iter()
+            .zip(fares)
+            .filter(|(one, fare)| one.uses_wheelchair && fare.takes_place())
+            .count()
+    };
     if class.bounds.for_wheelchairs && places_of(fares) > 2 * wheelchairs() {
         return Err(Refusal::ForWheelchairs);
     }
