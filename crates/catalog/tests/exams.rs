@@ -146,11 +146,7 @@ fn keys_that_cannot_work_are_refused() {
 
 #[test]
 fn rooms_are_read_in_order() {
-    let with_rooms = |rows: &str| {
-        let mut bundle = bundle("rooms = 'rooms.csv'", POSTS);
-        bundle.files.insert("rooms.csv".into(), format!("id;site;desks\n{rows}").into());
-        bundle
-    };
+    let with_rooms = |rows| with_rooms("", rows);
     let exam = compile(&with_rooms("b;East;30\na;;5\n")).unwrap().exams.remove(0);
     let rooms: Vec<_> = exam.rooms.iter().map(|r| (&*r.name, &*r.site, r.desks)).collect();
     assert_eq!(rooms, [("b", "East", 30), ("a", "", 5)]);
@@ -197,4 +193,91 @@ fn an_exam_outlives_a_file_without_it_and_reports_its_own_changes() {
     let (_, changes) = merge(&first, draft(keys, &POSTS.replace("30.0", "")));
     let lines = ["questions changed", "1 post changed", "gk.2: capacity 30 -> uncapped"];
     assert_eq!(changes[0].details, lines);
+}
+
+fn with_rooms(keys: &str, rows: &str) -> Bundle {
+    let mut bundle = bundle(&format!("rooms = 'rooms.csv'\n{keys}"), POSTS);
+    bundle.files.insert("rooms.csv".into(), format!("id;site;desks\n{rows}").into());
+    bundle
+}
+
+#[test]
+fn a_total_is_skipped_if_it_is_the_sum_and_refused_if_not() {
+    for rows in [
+        "a;;30\nb;;5\nTotal;;35\n",
+        "合 计;;35.0\na;;30\nb;;5\n",
+        "a;;30\n;小计;30\nb;;5\n;小计;5\n总计：;;35\n",
+    ] {
+        let exam = compile(&with_rooms("", rows)).unwrap().exams.remove(0);
+        assert_eq!(Vec::from_iter(exam.rooms.iter().map(|room| &*room.id)), ["a", "b"]);
+    }
+    is_refused(with_rooms("", "a;;30\nTotal;;35\n"), &["rooms.csv line 3", "not the sum"]);
+    let posts = "id,name,capacity,Vacancies\n1,Clerk,,2\n2,Total quality lead,9,3\n";
+    for total in ["Total,,9,", ",合计,,5"] {
+        assert_eq!(draft("", &format!("{posts}{total}\n")).events.len(), 2);
+    }
+    for total in ["Total,All,8,5", "3,Total,,"] {
+        is_refused(bundle("", &format!("{posts}{total}\n")), &["line 4", "not the sum"]);
+    }
+    is_refused(bundle("", "id,name,capacity\nTotal,All,0\n"), &["line 2", "not the sum"]);
+}
+
+#[test]
+fn a_heading_may_have_a_remark_and_one_in_doubt_is_refused() {
+    let read =
+        draft("", "id,name,Capacity (max),Fee（CNY）,招考人数,Name (local)\n1,Clerk,7,90,2,x\n");
+    let class = &read.events[0].classes[0];
+    assert_eq!((&class.capacity, class.base_price), (&Capacity::Counted(7), Amount(9000)));
+    assert_eq!(read.exams[0].columns, ["招考人数", "Name (local)"]);
+    for (headings, words) in [
+        ("招考人数,x", "`招考人数` may or may not be the `capacity`"),
+        ("Max capacity,x", "may not be the `capacity`"),
+        ("Exam fee,x", "may not be the `fee`"),
+        ("Fee (full),Fee (reduced)", "both `Fee (full)` and `Fee (reduced)`"),
+        ("Fee (USD),x", "headed USD"),
+    ] {
+        is_refused(
+            bundle("", &format!("id,name,{headings}\n1,Clerk,7,9\n")),
+            &["posts.csv", words],
+        );
+    }
+}
+
+#[test]
+fn a_post_that_a_file_lacks_follows_the_exam_and_is_no_change_by_itself() {
+    let first = merge(&Catalog::default(), draft("", POSTS)).0;
+    let postponed = || {
+        let mut bundle = bundle("hold = '1h'", "id,name,Office,Degree\n1,Clerk,Tax,BA\n");
+        bundle.text = bundle.text.replace("2035-12-01", "2035-12-08");
+        compile(&bundle).unwrap()
+    };
+    let (second, changes) = merge(&first, postponed());
+    assert_says(&changes[0].details.join("\n"), &["3 posts: starts", "2 posts not in the file"]);
+    let [old, new] = [&first, &second].map(|catalog| catalog.event("gk.2").unwrap());
+    assert_eq!([new.starts.0, new.sale_closes.0], [old.starts.0 + 7 * 86_400; 2]);
+    assert_eq!((new.terms.hold_seconds, &new.classes), (3600, &old.classes));
+    assert_eq!(new.terms.booking.limit_group.as_deref(), Some("gk/city"));
+    assert_eq!(merge(&second, postponed()).1, []);
+}
+
+#[test]
+fn a_change_names_the_rooms_and_says_whom_an_earlier_payment_deadline_spares() {
+    let read = |day: u8, rows: &str| {
+        let keys =
+            format!("sale_closes = '2035-10-01T10:00'\npayment_closes = '2035-11-{day}T10:00'");
+        compile(&with_rooms(&keys, rows)).unwrap()
+    };
+    let rooms = "a;East;30\nb;;5\n";
+    let first = merge(&Catalog::default(), read(20, rooms)).0;
+    let lines = |day, rows| merge(&first, read(day, rows)).1.remove(0).details;
+    let moved = [
+        "rooms added: c",
+        "rooms removed: b",
+        "room a: site \"East\" -> \"West\"",
+        "room a: desks 30 -> 25",
+    ];
+    assert_eq!(lines(20, "a;West;25\nc;;10\n"), moved);
+    assert_eq!(lines(20, "b;;5\na;East;30\n"), ["rooms are filled in another order"]);
+    assert_says(&lines(19, rooms)[1], &["already approved keep"]);
+    assert_eq!(lines(21, rooms).len(), 1);
 }

@@ -188,10 +188,13 @@ impl Node {
         self.sellers().into_iter().min_by_key(|handle| (!in_first(handle), handle.seller.code))
     }
 
-    /// The seller that lists an event, a timetable or a run.
+    /// The seller that lists an event, a timetable, a run or an exam.
     pub fn seller_of(&self, offer: &str) -> Result<Arc<SellerHandle>, Refusal> {
         let sellers = self.shared.sellers.read();
-        let lister = sellers.iter().find(|handle| handle.view().inventory.catalog().lists(offer));
+        let lister = sellers.iter().find(|handle| {
+            let view = handle.view();
+            view.inventory.catalog().lists(offer) || view.inventory.catalog().exam(offer).is_some()
+        });
         lister.cloned().ok_or(Refusal::UnknownOffer)
     }
 

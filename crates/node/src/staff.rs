@@ -84,7 +84,7 @@ fn log(seller: &str, change: &StaffChange) {
 }
 
 impl Node {
-    /// `target` is an event, a timetable or a run.
+    /// `target` is an event, a timetable, a run or an exam.
     pub async fn pause(&self, target: Id, paused: bool) -> Result<(), NodeError> {
         self.free_stock(&*self.seller_of(&target)?, StaffChange::Pause { target, paused }).await
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use onsale_engine::catalog::{Capacity, Event, Exam};
+use onsale_engine::catalog::{Capacity, Event, Exam, ExamRoom};
 use onsale_engine::values::Id;
 
 use super::{Change, Listing};
@@ -35,7 +35,9 @@ pub(super) fn overlay(
         None => summary(&exam, &posts),
     };
     let mut tally = Tally::default();
-    for (post, place) in posts.into_iter().zip(places) {
+    let followers: Vec<_> =
+        left.iter().map(|&at| (following(&events[at], &posts[0]), Some(at))).collect();
+    for (post, place) in posts.into_iter().zip(places).chain(followers) {
         match place.map(|at| &mut events[at]) {
             Some(old) if **old == post => {}
             Some(old) => {
@@ -49,9 +51,9 @@ pub(super) fn overlay(
         }
     }
     details.extend(tally.lines());
-    if !left.is_empty() {
+    if !left.is_empty() && !details.is_empty() {
         let (count, ids) = (counted(left.len(), "post"), left.iter().map(|&at| &events[at].id));
-        details.push(format!("{count} not in the file, left on sale as before: {}", listed(ids)));
+        details.push(format!("{count} not in the file, still on sale: {}", listed(ids)));
     }
 
     let id = exam.id.clone();
@@ -61,6 +63,25 @@ pub(super) fn overlay(
         None => exams.push(Arc::new(exam)),
     }
     (!details.is_empty()).then(|| Change { id, kind: "exam", created: index.is_none(), details })
+}
+
+/// A post that the file lacks, with the times and terms of one that it has.
+fn following(left: &Event, listed: &Event) -> Event {
+    // Its fee would be another sum in another currency.
+    let model = if left.terms.currency == listed.terms.currency { listed } else { left };
+    let mut terms = model.terms.clone();
+    terms.booking.limit_group = left.terms.booking.limit_group.clone();
+    Event {
+        id: left.id.clone(),
+        name: left.name.clone(),
+        terms,
+        zone: listed.zone.clone(),
+        starts: listed.starts,
+        sale_opens: listed.sale_opens,
+        sale_closes: listed.sale_closes,
+        classes: left.classes.clone(),
+        post: left.post.clone(),
+    }
 }
 
 fn is_of(event: &Event, exam: &Exam) -> bool {
@@ -172,7 +193,6 @@ fn differences(old: &Exam, new: &Exam) -> Vec<String> {
         // These are only summed up, so that the same words may hide a change.
         let differs_within = match name {
             "questions" => old.fields != new.fields,
-            "rooms" => old.rooms != new.rooms,
             "instructions" => old.instructions != new.instructions,
             "details" => old.columns != new.columns,
             _ => false,
@@ -182,6 +202,51 @@ fn differences(old: &Exam, new: &Exam) -> Vec<String> {
         } else if differs_within {
             lines.push(format!("{name} changed"));
         }
+        match (name, old.payment_closes.zip(new.payment_closes)) {
+            ("rooms", _) => lines.extend(room_changes(&old.rooms, &new.rooms)),
+            ("payment_closes", Some((before, after))) if after < before => {
+                lines.push(
+                    "those who are already approved keep the time to pay that they have".into(),
+                );
+            }
+            _ => {}
+        }
+    }
+    lines
+}
+
+fn room_changes(old: &[ExamRoom], new: &[ExamRoom]) -> Vec<String> {
+    let mut before: HashMap<&Id, &ExamRoom> = old.iter().map(|room| (&room.id, room)).collect();
+    let (mut added, mut changed) = (Vec::new(), Vec::new());
+    for room in new {
+        let Some(was) = before.remove(&room.id) else {
+            added.push(&room.id);
+            continue;
+        };
+        let settings = |room: &ExamRoom| {
+            [
+                format!("name \"{}\"", room.name),
+                format!("site \"{}\"", room.site),
+                format!("desks {}", room.desks),
+            ]
+        };
+        for (from, to) in settings(was).into_iter().zip(settings(room)).filter(|(a, b)| a != b) {
+            let to = to.split_once(' ').map_or("", |(_, value)| value);
+            changed.push(format!("room {}: {from} -> {to}", room.id));
+        }
+    }
+    let removed: Vec<_> =
+        old.iter().map(|room| &room.id).filter(|id| before.contains_key(id)).collect();
+    let named =
+        [("added", added), ("removed", removed)].into_iter().filter(|(_, ids)| !ids.is_empty());
+    let mut lines: Vec<_> =
+        named.map(|(how, ids)| format!("rooms {how}: {}", listed(ids.iter()))).collect();
+    let more = changed.len().saturating_sub(MOST_KINDS);
+    lines.extend(changed.into_iter().take(MOST_KINDS));
+    if more > 0 {
+        lines.push(format!("and {} to rooms", counted(more, "more change")));
+    } else if lines.is_empty() && old != new {
+        lines.push("rooms are filled in another order".to_owned());
     }
     lines
 }

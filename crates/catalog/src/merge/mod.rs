@@ -1,6 +1,8 @@
 //! Lays a draft over a seller's catalog, and says what changes.
 
+mod days;
 mod exam;
+mod handover;
 mod held_back;
 mod listing;
 mod money;
@@ -30,12 +32,12 @@ pub struct Change {
 }
 
 /// An event or timetable in `draft` replaces the one with its id whole, and the rest are left
-/// alone. So it is with each post of an exam. Whatever is unchanged keeps its `Arc` and gives no
-/// [`Change`], except that an exam always tells of the posts that `draft` lacks.
+/// alone. So it is with each post of an exam, except that a post which `draft` lacks follows the
+/// exam's times and terms. Whatever is unchanged keeps its `Arc` and gives no [`Change`].
 pub fn merge(current: &Catalog, mut draft: Draft) -> (Catalog, Vec<Change>) {
     for timetable in &mut draft.timetables {
         if let Some(old) = current.timetable(&timetable.id) {
-            succession::inherit_keys(&old.network, &mut timetable.network);
+            handover::inherit_keys(&old.network, &mut timetable.network);
         }
     }
     // An id may pass from one kind to the other, and must not end up in both.

@@ -9,12 +9,16 @@ use onsale_engine::{Action, Actor, Refusal};
 
 use crate::{CheckedForm, Node, NodeError, OpenOrder, Personal};
 
+const LONGEST_ADDRESS: usize = 300;
+
 /// What is left out stays as it is.
 pub struct Correction<'a> {
     /// An empty answer takes the earlier one back.
     pub answers: BTreeMap<String, String>,
     pub photo: Option<&'a str>,
     pub name: Option<&'a str>,
+    /// For goods, which take nothing else.
+    pub address: Option<&'a str>,
 }
 
 pub(super) fn invalid(field: impl Into<String>, cause: impl Into<String>) -> NodeError {
@@ -26,7 +30,19 @@ fn check_answers(exam: &Exam, personal: &Personal) -> Result<(), NodeError> {
         .map_err(|(id, cause)| invalid(format!("answers.{id}"), cause))
 }
 
-impl Personal<'_> {
+impl<'a> Personal<'a> {
+    pub fn put_address(&mut self, address: &'a str) -> Result<(), NodeError> {
+        let is_plain = !address.contains(|c: char| c.is_control() && c != '\n' && c != '\r');
+        if !is_plain || !(1..=LONGEST_ADDRESS).contains(&address.chars().count()) {
+            return Err(invalid(
+                "address",
+                format!("write 1 to {LONGEST_ADDRESS} characters of plain text"),
+            ));
+        }
+        self.address = Some(address.into());
+        Ok(())
+    }
+
     /// Keeps answers trimmed, and none that is empty.
     pub fn put_answers(&mut self, given: &BTreeMap<String, String>) {
         let mut answers = self.answers.take().unwrap_or_default();
@@ -59,9 +75,21 @@ impl Node {
     pub fn correction(
         &self,
         open: &OpenOrder,
-        Correction { answers, photo, name }: &Correction,
+        Correction { answers, photo, name, address }: &Correction,
         actor: Actor,
     ) -> Result<Action, NodeError> {
+        if let Some(address) = address {
+            let terms = open.catalog.terms_of(&open.order.tickets[0].offer);
+            if terms.is_none_or(|terms| !terms.booking.is_delivered) {
+                return Err(invalid("address", "only goods that are delivered have one"));
+            } else if !answers.is_empty() || photo.is_some() || name.is_some() {
+                return Err(Refusal::NotAnApplication.into());
+            }
+            let mut personal = open.personal.clone();
+            personal.put_address(address)?;
+            let personal = self.keys.seal_beside(&open.order, &personal);
+            return Ok(Action::Correct { personal, photo: None });
+        }
         let application = open.order.application().ok_or(Refusal::NotAnApplication)?;
         let exam = open.catalog.exam(&application.exam).ok_or(Refusal::NotAnApplication)?;
         let (mut personal, mut hash) = (open.personal.clone(), application.photo);

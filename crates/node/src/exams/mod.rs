@@ -17,8 +17,7 @@ use crate::{Node, SellerHandle};
 
 /// In the catalog's order.
 pub fn posts<'a>(catalog: &'a Catalog, exam: &'a str) -> impl Iterator<Item = &'a Event> {
-    let events = catalog.events().iter().map(|event| &**event);
-    events.filter(move |event| event.post.as_ref().is_some_and(|post| post.exam.as_str() == exam))
+    catalog.posts_of(exam).map(|post| &**post)
 }
 
 impl Node {

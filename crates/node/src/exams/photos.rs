@@ -3,7 +3,7 @@
 
 use imagesize::ImageType;
 use onsale_engine::Refusal;
-use onsale_engine::catalog::{Exam, Offer, PhotoRule};
+use onsale_engine::catalog::{Capacity, Event, Exam, Offer, PhotoRule};
 use onsale_engine::records::BlobHash;
 use onsale_engine::values::Time;
 use onsale_store::StoreError;
@@ -51,12 +51,22 @@ fn check(rule: PhotoRule, bytes: &[u8]) -> Result<(), String> {
 
 /// While somebody could apply, correct or choose again.
 fn check_is_wanted(view: &View, exam: &Exam, now: Time) -> Result<(), Refusal> {
+    let facts = &view.inventory.facts;
+    // Nothing here tells whether a rebooking has taken places of this very post.
+    let may_have_lost_places = |post: &Event| {
+        facts.is_called_off(&post.id)
+            || facts.disruption.number > 0 && post.classes[0].capacity != Capacity::UNCAPPED
+    };
+    // Those who choose again can correct until the review ends.
+    let second_choices_close = exam
+        .review
+        .map_or(exam.rechoosing_closes, |review| review.closes.max(exam.rechoosing_closes));
     let mut opens_at: Option<Time> = None;
     for post in super::posts(view.inventory.catalog(), &exam.id) {
         if let Some(opens) = Offer::Event(post).opens_to(true).filter(|&opens| now < opens) {
             opens_at = Some(opens_at.map_or(opens, |earliest| earliest.min(opens)));
         } else if now < post.sale_closes.max(exam.corrections_close)
-            || now < exam.rechoosing_closes && view.inventory.facts.is_called_off(&post.id)
+            || now < second_choices_close && may_have_lost_places(post)
         {
             return Ok(());
         }

@@ -17,6 +17,24 @@ use crate::remote::send;
 const NOT_IN_NAMES: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 #[derive(Args)]
+pub struct Assign {
+    #[command(flatten)]
+    exam: Exam,
+    /// Only move those who sit in this room to free desks in others; may be repeated
+    #[arg(long, value_name = "ROOM", value_delimiter = ',', conflicts_with = "order")]
+    vacate: Vec<String>,
+    /// Only seat this application
+    #[arg(long, requires = "room")]
+    order: Option<String>,
+    /// Its room
+    #[arg(long, requires = "order")]
+    room: Option<String>,
+    /// Its desk, if not the room's first free one
+    #[arg(long, value_name = "N", requires = "order")]
+    desk: Option<u16>,
+}
+
+#[derive(Args)]
 pub struct Print {
     #[command(flatten)]
     exam: Exam,
@@ -34,12 +52,18 @@ struct Assignment {
     kept: usize,
     missed: usize,
     free_desks: usize,
+    doubles: Vec<Vec<String>>,
 }
 
-pub fn assign(exam: &Exam) -> Result<()> {
-    let Assignment { assigned, kept, missed, free_desks } =
-        send(&exam.server, exam.request(Method::POST, "desks")?)?.json()?;
+pub fn assign(Assign { exam, vacate, order, room, desk }: Assign) -> Result<()> {
+    let body = serde_json::json!({"vacate": vacate, "order": order, "room": room, "desk": desk});
+    let Assignment { assigned, kept, missed, free_desks, doubles } =
+        send(&exam.server, exam.request(Method::POST, "desks")?.json(&body))?.json()?;
     println!("Desks assigned: {assigned}. Assigned before: {kept}. Still free: {free_desks}.");
+    for orders in doubles {
+        let (desks, orders) = (orders.len(), orders.join(", "));
+        println!("Warning: one person has {desks} desks at the same time, for {orders}.");
+    }
     ensure!(missed == 0, "applications that changed meanwhile: {missed}; run this again");
     Ok(())
 }

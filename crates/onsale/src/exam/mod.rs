@@ -20,8 +20,8 @@ pub enum ExamCommand {
     Applications(applications::Export),
     /// Approve, reject or return applications, from a CSV or xlsx file
     Review(applications::Review),
-    /// Give each paid application without a desk a free one, at random
-    Assign(Exam),
+    /// Give each paid application without a desk a free one at random, or move applicants
+    Assign(desks::Assign),
     /// Admission cards, as HTML to print
     Cards(desks::Print),
     /// Sign-in sheets with photos, as HTML to print
@@ -48,7 +48,7 @@ pub fn run(command: ExamCommand) -> Result<()> {
     match command {
         ExamCommand::Applications(options) => applications::export(options),
         ExamCommand::Review(options) => applications::review(options),
-        ExamCommand::Assign(exam) => desks::assign(&exam),
+        ExamCommand::Assign(options) => desks::assign(options),
         ExamCommand::Cards(options) => desks::print("cards", options),
         ExamCommand::Sheets(options) => desks::print("sheets", options),
         ExamCommand::Verify(options) => verify::run(options),

@@ -19,6 +19,7 @@ pub(crate) struct Echo {
     notes: Option<Box<OwnNotes>>,
     first_without_document: Option<u8>,
     has_own_id: bool,
+    is_for_post: bool,
 }
 
 struct OwnNotes([Option<String>; 2], Option<BTreeMap<String, String>>);
@@ -30,6 +31,7 @@ impl Echo {
         let texts = || [customer_id, reference].map(|text| text.as_deref().map(str::to_owned));
         Echo {
             has_own_id: matches!(form.form_id, Cow::Borrowed(_)),
+            is_for_post: form.wish.class.as_str() == "post" && form.wish.offer.contains('.'),
             names: attendees.iter().map(|attendee| CompactString::from(&*attendee.name)).collect(),
             notes: has_notes.then(|| Box::new(OwnNotes(texts(), metadata.clone()))),
             first_without_document: form
@@ -76,6 +78,11 @@ impl Echo {
                     "is required for this offer",
                 )
             }
+            (NodeError::Refused(Refusal::PersonLimit), _) if self.is_for_post => Problem::new(
+                StatusCode::CONFLICT,
+                "person_limit",
+                "This person has already applied in this group of posts. To change posts, give that application's number as `replaces`.",
+            ),
             _ => error.into(),
         }
     }

@@ -16,7 +16,7 @@ use crate::wire::{BodyLimit, json, parse_json};
 #[derive(Serialize, ToSchema)]
 struct Controls {
     id: String,
-    /// A run is also paused while its timetable is.
+    /// A run is also paused while its timetable is, and a post while its exam is.
     paused: bool,
 }
 
@@ -29,7 +29,7 @@ fn controls(app: &App, id: String) -> Result<Response, Problem> {
 ///
 /// Forms are then stored and answered 202. Holders can still pay.
 #[utoipa::path(post, path = "/v1/offers/{id}/pause", tag = "staff", security(("administrator" = [])),
-    params(("id" = String, Path, description = "An event, a timetable or a run.")),
+    params(("id" = String, Path, description = "An event, a timetable, a run or an exam.")),
     responses((status = 200, description = "It is paused.", body = Controls)))]
 pub(super) async fn pause(
     _: Administrator,
@@ -44,7 +44,7 @@ pub(super) async fn pause(
 ///
 /// The stored forms are decided before any new one.
 #[utoipa::path(post, path = "/v1/offers/{id}/resume", tag = "staff", security(("administrator" = [])),
-    params(("id" = String, Path, description = "An event, a timetable or a run.")),
+    params(("id" = String, Path, description = "An event, a timetable, a run or an exam.")),
     responses((status = 200, description = "As it now is.", body = Controls)))]
 pub(super) async fn resume(
     _: Administrator,

@@ -7,6 +7,8 @@ use onsale_engine::catalog::{Capacity, ExamRoom};
 use onsale_engine::values::{Amount, Id};
 use unicode_normalization::UnicodeNormalization;
 
+use super::headings::{find, split_remark};
+use super::totals::without_totals;
 use crate::error::{CatalogError, Result};
 use crate::file::classes::MOST_CAPACITY;
 use crate::file::schema::{ExamTable, Field};
@@ -39,9 +41,18 @@ pub(super) fn posts(
 ) -> Result<(Vec<String>, Vec<PostRow>)> {
     let list = List::read(context, table, &table.posts, &["id", "name"], MOST_EVENTS)?;
     let default_fee = context.price(&table.fee)?;
-    let own = ["id", "name", "capacity", "fee", "group"].map(|name| list.sheet.column(name));
+    let own = list.columns(["id", "name", "capacity", "fee", "group"])?;
     let [id, name, capacity, fee, group] = own;
     let headings = list.sheet.headings();
+    if let Some((_, code)) = fee.and_then(|column| split_remark(&headings[column]))
+        && code.len() == 3
+        && code.bytes().all(|byte| byte.is_ascii_uppercase())
+        && code.replace("RMB", "CNY") != context.currency.code()
+    {
+        let own = context.currency.code();
+        let problem = format!("the fees are headed {code}, but the exam is in {own}; change one");
+        return Err(CatalogError::new(list.name, problem));
+    }
     let details: Vec<usize> = (0..headings.len())
         .filter(|&column| !own.contains(&Some(column)) && !headings[column].is_empty())
         .collect();
@@ -50,7 +61,7 @@ pub(super) fn posts(
         return Err(context.source.error(&table.posts, problem));
     }
     let (mut posts, mut lines) = (Vec::new(), HashMap::new());
-    for row in list.sheet.rows() {
+    for row in list.rows(capacity)? {
         let longest = MOST_ID_CHARS.saturating_sub(exam.len() + 1);
         let offer = Id::from(format!("{exam}.{}", list.id(row, id, longest, &mut lines)?));
         if !ids.insert(offer.clone()) {
@@ -86,9 +97,9 @@ pub(super) fn posts(
 pub(super) fn rooms(context: &Context, table: &ExamTable) -> Result<Vec<ExamRoom>> {
     let Some(path) = &table.rooms else { return Ok(Vec::new()) };
     let list = List::read(context, table, path, &["id", "desks"], MOST_ROOMS)?;
-    let [id, name, site, desks] = ["id", "name", "site", "desks"].map(|n| list.sheet.column(n));
+    let [id, name, site, desks] = list.columns(["id", "name", "site", "desks"])?;
     let (mut rooms, mut lines) = (Vec::new(), HashMap::new());
-    for row in list.sheet.rows() {
+    for row in list.rows(desks)? {
         let id = list.id(row, id, MOST_ID_CHARS, &mut lines)?;
         let name = list.text(row, name, MOST_NAME_CHARS)?;
         rooms.push(ExamRoom {
@@ -127,6 +138,25 @@ impl<'a> List<'a> {
             row.fault().map_or(Ok(()), |fault| Err(wanted.error(row.line, fault)))?;
         }
         Ok(List { name, sheet })
+    }
+
+    fn columns<const N: usize>(&self, names: [&str; N]) -> Result<[Option<usize>; N]> {
+        let mut columns = [None; N];
+        for (column, name) in columns.iter_mut().zip(names) {
+            *column =
+                find(&self.sheet, name).map_err(|cause| CatalogError::new(self.name, cause))?;
+        }
+        Ok(columns)
+    }
+
+    /// At least one, and none that sums up the column `counted`.
+    fn rows(&self, counted: Option<usize>) -> Result<Vec<&SheetRow>> {
+        let problem = "this looks like a total, but is not the sum of the other rows; correct or \
+                       remove it";
+        match without_totals(&self.sheet, counted) {
+            Ok(rows) if rows.is_empty() => Err(self.error(&self.sheet.rows()[0], None, problem)),
+            rows => rows.map_err(|total| self.error(total, None, problem)),
+        }
     }
 
     fn error(&self, row: &SheetRow, column: Option<usize>, problem: impl ToString) -> CatalogError {

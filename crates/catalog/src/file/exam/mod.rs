@@ -2,7 +2,9 @@
 
 mod deadlines;
 mod form;
+mod headings;
 mod lists;
+mod totals;
 
 use hashbrown::HashSet;
 use onsale_engine::catalog::{Class, Event, Exam, Post, Terms};

@@ -13,7 +13,7 @@ use onsale_engine::values::Serial;
 use onsale_engine::{Action, Actor, Command, Outcome, Refusal, StoredOrder, Target};
 use onsale_store::Store;
 
-pub use desks::Assignment;
+pub use desks::{Assignment, Seating};
 pub use proof::is_signed;
 pub use review::{Judgement, Ruling};
 

@@ -65,7 +65,9 @@ fn a_person_has_one_live_application_in_each_group() {
     let server = examining(&Site::new(), REVIEW);
     let first = server.order(&application("tax").for_mei()).is(201);
     for post in ["tax", "port"] {
-        server.order(&application(post).for_mei()).refused(409, "person_limit");
+        let second = server.order(&application(post).for_mei());
+        assert_mentions(&second.body, &["`replaces`"]);
+        second.refused(409, "person_limit");
     }
     server.order(&application("aide").for_mei()).is(201);
     server.cancel(&first).is(200);

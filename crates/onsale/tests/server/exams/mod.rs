@@ -1,6 +1,8 @@
 //! An exam office, from its posts to its rooms.
 
+mod addresses;
 mod applying;
+mod controls;
 mod office;
 mod photos;
 mod posts;

@@ -79,3 +79,46 @@ fn a_second_choice_can_be_completed_after_the_review_and_payment_have_closed() {
     assert_eq!(server.pay(&approve(&new)).standing(), ["paid", "80.00", "0.00"]);
     server.passes_audit();
 }
+
+fn judge(server: &Server, order: &Reply, verdict: Value) -> Reply {
+    server.staff().post(&format!("/v1/orders/{}/review", order.id()), &verdict)
+}
+
+#[test]
+fn a_second_choice_keeps_its_waiver_and_can_be_corrected_until_the_review_ends() {
+    let terms = format!("{REVIEW}{PHOTO}rechoosing_closes = '2030-03-07T00:00'");
+    let server = examining(&Site::new(), &terms);
+    let photo = |mark| upload(&server, &png(300, 420, mark)).is(201)["photo"].clone();
+    let old = server.order(&application("tax").for_mei().with("/photo", photo("a"))).is(201);
+    let other = server.order(&application("aide").with("/photo", photo("b"))).is(201);
+    judge(&server, &old, json!({"verdict": "approve", "waive_fee": true})).is(200);
+    server.advance(5 * DAY + 3600);
+    server.run(&["call-off", "civil.tax", "--yes"]).succeeds();
+    let new = server.order(&instead_of(&old, "port").with("/photo", photo("c"))).is(201);
+
+    server.advance(DAY);
+    let blurred = || json!({"verdict": "return", "reason": "Blurred"});
+    judge(&server, &other, blurred()).refused(409, "too_late");
+    judge(&server, &new, blurred()).is(200);
+    assert_eq!(correct(&server, &new, json!({"photo": photo("d")})).is(200)["status"], "submitted");
+    let approved = judge(&server, &new, json!({"verdict": "approve"})).is(200);
+    assert_eq!(approved.standing(), ["paid", "0.00", "0.00"]);
+    server.advance(DAY);
+    upload(&server, &png(300, 420, "e")).refused(409, "not_on_sale");
+    server.passes_audit();
+}
+
+#[test]
+fn who_loses_their_place_to_a_smaller_post_chooses_again() {
+    let server = examining(&Site::new(), PHOTO);
+    let photo = || upload(&server, &png(300, 420, "face")).is(201)["photo"].clone();
+    let old = server.buy(&application("port").for_mei().with("/photo", photo()));
+    server.advance(5 * DAY);
+    server.site.write("posts.csv", POSTS.replace(",1,80", ",0,80"));
+    server.site.write("smaller.toml", catalog(PHOTO));
+    server.run(&["apply", "smaller.toml", "--rebook"]).succeeds();
+    assert_eq!(server.refresh(&old).ending(), ["cancelled", "place_withdrawn"]);
+    server.buy(&instead_of(&old, "tax").with("/photo", photo()));
+    server.order(&instead_of(&old, "aide").with("/photo", photo())).refused(409, "not_replaceable");
+    server.passes_audit();
+}

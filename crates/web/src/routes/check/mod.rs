@@ -173,6 +173,7 @@ pub(super) async fn check(
     State(app): AppState,
     PathId(id): PathId,
 ) -> Result<Response, Problem> {
+    super::exams::refuse_whole_exam(app, &id)?;
     let seller = app.node.seller_of(&id)?;
     let checking = tokio::task::spawn_blocking(move || {
         let view = seller.view();

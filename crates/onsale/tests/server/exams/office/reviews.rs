@@ -85,10 +85,10 @@ fn a_workbook_of_verdicts_gets_a_result_for_each_row() {
     correct(&server, &all[3], json!({"answers": {"degree": "bachelor"}})).is(200);
     let rows = [
         ["Order", "Verdict", "Reason", "Waive fee", "Corrections"],
-        [all[0].id(), "Approve", "", "", "0"],
+        [all[0].id(), "Approve", "", "0.0", "0.0"],
         [all[1].id(), "通过", "", "是", ""],
         [all[2].id(), "reject", "学历不符", "", ""],
-        [all[3].id(), "approve", "", "", "0"],
+        [all[3].id(), "approve", "", "", "0.0"],
         [all[4].id(), "return", "", "", ""],
         [all[5].id(), "", "", "", ""],
         [all[6].id(), "approve", "", "", ""],
@@ -138,4 +138,39 @@ fn an_export_of_several_slices_comes_back_with_verdicts_and_all_get_desks() {
     let sheets = server.run(&["exam", "sheets", "civil"]).succeeds();
     assert_mentions(&sheets, &["18/18", "Expected: 520"]);
     server.passes_audit();
+}
+
+#[test]
+fn an_approval_restores_what_ended_unpaid_if_its_place_is_free() {
+    let server = examining(&Site::new(), REVIEW);
+    let reject =
+        |order| review(&server, order, json!({"verdict": "reject", "reason": "No"})).is(200);
+    let restore = |order| review(&server, order, json!({"verdict": "approve"}));
+    let first = server.order(&application("port")).is(201);
+    reject(&first);
+    let second = server.order(&application("port")).is(201);
+    restore(&first).is(409);
+    server.pay(&approve(&server, &second));
+    reject(&second);
+    restore(&second).refused(409, "wrong_stage");
+    assert_eq!(approve(&server, &first)["status"], "held");
+
+    server.advance(10 * DAY);
+    wait_until("it has expired", || server.status(&first) == "expired");
+    assert_eq!(server.pay(&approve(&server, &first)).standing(), ["paid", "80.00", "0.00"]);
+    assert_eq!(tally(&server, "port"), [1, 1, 1]);
+    server.passes_audit();
+}
+
+#[test]
+fn an_earlier_payment_deadline_holds_only_for_later_approvals() {
+    let server = examining(&Site::new(), REVIEW);
+    let [before, after] = [(); 2].map(|()| server.order(&application("tax")).is(201));
+    approve(&server, &before);
+    let applied = server.apply(&catalog(&REVIEW.replace("03-10", "03-08"))).succeeds();
+    assert_mentions(&applied, &["already approved keep"]);
+    approve(&server, &after);
+    server.advance(8 * DAY);
+    wait_until("it has expired", || server.status(&after) == "expired");
+    assert_eq!(server.pay(&before)["status"], "paid");
 }

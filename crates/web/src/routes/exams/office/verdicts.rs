@@ -109,18 +109,21 @@ fn read_row(
         other => other,
     };
     let waive_fee = match cell(3)?.to_lowercase().as_str() {
-        "yes" | "true" | "1" | "是" => true,
-        "" | "no" | "false" | "0" | "否" => false,
+        "yes" | "true" | "1" | "1.0" | "是" => true,
+        "" | "no" | "false" | "0" | "0.0" | "否" => false,
         _ => return Err(Problem::invalid("waive_fee", "must be `yes`, `no` or blank")),
     };
-    let corrections = Some(cell(4)?).filter(|text| !text.is_empty()).map(str::parse).transpose();
+    // A column with blanks comes out of pandas as `0.0`.
+    let corrections = Some(cell(4)?).filter(|text| !text.is_empty());
+    let corrections =
+        corrections.map(|text| text.strip_suffix(".0").unwrap_or(text).parse()).transpose();
     let corrections =
         corrections.map_err(|_| Problem::invalid("corrections", "must be as it was exported"))?;
     let (verdict, reason) = (verdict.to_owned(), Some(cell(2)?.to_owned()));
     Ok((number, ReviewRequest { verdict, reason, waive_fee, corrections }.check()?))
 }
 
-/// Nobody can tell which of two verdicts was meant, and a rejection cannot be taken back.
+/// Nobody can tell which of two verdicts was meant.
 fn refuse_repeats(rows: &mut [Row]) {
     let mut counts = HashMap::<OrderNumber, usize>::new();
     for number in rows.iter().filter_map(|row| OrderNumber::parse(&row.order)) {

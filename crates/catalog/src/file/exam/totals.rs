@@ -1,0 +1,55 @@
+//! The rows in which a list is summed up.
+
+use crate::input::{Sheet, SheetRow};
+
+const LABELS: [&str; 8] =
+    ["total", "totals", "grand total", "subtotal", "合计", "总计", "小计", "共计"];
+
+impl SheetRow {
+    /// Whether the cell is a label like `Total`, which the number of rows may follow.
+    pub fn says_total(&self, column: usize) -> bool {
+        let text = self.cell(column).unwrap_or_default();
+        let label = text.trim_end_matches(|c: char| c.is_ascii_digit() || ":： 笔".contains(c));
+        // `合 计` is spaced out to fill its cell.
+        let letters = |text: &'static str| text.chars().filter(|c| *c != ' ');
+        let own = || label.chars().filter(|c| !c.is_whitespace()).map(|c| c.to_ascii_lowercase());
+        LABELS.into_iter().any(|known| letters(known).eq(own()))
+    }
+}
+
+fn count(row: &SheetRow, column: usize) -> Option<u64> {
+    let text = row.cell(column).ok()?;
+    let whole = [".0", ".00"].iter().find_map(|end| text.strip_suffix(end)).unwrap_or(text);
+    whole.replace(',', "").parse::<u32>().ok().map(u64::from)
+}
+
+/// The rows that are not totals, or a total that is the sum neither of them all nor of those since
+/// the total before it. It is judged by the column `counted`, or by any if it has nothing there.
+pub(super) fn without_totals(
+    sheet: &Sheet,
+    counted: Option<usize>,
+) -> Result<Vec<&SheetRow>, &SheetRow> {
+    let (labels, all) = (["id", "name"].map(|name| sheet.column(name)), 0..sheet.headings().len());
+    let is_total = |row: &SheetRow| match labels[0].map(|id| row.cell(id)) {
+        Some(Ok("")) => all.clone().any(|column| row.says_total(column)),
+        _ => labels.into_iter().flatten().any(|column| row.says_total(column)),
+    };
+    let (totals, rows): (Vec<_>, Vec<_>) = sheet.rows().iter().partition(|row| is_total(row));
+    let mut from = 0;
+    for total in totals {
+        let to = rows.partition_point(|row| row.line < total.line);
+        let is_sum = |column| {
+            let sum =
+                |rows: &[&SheetRow]| rows.iter().filter_map(|row| count(row, column)).sum::<u64>();
+            count(total, column).is_some_and(|n| n == sum(&rows[from..to]) || n == sum(&rows))
+        };
+        let stated = counted.filter(|&column| total.cell(column) != Ok(""));
+        if !stated
+            .map_or_else(|| all.clone().filter(|&at| Some(at) != labels[0]).any(is_sum), is_sum)
+        {
+            return Err(total);
+        }
+        from = to;
+    }
+    Ok(rows)
+}
