@@ -19,6 +19,7 @@ const SHORT_FORMS: [&str; 2] = ["initials|简拼", "abbrev|abbreviation"];
 
 #[derive(PartialEq)]
 struct Station {
+    name: Option<String>,
     city: Option<String>,
     pinyin: Option<String>,
     short_forms: Vec<String>,
@@ -54,6 +55,7 @@ pub(crate) fn annotate<'a>(
             stop.city.clone_from(&station.city);
             stop.pinyin.clone_from(&station.pinyin);
             stop.short_forms.clone_from(&station.short_forms);
+            stop.short_forms.extend(station.name.clone().filter(|name| *name != stop.name));
             (matched, *sale_time) = (true, station.sale_time);
         }
     }
@@ -85,7 +87,13 @@ impl StationList {
                 return Err(row.error(sale, "this is not a time of day; write one before 24:00"));
             }
             rows.push((
-                Station { city: text(city)?, pinyin: text(pinyin)?, short_forms, sale_time },
+                Station {
+                    name: text(name)?,
+                    city: text(city)?,
+                    pinyin: text(pinyin)?,
+                    short_forms,
+                    sale_time,
+                },
                 row.mark,
             ));
             Ok(())

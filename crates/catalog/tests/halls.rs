@@ -231,3 +231,14 @@ fn the_examples_compile_and_can_be_sold_together() {
     assert_eq!(waves.iter().map(|wave| wave.size).collect::<Vec<_>>(), [50; 5]);
     assert_eq!(catalog.exam("service").unwrap().rooms.len(), 3);
 }
+
+#[test]
+fn a_class_that_names_no_part_of_the_plan_has_all_of_it() {
+    let plan = one_row(&[(1, "X", 0.0), (2, "Y", 1.0)]).to_string();
+    let with = |more: &str| {
+        format!("class = [{{ id = 'a', price = '1' }}, {{ id = 'b', price = '1'{more} }}]")
+    };
+    assert_eq!(seating(&event(&*plan, &with(", capacity = 9")), 0).size(), 2);
+    is_refused(&*plan, &with(""), &["is in class `a` too"]);
+    is_refused(&*plan, &with(", seats = []"), &["delete the class"]);
+}

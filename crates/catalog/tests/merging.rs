@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use onsale_catalog::merge;
-use onsale_engine::catalog::Catalog;
+use onsale_catalog::{merge, parse_date};
+use onsale_engine::catalog::{Catalog, Run};
 
 use crate::support::{HEAD, Railway, SECOND, keys};
 
@@ -190,4 +190,71 @@ fn a_train_that_arrives_a_day_later_is_another_train() {
     assert_eq!(keys(&catalog.timetables()[0]), ["G1"]);
     apply(&mut catalog, &shuttles(&[("G1", 55)]));
     assert_eq!(keys(&catalog.timetables()[0]), ["G1.2"]);
+}
+
+/// Trips as `service,id,number`, each with its time from A.
+fn seasonal(trips: &[(&str, &str)]) -> Railway {
+    let trips: Vec<_> = trips
+        .iter()
+        .map(|(trip, at)| (format!("fast,{trip}"), format!("A {at}, B 23:00")))
+        .collect();
+    let more = "mondays,1,0,0,0,0,0,0,20300101,20301231\nothers,0,1,1,1,1,1,1,20300101,20301231\n\
+                early,1,1,1,1,1,1,1,20300101,20300109\nlate,1,1,1,1,1,1,1,20300110,99991230";
+    Railway::new()
+        .edit("calendar.txt", "mondays,1,0,0,0,0,0,0,20300101,20301231", more)
+        .trips(&trips.iter().map(|(trip, calls)| (&**trip, &**calls)).collect::<Vec<_>>())
+}
+
+/// The key and trip of each run on a day of January 2030. The 7th and 14th are Mondays.
+fn runs(catalog: &Catalog, day: u32) -> String {
+    let (rail, day) = (&catalog.timetables()[0], parse_date(&format!("2030-01-{day:02}")).unwrap());
+    let runs = rail.network.trains.iter().map(|train| Run::new(rail, train, day));
+    let runs =
+        runs.flat_map(|run| run.trips().map(move |trip| format!("{}={}", run.train.key, trip.id)));
+    let mut runs: Vec<_> = runs.collect();
+    runs.sort_unstable();
+    runs.join(" ")
+}
+
+#[test]
+fn a_key_follows_its_number_from_date_to_date() {
+    let mut catalog = seasonal(&[("daily,a,G7", "8:00")]).catalog();
+    let lines = apply(&mut catalog, &seasonal(&[("early,a,G7", "8:00"), ("late,x,G7", "8:02")]));
+    assert_eq!(lines, ["1 train retimed (G7), 2 with other dates (G7)"]);
+    assert_eq!([9, 10].map(|day| runs(&catalog, day)), ["a=a", "a=x"]);
+    apply(&mut catalog, &seasonal(&[("late,x,G7", "8:02")]));
+    assert_eq!(keys(&catalog.timetables()[0]), ["a"]);
+    apply(&mut catalog, &seasonal(&[("daily,y,G7", "8:04")]));
+    assert_eq!(keys(&catalog.timetables()[0]), ["a"]);
+}
+
+#[test]
+fn one_trip_that_replaces_two_has_the_key_of_each_on_its_dates() {
+    let apart = seasonal(&[("mondays,m,G7", "8:00"), ("others,o,G7", "9:00")]);
+    let mut catalog = apart.catalog();
+    for (trip, id) in [("daily,o,G7", "o"), ("daily,x,G7", "x")] {
+        apply(&mut catalog, &seasonal(&[(trip, "9:00")]));
+        for day in 1..=31 {
+            assert_eq!(
+                runs(&catalog, day),
+                format!("{}={id}", if day % 7 == 0 { "m" } else { "o" })
+            );
+        }
+    }
+    apply(&mut catalog, &apart);
+    assert_eq!(catalog.timetables(), apart.catalog().timetables());
+}
+
+#[test]
+fn a_number_that_two_trains_have_on_one_date_decides_nothing() {
+    let mut catalog = seasonal(&[("daily,a,S1", "8:00"), ("daily,b,S1", "9:00")]).catalog();
+    apply(&mut catalog, &seasonal(&[("daily,a,S1", "8:00"), ("daily,c,S1", "15:00")]));
+    assert_eq!(runs(&catalog, 9), "a=a c=c");
+}
+
+#[test]
+fn a_stand_in_that_overlaps_its_train_has_another_key_on_those_dates() {
+    let mut catalog = seasonal(&[("daily,a,G7", "8:00")]).catalog();
+    apply(&mut catalog, &seasonal(&[("mondays,a,G7", "8:00"), ("late,x,G7", "8:02")]));
+    assert_eq!([7, 13, 14].map(|day| runs(&catalog, day)), ["a=a", "a=x", "a=a x=x"]);
 }

@@ -197,3 +197,14 @@ fn dates_are_read_only_with_the_year_first() {
         assert_eq!(parse_date(text), None, "{text}");
     }
 }
+
+#[test]
+fn a_station_is_found_by_the_name_that_its_list_gives() {
+    let list = "telecode,name,city\nMTL,蒙特利尔,Québec\nKE,Kaschau,\n";
+    let directory = listed(everywhere(), list).directory();
+    for (text, stop) in
+        [("蒙特利尔", "MTL"), ("蒙特利尔站", "MTL"), ("Montreal", "MTL"), ("kaschau", "KE")]
+    {
+        assert_eq!(origins(&directory, text), stop);
+    }
+}

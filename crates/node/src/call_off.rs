@@ -16,11 +16,17 @@ pub struct Stakes {
     pub currency: Currency,
     /// Those that hold places in it unpaid, or wait for some.
     pub unpaid_orders: u32,
+    /// Goods that have gone out stay the buyer's, so they are in none of the other counts.
+    pub shipped_orders: u32,
 }
 
 impl Stakes {
     fn count(&mut self, order: &Order, offer: &Id) {
         let own = || order.tickets.iter().filter(|ticket| ticket.offer == *offer);
+        if order.has_shipped() {
+            self.shipped_orders += u32::from(own().next().is_some());
+            return;
+        }
         let tickets = self.tickets;
         for ticket in own().filter(|ticket| ticket.state == TicketState::Valid) {
             (self.tickets, self.worth) = (self.tickets + 1, self.worth + ticket.price);
@@ -59,6 +65,7 @@ impl Node {
                 worth: Amount::ZERO,
                 currency,
                 unpaid_orders: 0,
+                shipped_orders: 0,
             };
             for (_, store) in reports.iter().filter(|(own, _)| own.seller == seller.seller) {
                 for stored in store.tables.snapshot(&seller.seller)?.orders() {

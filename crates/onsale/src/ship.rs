@@ -15,8 +15,10 @@ use crate::remote::{admin_token, path_part, request, send};
 use crate::staff::{post, text};
 use crate::submit::read_upload;
 
-const ORDER: &str = "order|order number|订单号";
-const TRACKING: &str = "tracking|tracking number|运单号|快递单号";
+const ORDER: &str = "order|order number|order no|order id|订单号|订单编号";
+const TRACKING: &str = "tracking|tracking number|tracking no|tracking nr|tracking id|tracking code|\
+                        waybill|waybill number|waybill no|awb|parcel number|parcel no|\
+                        运单号|运单编号|快递单号|快递号|物流单号";
 const MOST_ROWS: usize = 100_000;
 
 #[derive(Args)]
@@ -66,6 +68,17 @@ fn ship_all(server: &Server, file: &Path, encoding: Option<&str>) -> Result<()> 
     ensure!(!sheet.rows().is_empty(), "{} has no rows below its header", file.display());
     let (orders, trackings) =
         (sheet.column(ORDER).expect("it was required"), sheet.column(TRACKING));
+    if trackings.is_none() {
+        let is_filled = |at| sheet.rows().iter().any(|row| row.cell(at) != Ok(""));
+        let mut others = sheet.headings().iter().enumerate().filter(|&(at, _)| at != orders);
+        if let Some((_, heading)) = others.find(|(at, name)| !name.is_empty() || is_filled(*at)) {
+            bail!(
+                "{} has no column `tracking`, and the column `{heading}` would not be read; head \
+                 the parcels' numbers `tracking`, or keep only `order` to ship without numbers",
+                file.display()
+            );
+        }
+    }
     // A wrong token or address ends it here, and all rows share one connection.
     send(server, request(server, Method::GET, "/v1/keys")?)?;
     let (client, token) = (request(server, Method::POST, "/")?.build_split().0, admin_token()?);

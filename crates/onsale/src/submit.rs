@@ -130,6 +130,7 @@ fn write_row(
     let cells = columns.iter().map(|&column| match column {
         "line" => line.as_str(),
         "result" => result,
+        "old_order" | "name" if order.is_null() => text(&row[column]),
         "old_order" => text(&order["reference"]),
         "form_id" | "secret" => text(&row[column]),
         "name" | "seat" | "offer" | "ticket" => text(&ticket[column]),

@@ -4,6 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use onsale_engine::catalog::{Network, Stop, Timetable, Train, Trip};
 use onsale_engine::values::Id;
 
+use super::handover::predecessors;
 use super::listing::time_of_day;
 use super::succession::Schedule;
 use crate::words::{counted, grouped};
@@ -23,14 +24,15 @@ pub(super) fn differences(old: &Network, new: &Network) -> impl Iterator<Item = 
     let trains = tally(
         "train",
         [&old.trains, &new.trains],
-        |train| &train.key,
+        predecessors(old, new),
         |train| &train.trips[0].name,
         |before, after| train_changes(Schedule(old, before), Schedule(new, after)),
     );
+    let known: HashMap<&Id, usize> = old.stops.iter().map(|stop| &stop.id).zip(0..).collect();
     let stops = tally(
         "stop",
         [&old.stops, &new.stops],
-        |stop| &stop.id,
+        new.stops.iter().map(|stop| known.get(&stop.id).copied()),
         |stop| &stop.id,
         |before, after| stop_changes((old, before), (new, after)),
     );
@@ -79,7 +81,7 @@ fn train_changes(old: Schedule, new: Schedule) -> [(&'static str, bool); 6] {
     [
         ("with other stops", !same_stops),
         ("retimed", same_stops && !old.times().eq(new.times())),
-        ("renumbered", differ(both, |_, trip| (&trip.id, &trip.name))),
+        ("renumbered", differ(both, |_, trip| &trip.name)),
         ("with other dates", differ(both, |network, t| &network.services[t.service as usize])),
         ("with other boarding rules", same_stops && differ(both, |_, trip| &trip.access)),
         ("with other distances", same_stops && metres(old.1) != metres(new.1)),
@@ -100,26 +102,32 @@ fn stop_changes(old: (&Network, &Stop), new: (&Network, &Stop)) -> [(&'static st
 }
 
 /// Like `12 trains added (G1, G3, G5, …), 1 removed (G9)`, or none if nothing differs.
+/// `before` has, for each new item, the old ones that it continues.
 fn tally<T, const N: usize>(
     noun: &str,
     [old, new]: [&[T]; 2],
-    id: impl Fn(&T) -> &Id,
+    before: impl IntoIterator<Item: IntoIterator<Item = usize>>,
     name: impl Fn(&T) -> &str,
     changes: impl Fn(&T, &T) -> [(&'static str, bool); N],
 ) -> Option<String> {
-    let mut unmatched: HashMap<&Id, &T> = old.iter().map(|item| (id(item), item)).collect();
+    let mut continued = vec![false; old.len()];
     let (mut added, mut changed) = (Vec::new(), [const { ("", Vec::new()) }; N]);
-    for item in new {
-        let Some(before) = unmatched.remove(id(item)) else {
+    for (item, before) in new.iter().zip(before) {
+        let before = before.into_iter().inspect(|&was| continued[was] = true);
+        let all = before
+            .map(|was| changes(&old[was], item))
+            .reduce(|one, other| std::array::from_fn(|at| (one[at].0, one[at].1 || other[at].1)));
+        let Some(all) = all else {
             added.push(name(item));
             continue;
         };
-        for (group, (label, differs)) in changed.iter_mut().zip(changes(before, item)) {
+        for (group, (label, differs)) in changed.iter_mut().zip(all) {
             group.0 = label;
             group.1.extend(differs.then(|| name(item)));
         }
     }
-    let removed = old.iter().filter(|item| unmatched.contains_key(id(item))).map(&name).collect();
+    let removed = old.iter().zip(continued).filter(|(_, is)| !is).map(|(item, _)| name(item));
+    let removed = removed.collect();
     let groups = [("added", added), ("removed", removed)].into_iter().chain(changed);
     let told = groups.filter(|(_, names)| !names.is_empty()).enumerate().map(
         |(at, (label, mut names))| {

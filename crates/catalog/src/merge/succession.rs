@@ -1,5 +1,4 @@
-//! Finds the train of the old timetable that each new one continues. Offers are named by train
-//! key, so a train that keeps its key keeps its tickets.
+//! Finds the train of the old timetable that each new one continues, whatever their dates.
 
 use std::hash::{Hash, Hasher};
 
@@ -7,8 +6,6 @@ use hashbrown::HashMap;
 use onsale_engine::catalog::{Network, Train, Trip};
 use onsale_engine::values::Id;
 use smallvec::SmallVec;
-
-use crate::gtfs::Keys;
 
 /// A train's stops and times, comparable between networks.
 #[derive(Clone, Copy)]
@@ -39,29 +36,7 @@ impl Hash for Schedule<'_> {
     }
 }
 
-/// A run's orders may leave memory a day after it ends. If a later end could reopen it then, its
-/// seats would look free.
-const LONGEST_DELAY: u32 = 24 * 3600;
-
-pub(super) fn inherit_keys(old: &Network, new: &mut Network) {
-    let ends = |train: &Train| train.calls.last().map_or(0, |call| call.arrives);
-    let forebears = forebears(old, new);
-    // Keys of removed trains are taken too, or their tickets would pass to a stranger.
-    let mut keys = Keys::with_capacity(old.trains.len());
-    for train in &old.trains {
-        keys.claim(train.key.clone());
-    }
-    for (train, forebear) in new.trains.iter_mut().zip(forebears) {
-        train.key = match forebear
-            .filter(|&index| ends(train) < ends(&old.trains[index]) + LONGEST_DELAY)
-        {
-            Some(index) => old.trains[index].key.clone(),
-            None => keys.claim(train.key.clone()),
-        };
-    }
-}
-
-fn forebears(old: &Network, new: &Network) -> Vec<Option<usize>> {
+pub(super) fn forebears(old: &Network, new: &Network) -> Vec<Option<usize>> {
     let mut pairs = Pairs {
         old,
         new,

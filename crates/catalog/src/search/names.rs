@@ -88,10 +88,8 @@ fn of_stop(stop: &Stop) -> Spellings {
     match &stop.pinyin {
         Some(pinyin) => {
             let pinyin = fold(pinyin, Umlaut::AsV);
-            if stop.short_forms.is_empty() {
-                let derived = readings(&name).into_iter().filter(|r| r.pinyin == pinyin);
-                spellings.extend(derived.map(|reading| (reading.initials, Kind::Short)));
-            }
+            let derived = readings(&name).into_iter().filter(|r| r.pinyin == pinyin);
+            spellings.extend(derived.map(|reading| (reading.initials, Kind::Short)));
             add_pinyin(&mut spellings, pinyin, Kind::Pinyin);
         }
         None => {
@@ -102,7 +100,15 @@ fn of_stop(stop: &Stop) -> Spellings {
             }
         }
     }
-    spellings.extend(stop.short_forms.iter().map(|form| (fold(form, Umlaut::AsV), Kind::Short)));
+    for form in &stop.short_forms {
+        let folded = fold(form, Umlaut::AsV);
+        // A station list's own name for the stop is among them.
+        if !form.is_ascii() {
+            let plain = fold(form, Umlaut::Dropped);
+            spellings.extend([alias(form, &plain, '站'), plain].map(|text| (text, Kind::Alias)));
+        }
+        spellings.push((folded, Kind::Short));
+    }
     let breaks = stop.name.match_indices(|c: char| !c.is_alphanumeric()).take(MOST_WORDS);
     spellings.extend(breaks.map(|(at, _)| (fold(&stop.name[at..], Umlaut::Dropped), Kind::Word)));
     spellings.push((name, Kind::Own));

@@ -33,13 +33,23 @@ pub fn run(Options { id, yes, server }: Options) -> Result<()> {
     loop {
         let asking = request(&server, std::mem::replace(&mut method, Method::GET), &path)?;
         match send(&server, asking)?.json()? {
-            CallOff::NotCalledOff { paid_orders, tickets, worth, currency, unpaid_orders } => {
+            CallOff::NotCalledOff {
+                paid_orders,
+                tickets,
+                worth,
+                currency,
+                unpaid_orders,
+                shipped_orders,
+            } => {
                 println!("Calling off {id}:");
                 println!("  paid orders to refund: {paid_orders}");
                 println!(
                     "  their tickets: {tickets}, worth {worth} {currency} before booking fees"
                 );
                 println!("  unpaid orders to end: {unpaid_orders}");
+                if shipped_orders > 0 {
+                    println!("  shipped orders, which are not refunded: {shipped_orders}");
+                }
                 ensure!(yes, "nothing was changed; add --yes to go ahead, which cannot be undone");
                 method = Method::POST;
             }

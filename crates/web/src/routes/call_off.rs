@@ -27,6 +27,8 @@ pub enum CallOff {
         currency: String,
         /// The holds and waiting forms that would end.
         unpaid_orders: u32,
+        /// Goods that have been shipped. They would not be refunded.
+        shipped_orders: u32,
     },
     /// The counts leave out orders that have left memory, days after the start.
     CalledOff {
@@ -44,9 +46,18 @@ pub enum CallOff {
 }
 
 impl From<Stakes> for CallOff {
-    fn from(Stakes { paid_orders, tickets, worth, currency, unpaid_orders }: Stakes) -> CallOff {
+    fn from(
+        Stakes { paid_orders, tickets, worth, currency, unpaid_orders, shipped_orders }: Stakes,
+    ) -> CallOff {
         let (worth, currency) = (currency.format(worth).to_string(), currency.code().to_owned());
-        CallOff::NotCalledOff { paid_orders, tickets, worth, currency, unpaid_orders }
+        CallOff::NotCalledOff {
+            paid_orders,
+            tickets,
+            worth,
+            currency,
+            unpaid_orders,
+            shipped_orders,
+        }
     }
 }
 
@@ -58,6 +69,7 @@ impl From<CallOffProgress> for CallOff {
 }
 
 fn offer_named(app: &App, id: &str) -> Result<Id, Problem> {
+    super::exams::refuse_whole_exam(app, id)?;
     if app.node.seller_of(id)?.view().inventory.catalog().timetable(id).is_some() {
         let cause = "this is a whole timetable; name one run, by the `offer` of its journey";
         return Err(Problem::invalid("id", cause));

@@ -157,12 +157,19 @@ fn listed_timetable(timetable: &Timetable, now: Time) -> ListedTimetable<'_> {
     let trains = &timetable.network.trains;
     let on_last_day = trains.first().map(|train| Run::new(timetable, train, last));
     let runs = trains.iter().filter_map(|train| Some(on_last_day?.with_train(train)));
-    // One with many calls is on a main line. Looking at a few keeps a large timetable quick.
-    let runs = runs.filter(|run| run.trips().next().is_some()).take(100);
-    let example = runs.min_by_key(|run| std::cmp::Reverse(run.train.calls.len())).map(|run| {
-        let legs = Offer::Run(run).all_legs();
-        Example { from: &run.stop(legs.from).name, to: &run.stop(legs.to).name }
-    });
+    // The one with the most calls is on a main line.
+    let mut longest = (0, None);
+    for run in runs {
+        let calls = &run.train.calls;
+        if calls.len() > longest.0 && run.trips().next().is_some() {
+            let [from, to] =
+                [0, calls.len() - 1].map(|at| &*timetable.network.station(calls[at].stop).name);
+            if from != to {
+                longest = (calls.len(), Some(Example { from, to }));
+            }
+        }
+    }
+    let example = longest.1;
     let [first_date, last_date] = [today, last].map(|day| day.date().to_string());
     ListedTimetable { id: &timetable.id, name: &timetable.name, first_date, last_date, example }
 }

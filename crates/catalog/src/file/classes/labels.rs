@@ -34,7 +34,9 @@ impl<'a> Labels<'a> {
         for (taker, plan) in plans.iter().enumerate() {
             let Some(field) = &plan.table.seats else { continue };
             if self.source.texts(field)?.is_empty() {
-                return Err(self.source.error(field, "the list is empty; name a seat"));
+                return Err(self
+                    .source
+                    .error(field, "the list is empty; name a seat, or delete the class"));
             }
             for (owner, seats) in self.find(field, classes)? {
                 for seat in seats {

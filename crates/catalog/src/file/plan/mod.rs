@@ -52,11 +52,14 @@ impl Sharing<'_> {
         !self.classes.borrow().is_empty()
     }
 
-    /// The seats that are in one of the class's categories and in one of its zones. None if it
-    /// names neither.
+    /// The seats that are in one of the class's categories and in one of its zones. One that names
+    /// neither has the whole plan, or none of it if it has a size of its own.
     pub fn seats_of(&self, table: &ClassTable) -> Result<Option<Seating>> {
-        let Some(field) = table.categories.as_ref().or(table.zones.as_ref()) else {
-            return Ok(None);
+        let has_size = table.capacity.is_some() || table.seats.is_some() || table.has_grid();
+        let field = match table.categories.as_ref().or(table.zones.as_ref()) {
+            Some(field) => field,
+            None if has_size => return Ok(None),
+            None => &table.id,
         };
         let categories = self.hall.categories.iter().map(std::slice::from_ref);
         let categories = self.chosen(&table.categories, "category", categories.collect())?;

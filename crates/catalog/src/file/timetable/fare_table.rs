@@ -5,15 +5,14 @@ use std::collections::BTreeMap;
 use encoding_rs::Encoding;
 use hashbrown::HashMap;
 use onsale_engine::catalog::{Class, FareTable};
-use onsale_engine::values::{Amount, Currency};
-use unicode_normalization::UnicodeNormalization;
+use onsale_engine::values::Currency;
 
 use super::stop_names::StopNames;
 use crate::error::{CatalogError, Result};
 use crate::file::Context;
 use crate::file::schema::Field;
 use crate::input::{Sheet, Wanted};
-use crate::words::quoted;
+use crate::parse_price;
 
 const FROM: &str = "from|origin|from_stop_id|from_station|发站|出发站";
 const TO: &str = "to|destination|to_stop_id|to_station|到站|到达站";
@@ -90,7 +89,7 @@ fn read(
         if text.chars().all(|c| matches!(c, '-' | '–' | '—' | '－')) {
             continue;
         }
-        let price = price(text, currency).map_err(|problem| error(column, &problem))?;
+        let price = parse_price(text, currency).map_err(|problem| error(column, &problem))?;
         let (first, line) = *prices.entry(pair).or_insert((price, row.line));
         if first != price {
             let first = currency.format(first);
@@ -100,25 +99,4 @@ fn read(
         }
     }
     Ok(FareTable(prices.into_iter().map(|((from, to), (price, _))| (from, to, price)).collect()))
-}
-
-/// Reads a price as spreadsheets show it: `553`, `¥1,318.50`, `1.318,50 €`.
-fn price(text: &str, currency: Currency) -> Result<Amount, String> {
-    let bare: String = text.nfkc().filter(|c| !c.is_whitespace()).collect();
-    let bare = bare.trim_start_matches(currency.code()).trim_end_matches(currency.code());
-    let bare = bare.trim_matches(['¥', '$', '€', '£', '元']);
-    let plain =
-        match bare.rfind([',', '.']).map(|at| (&bare[..at], &bare[at..=at], &bare[at + 1..])) {
-            Some((whole, mark, fraction)) => {
-                let groups: Vec<&str> = whole.split(if mark == "." { ',' } else { '.' }).collect();
-                let is_grouped = groups[1..].iter().all(|group| group.len() == 3);
-                if !is_grouped || groups.len() == 1 && mark == "," && fraction.len() == 3 {
-                    let remedy = "write it without a thousands separator, like 1318.50";
-                    return Err(format!("{} can be read in two ways; {remedy}", quoted(text)));
-                }
-                format!("{}.{fraction}", groups.concat())
-            }
-            None => bare.to_owned(),
-        };
-    currency.parse(&plain).map_err(|error| format!("cannot use {}: {error}", quoted(text)))
 }

@@ -8,6 +8,7 @@ use onsale_engine::catalog::{Timetable, Train};
 use onsale_engine::values::{Amount, Day, Id};
 
 use super::{class, distinct, period};
+use crate::merge::handover::predecessors;
 use crate::merge::network::some_of;
 use crate::words::{counted, grouped};
 
@@ -15,10 +16,9 @@ use crate::words::{counted, grouped};
 type Pair = (u32, u32);
 
 pub(super) fn differences(old: &Timetable, new: &Timetable) -> Vec<String> {
-    let before: HashMap<&Id, &Train> = old.network.trains.iter().map(|t| (&t.key, t)).collect();
     let (mut usual, mut dated) = (BTreeMap::<Pair, Vec<&str>>::new(), BTreeSet::new());
-    for train in &new.network.trains {
-        if let Some(was) = before.get(&train.key) {
+    for (train, before) in new.network.trains.iter().zip(predecessors(&old.network, &new.network)) {
+        for was in before.into_iter().map(|was| &old.network.trains[was]) {
             usual.entry((was.makeup, train.makeup)).or_default().push(&train.trips[0].name);
             dated.extend(dated_pairs(was, train));
         }

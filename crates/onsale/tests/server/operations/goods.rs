@@ -102,3 +102,51 @@ fn the_example_shop_sells_a_kettle_to_a_phone_and_the_warehouse_returns_the_expo
     );
     server.passes_audit();
 }
+
+#[test]
+fn shipped_goods_outlast_a_call_off() {
+    let server = shop();
+    let [sent, kept] = [(); 2].map(|()| server.buy(&goods()));
+    server.run(&["ship", sent.id()]).succeeds();
+    let preview = server.run(&["call-off", GALA]);
+    assert_mentions(
+        preview.printed(),
+        &["to refund: 1", "worth 100.00", "shipped orders, which are not refunded: 1"],
+    );
+    server.run(&["call-off", GALA, "--yes"]).succeeds();
+    assert_eq!(server.refresh(&sent).standing(), ["paid", "100.00", "0.00"]);
+    assert_eq!(server.refresh(&kept).standing(), ["cancelled", "100.00", "100.00"]);
+    server.crash_and_restart().passes_audit();
+}
+
+#[test]
+fn extending_a_sale_of_goods_tells_nobody() {
+    let server = shop();
+    let order = server.buy(&goods());
+    let longer = gala_catalog("delivery = true", "capacity = 5").replace("03-10", "04-20");
+    assert_mentions(&server.apply(&longer).succeeds(), &["2030-04-20"]);
+    assert!(ticket(&server, &order)["notice"].is_null());
+    assert!(told(&server, "order.retimed").is_empty());
+}
+
+#[test]
+fn a_file_never_loses_its_tracking_numbers() {
+    let server = shop();
+    let [first, second] = [(); 2].map(|()| server.buy(&goods()));
+    let ship_with = |heading: &str| {
+        let file = format!("Order No,{heading}\n{},SF1\n{},\n", first.id(), second.id());
+        server.site.write("parcels.csv", file);
+        server.run(&["ship", "--file", "parcels.csv"])
+    };
+    ship_with("Sendung").fails(&["no column `tracking`", "`Sendung`"]);
+    assert!(told(&server, "order.shipped").is_empty());
+    assert_eq!(
+        column(&rows_of(&ship_with("Tracking No.").succeeds()), "result"),
+        ["shipped", "skipped"]
+    );
+    assert_eq!(server.refresh(&first)["delivery"]["tracking"], "SF1");
+
+    server.site.write("parcels.csv", format!("order\n{}\n", second.id()));
+    server.run(&["ship", "--file", "parcels.csv"]).succeeds();
+    assert_eq!(told(&server, "order.shipped"), [first.id(), second.id()]);
+}

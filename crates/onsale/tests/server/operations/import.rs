@@ -59,7 +59,7 @@ fn a_row_that_cannot_be_imported_names_its_line_and_cause() {
         |n: usize| format!("E{n},G1,{TOMORROW},A,C,standard,01-2A,10,,Li,passport,P0000{n},,\n");
     let faults = [
         ("01-2A", "01-1A", "seat on line 3 is taken"),
-        ("01-2A", "9Z", "no such seat; its own run from 01-1A to 01-3B"),
+        ("01-2A", "9Z", "does not exist; those of standard run from 01-1A to 01-3B"),
         ("G1", "G9", "train: none of this number"),
         (TOMORROW, "02/03/2030", "date: write it like"),
         (TOMORROW, "2030-02-01", "It is over"),
@@ -112,7 +112,8 @@ fn a_chinese_file_is_imported_for_two_sellers_before_their_sales_open() {
         &server,
         &["import", "sold.csv", "--class", "standard", "--encoding", "GB18030"],
     );
-    assert_eq!(column(&rows, "name"), ["王芳", "王芳", ""]);
+    assert_eq!(column(&rows, "name"), ["王芳", "王芳", "李伟"]);
+    assert_eq!(column(&rows, "old_order"), ["1", "1", "2"]);
     assert_eq!(column(&rows, "offer"), [GALA, "opera", ""]);
     assert_eq!(rows[2]["code"], "sold_out");
     server.passes_audit();
@@ -139,5 +140,45 @@ fn a_workbook_with_real_dates_and_numbers_is_read_as_it_was_meant() {
         ["reference", "offer", "from", "seat", "price"].map(|name| row[name].as_str()),
         ["20300001", &run("G1"), "B", "01-2B", "54.10"]
     );
+    server.passes_audit();
+}
+
+#[test]
+fn prices_phones_seats_and_stations_are_read_as_an_old_system_writes_them() {
+    let site = Site::new();
+    site.write_feed(STOP_TIMES);
+    site.write("stations.csv", "telecode,name,city\nA,安阳东,安阳\n");
+    let classes = "coaches = [4, 5]\nrows = 10\nlayout = 'AB'\n\
+                   [[timetable.class]]\nid = 'quiet'\nbase_price = '9.00'\nseats = ['05-1A']";
+    let terms = "stations = 'stations.csv'\nblocked = ['05-2A']\npresale_days";
+    let server = site.selling(&rail(classes).replace("presale_days", terms));
+    let written = [
+        ("", "1"),
+        ("05-04A", "553,00"),
+        ("4-10a", "1,748.50"),
+        ("05车03A号", "５５３"),
+        ("５－６Ｂ", "¥12"),
+        ("5-1a", "1"),
+        ("05-2A", "1"),
+        ("057A", "1"),
+        ("05-8A", "1,748"),
+    ];
+    let rows = written.iter().zip(1..).map(|((seat, price), n)| {
+        format!("E{n},G1,{TOMORROW},安阳东,D,standard,{seat},\"{price}\",,Li,passport,P0000{n},13800138000.0,\n")
+    });
+    server.site.write("sold.csv", HEADINGS.to_owned() + &rows.collect::<String>());
+
+    let rows = partly_refused(&server, &["import", "sold.csv"]);
+    assert_eq!(column(&rows, "line").join(" "), "2 3 4 5 6 7 8 9 10");
+    assert_eq!(column(&rows, "seat")[1..5], ["05-4A", "04-10A", "05-3A", "05-6B"], "{rows:?}");
+    for (row, cause) in rows[5..].iter().zip(["in class quiet", "blocked", "not exist", "two ways"])
+    {
+        assert_mentions(&row["detail"], &[cause]);
+    }
+    let exported = server.export();
+    assert_eq!(column(&exported, "price"), ["553.00", "1748.50", "553.00", "12.00", "1.00"]);
+    server.site.write("sold.csv", server.site.read("sold.csv").replace("8000.0", "8000"));
+    let again = partly_refused(&server, &["import", "sold.csv"]);
+    assert_eq!(column(&again, "result")[..5], ["imported before"; 5]);
     server.passes_audit();
 }

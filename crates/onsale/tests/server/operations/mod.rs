@@ -3,6 +3,7 @@
 mod goods;
 mod import;
 mod rebooking;
+mod stand_ins;
 mod times;
 
 use std::collections::BTreeMap;
@@ -53,10 +54,7 @@ fn told(server: &Server, kind: &str) -> Vec<String> {
 }
 
 fn rows_of(csv: &str) -> Vec<Row> {
-    let mut rows: Vec<Row> =
-        csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect();
-    rows.sort_by_key(|row| row["line"].parse::<u32>().unwrap());
-    rows
+    csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
 }
 
 fn column<'a>(rows: &'a [Row], name: &str) -> Vec<&'a str> {

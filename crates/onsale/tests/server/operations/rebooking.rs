@@ -279,3 +279,64 @@ fn a_crash_in_the_middle_of_a_large_rebooking_loses_nobody() {
     assert_eq!(server.staff().get("/v1/tasks").list("tasks").len(), 1000);
     server.passes_audit();
 }
+
+fn with_terms(terms: &str, classes: &str) -> String {
+    rail(classes).replace("presale_days", &format!("{terms}\npresale_days"))
+}
+
+#[test]
+fn a_wheelchair_user_is_refunded_and_not_put_in_an_ordinary_seat() {
+    let access = "[[timetable.class]]\nid = 'access'\nbase_price = '5.00'\nwheelchair = true\nseats = ['01-1A']";
+    let server = railway(&format!("{}{FIRST}{access}", coaches(2)));
+    let order =
+        server.buy(&ride("A", "D").with("/class", "access").with("/attendees/0/wheelchair", true));
+    let applied = rebook(&server, &rail(&format!("{}{FIRST}", coaches(2))), &[]).succeeds();
+    assert_mentions(&applied, &["reseated: 0, refunded: 1"]);
+    assert_eq!(server.refresh(&order).ending(), ["cancelled", "place_withdrawn"]);
+    server.passes_audit();
+}
+
+#[test]
+fn a_seat_that_moves_to_another_class_keeps_its_holder() {
+    let server = railway(&coaches(2));
+    let order = server.buy(&ride("A", "D"));
+    let seat = order.seats()[0];
+    let quiet =
+        format!("[[timetable.class]]\nid = 'quiet'\nbase_price = '9.00'\nseats = ['{seat}']");
+    rebook(&server, &rail(&format!("{}{quiet}", coaches(2))), &[]).succeeds();
+    let kept = ticket(&server, &order);
+    assert_eq!([&kept["class"], &kept["seat"], &kept["price"]], ["quiet", seat, "155.00"]);
+    assert!(kept["notice"].is_null(), "{kept}");
+    server.order(&ride("A", "D").with("/class", "quiet")).refused(409, "sold_out");
+    server.crash_and_restart().passes_audit();
+}
+
+#[test]
+fn two_parties_of_one_order_are_both_rebooked() {
+    let server = railway(&format!("{}{FIRST}", coaches(1)));
+    let order = server.buy(&ride("A", "D").for_people(2));
+    let blocked = format!("blocked = ['{}']", order.seats()[1]);
+    rebook(&server, &with_terms(&blocked, &format!("{}{FIRST}", coaches(1))), &[]).succeeds();
+    assert_eq!(server.refresh(&order).seats(), [order.seats()[0], "09-1A"]);
+
+    let only_first = FIRST.replace("[9]", "[7, 8]");
+    let applied = rebook(&server, &rail(&format!("capacity = 0\n{only_first}")), &[]).succeeds();
+    assert_mentions(&applied, &["reseated: 2, refunded: 0"]);
+    let order = server.refresh(&order);
+    assert_eq!(BTreeSet::from_iter(order.seats()), BTreeSet::from(["07-1A", "08-1A"]));
+    server.passes_audit();
+}
+
+#[test]
+fn neither_the_dry_run_nor_the_real_one_counts_an_infant() {
+    let catalog = |coach: u32| {
+        let seats = format!("coaches = [{coach}]\nrows = 1\nlayout = 'AB'");
+        rail(&seats).replace("child = '50%'", "infant = { pays = '0%', under_age = 6 }")
+    };
+    let server = railway(&coaches(1));
+    server.apply(&catalog(1)).succeeds();
+    let order = server.buy(&ride("A", "D").for_people(2).with("/attendees/1/born", "2029-01-01"));
+    assert_eq!(order["tickets"][1]["fare"], "infant");
+    assert_mentions(&rebook(&server, &catalog(2), &["--dry-run"]).succeeds(), &["refunded: 1\n"]);
+    assert_mentions(&rebook(&server, &catalog(2), &[]).succeeds(), &["reseated: 1, refunded: 0"]);
+}

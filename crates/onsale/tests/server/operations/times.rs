@@ -102,3 +102,48 @@ fn a_run_stays_suspended_while_its_timetable_is() {
     assert_eq!(told(&server, "order.reinstated"), [order.id()]);
     server.passes_audit();
 }
+
+#[test]
+fn a_timetables_suspension_does_not_refund_a_journey_already_made() {
+    let (server, _) = railway_with_fees();
+    let made = server.buy(&Form::ride("rail~G1~20300301", "A", "B"));
+    let ahead = server.buy(&ride("A", "B"));
+    server.advance(4 * HOUR);
+    server.run(&["suspend", "rail"]).succeeds();
+    server.cancel(&made).refused(409, "too_late");
+    assert_eq!(refund_fee(&server, &ahead), "0.00");
+    server.passes_audit();
+}
+
+/// G1 arrives at D at 11:00, and K4 leaves at 11:30.
+fn there_and_back() -> (Server, String, String, Reply) {
+    let (server, catalog) = railway_with_fees();
+    let times = STOP_TIMES.replace("K4,11:00:00,11:00:00", "K4,11:30:00,11:30:00");
+    server.site.write_feed(&times);
+    server.apply(&catalog).succeeds();
+    let back = json!([{"offer": run("K4"), "from": "D", "to": "A"}]);
+    let journey = server.buy(&ride("A", "D").with("/onward", back));
+    assert_eq!(refund_fee(&server, &journey), "62.00");
+    (server, catalog, times, journey)
+}
+
+#[test]
+fn a_suspended_outward_ride_frees_the_return() {
+    let (server, _, _, journey) = there_and_back();
+    server.run(&["suspend", &run("G1")]).succeeds();
+    assert_eq!(server.cancel(&journey).standing(), ["cancelled", "310.00", "310.00"]);
+    server.passes_audit();
+}
+
+#[test]
+fn a_retiming_says_whether_the_connection_still_holds() {
+    let (server, catalog, times, journey) = there_and_back();
+    for (arrives, notice) in [("11:10:00", "related"), ("11:20:00", "connection_lost")] {
+        server.site.write_feed(&times.replace("11:00:00", arrives));
+        server.apply(&catalog).succeeds();
+        let tickets = &server.refresh(&journey)["tickets"];
+        assert_eq!([&tickets[0]["notice"], &tickets[1]["notice"]], ["retimed", notice]);
+        assert_eq!(refund_fee(&server, &journey), "0.00");
+    }
+    server.passes_audit();
+}

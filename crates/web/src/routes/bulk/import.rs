@@ -1,10 +1,12 @@
 //! Takes over the tickets that another system has sold.
 
+use std::collections::HashMap;
+
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::Uri;
 use axum::response::Response;
-use onsale_catalog::SheetRow;
+use onsale_catalog::{SheetRow, parse_price};
 use onsale_engine::values::Id;
 use onsale_node::{ACTED, NodeError, Prepared, Sender};
 
@@ -22,6 +24,8 @@ use crate::wire::{Text, parse_query};
 /// The rows that make one order here.
 struct Sold<'a> {
     rows: Vec<&'a SheetRow>,
+    /// For each row, as the catalog labels it.
+    seats: Vec<Option<Id>>,
     trip: Result<Trip, Problem>,
 }
 
@@ -32,7 +36,7 @@ struct Sold<'a> {
 #[utoipa::path(post, path = "/v1/import/tickets", tag = "staff", security(("administrator" = [])),
     params(Options),
     request_body(content((String = "text/csv"), (String = "application/octet-stream"))),
-    responses((status = 200, description = "A line for each row, once its order is on disk.",
+    responses((status = 200, description = "A line for each row, in the order of the file.",
         body = RowResult, content_type = "application/x-ndjson")))]
 pub(in crate::routes) async fn import_tickets(
     _: Administrator,
@@ -62,26 +66,39 @@ fn import(app: &App, sheet: &FormSheet, pipe: &Pipe) -> Result<(), NodeError> {
     // An order that names no seat must not be given one that a later row names.
     all.sort_by(|a, b| a.0.cmp(&b.0));
 
-    let mut all = all.into_iter().peekable();
+    let (mut all, mut due) = (all.into_iter().peekable(), sheet.lines().peekable());
+    let mut early = HashMap::new();
     while let Some(turn) = all.peek().map(|(turn, _)| turn.clone()) {
         let (mut pending, mut chunk) = (Vec::new(), Vec::new());
         // One batch goes to one seller.
         let of_turn = std::iter::from_fn(|| all.next_if(|(own, _)| *own == turn));
-        for (_, Sold { rows, trip }) in of_turn.take(CHUNK_FORMS) {
-            let lines = rows.iter().map(|row| row.line).collect();
-            let mut row =
-                Pending { lines, form_id: None, secret: None, echo: Err(NodeError::Busy.into()) };
-            row.echo = trip.and_then(|trip| prepare(app, sheet, &rows, &trip, &mut row)).map(
-                |(prepared, echo)| {
+        for (_, Sold { rows, seats, trip }) in of_turn.take(CHUNK_FORMS) {
+            let mut row = Pending::new(rows.iter().map(|row| row.line).collect());
+            let written = |row, name| Some(sheet.cell(row, name).ok()??.0.into_owned());
+            row.written =
+                rows.iter().map(|row| ["order", "name"].map(|name| written(row, name))).collect();
+            row.echo = trip
+                .and_then(|trip| prepare(app, sheet, (&rows, &seats), &trip, &mut row))
+                .map(|(prepared, echo)| {
                     chunk.push(prepared);
                     echo
-                },
-            );
+                });
             pending.push(row);
         }
         let placed = tokio::runtime::Handle::current().block_on(app.node.place_many(chunk));
+        let lines: Vec<_> = pending.iter().flat_map(|order| order.lines.clone()).collect();
         let results = write_results(app, pending, placed, wording::for_import);
-        pipe.send(results.into()).map_err(|_| NodeError::Busy)?;
+        // A result waits for those of the lines above it.
+        let each = results.split_inclusive(|&byte| byte == b'\n').map(<[u8]>::to_vec);
+        early.extend(lines.into_iter().zip(each));
+        let mut ready = Vec::new();
+        while let Some(result) = due.peek().and_then(|line| early.remove(line)) {
+            ready.extend(result);
+            due.next();
+        }
+        if !ready.is_empty() {
+            pipe.send(ready.into()).map_err(|_| NodeError::Busy)?;
+        }
     }
     Ok(())
 }
@@ -97,10 +114,16 @@ fn split<'a>(app: &App, sheet: &FormSheet, rows: Vec<&'a SheetRow>) -> Vec<Sold<
                 trip_of(app, sheet, row).map_err(|problem| wording::of_attendee(problem, index))
             }
         };
-        let Ok(trip) = trip else { return vec![Sold { rows, trip }] };
+        let (trip, seat) = match trip {
+            Ok(found) => found,
+            Err(problem) => return vec![Sold { rows, seats: Vec::new(), trip: Err(problem) }],
+        };
         match parts.iter_mut().find(|part| part.trip.as_ref().is_ok_and(|own| *own == trip)) {
-            Some(part) => part.rows.push(row),
-            None => parts.push(Sold { rows: vec![row], trip: Ok(trip) }),
+            Some(part) => {
+                part.rows.push(row);
+                part.seats.push(seat);
+            }
+            None => parts.push(Sold { rows: vec![row], seats: vec![seat], trip: Ok(trip) }),
         }
     }
     parts
@@ -109,7 +132,7 @@ fn split<'a>(app: &App, sheet: &FormSheet, rows: Vec<&'a SheetRow>) -> Vec<Sold<
 fn prepare(
     app: &App,
     sheet: &FormSheet,
-    rows: &[&SheetRow],
+    (rows, seats): (&[&SheetRow], &[Option<Id>]),
     Trip { offer, class, route, currency }: &Trip,
     pending: &mut Pending,
 ) -> Result<(Prepared, Echo), Problem> {
@@ -118,7 +141,7 @@ fn prepare(
     let number = required(rows[0], "order")?;
     let prices = rows.iter().enumerate().map(|(index, row)| {
         let price = required(row, "price").and_then(|text| {
-            currency.parse(&text).map_err(|cause| Problem::invalid("price", cause))
+            parse_price(&text, *currency).map_err(|cause| Problem::invalid("price", cause))
         });
         price.map_err(|problem| wording::of_attendee(problem, index))
     });
@@ -132,6 +155,9 @@ fn prepare(
     let mut body =
         sheet.form(rows, || Ok((Text(offer.as_str().into()), Text(class.as_str().into()))))?;
     (body.form_id, body.reference) = (Some(Text(form_id.as_str().into())), Some(number));
+    for (attendee, seat) in body.attendees.iter_mut().zip(seats) {
+        attendee.seat = seat.as_ref().map(|label| Text(label.as_str().into()));
+    }
     let mut form = body.check(app, Some(&key))?;
     (form.wish.route, form.wish.extra_mut().imported) = (route.clone(), Some(prices));
     pending.form_id = Some(form_id.clone());

@@ -2,6 +2,7 @@
 
 pub(super) mod import;
 mod results;
+mod seats;
 mod sheet;
 mod trips;
 mod wording;
@@ -154,8 +155,7 @@ fn submit<'a>(
         let (mut rows, mut chunk) =
             (Vec::with_capacity(CHUNK_FORMS), Vec::with_capacity(CHUNK_FORMS));
         for (lines, form) in forms.by_ref().take(CHUNK_FORMS) {
-            let mut row =
-                Pending { lines, form_id: None, secret: None, echo: Err(NodeError::Busy.into()) };
+            let mut row = Pending::new(lines);
             row.echo = form
                 .and_then(|form| prepare(app, sender, &form, &mut row, &mut first_lines))
                 .map(|(prepared, echo)| {

@@ -18,7 +18,16 @@ pub(super) struct Pending {
     pub form_id: Option<String>,
     /// One that its buyer does not know yet.
     pub secret: Option<String>,
+    /// For each line of an import: its old order and its name, to know it by if it is refused.
+    pub written: Vec<[Option<String>; 2]>,
     pub echo: Result<Echo, Problem>,
+}
+
+impl Pending {
+    pub fn new(lines: Vec<usize>) -> Pending {
+        let echo = Err(NodeError::Busy.into());
+        Pending { lines, form_id: None, secret: None, written: Vec::new(), echo }
+    }
 }
 
 /// Suits a problem to the kind of upload, given the lines of its form.
@@ -34,6 +43,11 @@ pub(super) struct RowResult<'a> {
     /// For an imported order whose rows gave none.
     #[serde(skip_serializing_if = "Option::is_none")]
     secret: Option<&'a str>,
+    /// For an imported row that is refused: its `order` and `name`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    old_order: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a str>,
     /// For a row of a group: which of the order's tickets is its own, from 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     ticket: Option<usize>,
@@ -51,7 +65,7 @@ pub(super) fn write_results(
 ) -> Vec<u8> {
     let (mut out, mut outcomes) = (Vec::with_capacity(rows.len() * 640), BTreeMap::<_, u64>::new());
     let mut placed = placed.map(Vec::into_iter);
-    for Pending { lines, form_id, secret, echo } in rows {
+    for Pending { lines, form_id, secret, written, echo } in rows {
         let decided = echo.and_then(|echo| {
             let next = placed.as_mut().map(|all| all.next().expect("each form has its outcome"));
             match next.map_err(|error| error.clone()).flatten() {
@@ -67,8 +81,12 @@ pub(super) fn write_results(
         *outcomes.entry(outcome).or_default() += 1;
         let order = decided.as_ref().ok().map(|(echo, placed)| echo.view(placed));
         for (index, &line) in lines.iter().enumerate() {
+            let written = written.get(index).filter(|_| order.is_none());
+            let [old_order, name] = [0, 1].map(|at| written.and_then(|cells| cells[at].as_deref()));
             let result = RowResult {
                 line,
+                old_order,
+                name,
                 status: status.as_u16(),
                 form_id: form_id.as_deref(),
                 secret: secret.as_deref().filter(|_| order.is_some()),

@@ -91,6 +91,16 @@ fn word(text: Text) -> Text {
     Text(known.map_or(plain.into(), |(_, name)| (*name).into()))
 }
 
+/// A column of numbers that has blanks is often saved like `13800138000.0`.
+fn digits(text: Text) -> Text {
+    match text.split_once('.') {
+        Some((whole, "0" | "00")) if whole.bytes().all(|byte| byte.is_ascii_digit()) => {
+            Text(whole.to_owned().into())
+        }
+        _ => text,
+    }
+}
+
 impl FormSheet {
     pub fn read(bytes: &[u8], options: Options) -> Result<FormSheet, Problem> {
         let sheet = FormSheet::read_columns(bytes, options, &COLUMNS[..1], &COLUMNS)?;
@@ -143,6 +153,10 @@ impl FormSheet {
 
     pub fn rows(&self) -> usize {
         self.sheet.rows().len()
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = usize> {
+        self.sheet.rows().iter().map(|row| row.line)
     }
 
     /// Percent-encoded and joined by commas, so that a mistyped heading can be noticed.
@@ -258,7 +272,8 @@ impl FormSheet {
         let first = |name| self.cell(rows[0], name);
         let name = first("contact_name")?.unwrap_or_else(|| Text(attendees[0].name.0.clone()));
         let (sex, document, bank, account) = Default::default();
-        let (phone, email, qq) = (first("phone")?, first("email")?, first("qq")?);
+        let (phone, email, qq) =
+            (first("phone")?.map(digits), first("email")?, first("qq")?.map(digits));
         let mut metadata = BTreeMap::new();
         for (name, column) in &self.metadata {
             let text = rows[0]

@@ -5,6 +5,7 @@ use onsale_engine::catalog::{Offer, Run};
 use onsale_engine::values::{Currency, Id};
 use onsale_engine::{Refusal, Route};
 
+use super::seats::label_of;
 use super::sheet::FormSheet;
 use crate::app::App;
 use crate::problem::Problem;
@@ -17,7 +18,12 @@ pub(super) struct Trip {
     pub currency: Currency,
 }
 
-pub(super) fn trip_of(app: &App, sheet: &FormSheet, row: &SheetRow) -> Result<Trip, Problem> {
+/// With the label of the row's seat.
+pub(super) fn trip_of(
+    app: &App,
+    sheet: &FormSheet,
+    row: &SheetRow,
+) -> Result<(Trip, Option<Id>), Problem> {
     let cell = |name| Ok::<_, Problem>(sheet.cell(row, name)?.or_else(|| sheet.default(name)));
     let required = |name| cell(name)?.ok_or_else(|| Problem::invalid(name, "is required"));
     let (named, class) = (cell("offer")?, required("class")?);
@@ -28,17 +34,9 @@ pub(super) fn trip_of(app: &App, sheet: &FormSheet, row: &SheetRow) -> Result<Tr
             let ids: Vec<_> = classes.iter().map(|class| class.id.as_str()).collect();
             Problem::invalid("class", format_args!("{id} has only {}", ids.join(", ")))
         })?;
-        // An old system writes seats its own way, so show ours.
-        if let (Some(seat), Some(seating)) = (sheet.seat(row)?, found.capacity.seating())
-            && seating.size() > 0
-            && seating.seat(&seat).is_none()
-        {
-            let (first, last) = (seating.label(0), seating.label(seating.size() - 1));
-            let cause =
-                format_args!("this class has no such seat; its own run from {first} to {last}");
-            return Err(Problem::invalid("seat", cause));
-        }
-        Ok(Trip { offer: id, class: found.id.clone(), route, currency: offer.terms().currency })
+        let seat = sheet.seat(row)?.map(|seat| label_of(&offer, found, &seat)).transpose()?;
+        let (class, currency) = (found.id.clone(), offer.terms().currency);
+        Ok((Trip { offer: id, class, route, currency }, seat))
     };
 
     if let Some(id) = named.as_deref() {
@@ -96,6 +94,7 @@ fn stop_on(run: &Run, text: &str) -> Id {
     let stops = || (0..run.train.calls.len() as u16).map(|call| run.stop(call));
     let stop = stops()
         .find(|stop| stop.id.as_str() == text)
-        .or_else(|| stops().find(|stop| stop.name == text));
+        .or_else(|| stops().find(|stop| stop.name == text))
+        .or_else(|| stops().find(|stop| stop.short_forms.iter().any(|form| form == text)));
     stop.map_or_else(|| text.into(), |stop| stop.id.clone())
 }
