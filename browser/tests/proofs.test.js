@@ -96,7 +96,7 @@ story('an offer that goes by e-mail asks for no document', async ({ page, server
 });
 
 story('someone without documents buys with the number that staff gave them', async ({ page, server }) => {
-  const { number } = await server.asStaff('/v1/people', { name: MEI.name, born: '1950-03-04' });
+  const { number } = await server.asStaff('/v1/people', { name: MEI.name, born: '1950-03-04', seller: 'default' });
   const tab = await newBuyer(page, 'concert', TOM);
   const person = group(tab, 'Person 1');
   await person.getByLabel('Document', { exact: true }).selectOption('registration');

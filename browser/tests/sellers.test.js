@@ -23,8 +23,8 @@ fares = { child = { pays = "50%", under_age = 14 }, student = { pays = "75%", ca
 [[timetable.class]]\nid = "seat"\nname = "Seat"\nrows = 1\nlayout = "AB"\nbase_price = "100.00"`;
 
 /** Applies the local trains, and gives a day on which they are on sale. */
-async function runLocalTrains(server) {
-  await server.apply(LOCAL, Object.fromEntries(Object.entries(FEED).map(([name, text]) => [`feed/${name}`, btoa(text)])));
+async function runLocalTrains(server, feed = FEED) {
+  await server.apply(LOCAL, Object.fromEntries(Object.entries(feed).map(([name, text]) => [`feed/${name}`, btoa(text)])));
   return new Date(Date.now() + 3 * 864e5).toISOString().slice(0, 10);
 }
 
@@ -106,6 +106,26 @@ story('a child and a student change trains on one order', async ({ page, server 
   await placeOrder(page);
   assert.equal(await valueOf(page, 'Total'), '¥250.00');
   assert.deepEqual(await page.locator('article .train').allInnerTexts(), ['L1', 'L1', 'L2', 'L2']);
+
+  await pay(page);
+  for (const [time, notice] of [['10:05:00', 'changed another ticket'], ['10:35:00', 'too little time to change trains']]) {
+    await runLocalTrains(server, { ...FEED, 'stop_times.txt': FEED['stop_times.txt'].replaceAll('10:00:00', time) });
+    await page.reload();
+    await page.getByRole('article').last().getByText(notice).waitFor();
+  }
+}, SMALL);
+
+story('a fare that does not fit is refused in Chinese', async ({ page, server }) => {
+  await page.goto(`/#trains/Ash/Cedar/${await runLocalTrains(server)}`);
+  await page.getByRole('button', { name: 'Seat' }).click();
+  await fillForm(page, [MEI]);
+  await group(page, 'Person 1').getByLabel('Document', { exact: true }).selectOption('passport');
+  await group(page, 'Person 1').getByLabel('Document number').fill('E12345678');
+  await page.getByLabel('Fare').selectOption('child');
+  await page.getByLabel('Date of birth').fill('1990-01-01');
+  await press(page, '中文');
+  await press(page, '提交订单');
+  await see(page, '此票种不适用');
 }, SMALL);
 
 story('every price fits its button, and a seat wish is met', async ({ page }) => {

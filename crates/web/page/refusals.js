@@ -1,6 +1,6 @@
 // Refusals in plain words. Each script that comes on demand brings its own.
 
-/** @type {(() => Words)[]} */
+/** @type {((problem: Problem) => Words)[]} */
 var moreRefusals = [];
 
 /** @param {Problem} problem */
@@ -36,7 +36,7 @@ function cause(problem) {
     not_payable: t('It can no longer be paid.', '已无法支付。')
   };
   moreRefusals.forEach(function (more) {
-    var added = more();
+    var added = more(problem);
     for (var code in added) words[code] = added[code];
   });
   return words[problem.limit || ''] || words[problem.code] || detail || problem.code;

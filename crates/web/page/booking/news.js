@@ -44,7 +44,8 @@ function ticketNotes(ticket, currency) {
     reseated: t('The seller has given you another place.', '售票方已为您调整席位。'),
     suspended: t('This is suspended. While it is, a refund has no fee.', '已暂停（停运），期间可免费退票。'),
     reinstated: t('This was suspended, and now takes place again.', '此前暂停，现已恢复。'),
-    companion: t('The seller has changed another ticket of this order.', '此订单中的其他票已被售票方调整。')
+    related: t('The seller has changed another ticket of this order.', '此订单中的其他票已被售票方调整。'),
+    connection_lost: t('A new time leaves too little time to change trains.', '时刻调整后，换乘时间已不足。')
   };
   return [
     ticket.discount && el('small.end', [t('After a discount of ', '已优惠 '), money(ticket.discount, currency)]),

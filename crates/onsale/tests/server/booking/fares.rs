@@ -102,3 +102,30 @@ fn a_student_needs_a_card_and_the_right_class_and_date() {
     let fares = column(offer.list("classes"), "fares");
     assert_eq!([&fares[0]["student"], &fares[1]["student"]], [&json!("41.25"), &Value::Null]);
 }
+
+#[test]
+fn nobody_is_a_child_before_their_birth_or_an_escort_before_eighteen() {
+    let server = family_railway();
+    let with_infant = |born| with_children(&[born]).with("/attendees/1/fare", "infant");
+    is_invalid(&server, &with_infant("2030-03-03"), "attendees[1].fare");
+    let escorted = |born| with_infant("2028-01-01").with("/attendees/0/born", born);
+    server.order(&escorted("2012-03-03")).refused(409, "infant_alone");
+    assert_eq!(server.hold(&escorted("2012-03-02"))["total"], "55.00");
+}
+
+#[test]
+fn an_infant_changes_alone_only_to_join_an_adult() {
+    let server = railway_with(FARES, TWO_SEATS);
+    let order = server.buy(&with_children(&["1990-01-01", "2028-01-01"]));
+    let next_day = || json!({"offer": "rail~G1~20300303", "from": "A", "to": "B"});
+    change(&server, &order, &[2], next_day()).refused(409, "infant_alone");
+    change(&server, &order, &[1], next_day()).is(200);
+    server.buy(&Form::ride("rail~G1~20300303", "A", "B"));
+    let changed = change(&server, &order, &[2], next_day()).is(200);
+    let infant = &changed["tickets"][4];
+    assert_eq!(
+        json!([infant["fare"], infant["state"], infant["seat"]]),
+        json!(["infant", "valid", null])
+    );
+    server.passes_audit();
+}

@@ -1,8 +1,10 @@
 //! The waitlist, fares, seats and journeys, as buyers meet them.
 
+mod entries;
 mod examples;
 mod fares;
 mod halls;
+mod kept;
 mod line;
 mod onward;
 mod rides;

@@ -115,3 +115,54 @@ fn a_later_ride_does_not_pass_its_line() {
     wait_for(&server, &on_k4().for_people(2));
     assert_eq!(server.order(&there_and_back()).refused(409, "sold_out")["field"], "onward[0]");
 }
+
+#[test]
+fn after_a_pause_a_later_ride_takes_its_turn_on_its_own_run() {
+    for (forms_before, status) in [(0, "held"), (1, "refused")] {
+        let server = branch("");
+        let on_k4 = || Form::ride(&run("K4"), "B", "N");
+        let holder = server.buy(&on_k4().for_people(2));
+        let entry = wait_for(&server, &on_k4());
+        server.run(&["pause", "rail"]).succeeds();
+        server.cancel(&holder).is(200);
+        (0..forms_before).for_each(|_| drop(server.queue(&on_k4())));
+        let journey = server.queue(&there_and_back());
+        server.run(&["resume", "rail"]).succeeds();
+        assert_eq!(server.decided(&journey)["status"], status);
+        assert_eq!(server.counts(&run("K4")), Counts { available: 0, held: 1, sold: 1 });
+        assert_eq!(server.status(&entry), "paid");
+        server.passes_audit();
+    }
+}
+
+#[test]
+fn a_change_takes_one_ride_and_keeps_the_connection() {
+    let server = branch("");
+    let order = server.buy(&ride("A", "B").with("/onward", json!([leg("K4", "B", "N")])));
+    change(&server, &order, &[1], leg("K3", "B", "N")).refused(409, "no_connection");
+    let next_day = json!({"offer": "rail~G1~20300303", "from": "A", "to": "B"});
+    change(&server, &order, &[0], next_day).refused(409, "no_connection");
+    let next_day = json!({"offer": "rail~K3~20300303", "from": "B", "to": "N"});
+    let both = change(&server, &order, &[0, 1], next_day.clone());
+    assert_eq!(both.refused(422, "invalid_form")["field"], "tickets");
+    let changed = change(&server, &order, &[1], next_day).is(200);
+    assert_eq!(column(changed.list("tickets"), "state"), json!(["valid", "changed", "valid"]));
+    server.passes_audit();
+}
+
+#[test]
+fn a_retiming_tells_the_other_ride_whether_it_is_still_reached() {
+    let terms = "refund_fees = { steps = [{ fee = '20%' }] }";
+    let server = branch(terms);
+    let order = server.buy(&ride("A", "B").with("/onward", json!([leg("K4", "B", "N")])));
+    for (arrives, notice) in [("09:05:00", "related"), ("09:25:00", "connection_lost")] {
+        let late = format!("G1,{arrives},{arrives}");
+        server.site.write_feed(&BRANCH.replace("G1,09:00:00,09:00:00", &late));
+        server.apply(&rail_catalog(terms, TWO_SEATS)).succeeds();
+        server.advance(1);
+        let notices = column(server.refresh(&order).list("tickets"), "notice");
+        assert_eq!(notices, json!(["retimed", notice]));
+    }
+    assert_eq!(refund(&server, &order, 1).is(200)["refunded"], "30.00");
+    server.passes_audit();
+}

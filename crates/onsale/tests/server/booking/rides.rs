@@ -102,8 +102,16 @@ fn wheelchair_places_are_for_their_users_and_one_companion() {
     let party = |people| ride("A", "D").with("/class", "access").for_people(people);
     is_invalid(&server, &party(1), "class");
     is_invalid(&server, &party(3).with("/attendees/0/wheelchair", true), "class");
-    assert_eq!(server.hold(&party(2).with("/attendees/1/wheelchair", true)).seats().len(), 2);
+    let pair = server.buy(&party(2).with("/attendees/1/wheelchair", true));
+    assert_eq!(pair.seats().len(), 2);
     assert_eq!(server.hold(&ride("A", "D").for_people(2)).seats(), ["01-1D", "01-1F"]);
+
+    // The companion cannot stay on alone, whichever way the user leaves.
+    let next_day = json!({"offer": "rail~G1~20300303", "from": "A", "to": "D"});
+    for leaving in [refund(&server, &pair, 1), change(&server, &pair, &[1], next_day)] {
+        assert_mentions(&leaving.refused(422, "invalid_form").body, &["companion"]);
+    }
+    assert_eq!(refund(&server, &pair, 0).is(200)["status"], "paid");
     server.passes_audit();
 }
 

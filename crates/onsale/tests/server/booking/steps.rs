@@ -52,6 +52,19 @@ pub fn statuses<const N: usize>(server: &Server, orders: [&Reply; N]) -> [String
     orders.map(|order| server.status(order))
 }
 
+/// Refunds one ticket of an order.
+pub fn refund(server: &Server, order: &Reply, at: usize) -> Reply {
+    let body = json!({"tickets": [order["tickets"][at]["ticket"]]});
+    server.post(&format!("/v1/orders/{}/cancel", order.id()), &body)
+}
+
+/// Changes some tickets of an order to the standard class of the ride `to`.
+pub fn change(server: &Server, order: &Reply, which: &[usize], mut to: Value) -> Reply {
+    to["tickets"] = which.iter().map(|&at| order["tickets"][at]["ticket"].clone()).collect();
+    to["class"] = json!("standard");
+    server.post(&format!("/v1/orders/{}/change", order.id()), &to)
+}
+
 /// One field of each item.
 pub fn column(items: &[Value], field: &str) -> Value {
     items.iter().map(|item| item[field].clone()).collect()
