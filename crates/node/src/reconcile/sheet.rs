@@ -27,7 +27,6 @@ const DATE: &str = "date|at|time|日期|交易日期|时间|交易时间";
 
 const PAYMENTS: [&str; 7] = ["payment", "sale", "in", "收入", "收款", "支付", "代扣"];
 const REFUNDS: [&str; 6] = ["refund", "return", "out", "支出", "退款", "退回"];
-const TOTALS: [&str; 6] = ["total", "grand total", "subtotal", "合计", "总计", "小计"];
 
 pub struct StatementFile {
     pub bytes: Vec<u8>,
@@ -111,13 +110,7 @@ impl Reader<'_> {
         let (name, id) = self.id(row)?;
         let (came_in, paid_out) =
             (self.cell(row, Some(self.amount))?, self.cell(row, self.paid_out)?);
-        let is_total = |column| {
-            let label = row.cell(column).unwrap_or_default().to_lowercase();
-            // It may be followed by the number of rows.
-            TOTALS.contains(
-                &label.trim_end_matches(|c: char| c.is_ascii_digit() || ":： 笔".contains(c)),
-            )
-        };
+        let is_total = |column| row.says_total(column);
         let is_other = came_in.is_empty() && paid_out.is_empty()
             || came_in == self.sheet.headings()[self.amount]
             || (0..self.sheet.headings().len()).any(is_total);

@@ -31,7 +31,6 @@ use crate::wire::Text;
 /// Longer than any id in a catalog.
 const LONGEST_ID: usize = 512;
 const LONGEST_NOTE: usize = 200;
-const LONGEST_ADDRESS: usize = 300;
 const METADATA_BYTES: usize = 2048;
 
 #[derive(Deserialize, ToSchema)]
@@ -191,13 +190,8 @@ impl FormBody<'_> {
         }
         self.check_choices(app, &mut wish)?;
         if let Some(address) = given(&self.address) {
-            let is_plain = !address.contains(|c: char| c.is_control() && c != '\n' && c != '\r');
-            if !is_plain || address.chars().count() > LONGEST_ADDRESS {
-                let cause =
-                    format_args!("write at most {LONGEST_ADDRESS} characters of plain text");
-                return Err(Problem::invalid("address", cause));
-            }
-            (personal.address, wish.extra_mut().has_address) = (Some(address.into()), true);
+            personal.put_address(address)?;
+            wish.extra_mut().has_address = true;
         }
         let mut form = CheckedForm {
             form_id: self.form_id.as_deref().unwrap_or_default().into(),
