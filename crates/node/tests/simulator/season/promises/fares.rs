@@ -31,8 +31,8 @@ pub fn by_age(wish: &Wish, starts: Time) -> Option<Vec<Fare>> {
         _ => Some(named),
     };
     let mut fares: Vec<_> = wish.fares.iter().enumerate().map(fare).collect::<Option<_>>()?;
-    let count = |is: fn(Fare) -> bool| fares.iter().filter(|&&fare| is(fare)).count();
-    let laps = count(Fare::is_grown_up).checked_sub(count(|fare| fare == Fare::Infant))?;
+    let adults = (0..fares.len()).filter(|&at| !is_under(at, 18)).count();
+    let laps = adults.checked_sub(fares.iter().filter(|&&fare| fare == Fare::Infant).count())?;
     let small =
         (0..fares.len()).filter(|&at| wish.fares[at] == Fare::Adult && is_under(at, INFANTS_UNDER));
     small.take(laps).for_each(|at| fares[at] = Fare::Infant);
