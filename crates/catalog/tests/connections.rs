@@ -1,10 +1,5 @@
 //! Journeys with one change, against a search that tries every station.
 
-use std::hint::black_box;
-use std::io::Write;
-use std::path::Path;
-use std::time::Instant;
-
 use onsale_catalog::{Directory, Ride, parse_date};
 use onsale_engine::catalog::Offer;
 
@@ -88,11 +83,7 @@ fn a_change_across_town_takes_longer() {
 }
 
 fn china() -> Option<Railway> {
-    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data");
-    let Ok(feed) = std::fs::read(data.join("china-rail-2019.gtfs.zip")) else {
-        writeln!(std::io::stderr(), "skipped: data absent: ../shared/data").unwrap();
-        return None;
-    };
+    let feed = crate::real_feeds::data("china-rail-2019.gtfs.zip")?;
     let mut railway = Railway::new();
     railway.0.files = [("feed".into(), feed)].into();
     Some(railway)
@@ -147,23 +138,4 @@ fn in_china_it_finds_what_trying_every_station_finds() {
         total += found.len();
     }
     assert!(total > 20, "{total}");
-}
-
-#[test]
-#[ignore = "a measurement, for a release build on a quiet machine"]
-fn times_in_china() {
-    let Some(directory) = china().map(|railway| railway.directory()) else { return };
-    let best_of = |work: &dyn Fn() -> usize| {
-        let once = |_| {
-            let start = Instant::now();
-            let count = black_box(work());
-            (start.elapsed(), count)
-        };
-        (0..50).map(once).min().unwrap()
-    };
-    for [from, to] in PAIRS {
-        let direct = best_of(&|| rides(&directory, from, to, "2019-10-15").len());
-        let changing = best_of(&|| search(&directory, [from, to, "2019-10-15"], "").len());
-        println!("{from} to {to}: direct {direct:?}, with a change {changing:?}");
-    }
 }

@@ -17,7 +17,7 @@ struct Feed {
     directory: Directory,
 }
 
-fn data(name: &str) -> Option<Vec<u8>> {
+pub fn data(name: &str) -> Option<Vec<u8>> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data");
     if !folder.is_dir() {
         // Written directly, since the harness hides what a passing test prints.

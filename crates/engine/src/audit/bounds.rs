@@ -13,12 +13,18 @@ use crate::values::{Id, KeyedHash, Serial};
 pub(super) struct BoundsAudit {
     /// By offer and shared capacity: its size, and what is taken of it.
     shared: BTreeMap<(Id, Id), (u32, u32)>,
-    /// By offer, class, quota and leg: what the quota leaves to other trips, what they have, and
-    /// whether that is judged.
-    quotas: BTreeMap<(Id, Id, usize, usize), (u32, u32, bool)>,
+    /// By offer, class, quota and leg.
+    quotas: BTreeMap<(Id, Id, usize, usize), OtherTrips>,
     /// A person's tickets in a limit group, each with the limit if its order is judged.
     grouped: Vec<(KeyedHash, Serial, Option<u16>)>,
     desks: Vec<(Id, Desk, Serial)>,
+}
+
+/// What a quota leaves to the trips that it is not for, and what they have.
+struct OtherTrips {
+    most: u32,
+    taken: u32,
+    is_judged: bool,
 }
 
 impl BoundsAudit {
@@ -70,8 +76,9 @@ impl BoundsAudit {
                         (ticket.offer.clone(), class.id.clone(), index, leg),
                         class.capacity.size().saturating_sub(quota.size),
                     );
-                    let load = self.quotas.entry(key).or_insert((most, 0, false));
-                    (load.1, load.2) = (load.1 + 1, load.2 || is_judged);
+                    let load =
+                        self.quotas.entry(key).or_insert(OtherTrips { most, taken: 0, is_judged });
+                    (load.taken, load.is_judged) = (load.taken + 1, load.is_judged || is_judged);
                 }
             }
         }
@@ -85,7 +92,7 @@ impl BoundsAudit {
                 "{offer}: the shared capacity {id} is {size} places, but {taken} are taken"
             ));
         }
-        for ((offer, class, ..), &(most, taken, is_judged)) in &self.quotas {
+        for ((offer, class, ..), &OtherTrips { most, taken, is_judged }) in &self.quotas {
             if is_judged && taken > most {
                 report.fault(format!("{offer} {class}: a quota leaves {most} places to other trips, but they have {taken}"));
             }

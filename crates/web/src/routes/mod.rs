@@ -21,6 +21,7 @@ mod export;
 mod holder;
 mod invoice;
 mod journeys;
+mod listings;
 mod notices;
 mod offers;
 mod operations;
@@ -134,7 +135,7 @@ pub(crate) fn router(app: &'static App) -> Router {
         .routes(routes!(customers::revoke_key))
         .routes(routes!(customers::register))
         .routes(routes!(customers::remove))
-        .routes(routes!(offers::listings))
+        .routes(routes!(listings::listings))
         .routes(routes!(offers::offer))
         .routes(routes!(search::journeys))
         .routes(routes!(search::stops))
