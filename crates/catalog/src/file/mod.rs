@@ -13,6 +13,7 @@ mod quiz;
 mod sale;
 mod schema;
 mod shared;
+mod shop;
 mod source;
 mod terms;
 mod times;
@@ -25,6 +26,7 @@ use hashbrown::{HashMap, HashSet};
 use onsale_engine::catalog::{Class, Event, Exam, Timetable};
 use onsale_engine::values::{Currency, Id, Zone};
 
+pub use shop::{Face, Sign};
 pub(crate) use source::is_id_char;
 
 use crate::error::{CatalogError, Result};
@@ -48,6 +50,7 @@ pub struct Draft {
     pub events: Vec<Event>,
     pub timetables: Vec<Timetable>,
     pub exams: Vec<Exam>,
+    pub face: Face,
 }
 
 /// What the top of the file sets for everything in it.
@@ -124,7 +127,7 @@ pub fn compile(bundle: &Bundle) -> Result<Draft, CatalogError> {
         context.count_seats(&table.id, timetable.makeups.iter().flatten(), 0)?;
         timetables.push(timetable);
     }
-    Ok(Draft { seller, events, timetables, exams })
+    Ok(Draft { seller, events, timetables, exams, face: shop::compile(&context, &file)? })
 }
 
 fn check_ids(source: Source, file: &CatalogFile) -> Result<HashSet<Id>> {
@@ -170,7 +173,7 @@ pub(crate) fn for_each_path(
         let codes = terms.presale.as_ref().and_then(|table| table.get_ref().codes_file.as_ref());
         [codes, terms.quiz_file.as_ref()]
     });
-    for field in feeds.chain(plans).chain(exams).chain(lists).flatten() {
+    for field in feeds.chain(plans).chain(exams).chain(lists).chain(shop::paths(&file)).flatten() {
         visit(source.text(field)?).map_err(|problem| source.error(field, problem))?;
     }
     Ok(())

@@ -14,6 +14,7 @@ pub(super) struct CatalogFile {
     pub seller: Option<Field>,
     pub currency: Field,
     pub time_zone: Field,
+    pub shop: Option<super::shop::ShopTable>,
     #[serde(default)]
     pub event: Vec<EventTable>,
     #[serde(default)]
@@ -104,6 +105,7 @@ listings! {
         sale_opens: Option<Field>,
         sale_closes: Option<Field>,
         plan: Option<Field>,
+        poster: Option<Field>,
         shared: Option<Spanned<Vec<super::shared::SharedTable>>>,
         #[serde(default)]
         class: Vec<ClassTable>,

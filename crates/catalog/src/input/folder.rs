@@ -61,6 +61,11 @@ impl<'a> Unpacker<'a> {
         }
     }
 
+    /// The file at `path`, as it came.
+    pub fn file(&self, path: &str) -> Result<&'a [u8]> {
+        self.bundle.files.get(path).map(Vec::as_slice).ok_or_else(|| no_such_file(path))
+    }
+
     /// The CSV or xlsx file at the path `wanted.name`.
     pub fn sheet(&self, wanted: Wanted, encoding: &'static Encoding) -> Result<Sheet> {
         let bytes = self.bundle.files.get(wanted.name).ok_or_else(|| no_such_file(wanted.name))?;

@@ -80,7 +80,7 @@ fn distinct(lines: impl Iterator<Item = String>) -> impl Iterator<Item = String>
     lines.filter(move |line| seen.insert(line.clone()))
 }
 
-fn changed(old: Settings, new: Settings) -> Vec<String> {
+pub(super) fn changed(old: Settings, new: Settings) -> Vec<String> {
     let pairs = old.into_iter().zip(new).filter(|(old, new)| old.1 != new.1);
     pairs.map(|((_, old), (name, new))| format!("{name} {old} -> {new}")).collect()
 }

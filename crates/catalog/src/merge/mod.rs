@@ -8,6 +8,7 @@ mod listing;
 mod money;
 mod network;
 mod rules;
+mod shop;
 mod succession;
 
 use std::sync::Arc;
@@ -20,11 +21,11 @@ pub use money::money_settings;
 
 use crate::Draft;
 
-/// How one event, timetable or exam differs from before.
+/// How one event, timetable or exam, or the shop, differs from before.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
     pub id: Id,
-    /// `event`, `timetable` or `exam`.
+    /// `event`, `timetable`, `exam`, or `shop` with the seller's id.
     pub kind: &'static str,
     pub created: bool,
     /// Lines for people; never empty.
@@ -40,6 +41,7 @@ pub fn merge(current: &Catalog, mut draft: Draft) -> (Catalog, Vec<Change>) {
             handover::inherit_keys(&old.network, &mut timetable.network);
         }
     }
+    let (shop, of_shop) = shop::overlay(current.shop(), &mut draft);
     // An id may pass from one kind to the other, and must not end up in both.
     let mut events = without(current.events(), &draft.timetables);
     let mut timetables = without(current.timetables(), &draft.events);
@@ -61,7 +63,13 @@ pub fn merge(current: &Catalog, mut draft: Draft) -> (Catalog, Vec<Change>) {
         let posts = posts.remove(&new.id).unwrap_or_default();
         changes.extend(exam::overlay(&mut exams, &mut events, new, posts));
     }
-    (Catalog::new(events, timetables).with_exams(exams), changes)
+    for change in of_shop {
+        match changes.iter_mut().find(|other| (other.kind, &other.id) == (change.kind, &change.id)) {
+            Some(other) => other.details.extend(change.details),
+            None => changes.push(change),
+        }
+    }
+    (Catalog::new(events, timetables).with_exams(exams).with_shop(shop), changes)
 }
 
 trait Listing: PartialEq {
