@@ -223,14 +223,21 @@ impl Keys {
         self.hash(b"w", form)
     }
 
-    /// Seals encoded personal data, and ends it with the number of the key.
-    pub(crate) fn seal(&self, keys: &FormKeys, mut personal: Vec<u8>) -> Vec<u8> {
-        let key = self.sealing.len() - 1;
-        self.sealing[key]
-            .seal_in_place_append_tag(nonce(keys), Aad::empty(), &mut personal)
-            .expect("a form is short enough to seal");
-        personal.push(key as u8);
-        personal
+    /// Seals encoded personal data.
+    pub(crate) fn seal(&self, keys: &FormKeys, personal: Vec<u8>) -> Vec<u8> {
+        self.seal_with(nonce(keys), personal)
+    }
+
+    /// Seals what is secret in an entry of the tables.
+    pub fn seal_entry(&self, bytes: &[u8]) -> Vec<u8> {
+        let nonce = *random::<NONCE_LEN>();
+        [&nonce[..], &self.seal_with(Nonce::assume_unique_for_key(nonce), bytes.to_vec())].concat()
+    }
+
+    /// None if it is damaged.
+    pub fn open_entry(&self, sealed: &[u8]) -> Option<Vec<u8>> {
+        let (&nonce, sealed) = sealed.split_first_chunk()?;
+        self.open_with(Nonce::assume_unique_for_key(nonce), sealed)
     }
 
     /// None if the data is damaged or belongs to another order.
@@ -255,11 +262,25 @@ impl Keys {
     }
 
     fn open<T: for<'a> Decode<'a, ()>>(&self, order: &Order, sealed: &[u8]) -> Option<T> {
+        decode_versioned(&self.open_with(nonce(&order.keys), sealed)?).ok()
+    }
+
+    /// The result ends with the number of the key.
+    fn seal_with(&self, nonce: Nonce, mut bytes: Vec<u8>) -> Vec<u8> {
+        let key = self.sealing.len() - 1;
+        self.sealing[key]
+            .seal_in_place_append_tag(nonce, Aad::empty(), &mut bytes)
+            .expect("it is short enough to seal");
+        bytes.push(key as u8);
+        bytes
+    }
+
+    fn open_with(&self, nonce: Nonce, sealed: &[u8]) -> Option<Vec<u8>> {
         let (&key, sealed) = sealed.split_last()?;
-        let mut sealed = sealed.to_vec();
-        let key = self.sealing.get(usize::from(key))?;
-        decode_versioned(key.open_in_place(nonce(&order.keys), Aad::empty(), &mut sealed).ok()?)
-            .ok()
+        let (key, mut bytes) = (self.sealing.get(usize::from(key))?, sealed.to_vec());
+        let len = key.open_in_place(nonce, Aad::empty(), &mut bytes).ok()?.len();
+        bytes.truncate(len);
+        Some(bytes)
     }
 }
 

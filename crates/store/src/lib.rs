@@ -3,6 +3,7 @@
 //! The journal takes each batch of changed records, durably and in order. The tables follow behind
 //! it: they are the checkpoint that start-up loads, and what reports read.
 
+mod access;
 mod changes;
 mod cluster;
 mod error;
@@ -19,6 +20,7 @@ use onsale_engine::records::{
 use onsale_engine::values::{Id, KeyedHash, SellerCode, Serial, Time};
 use onsale_engine::{Position, StoredOrder};
 
+pub use access::{Access, AccessFilter};
 pub use changes::{Changes, FactChange, OrderChange};
 pub use cluster::*;
 pub use error::StoreError;
@@ -76,6 +78,38 @@ pub trait Tables: Send + Sync {
 
     /// Stores all of them or, if any of them is there already, none. The caller reads them back.
     fn put_settings(&self, settings: &[(&str, &[u8])]) -> Result<()>;
+
+    /// Entries are small things that live outside the engine.
+    fn entry(&self, kind: &str, name: &str) -> Result<Option<Vec<u8>>>;
+
+    /// By rising name.
+    fn entries(&self, kind: &str) -> Result<Vec<(String, Vec<u8>)>>;
+
+    /// Makes, changes or deletes an entry, durably, provided that it is still as `expected`.
+    fn swap_entry(
+        &self,
+        kind: &str,
+        name: &str,
+        expected: Option<&[u8]>,
+        new: Option<&[u8]>,
+    ) -> Result<bool>;
+
+    /// Returns once they are on disk.
+    fn log_access(&self, lines: &[Access]) -> Result<()>;
+
+    /// Newest first, each with its number.
+    fn read_access(&self, filter: &AccessFilter) -> Result<Vec<(u64, Access)>>;
+
+    /// Adds search keys of folded orders, and moves the cursor `name` to `through`, provided that
+    /// it is still at `after`. A cursor starts at 0. The keys of erased orders are left out.
+    fn index_orders(
+        &self,
+        seller: &Seller,
+        name: &str,
+        after: u64,
+        through: u64,
+        keys: &[(KeyedHash, Serial)],
+    ) -> Result<bool>;
 
     fn last_audit(&self) -> Result<Option<AuditResult>>;
 
@@ -137,6 +171,19 @@ pub trait Snapshot {
 
     /// The latest retired orders that have this among their search keys, by rising serial.
     fn retired_orders(&self, key: KeyedHash) -> Result<Vec<StoredOrder>>;
+
+    /// Where a cursor of [`Tables::index_orders`] stands.
+    fn indexed_through(&self, name: &str) -> Result<u64>;
+
+    /// The orders with this search key that come after `after` in the chosen direction.
+    /// `Serial::NONE` starts at the beginning, in either.
+    fn indexed(
+        &self,
+        key: KeyedHash,
+        after: Serial,
+        most: usize,
+        newest_first: bool,
+    ) -> Result<Vec<Serial>>;
 
     /// Every order, by rising serial.
     fn orders(&self) -> Box<dyn Iterator<Item = Result<StoredOrder>> + '_> {

@@ -145,3 +145,44 @@ CREATE TABLE facts (
 );
 
 CREATE INDEX live_facts ON facts (seller) WHERE live;
+
+-- Finds orders for staff by the hash of a name, a document, a phone or a payment.
+CREATE TABLE search_keys (
+    -- As in `retired_keys`.
+    generation bigint NOT NULL,
+    hash bigint NOT NULL,
+    order_id bigint NOT NULL,
+    seller text NOT NULL,
+    PRIMARY KEY (generation, hash, order_id)
+);
+
+-- How far each source of search keys has been read.
+CREATE TABLE search_cursors (
+    seller text COLLATE "C" NOT NULL,
+    name text COLLATE "C" NOT NULL,
+    through bigint NOT NULL,
+    PRIMARY KEY (seller, name)
+);
+
+-- Staff accounts, sessions and other small things that live outside the engine.
+CREATE TABLE entries (
+    kind text COLLATE "C" NOT NULL,
+    name text COLLATE "C" NOT NULL,
+    value bytea NOT NULL,
+    PRIMARY KEY (kind, name)
+);
+
+-- What staff did and saw.
+CREATE TABLE access_log (
+    id bigserial PRIMARY KEY,
+    at bigint NOT NULL,
+    seller text COLLATE "C",
+    member text COLLATE "C" NOT NULL,
+    action text NOT NULL,
+    subject text COLLATE "C" NOT NULL,
+    status bigint NOT NULL
+);
+
+CREATE INDEX access_by_seller ON access_log (seller, id);
+CREATE INDEX access_by_member ON access_log (member, id);
+CREATE INDEX access_by_subject ON access_log (subject, id);

@@ -147,6 +147,7 @@ impl Side for Database {
         self.begin_unmarked()?;
         // That gives each seller a lease.
         self.db.run("SELECT add_seller(seller, code) FROM sellers")?;
+        self.db.run("SELECT setval('access_log_id_seq', max(id)) FROM access_log")?;
         self.commit()
     }
 

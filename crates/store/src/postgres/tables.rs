@@ -1,15 +1,15 @@
 //! Settings, sellers, blobs and photos, and the way in to folding and reading.
 
 use onsale_engine::records::{Activation, BlobHash};
-use onsale_engine::values::Time;
+use onsale_engine::values::{KeyedHash, Serial, Time};
 use tokio_postgres::error::SqlState;
 
 use super::Postgres;
 use super::connection::{BULK, QUICK};
 use crate::sql::fold::fold;
 use crate::sql::rows::plain;
-use crate::sql::{SqlSnapshot, Value};
-use crate::{AuditResult, Changes, Result, Seller, Snapshot, Tables};
+use crate::sql::{SqlSnapshot, Value, access, entries, search};
+use crate::{Access, AccessFilter, AuditResult, Changes, Result, Seller, Snapshot, Tables};
 
 /// Reports are rare and large, so each is planned for the tables as they are now. A frozen
 /// node's snapshot must end, or the rows that every commit leaves behind could never be cleared.
@@ -33,6 +33,45 @@ impl Tables for Postgres {
         db.call_unless(&SqlState::UNIQUE_VIOLATION, db.client.execute(&insert, &params))?;
         // The caller is going to rely on whichever settings are there.
         db.query("SELECT confirm(true)", &[]).map(drop)
+    }
+
+    fn entry(&self, kind: &str, name: &str) -> Result<Option<Vec<u8>>> {
+        entries::one(&self.0.to_read(QUICK)?, kind, name)
+    }
+
+    fn entries(&self, kind: &str) -> Result<Vec<(String, Vec<u8>)>> {
+        entries::all(&self.0.to_read(QUICK)?, kind)
+    }
+
+    fn swap_entry(
+        &self,
+        kind: &str,
+        name: &str,
+        expected: Option<&[u8]>,
+        new: Option<&[u8]>,
+    ) -> Result<bool> {
+        entries::swap(&self.0.to_write(QUICK)?, (kind, name), expected, new)
+    }
+
+    fn log_access(&self, lines: &[Access]) -> Result<()> {
+        access::log(&self.0.to_write(QUICK)?, lines)
+    }
+
+    fn read_access(&self, filter: &AccessFilter) -> Result<Vec<(u64, Access)>> {
+        access::read(&self.0.to_read(QUICK)?, filter)
+    }
+
+    fn index_orders(
+        &self,
+        seller: &Seller,
+        name: &str,
+        after: u64,
+        through: u64,
+        keys: &[(KeyedHash, Serial)],
+    ) -> Result<bool> {
+        let db = self.0.to_write(BULK)?;
+        let has_moved = search::add(&db, seller, name, (after, through), keys)?;
+        db.commit().map(|()| has_moved)
     }
 
     fn last_audit(&self) -> Result<Option<AuditResult>> {

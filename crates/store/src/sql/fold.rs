@@ -8,8 +8,8 @@ use onsale_engine::values::Serial;
 use onsale_engine::{StateError, StoredOrder};
 
 use super::rows::{
-    ARCHIVED_POOLS, FACTS, GENERATION, LEDGER, LIVE_ORDERS, ORDERS, RETIRED_KEYS, TICKETS, Table,
-    entry_values, fact_key, fact_values, order_values, plain, stored_order, ticket_values,
+    ARCHIVED_POOLS, FACTS, LEDGER, LIVE_ORDERS, ORDERS, RETIRED_KEYS, TICKETS, Table, entry_values,
+    fact_key, fact_values, key_rows, order_values, plain, stored_order, ticket_values,
 };
 use super::{Value, Visit, row_id};
 use crate::{Changes, OrderChange, Result, Seller, StoreError};
@@ -134,18 +134,12 @@ fn retire_orders<W: Writer>(db: &W, seller: &Seller, changes: &Changes) -> Resul
     let mut keys = Vec::new();
     for serials in retired.chunks(W::ORDERS_AT_ONCE) {
         for StoredOrder { order, .. } in expect_orders(db, seller, serials)? {
-            let id = row_id(seller, order.serial.0);
-            keys.extend(order.search_keys().map(|hash| (id / GENERATION, hash.0 as i64, id)));
+            keys.extend(order.search_keys().map(|hash| (hash, order.serial)));
         }
     }
     let ids = retired.iter().map(|serial| [row_id(seller, serial.0).into()]);
     db.apply("DELETE FROM live_orders", &LIVE_ORDERS, ids)?;
-    keys.sort_unstable();
-    keys.dedup();
-    let rows = keys.into_iter().map(|(generation, hash, id)| {
-        [generation.into(), hash.into(), id.into(), seller.id.as_str().into()]
-    });
-    db.put(&RETIRED_KEYS, Rows::Any, rows)
+    db.put(&RETIRED_KEYS, Rows::Any, key_rows(seller, keys))
 }
 
 fn put_facts(db: &impl Writer, seller: &Seller, changes: &Changes) -> Result<()> {

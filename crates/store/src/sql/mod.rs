@@ -3,9 +3,12 @@
 //! Statements here run on either database. SQLite numbers `$1`, `$2` and so on by where each first
 //! appears, so they have to appear in order.
 
+pub mod access;
 mod details;
+pub mod entries;
 pub mod fold;
 pub mod rows;
+pub mod search;
 mod snapshot;
 mod value;
 

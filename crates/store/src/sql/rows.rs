@@ -4,7 +4,7 @@ use onsale_engine::StoredOrder;
 use onsale_engine::records::{
     Batch, Entry, Fact, FactKey, Order, Ticket, decode_versioned, encode_versioned,
 };
-use onsale_engine::values::{OrderNumber, Serial};
+use onsale_engine::values::{KeyedHash, OrderNumber, Serial};
 
 use super::{Row, Value, number_in, row_id};
 use crate::{Result, Seller, StoreError, checksum_of};
@@ -32,6 +32,12 @@ pub const RETIRED_KEYS: Table = Table {
     key: "generation, hash, order_id",
     columns: "generation, hash, order_id, seller",
 };
+pub const SEARCH_KEYS: Table = Table { name: "search_keys", ..RETIRED_KEYS };
+pub const SEARCH_CURSORS: Table =
+    Table { name: "search_cursors", key: "seller, name", columns: "seller, name, through" };
+/// The database numbers its rows.
+pub const ACCESS_LOG: Table =
+    Table { name: "access_log", key: "id", columns: "at, seller, member, action, subject, status" };
 pub const TICKETS: Table = Table {
     name: "tickets",
     key: "id",
@@ -113,6 +119,20 @@ pub fn entry_values<'a>(seller: &'a Seller, entry: &'a Entry) -> [Value<'a>; 10]
         entry.payment.map(|(_, provider)| plain(provider.name())).into(),
         encode_versioned(entry).into(),
     ]
+}
+
+/// For [`RETIRED_KEYS`] and [`SEARCH_KEYS`], in the order in which they are stored.
+pub fn key_rows(
+    seller: &Seller,
+    keys: impl IntoIterator<Item = (KeyedHash, Serial)>,
+) -> impl Iterator<Item = [Value<'_>; 4]> {
+    let ids = keys.into_iter().map(|(hash, serial)| (hash.0 as i64, row_id(seller, serial.0)));
+    let mut keys: Vec<_> = ids.map(|(hash, id)| (id / GENERATION, hash, id)).collect();
+    keys.sort_unstable();
+    keys.dedup();
+    keys.into_iter().map(|(generation, hash, id)| {
+        [generation.into(), hash.into(), id.into(), seller.id.as_str().into()]
+    })
 }
 
 pub fn fact_key<'a>(seller: &'a Seller, key: &'a FactKey) -> [Value<'a>; 4] {

@@ -13,7 +13,7 @@ use super::rows::{
     FACTS, GENERATION, STORED_COLUMNS, order_bytes, plain, stored_fact, stored_order,
 };
 use super::value::missing;
-use super::{Reader, Row, Value, row_id, row_ids};
+use super::{Reader, Row, Value, row_id, row_ids, search};
 use crate::{Details, Result, Seller, Snapshot, StoreError};
 
 const POSITION: &str = "
@@ -174,6 +174,21 @@ impl<R: Reader> Snapshot for SqlSnapshot<R> {
         let (first, last) = row_ids(&self.seller).into_inner();
         let params = [first / GENERATION, last / GENERATION, key.0].map(Value::from);
         self.db.collect(&query, &params, |row| stored_order(&self.seller, row))
+    }
+
+    fn indexed_through(&self, name: &str) -> Result<u64> {
+        search::cursor(&self.db, &self.seller, name)
+    }
+
+    fn indexed(
+        &self,
+        key: KeyedHash,
+        after: Serial,
+        most: usize,
+        newest_first: bool,
+    ) -> Result<Vec<Serial>> {
+        let key = (key, self.position.last_serial);
+        search::find(&self.db, &self.seller, key, after, most, newest_first)
     }
 
     fn orders_after(&self, after: Serial) -> Box<dyn Iterator<Item = Result<StoredOrder>> + '_> {

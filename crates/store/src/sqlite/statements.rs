@@ -40,7 +40,7 @@ pub(super) struct Statements<'a> {
     pub path: &'a Path,
 }
 
-impl Statements<'_> {
+impl Reader for Statements<'_> {
     fn each(&self, query: &str, params: &[Value], visit: Visit) -> Result<()> {
         let mut query = self.db.prepare_cached(query).at(self.path)?;
         let mut rows = query.query(params_from_iter(params)).at(self.path)?;
@@ -49,7 +49,9 @@ impl Statements<'_> {
         }
         Ok(())
     }
+}
 
+impl Statements<'_> {
     /// Returns how many rows it changed.
     fn run<'v>(
         &self,

@@ -1,17 +1,23 @@
 //! Settings, sellers, blobs and photos, and the way in to folding and reading.
 
 use onsale_engine::records::{Activation, BlobHash};
-use onsale_engine::values::Time;
+use onsale_engine::values::{KeyedHash, Serial, Time};
 use rusqlite::{OptionalExtension, params};
 
 use super::database::Database;
 use super::last_audit;
 use super::statements::Statements;
-use crate::sql::SqlSnapshot;
 use crate::sql::fold::fold;
-use crate::{AuditResult, Changes, Result, Seller, Snapshot, Tables};
+use crate::sql::{SqlSnapshot, access, entries, search};
+use crate::{Access, AccessFilter, AuditResult, Changes, Result, Seller, Snapshot, Tables};
 
 pub(super) struct SqliteTables(pub Database);
+
+impl SqliteTables {
+    fn change<T>(&self, work: impl FnOnce(&Statements) -> Result<T>) -> Result<T> {
+        self.0.write(|db| Ok(work(&Statements { db, path: &self.0.path })?))
+    }
+}
 
 impl Tables for SqliteTables {
     fn setting(&self, name: &str) -> Result<Option<Vec<u8>>> {
@@ -31,6 +37,43 @@ impl Tables for SqliteTables {
             }
             Ok(())
         })
+    }
+
+    fn entry(&self, kind: &str, name: &str) -> Result<Option<Vec<u8>>> {
+        entries::one(&self.0.reader()?, kind, name)
+    }
+
+    fn entries(&self, kind: &str) -> Result<Vec<(String, Vec<u8>)>> {
+        entries::all(&self.0.reader()?, kind)
+    }
+
+    fn swap_entry(
+        &self,
+        kind: &str,
+        name: &str,
+        expected: Option<&[u8]>,
+        new: Option<&[u8]>,
+    ) -> Result<bool> {
+        self.change(|db| entries::swap(db, (kind, name), expected, new))
+    }
+
+    fn log_access(&self, lines: &[Access]) -> Result<()> {
+        self.change(|db| access::log(db, lines))
+    }
+
+    fn read_access(&self, filter: &AccessFilter) -> Result<Vec<(u64, Access)>> {
+        access::read(&self.0.reader()?, filter)
+    }
+
+    fn index_orders(
+        &self,
+        seller: &Seller,
+        name: &str,
+        after: u64,
+        through: u64,
+        keys: &[(KeyedHash, Serial)],
+    ) -> Result<bool> {
+        self.change(|db| search::add(db, seller, name, (after, through), keys))
     }
 
     fn last_audit(&self) -> Result<Option<AuditResult>> {
@@ -88,7 +131,7 @@ impl Tables for SqliteTables {
     }
 
     fn fold(&self, seller: &Seller, changes: &Changes) -> Result<()> {
-        self.0.write(|db| Ok(fold(&Statements { db, path: &self.0.path }, seller, changes)?))
+        self.change(|db| fold(db, seller, changes))
     }
 
     fn settle(&self) -> Result<()> {

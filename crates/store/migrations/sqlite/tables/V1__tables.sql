@@ -107,3 +107,44 @@ CREATE TABLE archived_pools (
     sold INTEGER NOT NULL,
     PRIMARY KEY (seller, offer, pool)
 ) STRICT, WITHOUT ROWID;
+
+-- Finds orders for staff by the hash of a name, a document, a phone or a payment.
+CREATE TABLE search_keys (
+    -- As in `retired_keys`.
+    generation INTEGER NOT NULL,
+    hash INTEGER NOT NULL,
+    order_id INTEGER NOT NULL,
+    seller TEXT NOT NULL,
+    PRIMARY KEY (generation, hash, order_id)
+) STRICT, WITHOUT ROWID;
+
+-- How far each source of search keys has been read.
+CREATE TABLE search_cursors (
+    seller TEXT NOT NULL,
+    name TEXT NOT NULL,
+    through INTEGER NOT NULL,
+    PRIMARY KEY (seller, name)
+) STRICT, WITHOUT ROWID;
+
+-- Staff accounts, sessions and other small things that live outside the engine.
+CREATE TABLE entries (
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    value BLOB NOT NULL,
+    PRIMARY KEY (kind, name)
+) STRICT;
+
+-- What staff did and saw.
+CREATE TABLE access_log (
+    id INTEGER PRIMARY KEY,
+    at INTEGER NOT NULL,
+    seller TEXT,
+    member TEXT NOT NULL,
+    action TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    status INTEGER NOT NULL
+) STRICT;
+
+CREATE INDEX access_by_seller ON access_log (seller);
+CREATE INDEX access_by_member ON access_log (member);
+CREATE INDEX access_by_subject ON access_log (subject);
