@@ -1,72 +1,22 @@
-//! The master key, and the keys that it wraps: one that hashes and never changes, and a list that
-//! seal, of which the last is in use.
+//! The keys that the master key wraps: one that hashes and never changes, and a list that seal, of
+//! which the last is in use.
 
-use std::fs::OpenOptions;
 use std::hash::Hasher;
-use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::{Path, PathBuf};
 
 use aws_lc_rs::aead::{AES_256_GCM_SIV, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 use minicbor::{Decode, Encode};
 use onsale_engine::StoredOrder;
 use onsale_engine::doors::lottery::DrawKey;
 use onsale_engine::people::{DocumentKind, fold_name, fold_typed};
-use onsale_engine::records::{FormKeys, Order, Sealed, Status, decode_versioned, encode_versioned};
+use onsale_engine::records::{FormKeys, Order, Sealed, decode_versioned, encode_versioned};
 use onsale_engine::values::KeyedHash;
 use siphasher::sip::SipHasher24;
 use zeroize::Zeroizing;
 
-use crate::{Personal, StartError};
+use crate::{MasterKey, Personal, StartError};
 
-const KEY_LEN: usize = 32;
+pub(crate) const KEY_LEN: usize = 32;
 const HASH_KEY_LEN: usize = 16;
-
-pub enum MasterKey {
-    /// 64 hexadecimal digits.
-    Given(Zeroizing<String>),
-    /// A file with those digits, which is made along with a new store.
-    File(PathBuf),
-}
-
-impl MasterKey {
-    fn place(&self) -> String {
-        match self {
-            MasterKey::Given(_) => "ONSALE_KEY".to_owned(),
-            MasterKey::File(path) => path.display().to_string(),
-        }
-    }
-
-    fn cipher(&self, may_create: bool) -> Result<LessSafeKey, StartError> {
-        let text = match self {
-            MasterKey::Given(text) => text.clone(),
-            MasterKey::File(path) => {
-                let failed = |error| StartError::KeyFile(path.clone(), error);
-                if !path.exists() && !may_create {
-                    return Err(StartError::NoKey(path.clone()));
-                } else if !path.exists() {
-                    write_key_file(path).map_err(failed)?;
-                }
-                Zeroizing::new(std::fs::read_to_string(path).map_err(failed)?)
-            }
-        };
-        let mut key = Zeroizing::new([0; KEY_LEN]);
-        hex::decode_to_slice(text.trim(), &mut *key)
-            .map_err(|_| StartError::MalformedKey(self.place()))?;
-        Ok(cipher(&*key))
-    }
-}
-
-/// The key must be on disk, whole, before anything is sealed with it.
-fn write_key_file(path: &Path) -> io::Result<()> {
-    let partial = path.with_extension("new");
-    let mut options = OpenOptions::new();
-    let mut file = options.write(true).create(true).truncate(true).mode(0o600).open(&partial)?;
-    writeln!(file, "{}", *Zeroizing::new(hex::encode(random::<KEY_LEN>().as_slice())))?;
-    file.sync_all()?;
-    std::fs::rename(&partial, path)?;
-    path.parent().map_or(Ok(()), |folder| std::fs::File::open(folder)?.sync_all())
-}
 
 pub(crate) fn random_number() -> u64 {
     u64::from_le_bytes(*random())
@@ -78,7 +28,7 @@ pub(crate) fn random<const N: usize>() -> Zeroizing<[u8; N]> {
     bytes
 }
 
-fn cipher(key: &[u8]) -> LessSafeKey {
+pub(crate) fn cipher(key: &[u8]) -> LessSafeKey {
     LessSafeKey::new(UnboundKey::new(&AES_256_GCM_SIV, key).expect("the key has 32 bytes"))
 }
 
@@ -120,28 +70,24 @@ pub struct Keys {
 impl Keys {
     /// New keys, wrapped by the master key.
     pub(crate) fn generate(master: &MasterKey) -> Result<Vec<u8>, StartError> {
-        let (nonce, mut keys) = (*random::<NONCE_LEN>(), *random::<{ HASH_KEY_LEN + KEY_LEN }>());
-        let tag = master
-            .cipher(true)?
-            .seal_in_place_separate_tag(
-                Nonce::assume_unique_for_key(nonce),
-                Aad::empty(),
-                &mut keys,
-            )
-            .expect("the keys are short enough to seal");
-        Ok([&nonce, &keys[..], tag.as_ref()].concat())
+        master.wrap(&*random::<{ HASH_KEY_LEN + KEY_LEN }>())
     }
 
     pub(crate) fn unwrap(master: &MasterKey, wrapped: &[u8]) -> Result<Keys, StartError> {
-        let master_cipher = master.cipher(false)?;
-        let unwrap = || {
-            let (&nonce, sealed) = wrapped.split_first_chunk()?;
-            let (nonce, mut sealed) =
-                (Nonce::assume_unique_for_key(nonce), Zeroizing::new(sealed.to_vec()));
-            let keys = master_cipher.open_in_place(nonce, Aad::empty(), &mut sealed).ok()?;
-            Keys::from_bytes(keys)
-        };
-        unwrap().ok_or_else(|| StartError::WrongKey(master.place()))
+        Keys::from_bytes(&master.unwrap(wrapped)?)
+            .ok_or_else(|| StartError::WrongKey(master.place()))
+    }
+
+    /// Adds a sealing key to unwrapped keys. What is sealed names its key in one byte.
+    pub(crate) fn with_another(keys: &[u8]) -> Result<Zeroizing<Vec<u8>>, StartError> {
+        if keys.len() > HASH_KEY_LEN + KEY_LEN * usize::from(u8::MAX) {
+            return Err(StartError::TooManyKeys);
+        }
+        Ok(Zeroizing::new([keys, &*random::<KEY_LEN>()].concat()))
+    }
+
+    pub(crate) fn sealing_keys(&self) -> usize {
+        self.sealing.len()
     }
 
     pub(crate) fn from_bytes(keys: &[u8]) -> Option<Keys> {
@@ -243,7 +189,7 @@ impl Keys {
     /// None if the data is damaged or belongs to another order.
     pub(crate) fn unseal(&self, stored: &StoredOrder) -> Option<Personal<'static>> {
         match stored.sealed.is_empty() {
-            true => (stored.order.status == Status::Refused).then(Personal::default),
+            true => (!stored.order.has_people()).then(Personal::default),
             false => self.open(&stored.order, &stored.sealed),
         }
     }

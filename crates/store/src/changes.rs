@@ -6,7 +6,7 @@ use onsale_engine::records::{
     Activation, Batch, BatchReader, Entry, Fact, FactKey, FactKind, Record, serial_of_order,
 };
 use onsale_engine::stock::PoolKey;
-use onsale_engine::values::Serial;
+use onsale_engine::values::{Serial, Time};
 use onsale_engine::{Position, StateError};
 
 use crate::Result;
@@ -35,7 +35,8 @@ pub struct FactChange {
 pub struct OrderChange<'a> {
     pub record: Option<&'a [u8]>,
     pub sealed: Option<&'a [u8]>,
-    pub retired: bool,
+    /// If it has left memory: when its last offer ended.
+    pub retired: Option<Time>,
 }
 
 impl<'a> Changes<'a> {
@@ -71,12 +72,14 @@ impl<'a> Changes<'a> {
                 let serial = serial_of_order(bytes)?;
                 self.until.last_serial = self.until.last_serial.max(serial);
                 let change = self.orders.entry(serial).or_default();
-                (change.record, change.retired) = (Some(bytes), false);
+                (change.record, change.retired) = (Some(bytes), None);
             }
             Record::Personal(serial, bytes) => {
                 self.orders.entry(serial).or_default().sealed = Some(bytes);
             }
-            Record::Retired(serial) => self.orders.entry(serial).or_default().retired = true,
+            Record::Retired(serial, ended) => {
+                self.orders.entry(serial).or_default().retired = Some(ended)
+            }
             Record::Entry(entry) => self.entries.push(entry),
 
             Record::Fact(fact) => {

@@ -27,6 +27,8 @@ pub enum StoreError {
     Unsafe { name: String, cause: String },
     #[error("the store is damaged: {0}")]
     Damaged(String),
+    #[error("the master key has been rotated; start this node again, with the new key")]
+    KeysChanged,
     #[error("the tables are too far behind the journal")]
     Lagging,
     #[error("another process has folded batch {0} already")]

@@ -27,6 +27,10 @@ pub use error::StoreError;
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 
+/// The kind of the entry that folding makes for a seller, under its id, whenever an order is erased.
+/// It stays until the journal and the tables have been scrubbed.
+pub const UNSCRUBBED: &str = "unscrubbed";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Seller {
     pub id: Id,
@@ -63,6 +67,11 @@ pub trait Journal: Send + Sync {
 
     /// Fails if there is too little room left for new orders.
     fn check_room(&self) -> Result<()>;
+
+    /// Clears what has been trimmed from its files. False if that has to be tried again later.
+    fn scrub(&self) -> Result<bool> {
+        Ok(true)
+    }
 
     /// None if it cannot see its disk.
     fn disk(&self) -> Result<Option<Disk>> {
@@ -131,6 +140,10 @@ pub trait Tables: Send + Sync {
     /// Applies `changes` and moves the position, provided that it is still `changes.after`.
     fn fold(&self, seller: &Seller, changes: &Changes) -> Result<()>;
 
+    /// Clears what has been deleted from its files, as far as it can. False if that has to be tried
+    /// again later.
+    fn scrub(&self) -> Result<bool>;
+
     fn snapshot(&self, seller: &Seller) -> Result<Box<dyn Snapshot + '_>>;
 
     /// Tidies up before a stop. Nothing is lost without it.
@@ -169,6 +182,18 @@ pub trait Snapshot {
 
     fn order(&self, serial: Serial) -> Result<Option<StoredOrder>>;
 
+    /// Those that exist, by rising serial.
+    fn orders_in(&self, serials: &[Serial]) -> Result<Vec<StoredOrder>>;
+
+    /// The next orders that are not erased: first those for which that was asked, and then retired
+    /// ones whose offers had ended by that time.
+    fn retained(
+        &self,
+        after: Option<Retained>,
+        ended_by: Option<Time>,
+        most: usize,
+    ) -> Result<Vec<Retained>>;
+
     /// The latest retired orders that have this among their search keys, by rising serial.
     fn retired_orders(&self, key: KeyedHash) -> Result<Vec<StoredOrder>>;
 
@@ -197,6 +222,12 @@ pub trait Snapshot {
 
     /// Damage that no single order accounts for.
     fn damage(&self) -> Result<Vec<String>>;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Retained {
+    pub order: Serial,
+    ended: Time,
 }
 
 #[derive(Clone, Copy)]

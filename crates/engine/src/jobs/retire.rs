@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::catalog::retirement_after;
 use crate::command::StoredOrder;
-use crate::records::{Archived, Order, Record, Status, TicketState};
+use crate::records::{Archived, Order, Record, Status, Ticket, TicketState};
 use crate::stock::PoolKey;
 use crate::values::{Serial, Time};
 use crate::{Engine, FORM_LIFE_SECONDS};
@@ -12,6 +12,7 @@ use crate::{Engine, FORM_LIFE_SECONDS};
 const PAGES_PER_SLICE: usize = 8;
 /// How long a stored form that was refused still answers its resends.
 const REFUSAL_SECONDS: u32 = 86_400;
+const SOON_SECONDS: u32 = 600;
 
 /// A walk through all orders, once a day.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,28 +48,49 @@ impl Engine {
                 return;
             }
             self.sweep.next = page.end();
-            finished.iter().for_each(|order| self.put(&Record::Retired(order.serial)));
+            for order in &finished {
+                self.put(&Record::Retired(order.serial, self.end_of(order)));
+            }
             self.count_archived(&finished, 1);
         }
     }
 
+    /// For work that brings many orders back.
+    pub(super) fn sweep_soon(&mut self) {
+        self.sweep.due = self.sweep.due.min(self.state.now.plus(SOON_SECONDS));
+    }
+
     fn is_finished(&self, order: &Order) -> bool {
-        let (now, catalog) = (self.state.now, self.state.claims.inventory.catalog());
-        let mut journeys = order.tickets.iter().flat_map(|ticket| &ticket.journey);
         if order.messages().next().is_some() {
             return false;
         }
         if order.status == Status::Refused {
-            return order.pay_by.plus(REFUSAL_SECONDS) <= now;
+            return order.pay_by.plus(REFUSAL_SECONDS) <= self.state.now;
         }
-        order.deadline().is_none()  && order.tickets.iter().all(|ticket| !self.state.calling_off.contains(&ticket.offer))
-            // A time mark may be ahead by as much as it may be behind.
-            && order.placed_at.plus(2 * FORM_LIFE_SECONDS) < now
+        // A time mark may be ahead by as much as it may be behind.
+        let is_too_old_to_resend = order.placed_at.plus(2 * FORM_LIFE_SECONDS) < self.state.now;
+        order.deadline().is_none() && is_too_old_to_resend && self.has_had_its_day(order)
+    }
+
+    /// Whether nothing depends on its tickets any more.
+    pub(super) fn has_had_its_day(&self, order: &Order) -> bool {
+        let (now, catalog) = (self.state.now, self.inventory().catalog());
+        let mut journeys = order.tickets.iter().flat_map(|ticket| &ticket.journey);
+        order.tickets.iter().all(|ticket| !self.state.calling_off.contains(&ticket.offer))
             && order.tickets.iter().all(|ticket| catalog.has_retired(&ticket.offer, now))
             && order.live_tickets().all(|ticket| !catalog.binds_group(&ticket.offer, now))
             && self.check_undisturbed(order).is_ok()
             // A run that was dropped may be brought back, and its forms be sent again.
             && journeys.all(|journey| retirement_after(journey.arrives) <= now)
+    }
+
+    /// When the last of its offers ends.
+    pub(super) fn end_of(&self, order: &Order) -> Time {
+        let ends = |ticket: &Ticket| {
+            let listed = self.inventory().catalog().offer(&ticket.offer).map(|offer| offer.ends());
+            listed.max(ticket.journey.as_ref().map(|journey| journey.arrives))
+        };
+        order.tickets.iter().filter_map(ends).fold(order.placed_at, Time::max)
     }
 
     /// Brings a retired order back from the tables, within a step, so that a command can change it.

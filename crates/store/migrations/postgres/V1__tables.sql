@@ -186,3 +186,26 @@ CREATE TABLE access_log (
 CREATE INDEX access_by_seller ON access_log (seller, id);
 CREATE INDEX access_by_member ON access_log (member, id);
 CREATE INDEX access_by_subject ON access_log (subject, id);
+
+-- The orders whose personal data is still to be erased: retired ones, and those that were asked for.
+CREATE TABLE retained (
+    id bigint PRIMARY KEY,
+    seller text COLLATE "C" NOT NULL,
+    -- When its last offer ended, or 0 if it was asked for.
+    ended_at bigint NOT NULL
+);
+
+CREATE INDEX retained_by_end ON retained (seller, ended_at, id);
+
+CREATE TABLE erased_orders (
+    id bigint PRIMARY KEY,
+    seller text NOT NULL
+);
+
+-- ANALYZE would keep samples of these, which no erasure reaches.
+ALTER TABLE orders ALTER record SET STATISTICS 0, ALTER personal SET STATISTICS 0;
+ALTER TABLE facts ALTER number SET STATISTICS 0, ALTER record SET STATISTICS 0;
+ALTER TABLE retired_keys ALTER hash SET STATISTICS 0;
+ALTER TABLE search_keys ALTER hash SET STATISTICS 0;
+ALTER TABLE journal ALTER batch SET STATISTICS 0;
+ALTER TABLE settings ALTER value SET STATISTICS 0;

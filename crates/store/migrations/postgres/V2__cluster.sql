@@ -38,12 +38,12 @@ CREATE TABLE inbox (
     autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000,
     vacuum_truncate = false, toast.vacuum_truncate = false
 );
-ALTER TABLE inbox ALTER content SET STORAGE EXTERNAL;
+ALTER TABLE inbox ALTER content SET STORAGE EXTERNAL, ALTER content SET STATISTICS 0;
 CREATE INDEX ON inbox (seller, posted_by);
 
 -- The parcels that a batch consumed, and the answer to each.
 ALTER TABLE journal ADD parcels bigint[], ADD answers bytea[];
-ALTER TABLE journal ALTER answers SET STORAGE EXTERNAL;
+ALTER TABLE journal ALTER answers SET STORAGE EXTERNAL, ALTER answers SET STATISTICS 0;
 
 CREATE FUNCTION now_ms() RETURNS bigint
 LANGUAGE sql AS $$ SELECT (date_part('epoch', clock_timestamp()) * 1000)::bigint $$;

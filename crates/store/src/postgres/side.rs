@@ -164,6 +164,12 @@ impl Side for Database {
         self.db.run(&format!("TRUNCATE {tables}; DELETE FROM settings WHERE name <> '{CLOSED}'"))
     }
 
+    fn replace_setting(&self, name: &str, value: &[u8]) -> Result<()> {
+        self.begin()?;
+        self.db.query("UPDATE settings SET value = $2 WHERE name = $1", &[&name, &value])?;
+        self.commit()
+    }
+
     /// It reads from the primary, since a standby may not show the copy yet.
     fn store(&self) -> Result<Store> {
         let store = Arc::new(Postgres(self.pool.clone()));

@@ -5,7 +5,7 @@ use onsale_engine::values::{KeyedHash, Serial, Time};
 use tokio_postgres::error::SqlState;
 
 use super::Postgres;
-use super::connection::{BULK, QUICK};
+use super::connection::{BULK, QUICK, WHOLE_TABLE};
 use crate::sql::fold::fold;
 use crate::sql::rows::plain;
 use crate::sql::{SqlSnapshot, Value, access, entries, search};
@@ -16,6 +16,10 @@ use crate::{Access, AccessFilter, AuditResult, Changes, Result, Seller, Snapshot
 const BEGIN_SNAPSHOT: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
                               SET LOCAL plan_cache_mode = force_custom_plan;
                               SET LOCAL idle_in_transaction_session_timeout = '10min'";
+
+/// Frees the old versions of rows, for later rows to overwrite. It holds up no reader or writer.
+const VACUUM: &str = "VACUUM (SKIP_LOCKED, TRUNCATE false, INDEX_CLEANUP on)
+                      orders, retired_keys, search_keys, facts, photos, journal, inbox";
 
 impl Tables for Postgres {
     fn setting(&self, name: &str) -> Result<Option<Vec<u8>>> {
@@ -123,6 +127,14 @@ impl Tables for Postgres {
         let db = self.0.to_write(BULK)?;
         fold(&db, seller, changes)?;
         db.commit()
+    }
+
+    fn scrub(&self) -> Result<bool> {
+        let db = self.0.open_to_write()?;
+        // A table that is busy or belongs to another role is passed over with a warning.
+        db.run("SET client_min_messages = error")?;
+        db.driver.limit.set(WHOLE_TABLE);
+        db.run(VACUUM).map(|()| true)
     }
 
     fn snapshot(&self, seller: &Seller) -> Result<Box<dyn Snapshot + '_>> {

@@ -1,7 +1,7 @@
 //! Compares an order with what the other tables have on it. The audit asks about every order in
 //! turn, so rows are fetched for many at a time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use onsale_engine::records::{Entry, Order, decode_versioned};
 
@@ -9,7 +9,7 @@ use super::rows::{
     GENERATION, LEDGER, ORDERS, PLAIN_IN_ENTRY, PLAIN_IN_ORDER, TICKET_BITS, TICKETS, entry_values,
     order_values, ticket_values,
 };
-use super::{Reader, Row, Value, row_id};
+use super::{Reader, Row, Value, erasure, row_id};
 use crate::{Details, Result, Seller};
 
 const ORDERS_PER_PAGE: u64 = 1024;
@@ -20,6 +20,8 @@ type Plain = Vec<Value<'static>>;
 struct Related {
     order: Option<Plain>,
     is_live: bool,
+    is_retained: bool,
+    is_erased: bool,
     tickets: Vec<Plain>,
     entries: Vec<(Plain, Entry)>,
 }
@@ -32,6 +34,8 @@ pub(super) struct Fetched {
     generation: Option<u64>,
     /// Hashes with their orders' ids, sorted.
     keys: Vec<(i64, u64)>,
+    /// Erased orders that have keys.
+    still_found: BTreeSet<u64>,
 }
 
 impl Fetched {
@@ -43,11 +47,12 @@ impl Fetched {
         }
         let related = self.related.entry(id).or_default();
         let retired = related.order.is_some() && !related.is_live;
-        if retired && self.generation != Some(generation) {
+        if (retired || order.is_erased()) && self.generation != Some(generation) {
             let query = "SELECT hash, order_id FROM retired_keys WHERE generation = $1
                          ORDER BY hash, order_id";
             let read = |row: &dyn Row| Ok((row.integer(0)?, row.unsigned(1)?));
             self.keys = db.collect(query, &[generation.into()], read)?;
+            self.still_found = erasure::still_found(db, generation)?;
             self.generation = Some(generation);
         }
 
@@ -57,6 +62,17 @@ impl Fetched {
         note("orders", related.order.as_deref() == Some(&values[..PLAIN_IN_ORDER]));
         let mut keys = order.search_keys().map(|hash| (hash.0 as i64, id));
         note("retired_keys", !retired || keys.all(|key| self.keys.binary_search(&key).is_ok()));
+        let is_to_erase = retired || order.awaits_erasure();
+        note(
+            "retained",
+            if order.is_erased() {
+                !related.is_retained
+            } else {
+                related.is_retained || !is_to_erase
+            },
+        );
+        note("erased_orders", related.is_erased == order.is_erased());
+        note("search_keys", !self.still_found.contains(&id));
         let mut tickets = ticket_values(seller, order).zip(&related.tickets);
         let are_as_many = related.tickets.len() == order.tickets.len();
         note("tickets", are_as_many && tickets.all(|(values, stored)| values[..] == stored[..]));
@@ -88,10 +104,17 @@ fn fetch_page(db: &impl Reader, page: u64) -> Result<BTreeMap<u64, Related>> {
         related.order = Some(plain(row, PLAIN_IN_ORDER));
         Ok(())
     })?;
-    fetch("SELECT id FROM live_orders WHERE id >= $1 AND id < $2", 0, &|related, _| {
-        related.is_live = true;
-        Ok(())
-    })?;
+    let marks: [(_, fn(&mut Related)); 3] = [
+        ("live_orders", |related| related.is_live = true),
+        ("retained", |related| related.is_retained = true),
+        ("erased_orders", |related| related.is_erased = true),
+    ];
+    for (table, mark) in marks {
+        fetch(&format!("SELECT id FROM {table} WHERE id >= $1 AND id < $2"), 0, &|related, _| {
+            mark(related);
+            Ok(())
+        })?;
+    }
     let (columns, count) = (TICKETS.columns, TICKETS.columns.split(',').count());
     let query = format!("SELECT {columns} FROM tickets WHERE id >= $1 AND id < $2 ORDER BY id");
     fetch(&query, TICKET_BITS, &|related, row| {

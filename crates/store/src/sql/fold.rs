@@ -7,6 +7,7 @@ use onsale_engine::stock::PoolKey;
 use onsale_engine::values::Serial;
 use onsale_engine::{StateError, StoredOrder};
 
+use super::erasure::Erasures;
 use super::rows::{
     ARCHIVED_POOLS, FACTS, LEDGER, LIVE_ORDERS, ORDERS, RETIRED_KEYS, TICKETS, Table, entry_values,
     fact_key, fact_values, key_rows, order_values, plain, stored_order, ticket_values,
@@ -63,17 +64,19 @@ pub fn fold<W: Writer>(db: &W, seller: &Seller, changes: &Changes) -> Result<()>
 
     let entries: BTreeMap<_, _> = changes.entries.iter().map(|e| ((e.order, e.index), e)).collect();
 
+    let mut erasures = Erasures::default();
     for known in [Rows::Any, Rows::AllNew] {
         let belongs = |order: Serial| (order > after.last_serial) == (known == Rows::AllNew);
         let orders = changes.orders.iter().filter(|(serial, _)| belongs(**serial));
         let orders: Vec<_> = orders.filter(|(_, change)| change.record.is_some()).collect();
         for orders in orders.chunks(W::ORDERS_AT_ONCE) {
-            put_orders(db, seller, known, orders)?;
+            put_orders(db, seller, known, orders, &mut erasures)?;
         }
         let entries = entries.values().filter(|entry| belongs(entry.order));
         db.put(&LEDGER, known, entries.map(|entry| entry_values(seller, entry)))?;
     }
-    retire_orders(db, seller, changes)?;
+    retire_orders(db, seller, changes, &mut erasures)?;
+    erasures.write(db, seller, until.sequence)?;
 
     let pools = changes.archived.iter();
     let pools =
@@ -98,6 +101,7 @@ fn put_orders(
     seller: &Seller,
     known: Rows,
     changes: &[(&Serial, &OrderChange)],
+    erasures: &mut Erasures,
 ) -> Result<()> {
     // An order enters memory with its personal data, whether it is new or recalled.
     let serials = |are_entering| {
@@ -110,6 +114,7 @@ fn put_orders(
     for (_, change) in changes {
         let record = change.record.unwrap_or_default();
         let order: Order = decode_versioned(record)?;
+        erasures.note_change(&order, change.sealed.is_some());
         let (sealed, same_tickets) =
             change.sealed.map(|sealed| (sealed, false)).unwrap_or_else(|| {
                 let earlier = earlier.next().expect("each was found");
@@ -128,12 +133,19 @@ fn put_orders(
 }
 
 /// Memory finds the live orders, so keys are written only as orders leave it.
-fn retire_orders<W: Writer>(db: &W, seller: &Seller, changes: &Changes) -> Result<()> {
-    let retired = changes.orders.iter().filter(|(_, change)| change.retired);
+fn retire_orders<W: Writer>(
+    db: &W,
+    seller: &Seller,
+    changes: &Changes,
+    erasures: &mut Erasures,
+) -> Result<()> {
+    let retired = changes.orders.iter().filter(|(_, change)| change.retired.is_some());
     let retired: Vec<_> = retired.map(|(&serial, _)| serial).collect();
     let mut keys = Vec::new();
     for serials in retired.chunks(W::ORDERS_AT_ONCE) {
         for StoredOrder { order, .. } in expect_orders(db, seller, serials)? {
+            erasures
+                .note_retirement(&order, changes.orders[&order.serial].retired.unwrap_or_default());
             keys.extend(order.search_keys().map(|hash| (hash, order.serial)));
         }
     }

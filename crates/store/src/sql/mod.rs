@@ -6,6 +6,7 @@
 pub mod access;
 mod details;
 pub mod entries;
+mod erasure;
 pub mod fold;
 pub mod rows;
 pub mod search;

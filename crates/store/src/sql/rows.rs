@@ -35,6 +35,10 @@ pub const RETIRED_KEYS: Table = Table {
 pub const SEARCH_KEYS: Table = Table { name: "search_keys", ..RETIRED_KEYS };
 pub const SEARCH_CURSORS: Table =
     Table { name: "search_cursors", key: "seller, name", columns: "seller, name, through" };
+pub const RETAINED: Table = Table { name: "retained", key: "id", columns: "id, seller, ended_at" };
+pub const ERASED_ORDERS: Table = Table { name: "erased_orders", ..LIVE_ORDERS };
+pub const ENTRIES: Table =
+    Table { name: "entries", key: "kind, name", columns: "kind, name, value" };
 /// The database numbers its rows.
 pub const ACCESS_LOG: Table =
     Table { name: "access_log", key: "id", columns: "at, seller, member, action, subject, status" };

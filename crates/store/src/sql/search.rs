@@ -2,6 +2,7 @@
 
 use onsale_engine::values::{KeyedHash, Serial};
 
+use super::erasure::erased_among;
 use super::fold::{Rows, Writer};
 use super::rows::{GENERATION, SEARCH_CURSORS, SEARCH_KEYS, key_rows, plain};
 use super::{Reader, Value, number_in, row_id, row_ids};
@@ -20,7 +21,9 @@ pub fn add(
     if !db.claim(seller, lock, &[id()])? || cursor(db, seller, name)? != after {
         return Ok(false);
     }
-    db.put(&SEARCH_KEYS, Rows::Any, key_rows(seller, keys.iter().copied()))?;
+    let erased = erased_among(db, seller, keys.iter().map(|&(_, order)| order))?;
+    let keys = keys.iter().copied().filter(|(_, order)| !erased.contains(order));
+    db.put(&SEARCH_KEYS, Rows::Any, key_rows(seller, keys))?;
     db.put(&SEARCH_CURSORS, Rows::Any, [[id(), plain(name), through.into()]].into_iter())?;
     Ok(true)
 }

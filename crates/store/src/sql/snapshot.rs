@@ -13,13 +13,15 @@ use super::rows::{
     FACTS, GENERATION, STORED_COLUMNS, order_bytes, plain, stored_fact, stored_order,
 };
 use super::value::missing;
-use super::{Reader, Row, Value, row_id, row_ids, search};
-use crate::{Details, Result, Seller, Snapshot, StoreError};
+use super::{Reader, Row, Value, erasure, row_id, row_ids, search};
+use crate::{Details, Result, Retained, Seller, Snapshot, StoreError};
 
 const POSITION: &str = "
     SELECT sequence, time, last_serial, catalog_version, catalog_blob, catalog_after
     FROM sellers WHERE seller = $1";
 const ORDERS_PER_PAGE: usize = 2000;
+/// A shorter list is padded, so that there is only one statement to prepare.
+const IDS_AT_ONCE: usize = 128;
 
 pub struct SqlSnapshot<R> {
     db: R,
@@ -154,6 +156,30 @@ impl<R: Reader> Snapshot for SqlSnapshot<R> {
         let query = format!("SELECT {STORED_COLUMNS} FROM orders WHERE id = $1");
         let id = row_id(&self.seller, serial.0);
         Ok(self.db.collect(&query, &[id.into()], |row| stored_order(&self.seller, row))?.pop())
+    }
+
+    fn orders_in(&self, serials: &[Serial]) -> Result<Vec<StoredOrder>> {
+        let marks: Vec<_> = (1..=IDS_AT_ONCE).map(|number| format!("${number}")).collect();
+        let query =
+            format!("SELECT {STORED_COLUMNS} FROM orders WHERE id IN ({})", marks.join(","));
+        let mut orders = Vec::new();
+        for serials in serials.chunks(IDS_AT_ONCE) {
+            let ids = serials.iter().cycle().map(|serial| row_id(&self.seller, serial.0).into());
+            let ids: Vec<_> = ids.take(IDS_AT_ONCE).collect();
+            orders.extend(self.db.collect(&query, &ids, |row| stored_order(&self.seller, row))?);
+        }
+        orders.sort_by_key(|stored| stored.order.serial);
+        orders.dedup_by_key(|stored| stored.order.serial);
+        Ok(orders)
+    }
+
+    fn retained(
+        &self,
+        after: Option<Retained>,
+        ended_by: Option<Time>,
+        most: usize,
+    ) -> Result<Vec<Retained>> {
+        erasure::retained(&self.db, &self.seller, (after, ended_by), most)
     }
 
     fn retired_orders(&self, key: KeyedHash) -> Result<Vec<StoredOrder>> {

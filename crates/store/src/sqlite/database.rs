@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, MutexGuard};
 use refinery::Runner;
@@ -30,6 +30,8 @@ pub(super) struct Database {
     readers: Mutex<Vec<Connection>>,
     /// Declared after the readers, so that it closes last and can empty the log into the file.
     writer: Mutex<Connection>,
+    /// Open until the connections are closed: closing it would drop their locks.
+    pub file: OnceLock<File>,
     _folder_lock: Option<Arc<File>>,
 }
 
@@ -61,7 +63,13 @@ impl Database {
         connection.set_prepared_statement_cache_capacity(32);
         schema.set_grouped(true).run(&mut connection).at(&path)?;
         let (writer, readers) = (Mutex::new(connection), Mutex::default());
-        Ok(Database { path, readers, writer, _folder_lock: Some(folder_lock) })
+        Ok(Database {
+            path,
+            readers,
+            writer,
+            file: OnceLock::new(),
+            _folder_lock: Some(folder_lock),
+        })
     }
 
     pub fn open_to_read(path: PathBuf, schema: &Runner) -> Result<Database> {
@@ -76,7 +84,7 @@ impl Database {
             }
             _ => {
                 let (writer, readers) = (Mutex::new(connection), Mutex::default());
-                Ok(Database { path, readers, writer, _folder_lock: None })
+                Ok(Database { path, readers, writer, file: OnceLock::new(), _folder_lock: None })
             }
         }
     }
@@ -92,6 +100,14 @@ impl Database {
             Ok(value)
         })();
         // A run of trims must not keep an append waiting.
+        MutexGuard::unlock_fair(connection);
+        self.name(result)
+    }
+
+    /// Runs `work` outside any transaction, while nothing else writes.
+    pub fn alone<T>(&self, work: impl FnOnce(&Connection) -> Result<T, Failure>) -> Result<T> {
+        let connection = self.writer.lock();
+        let result = work(&connection);
         MutexGuard::unlock_fair(connection);
         self.name(result)
     }

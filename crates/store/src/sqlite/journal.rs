@@ -4,6 +4,7 @@ use onsale_engine::records::Batch;
 use rusqlite::params;
 
 use super::database::Database;
+use super::scrub;
 use crate::error::At;
 use crate::sql::rows::stored_batch;
 use crate::sql::{row_id, row_ids};
@@ -60,6 +61,10 @@ impl Journal for SqliteJournal {
             let range = params![row_id(seller, 0), row_id(seller, keep_from), BATCHES_PER_TRIM];
             Ok(delete.execute(range)? == BATCHES_PER_TRIM as usize)
         })
+    }
+
+    fn scrub(&self) -> Result<bool> {
+        scrub::rewrite(&self.0)
     }
 
     fn settle(&self) -> Result<()> {

@@ -5,6 +5,7 @@ pub(crate) mod backup;
 mod database;
 mod journal;
 mod last_audit;
+mod scrub;
 mod statements;
 mod tables;
 
@@ -42,6 +43,19 @@ pub(crate) fn lock_folder(folder: &Path) -> Result<Arc<File>> {
     Ok(lock)
 }
 
+/// The old value leaves no trace in the folder.
+pub(crate) fn replace_setting(
+    folder: &Path,
+    lock: &Arc<File>,
+    name: &str,
+    value: &[u8],
+) -> Result<()> {
+    let tables = SqliteTables::open(folder.join(TABLES_FILE), lock.clone())?;
+    let update = "UPDATE settings SET value = ? WHERE name = ?";
+    tables.0.write(|db| Ok(db.execute(update, (value, name))?))?;
+    tables.scrub().map(drop)
+}
+
 impl Store {
     /// Opens or creates the store in `folder`, migrates it, and keeps other writers out.
     pub fn open(folder: &Path) -> Result<Store> {
@@ -59,8 +73,7 @@ impl Store {
         if !is_there(&tables_path) && !journal.is_empty()? {
             return Err(StoreError::PartMissing(tables_path));
         }
-        let runner = tables_schema::migrations::runner();
-        let tables = SqliteTables(Database::open(tables_path.clone(), runner, lock)?);
+        let tables = SqliteTables::open(tables_path.clone(), lock)?;
         if tables.sellers()?.is_empty() && !journal.is_empty()? {
             return Err(StoreError::PartMissing(tables_path));
         }

@@ -1,12 +1,16 @@
 //! Settings, sellers, blobs and photos, and the way in to folding and reading.
 
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use onsale_engine::records::{Activation, BlobHash};
 use onsale_engine::values::{KeyedHash, Serial, Time};
 use rusqlite::{OptionalExtension, params};
 
 use super::database::Database;
-use super::last_audit;
 use super::statements::Statements;
+use super::{last_audit, scrub, tables_schema};
 use crate::sql::fold::fold;
 use crate::sql::{SqlSnapshot, access, entries, search};
 use crate::{Access, AccessFilter, AuditResult, Changes, Result, Seller, Snapshot, Tables};
@@ -14,6 +18,13 @@ use crate::{Access, AccessFilter, AuditResult, Changes, Result, Seller, Snapshot
 pub(super) struct SqliteTables(pub Database);
 
 impl SqliteTables {
+    pub fn open(path: PathBuf, folder_lock: Arc<File>) -> Result<SqliteTables> {
+        let database = Database::open(path, tables_schema::migrations::runner(), folder_lock)?;
+        // Always, or else each change of an order would leave a copy that its erasure cannot find.
+        database.alone(|db| Ok(db.pragma_update(None, "secure_delete", true)?))?;
+        Ok(SqliteTables(database))
+    }
+
     fn change<T>(&self, work: impl FnOnce(&Statements) -> Result<T>) -> Result<T> {
         self.0.write(|db| Ok(work(&Statements { db, path: &self.0.path })?))
     }
@@ -132,6 +143,10 @@ impl Tables for SqliteTables {
 
     fn fold(&self, seller: &Seller, changes: &Changes) -> Result<()> {
         self.change(|db| fold(db, seller, changes))
+    }
+
+    fn scrub(&self) -> Result<bool> {
+        scrub::clear_gaps(&self.0)
     }
 
     fn settle(&self) -> Result<()> {

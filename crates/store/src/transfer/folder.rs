@@ -11,7 +11,7 @@ use super::side::{Rows, Side};
 use super::{TransferError, files};
 use crate::error::At;
 use crate::sqlite::backup::{FILES, migrate_files};
-use crate::sqlite::lock_folder;
+use crate::sqlite::{lock_folder, replace_setting};
 use crate::{Result, Store};
 
 /// What an empty folder may have: it can be a disk of its own, and the key can be there first.
@@ -108,6 +108,10 @@ impl Side for Folder {
     fn clear(&self) -> Result<()> {
         let parts = |name| ["", "-wal", "-shm", "-journal"].map(|part| format!("{name}{part}"));
         FILES.into_iter().flat_map(parts).try_for_each(|name| files::remove(&self.path.join(name)))
+    }
+
+    fn replace_setting(&self, name: &str, value: &[u8]) -> Result<()> {
+        replace_setting(&self.path, &self.lock, name, value)
     }
 
     fn store(&self) -> Result<Store> {

@@ -27,7 +27,7 @@ pub enum Location {
 }
 
 impl Location {
-    fn existing(&self) -> Result<Box<dyn Side>> {
+    pub(super) fn existing(&self) -> Result<Box<dyn Side>> {
         Ok(match self {
             Location::Folder(path) => Box::new(Folder::existing(path)?),
             Location::Database(url) => Box::new(Database::existing(url)?),

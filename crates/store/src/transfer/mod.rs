@@ -7,6 +7,7 @@ mod error;
 mod files;
 mod folder;
 mod folder_rows;
+mod held;
 mod manifest;
 mod migrate;
 mod side;
@@ -15,6 +16,7 @@ pub use backup::{back_up, restore};
 pub(crate) use closure::{CLOSED, Closure};
 pub use error::TransferError;
 pub(crate) use folder::check_folder_is_open;
+pub use held::Held;
 pub use migrate::{Location, Moved, SECONDARY_SETTING, migrate, reopen};
 pub(crate) use side::{Layout, Row, Rows, Side, Table, bytes_in_memory};
 

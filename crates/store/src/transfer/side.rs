@@ -51,6 +51,9 @@ pub(crate) trait Side {
     /// Deletes everything but the closure.
     fn clear(&self) -> Result<()>;
 
+    /// Returns once it is on disk.
+    fn replace_setting(&self, name: &str, value: &[u8]) -> Result<()>;
+
     /// For reading.
     fn store(&self) -> Result<Store>;
 

@@ -1,5 +1,6 @@
 //! The store of a cluster, on real PostgreSQL servers.
 
+mod beside;
 mod connecting;
 mod folding;
 mod inbox;

@@ -73,6 +73,7 @@ fn payment(serial: u64, index: u16) -> Record<'static> {
         credit,
         amount,
         currency,
+        shift: None,
     })
 }
 
@@ -95,7 +96,7 @@ pub fn three_batches() -> [Batch; 3] {
     for serial in 1..ORDERS {
         put(&mut first, serial, Status::Held, true);
         match serial % 3 {
-            0 => second.push(&Record::Retired(Serial(serial))),
+            0 => second.push(&Record::Retired(Serial(serial), Time(1100))),
             _ => put(&mut second, serial, Status::Paid, false),
         }
     }
@@ -110,7 +111,7 @@ pub fn three_batches() -> [Batch; 3] {
 
     put(&mut third, 3, Status::Cancelled, true);
     put(&mut third, ORDERS, Status::Expired, true);
-    third.push(&Record::Retired(Serial(ORDERS)));
+    third.push(&Record::Retired(Serial(ORDERS), Time(1100)));
     third.push(&Record::Catalog(CATALOG));
     [(1, first), (2, second), (3, third)]
         .map(|(sequence, mut batch)| Batch { sequence, bytes: batch.finish(Time(1200)).unwrap() })

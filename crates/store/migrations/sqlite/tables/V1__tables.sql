@@ -148,3 +148,18 @@ CREATE TABLE access_log (
 CREATE INDEX access_by_seller ON access_log (seller);
 CREATE INDEX access_by_member ON access_log (member);
 CREATE INDEX access_by_subject ON access_log (subject);
+
+-- The orders whose personal data is still to be erased: retired ones, and those that were asked for.
+CREATE TABLE retained (
+    id INTEGER PRIMARY KEY,
+    seller TEXT NOT NULL,
+    -- When its last offer ended, or 0 if it was asked for.
+    ended_at INTEGER NOT NULL
+) STRICT;
+
+CREATE INDEX retained_by_end ON retained (seller, ended_at);
+
+CREATE TABLE erased_orders (
+    id INTEGER PRIMARY KEY,
+    seller TEXT NOT NULL
+) STRICT;
