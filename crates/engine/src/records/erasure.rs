@@ -62,7 +62,6 @@ impl Order {
             pay_by: _,
             currency: _,
             entries: _,
-            ..
         } = self;
         (*form, *content, *secret, *contact) = (NOBODY, NOBODY, NOBODY, NOBODY);
         *contact_document = None;
@@ -90,7 +89,6 @@ fn clear_ticket(ticket: &mut Ticket) {
         code_version: _,
         claims: _,
         journey: _,
-        ..
     } = ticket;
     *person = NOBODY;
     let Some(extra) = extra else { return };
@@ -107,7 +105,8 @@ fn clear_ticket(ticket: &mut Ticket) {
         onward: _,
         upset: _,
         prints: _,
-        ..
+        // It names gates and their scans, and nobody who came through.
+        gate: _,
     } = &mut **extra;
     // The first is a birthday.
     (*fare_ends, *uses_wheelchair) = (None, None);
@@ -127,7 +126,6 @@ fn clear_payment(payment: &mut Payment) {
         reference: _,
         currency: _,
         reversal: _,
-        ..
     } = payment;
     *payer = None;
     for Refund { failure, state, amount: _, reason: _, at: _, failures: _, round: _ } in refunds {
@@ -156,8 +154,8 @@ fn clear_extra(extra: &mut Extra) {
         changes_seats: _,
         is_imported: _,
         consent: _,
+        handling: _,
         erasure: _,
-        ..
     } = extra;
     (*uses, *strikes, *struck_at, *phone_verified) = (Vec::new(), 0, None, false);
     let options = wait.iter_mut().flat_map(|wait| &mut wait.options);
@@ -172,7 +170,6 @@ fn clear_extra(extra: &mut Extra) {
         fee_is_waived: _,
         replaces: _,
         desk: _,
-        ..
     }) = application.as_deref_mut()
     {
         (*photo, *reason) = (None, None);
@@ -192,7 +189,6 @@ fn clear_bill(bill: &mut Bill) {
         extended_seconds: _,
         closing_until: _,
         change_by: _,
-        ..
     } = bill;
     *invoice = None;
 }

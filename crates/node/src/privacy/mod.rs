@@ -27,10 +27,7 @@ impl Node {
         }
         let registrations = self.registered(serial, &open.personal).collect();
         let wish = Erase { orders: vec![serial], ended_by: None, registrations };
-        let hindrance = seller.erase(wish).await?;
-        // So that no search or export has the person after the answer.
-        seller.await_tables().await?;
-        Ok(hindrance)
+        seller.erase(wish).await
     }
 
     /// The orders that wait to be erased, each with when that was asked for.
@@ -39,6 +36,8 @@ impl Node {
         seller: &SellerHandle,
     ) -> Result<Vec<(OrderNumber, Time)>, NodeError> {
         let code = seller.seller.code;
+        self.refresh().await?;
+        seller.await_tables().await?;
         self.read_tables(seller, move |tables| {
             let waiting = tables.retained(None, None, MOST_LISTED)?;
             let serials: Vec<_> = waiting.iter().map(|retained| retained.order).collect();

@@ -20,6 +20,8 @@ const PAUSE: Duration = Duration::from_secs(1);
 const AFTER_FAILURE: Duration = Duration::from_secs(30);
 /// Buyers have the writer to themselves between two slices.
 const BETWEEN_SLICES: Duration = Duration::from_millis(20);
+/// With this much unfolded, there is a rush. Waiting for the tables would take its processors.
+const RUSH_BYTES: u64 = 1 << 20;
 /// Scrubbing reads whole files, so it rests this many times as long as it has worked.
 const REST: u32 = 10;
 
@@ -38,7 +40,9 @@ pub(crate) async fn run(node: Weak<Node>) {
         for seller in node.sellers() {
             let rounds = all.entry(seller.seller.code).or_default();
             let is_resting = rounds.rests_until.is_some_and(|until| Instant::now() < until);
-            if is_resting || !seller.is_writer() || seller.shedding().is_some() {
+            let is_busy =
+                seller.progress.unfolded_bytes() > RUSH_BYTES || seller.shedding().is_some();
+            if is_resting || is_busy || !seller.is_writer() {
                 continue;
             }
             if let Err(error) = rounds.go(&node, &seller).await {

@@ -157,12 +157,12 @@ fn a_draw_can_still_be_checked() {
     let server = gala_with("door = 'draw'\ndraw_closes = '2030-03-01T08:00'", "capacity = 2");
     let entries = [(); 4].map(|()| server.queue(&Form::new(GALA)));
     server.advance(2 * HOUR + 60);
-    let record = server.get("/v1/offers/gala/draw/record").is(200);
+    let record = server.get("/v1/draws/gala/record").is(200);
     // Each hold that runs out passes its place on.
     (0..3).for_each(|_| server.advance(DAY));
     server.advance(days_after_the_gala(90));
     entries.iter().for_each(|entry| await_erasure(&server, entry));
-    assert_eq!(server.get("/v1/offers/gala/draw/record").is(200)["order"], record["order"]);
+    assert_eq!(server.get("/v1/draws/gala/record").is(200)["order"], record["order"]);
     server.run(&["verify-draw", "--offer", GALA]).succeeds();
     server.passes_audit();
 }

@@ -110,5 +110,7 @@ fn a_cluster_rotates_while_no_node_attends_and_one_that_was_cut_off_stops() {
     site.refuses_to_start(&["is not the one"]);
     let [a, b] = ["b", "c"].map(|name| with_key(&site, &new_key).node(name, &[]));
     assert_opens(&a, &order);
-    assert_opens(&a, &b.insist(&Form::new(GALA)));
+    let form = Form::new(GALA);
+    wait_until("it is sold", || matches!(b.order(&form).status, 200 | 201));
+    assert_opens(&a, &b.look_up(form.id()));
 }

@@ -121,7 +121,7 @@ fn catalog() -> String {
     let events = [
         event(GALA, bank, "capacity = 500"),
         event("kettle", "delivery = true", "capacity = 1"),
-        event("final", "door = 'room'", "capacity = 5"),
+        event("final", "door = 'room'\nroom_size = 5", "capacity = 5"),
     ];
     format!(
         "{HEADER}{}[[exam]]\nid = 'civil'\nname = 'Civil service'\nstarts = '2030-03-10T09:00'\n\
@@ -158,11 +158,8 @@ fn sell_everything(server: &Server) {
         }
     });
     let visitor = Form::new("final");
-    let mut turn = server.join(&visitor);
-    wait_until("the visitor is let in", || {
-        turn = server.ask_turn(&turn);
-        turn.json.get("pass").is_some()
-    });
+    let turn =
+        server.post("/v1/rooms/final/join", &json!({"document": visitor.document()})).is(200);
     server.buy(&visitor.with_pass(&turn));
 }
 
