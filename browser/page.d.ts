@@ -5,7 +5,8 @@ type Content = Node | string | false | null | undefined | Content[];
 type Attributes = Record<string, string | number | boolean | undefined | ((event: Event) => void)>;
 type Words = Record<string, string>;
 /** A folder that comes on demand. */
-type Script = 'stations' | 'rush' | 'pay' | 'manage' | 'booking' | 'exam';
+type Script = 'stations' | 'refusals' | 'rush' | 'order' | 'manage' | 'booking' | 'seats' | 'exam';
+type OrderAction = 'cancel' | 'copy' | 'save' | 'print' | 'printTickets';
 
 /** What the tab remembers across reloads. */
 interface Session {
@@ -24,6 +25,12 @@ interface Session {
   payments: Words;
   /** The ways to pay, by offer. */
   methods: Record<string, string[]>;
+  /** By offer. */
+  shops: Record<string, Shop>;
+  /** What is picked on a seat map, and for which class and trip. */
+  seats?: { key: string; labels: string[]; section?: number };
+  /** The other trains that the waitlist has offered. */
+  trains?: Journey[];
   /** By offer. */
   doors: Record<string, Door>;
   /** The identity token of each name and document. */
@@ -45,6 +52,10 @@ interface Ordering {
   paths: string[];
   fare: (path: string) => string;
   update: () => void;
+  listPeople: (count: number) => void;
+  submit: () => void;
+  /** When the offer came, by the server's clock. */
+  loadedAt: number;
 }
 
 /** A filled-in form on its way through a waiting room or a quiz. */
@@ -104,6 +115,8 @@ interface Call {
   quiet?: boolean;
   /** Each try costs one of few, so only the buyer repeats it. */
   once?: boolean;
+  /** The reply's `Date` is the server's clock. */
+  timed?: boolean;
   failed?: (problem: Problem) => void;
 }
 
@@ -123,22 +136,54 @@ interface Problem {
   undecided?: boolean;
 }
 
+/** An event, or an exam, which has no door or price. */
+interface Listed {
+  id: string;
+  name: string;
+  starts: string;
+  sale_opens: string | null;
+  on_sale: boolean;
+  called_off?: boolean;
+  poster?: string | null;
+  door?: string;
+  currency: string;
+  price_from?: string;
+}
+
 interface Listings {
-  now: string;
   more_events: number;
-  events: {
-    id: string;
-    name: string;
-    starts: string;
-    sale_opens: string | null;
-    on_sale: boolean;
-    called_off: boolean;
-    door: string;
-    currency: string;
-    price_from: string;
-  }[];
-  exams: ListedExam[];
+  events: Listed[];
+  exams: Listed[];
+  shops: Shop[];
   timetables: { first_date: string; last_date: string; example: { from: string; to: string } | null }[];
+}
+
+interface Shop {
+  name: string | null;
+  logo: string | null;
+  terms: string | null;
+  privacy: string | null;
+  support: string | null;
+  consent: string | null;
+}
+
+interface SeatMap {
+  sections: { first: string; last: string; free: number }[];
+  section: number;
+  seats: DrawnSeat[];
+}
+
+interface DrawnSeat {
+  label: string;
+  free: boolean;
+  row: number;
+  x: number;
+  y: number;
+}
+
+interface IssuedTicket extends Ticket {
+  qr: string;
+  issue: number;
 }
 
 interface Stops {
@@ -173,6 +218,8 @@ interface Journey extends Trip {
   classes: Class[];
   /** Added by the page: the second ride of a connection. */
   onward?: Journey;
+  /** Added by the page, to a second ride that leads back. */
+  isReturn?: boolean;
 }
 
 interface Connection {
@@ -209,6 +256,9 @@ interface Offer {
   takes_discounts: boolean;
   waitlist: boolean;
   delivery: boolean;
+  seat_choice: boolean;
+  shop: Shop;
+  poster: string | null;
   exam?: string;
   fares: Record<string, { from_age?: number; under_age?: number; card?: boolean }>;
   classes: OfferClass[];
@@ -232,6 +282,8 @@ interface Draw {
   announced_round: number | null;
   round: number | null;
   entries_hash: string | null;
+  offer: string;
+  randomness: string | null;
 }
 
 interface Entry {
@@ -267,7 +319,8 @@ interface Form {
   phone_token?: string;
   change_seats?: boolean;
   onward?: object[];
-  waitlist?: { method: string; options: object[] };
+  waitlist?: { method: string; options: object[]; until?: string };
+  consent?: string;
   address?: string;
   answers?: Words;
   photo?: string;
@@ -303,6 +356,7 @@ interface Order extends Partial<Payment> {
   retry_after_ms?: number;
   draw?: Entry;
   identity?: string;
+  erasure?: string;
   total: string;
   refunded: string;
   refund_due: string;
@@ -342,17 +396,8 @@ interface Application {
   answers: Words | null;
 }
 
-interface ListedExam {
-  id: string;
-  name: string;
-  starts: string;
-  sale_opens: string | null;
+interface Exam extends Listed {
   sale_closes: string;
-  on_sale: boolean;
-}
-
-interface Exam extends ListedExam {
-  currency: string;
   corrections_close: string;
   review_closes: string | null;
   rechoosing_closes: string;

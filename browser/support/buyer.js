@@ -79,3 +79,13 @@ export async function pay(page) {
   await press(page, 'Pretend to pay');
   await seeTitle(page, 'Paid');
 }
+
+/** Any screenshot will do for a portrait. */
+export async function upload(page, label, width, height) {
+  const tab = await page.context().newPage();
+  await tab.setViewportSize({ width, height });
+  await tab.setContent('<body style="background: linear-gradient(skyblue, navy); height: 100vh">');
+  const buffer = await tab.screenshot();
+  await tab.close();
+  await page.getByLabel(label).setInputFiles({ name: 'me.png', mimeType: 'image/png', buffer });
+}

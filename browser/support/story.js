@@ -20,13 +20,14 @@ export function story(name, steps, device = {}, start = startDemo) {
     t.after(() => server.stop());
     const context = await browser.newContext({ ...PHONE, ...device, baseURL: server.url });
     t.after(() => context.close());
+    if (process.env.STEP_SECONDS) context.setDefaultTimeout(process.env.STEP_SECONDS * 1000);
 
     const errors = [];
     context.on('weberror', (failure) => errors.push(failure.error().stack));
     context.on('console', (message) => {
       if (message.type() === 'error' && !FAILED_REQUEST.test(message.text())) errors.push(message.text());
     });
-    await steps({ page: await context.newPage(), server });
-    assert.deepEqual(errors, []);
+    // An error in the page is the likelier cause of a step that fails.
+    await Promise.resolve(steps({ page: await context.newPage(), server })).finally(() => assert.deepEqual(errors, []));
   });
 }

@@ -102,7 +102,7 @@ story('a name with HTML stays text', async ({ page }) => {
   await fillConcertForm(page, { ...MEI, name });
   await placeOrder(page);
   assert.ok((await page.getByRole('article').innerText()).includes(name));
-  assert.equal(await page.locator('img').count(), 0);
+  assert.equal(await page.locator('main img').count(), 0);
 });
 
 story('an event beyond the first hundred is found by its name', async ({ page, server }) => {

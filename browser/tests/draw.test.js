@@ -33,6 +33,11 @@ story('two enter a draw for one place, and the loser gets it when the winner giv
   const record = await (await page.request.get(address)).json();
   assert.equal(await valueOf(loser, 'Your entry code'), record.order[1]);
   assert.equal(await valueOf(loser, 'Hash of the list of entries'), record.draw.entries_hash);
+  await press(loser, 'Check it on this device');
+  await see(loser, /✓ The seed.*✓ The list.*✓ Your entry.*✓ The draw gives the rank/s);
+  await winner.route('**/record', (route) => route.fulfill({ json: { ...record, entries: record.entries.slice(1) } }));
+  await press(winner, 'Check it on this device');
+  await see(winner, 'Not true: The list of entries fits');
   await press(loser, '中文');
   await see(loser, '报名名单哈希');
   await checkLooks(loser, 'waiting list');

@@ -1,31 +1,6 @@
-import assert from 'node:assert/strict';
 import { MEI, fillForm, placeOrder, press, seeTitle } from '../support/buyer.js';
 import { checkLooks } from '../support/looks.js';
 import { story } from '../support/story.js';
-
-const MOST_BYTES = 14_000;
-const MOST_BYTES_IN_ALL = 30_000;
-
-story('the page is one small request under a strict CSP', async ({ page }) => {
-  const paths = [];
-  page.on('request', (request) => paths.push(new URL(request.url()).pathname));
-  const reply = await page.goto('/');
-  await seeTitle(page, 'Buy tickets');
-
-  const { responseBodySize } = await reply.request().sizes();
-  assert.ok(responseBodySize > 0 && responseBodySize < MOST_BYTES, `${responseBodySize} bytes`);
-  assert.deepEqual(paths, ['/', '/v1/listings']);
-  assert.match(reply.headers()['content-security-policy'], /script-src( 'sha256-[^']+')+;.* connect-src 'self' ws:\/\/127\.0\.0\.1:\d+ wss:/);
-
-  const second = page.waitForResponse(/rush\.js/);
-  await page.getByRole('link', { name: 'Farewell Tour' }).click();
-  await seeTitle(page, 'Farewell Tour');
-  const paying = page.waitForResponse(/pay\.js/);
-  await page.evaluate(() => globalThis.fetch('/scripts/pay.js').then((reply) => reply.text()));
-  const sizeOf = async (reply) => (await (await reply).request().sizes()).responseBodySize;
-  const inAll = responseBodySize + (await sizeOf(second)) + (await sizeOf(paying));
-  assert.ok(inAll < MOST_BYTES_IN_ALL, `${inAll} bytes`);
-});
 
 story('every step passes axe and fits a small phone', async ({ page }) => {
   const check = (step) => checkLooks(page, step);

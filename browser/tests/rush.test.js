@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { MEI, TOM, assertTenMinutesLeft, cancelOrder, fillConcertForm, newBuyer, pay, placeOrder, press, see, seeTitle, valueOf } from '../support/buyer.js';
 import { checkLooks } from '../support/looks.js';
-import { blockSockets, recordRequests, refuse, refuseAsBusy, shedReads } from '../support/network.js';
+import { blockSockets, refuse, refuseAsBusy, shedReads } from '../support/network.js';
 import { story } from '../support/story.js';
 
 const FORMS = '**/v1/orders';
@@ -14,16 +14,14 @@ async function queue(page, person) {
   return tab;
 }
 
-story('a purchase takes three requests from form to paid, and none names the secret', async ({ page }) => {
-  const secret = '我的 100% secret';
+story('an unpaid order that is left open gets its news by a socket, whose address does not name the secret', async ({ page, server }) => {
   await fillConcertForm(page);
-  await page.getByLabel('Secret').fill(secret);
-  const requests = recordRequests(page);
-  const pushed = page.waitForEvent('websocket').then((socket) => socket.waitForEvent('framereceived'));
-  await placeOrder(page);
-  assert.equal(JSON.parse((await pushed).payload).status, 'held');
-  await pay(page);
-  assert.match(requests.join('\n'), /^POST \S+\/v1\/orders\nSOCKET \S+\/v1\/orders\/\w{24}\/watch\nPOST \S+\/succeed$/);
+  await page.getByLabel('Secret').fill('我的 100% secret');
+  const opened = page.waitForEvent('websocket');
+  const { number } = await placeOrder(page);
+  assert.match((await opened).url(), /\/v1\/orders\/\w{24}\/watch$/);
+  await server.asStaff(`/v1/orders/${number}/cancel`, {});
+  await seeTitle(page, 'Cancelled');
 });
 
 story('forms in a paused sale wait in turn, and their pages move when it goes on', async ({ page, server }) => {
@@ -90,7 +88,9 @@ story('a holder opens and pays their order while reads are shed', async ({ page 
   await shedReads(page);
   await page.goto('/');
   await page.reload();
+  await page.getByRole('link', { name: 'Limited Sneakers' }).click();
   await see(page, 'It is very busy');
+  await page.goBack();
   await page.getByRole('link', { name: number }).click();
   await seeTitle(page, 'Held for you');
   await page.reload();

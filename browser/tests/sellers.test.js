@@ -1,42 +1,11 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { MEI, TOM, cancelOrder, fillForm, group, newBuyer, pay, placeOrder, press, searchMainLine, see, seeTitle, seeValue, valueOf, verifyPhone } from '../support/buyer.js';
+import { MEI, TOM, cancelOrder, fillForm, group, newBuyer, pay, placeOrder, press, searchMainLine, see, seeTitle, seeValue, upload, valueOf, verifyPhone } from '../support/buyer.js';
 import { checkLooks } from '../support/looks.js';
 import { story } from '../support/story.js';
+import { FEED, runLocalTrains } from '../support/trains.js';
 
 const SMALL = { viewport: { width: 320, height: 640 } };
-
-// L1 runs from Ash by Birch to Cedar, and L2 from there to Dale. Each has two seats.
-const FEED = {
-  'agency.txt': 'agency_name,agency_url,agency_timezone\nLocal,https://example.org,Asia/Shanghai',
-  'calendar.txt': 'service_id,monday,tuesday,wednesday,thursday,friday,saturday,sunday,start_date,end_date\nall,1,1,1,1,1,1,1,20250101,20991231',
-  'routes.txt': 'route_id,route_short_name,route_type\nL,L,2',
-  'stops.txt': 'stop_id,stop_name,stop_lat,stop_lon\nA,Ash,30,110\nB,Birch,30,111\nC,Cedar,30,112\nD,Dale,30,113',
-  'trips.txt': 'route_id,service_id,trip_id,trip_short_name\nL,all,L1,L1\nL,all,L2,L2',
-  'stop_times.txt': `trip_id,arrival_time,departure_time,stop_id,stop_sequence
-L1,08:00:00,08:00:00,A,1\nL1,09:00:00,09:02:00,B,2\nL1,10:00:00,10:00:00,C,3
-L2,10:40:00,10:40:00,C,1\nL2,12:00:00,12:00:00,D,2`,
-};
-const LOCAL = `currency = "CNY"\ntime_zone = "Asia/Shanghai"
-[[timetable]]\nid = "local"\ngtfs = "feed"\npresale_days = 15\nseat_choice = true
-fares = { child = { pays = "50%", under_age = 14 }, student = { pays = "75%", card = true } }
-[[timetable.class]]\nid = "seat"\nname = "Seat"\nrows = 1\nlayout = "AB"\nbase_price = "100.00"`;
-
-/** Applies the local trains, and gives a day on which they are on sale. */
-async function runLocalTrains(server, feed = FEED) {
-  await server.apply(LOCAL, Object.fromEntries(Object.entries(feed).map(([name, text]) => [`feed/${name}`, btoa(text)])));
-  return new Date(Date.now() + 3 * 864e5).toISOString().slice(0, 10);
-}
-
-/** Any screenshot will do for a portrait. */
-async function upload(page, label, width, height) {
-  const tab = await page.context().newPage();
-  await tab.setViewportSize({ width, height });
-  await tab.setContent('<body style="background: linear-gradient(skyblue, navy); height: 100vh">');
-  const buffer = await tab.screenshot();
-  await tab.close();
-  await page.getByLabel(label).setInputFiles({ name: 'me.png', mimeType: 'image/png', buffer });
-}
 
 async function apply(page, post) {
   await page.getByRole('link', { name: post }).click();
@@ -131,10 +100,11 @@ story('a fare that does not fit is refused in Chinese', async ({ page, server })
 story('every price fits its button, and a seat wish is met', async ({ page }) => {
   await searchMainLine(page);
   await checkLooks(page, 'main line');
-  const spilling = await page.locator('.choice .price').evaluateAll((prices) => prices.filter((price) => price.offsetWidth > price.parentElement.clientWidth).length);
+  const spilling = await page.locator('.choice .price').evaluateAll((prices) => prices.filter((price) => price.offsetWidth > price.parentElement.clientWidth - 8).length);
   assert.equal(spilling, 0);
   await page.getByRole('button', { name: 'Second' }).first().click();
   await fillForm(page, [MEI]);
+  await press(page, 'Seat wish, return journey');
   await page.getByLabel('Seat wish').selectOption('aisle');
   await placeOrder(page);
   assert.match(await page.getByRole('article').innerText(), /\d\d-\d+[CD]/);

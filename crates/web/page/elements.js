@@ -15,6 +15,20 @@ function fill(node, content) {
   return node;
 }
 
+/** Fills `node` only if `key` has changed, since that would move the focus.
+ * @param {HTMLElement} node @param {unknown[]} key @param {() => Content} content */
+function fillFor(node, key, content) {
+  if (node.getAttribute('data-for') === key.join()) return;
+  node.setAttribute('data-for', key.join());
+  fill(node, content());
+}
+
+/** The server puts the style of each script that comes on demand through this. @param {string} rule */
+function addRule(rule) {
+  var sheet = /** @type {CSSStyleSheet} */ (document.styleSheets[0]);
+  sheet.insertRule(rule, sheet.cssRules.length);
+}
+
 /** @param {string} tag Like `div.card.row`. @param {Content} [content] @param {Attributes} [attributes] */
 function el(tag, content, attributes) {
   var names = tag.split('.');
@@ -23,7 +37,7 @@ function el(tag, content, attributes) {
   for (var name in attributes) {
     var value = attributes[name];
     if (typeof value === 'function') node.addEventListener(name, value);
-    else if (value) node.setAttribute(name, String(value));
+    else if (value || name === 'alt') node.setAttribute(name, String(value));
   }
   return fill(node, content);
 }
@@ -31,6 +45,16 @@ function el(tag, content, attributes) {
 /** @param {string} look @param {Content} content @param {() => void} action @param {boolean} [disabled] */
 function button(look, content, action, disabled) {
   return el('button.' + look, content, { type: 'button', click: action, disabled: disabled });
+}
+
+/** It only decorates. @param {string} look @param {string | null | undefined} address */
+function picture(look, address) {
+  return address && el('img.' + look, '', { loading: 'lazy', src: address, alt: '' });
+}
+
+/** @param {string} label @param {string | null | undefined} address */
+function sideLink(label, address) {
+  return address && el('a', label, { href: address, target: '_blank' });
 }
 
 /** @param {string} label @param {Content} value */
@@ -77,7 +101,7 @@ function show(title, content, look) {
   }
   heading = el('h1.' + (look || ''), title, { tabindex: -1 });
   fill(view, [heading, el('div', content, { id: 'content' })]);
-  document.title = title + ' · onsale';
+  document.title = title;
   scrollTo(0, 0);
   heading.focus();
 }

@@ -10,13 +10,16 @@ function hasDoor(offer) {
 
 /** @param {string} id @param {string[]} trip From, to and train. */
 function openForm(id, trip) {
-  call(offerPath(id, trip), {}, function (/** @type {Offer} */ offer) {
-    var asksMore = trip[0] || offer.delivery || offer.classes.some(function (kind) {
-      return !kind.available || kind.wheelchair || Object.keys(kind.fares).length;
-    });
-    withScript(hasDoor(offer) && 'rush', function () {
-      withScript(offer.exam ? 'exam' : !!asksMore && 'booking', showForm.bind(null, offer, trip));
-    });
+  call(offerPath(id, trip), { timed: true }, function (/** @type {Offer} */ offer) {
+    var saysMore = offer.delivery || !offer.on_sale || offer.paused;
+    withScripts([hasDoor(offer) && 'rush', !!offer.exam && 'exam', saysMore && 'booking'], showForm.bind(null, offer, trip));
+  });
+}
+
+/** @param {string} group @param {Offer} offer @param {OfferClass} chosen @param {(kind: OfferClass) => void} choose */
+function classRadios(group, offer, chosen, choose) {
+  return offer.classes.map(function (kind) {
+    return radio(group, kind === chosen, [el('span.grow', [el('b', kind.name), stock(kind)]), money(kind.price, offer.currency)], choose.bind(null, kind));
   });
 }
 
@@ -37,13 +40,40 @@ function showForm(offer, trip) {
   var phone = field('contact.phone', t('Phone', '手机'), { type: 'tel', autocomplete: 'tel' });
   /** @type {string[]} */
   var paths = [];
+  /** @type {Script[]} */
+  var asked = [];
+  var loadedAt = now();
+  var shop = session.shops[offer.offer] = offer.shop;
 
   /** @param {string} path */
   function fare(path) {
     return chosen.fares[draft[path + '.fare']] ? draft[path + '.fare'] : 'adult';
   }
+  /** The scripts that the form needs as it is filled in now. @returns {(Script | false)[]} */
+  function scripts() {
+    var asksMore = journey && journey.onward || draft.extras === offer.offer || chosen.wheelchair || chosen.available < paths.length || paths.some(function (path) {
+      return fare(path) !== 'adult';
+    });
+    return [draft.seats === offer.offer && 'seats', !!asksMore && 'booking'];
+  }
+  /** Shows a part of the form that most buyers do without. @param {string} part @param {string} label */
+  function opener(part, label) {
+    return button('second', label, function () {
+      draft[part] = offer.offer;
+      save();
+      update();
+    });
+  }
   function update() {
-    ordering = { offer: offer, journey: journey, kind: chosen, paths: paths, fare: fare, update: update };
+    ordering = { offer: offer, journey: journey, kind: chosen, paths: paths, fare: fare, update: update, listPeople: listPeople, submit: submit, loadedAt: loadedAt };
+    scripts().forEach(function (name) {
+      if (name && !loaded[name] && !has(asked, name)) {
+        asked.push(name);
+        withScript(name, update);
+      }
+    });
+    byId('seats').hidden = !(offer.seat_choice && chosen.numbered && (chosen.available || !offer.on_sale)) || !!(journey && journey.onward);
+    if (loaded.seats) adaptSeats();
     var sum = paths.reduce(function (sum, path) {
       return sum + Number(chosen.fares[fare(path)] || chosen.price);
     }, loaded.booking ? adaptForm() : 0);
@@ -83,18 +113,22 @@ function showForm(offer, trip) {
     byId(paths[paths.length - 1] + '.name').focus();
   }
   function submit() {
+    withScripts(scripts(), send);
+  }
+  function send() {
     var contact = readPerson('contact');
     ['phone', 'email', 'qq', 'sex', 'bank', 'account'].forEach(function (name) {
       contact[name] = read('contact.' + name) || undefined;
     });
     if (!contact.phone && !contact.email && !contact.qq) return markError('contact.phone', t('Give a phone, e-mail or QQ.', '请填写手机、邮箱或 QQ。'));
+    if (shop.consent && draft.consent !== shop.consent) return markError('consent', t('Please tick this to go on.', '请勾选后继续。'));
     /** @type {Form} */
-    var body = { secret: read('secret'), contact: contact, offer: offer.offer, 'class': chosen.id, from: trip[0], to: trip[1], train: trip[2], discount_code: read('discount_code') || undefined, attendees: paths.map(function (path) {
+    var body = { consent: shop.consent || undefined, secret: read('secret'), contact: contact, offer: offer.offer, 'class': chosen.id, from: trip[0], to: trip[1], train: trip[2], discount_code: read('discount_code') || undefined, attendees: paths.map(function (path) {
       var person = readPerson(path);
       person.fare = fare(path);
       return person;
     }) };
-    if (loaded.booking && !completeForm(body) || offer.exam && !completeApplication(body)) return;
+    if (loaded.booking && !completeForm(body) || loaded.seats && !completeSeats(body) || offer.exam && !completeApplication(body)) return;
     if (door) approach(offer, body);
     else place(body, refusedOnForm);
   }
@@ -103,20 +137,18 @@ function showForm(offer, trip) {
   draft.secret = draft.secret || [4, 4, 4].map(randomText).join('-');
   if (journey && [journey.offer, journey.from, journey.to, journey.train].join() !== [offer.offer].concat(trip).join()) journey = undefined;
   var node = form([
-    journey ? [el('p', day(journey.departs, 'numeric')), tripLine(journey)] : el('p', [dateTime(offer.starts), trip[0] && ' · ' + trip[0] + ' → ' + trip[1]]),
-    !offer.on_sale && el('p.card.note', notOnSale(offer.sale_opens, offer.called_off)),
-    offer.paused && el('p.card.note', t('The sale is paused. Orders are kept, and decided in turn when it goes on.', '销售已暂停。订单会保留，恢复后按顺序处理。')),
+    journey ? datedTrip(journey) : el('p', [dateTime(offer.starts), trip[0] && ' · ' + trip[0] + ' → ' + trip[1]], { id: 'when' }),
+    el('div', '', { id: 'notes' }),
     door && door.intro,
-    !offer.exam && el('fieldset', [el('legend', t('Class', '类别')), offer.classes.map(function (kind) {
-      return radio('class', kind === chosen, [el('span.grow', [el('b', kind.name), stock(kind)]), money(kind.price, offer.currency)], function () {
-        chosen = kind;
-        draft['class'] = kind.id;
-        listPeople(paths.length);
-      });
+    !offer.exam && el('fieldset', [el('legend', t('Class', '类别')), classRadios('class', offer, chosen, function (kind) {
+      chosen = kind;
+      draft['class'] = kind.id;
+      listPeople(paths.length);
     })]),
-    el('div', '', { id: 'ways' }),
-    testMode && el('p.test', t('Made-up details will do: passport E12345678, e-mail me@example.org.', '可填写虚构信息：护照 E12345678，邮箱 me@example.org。')),
-    isContactEnough && el('p.card.note', t('No document is needed here: the limit per person then goes by the contact.', '可不填证件，届时按联系方式限购。')),
+    el('div', opener('seats', t('Choose seats on the map', '在线选座')), { id: 'seats' }),
+    el('div', trip[0] && opener('extras', t('Seat wish, return journey', '座位偏好、返程')), { id: 'ways' }),
+    testMode && !isContactEnough && el('p.test', t('Made-up details will do: passport E12345678, e-mail me@example.org.', '可填写虚构信息：护照 E12345678，邮箱 me@example.org。')),
+    isContactEnough && has(offer.identify_by, 'document') && el('p.card.note', t('No document is needed here: the limit per person then goes by the contact.', '可不填证件，届时按联系方式限购。')),
     people,
     el('div', offer.exam && applicationParts(offer.exam), { id: 'more' }),
     el('fieldset', [
@@ -142,11 +174,15 @@ function showForm(offer, trip) {
       });
     } }), terms]),
     offer.takes_discounts && field('discount_code', t('Discount code (taken off in the next step)', '优惠码（下一步抵扣）'), { autocomplete: 'off' }),
+    shop.consent && [el('label.card.row', [el('input', '', { type: 'checkbox', id: 'consent', 'aria-describedby': 'consent-error', checked: draft.consent === shop.consent, click: function () {
+      enter('consent', byId('consent').checked && shop.consent || '');
+    } }), el('span.grow', [t('I agree: ', '我已阅读并同意：'), shopLinks(shop)])]), el('small.error', '', { id: 'consent-error' })],
     bookingFee,
     el('div.row.total', [el('b', t('Total', '合计')), total])
   ], door && door.action || t('Place order', '提交订单'), submit);
   node.oninput = node.onchange = update;
-  show(offer.name, node);
+  brand(shop);
+  show(offer.name, [picture('poster', offer.poster), node]);
   listPeople(session.people);
   if (carried) reportOnForm(carried);
   carried = undefined;

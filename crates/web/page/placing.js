@@ -16,7 +16,7 @@ function remember(order, id, secret) {
 function placed(order) {
   var sent = session.sent;
   if (!sent) return;
-  session.sent = session.formId = undefined;
+  session.sent = session.formId = session.seats = undefined;
   delete session.doors[order.tickets[0].offer];
   remember(order, sent.id, sent.secret);
   latest = order;
@@ -55,19 +55,6 @@ function place(body, refused, clockCorrected) {
 }
 
 /** @param {Problem} problem */
-function reportOnForm(problem) {
-  if (/^discount/.test(problem.code)) problem.field = 'discount_code';
-  if (problem.code === 'sold_out') withScript('booking', function () {
-    offerWaysOut(problem);
-  });
-  if (problem.code !== 'person_limit') return report(problem);
-  notify([el('p', explain(problem)), el('a', t('Is someone else using your document?', '证件被他人冒用？'), { href: '#owner' + location.hash.slice('#buy'.length) })]);
-}
-
-/** @param {Problem} problem */
 function refusedOnForm(problem) {
-  // The seller may have changed what the form needs since it was shown.
-  if (!/_required$|_unverified$|^no_room$/.test(problem.code)) return reportOnForm(problem);
-  carried = problem;
-  route();
+  (loaded.refusals ? adviseOnForm : report)(problem);
 }

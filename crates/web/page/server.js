@@ -59,6 +59,7 @@ function call(path, options, done) {
     if (options.accept) request.setRequestHeader('Accept', options.accept);
     if (options.secret) request.setRequestHeader('Authorization', 'Bearer ' + encodeURIComponent(options.secret));
     request.onloadend = function () {
+      /** @type {any} */
       var reply;
       var status = request.status;
       var wait = Number(request.getResponseHeader('Retry-After'));
@@ -73,13 +74,15 @@ function call(path, options, done) {
       if (reply.order === null) reply.code = 'stored';
       else if (status && status < 300) {
         finish();
+        if (options.timed) setClock(request.getResponseHeader('Date') || '');
         return done(reply, wait);
       }
       reply.wait = wait;
       reply.undecided = status < 300 || status === 429 || status >= 500;
       var mayResend = reply.undecided && !options.quiet && !options.once && began === visit;
-      if (mayResend && (wait ? wait <= LONGEST_WAIT_SECONDS : silences++ < 3)) sendLater(reply);
-      else fail(reply);
+      var next = mayResend && (wait ? wait <= LONGEST_WAIT_SECONDS : silences++ < 3) ? sendLater : fail;
+      // Only what can go wrong without an answer has its words in the page itself.
+      withScript(isApi && status > 399 && (status < 500 || next === fail) && !(options.quiet && reply.undecided) && 'refusals', next.bind(null, reply));
     };
     request.send(file || options.body && JSON.stringify(options.body));
   }
@@ -101,6 +104,11 @@ function withScript(name, then) {
     if (loaded[name]) then();
     else notify(el('p', t('Please reload this page.', '请刷新页面。')));
   });
+}
+
+/** @param {(Script | false | undefined)[]} names @param {() => void} then */
+function withScripts(names, then) {
+  withScript(names[0], names.length < 2 ? then : withScripts.bind(null, names.slice(1), then));
 }
 
 /** A call on an order that this tab knows.

@@ -1,7 +1,7 @@
 // What the tab remembers, and the server's clock. All files share one scope; browser/page.d.ts has their types.
 
 /** @type {Session} */
-var session = { chinese: /^zh/i.test(navigator.language), draft: {}, people: 1, orders: {}, payments: {}, methods: {}, doors: {}, identities: {} };
+var session = { chinese: /^zh/i.test(navigator.language), draft: {}, people: 1, orders: {}, payments: {}, methods: {}, shops: {}, doors: {}, identities: {} };
 // The server writes this into the page, since a read that told it could be shed.
 var testMode = document.body.getAttribute('data-mode') === 'test';
 var clockOffset = 0;
@@ -38,9 +38,9 @@ function now() {
   return Date.now() + clockOffset;
 }
 
-/** @param {string} time */
+/** The offset is 0 only until it is known. @param {string} time */
 function setClock(time) {
-  clockOffset = Date.parse(time) - Date.now();
+  clockOffset = Date.parse(time) - Date.now() || 1;
 }
 
 /** @template T @param {T[]} list @param {T} item */

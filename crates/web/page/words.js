@@ -5,9 +5,20 @@ function t(english, chinese) {
   return session.chinese ? chinese : english;
 }
 
-/** @param {string} time @param {'numeric'} [year] */
-function day(time, year) {
-  return new Date(time.slice(0, 10)).toLocaleDateString(t('en-GB', 'zh-CN'), { timeZone: 'UTC', weekday: 'short', year: year, month: 'short', day: 'numeric' });
+/** @param {string} time @param {Intl.DateTimeFormatOptions} parts */
+function dateWords(time, parts) {
+  parts.timeZone = 'UTC';
+  return new Date(time.slice(0, 10)).toLocaleDateString(t('en-GB', 'zh-CN'), parts);
+}
+
+/** @param {string} time */
+function day(time) {
+  return dateWords(time, { weekday: 'short', year: 'numeric', month: 'short', day: 'numeric' });
+}
+
+/** @param {string} date @param {number} days */
+function addDays(date, days) {
+  return new Date(Date.parse(date) + days * 864e5).toISOString().slice(0, 10);
 }
 
 /** @param {string} time */
@@ -17,14 +28,7 @@ function hour(time) {
 
 /** @param {string} time */
 function dateTime(time) {
-  return day(time, 'numeric') + ' ' + hour(time);
-}
-
-/** @param {number} seconds */
-function span(seconds) {
-  var minutes = Math.ceil(seconds / 60), hours = Math.round(minutes / 60);
-  if (seconds < 120) return seconds + t(' s', ' 秒');
-  return minutes < 120 ? minutes + t(' min', ' 分钟') : hours + t(' hours', ' 小时');
+  return day(time) + ' ' + hour(time);
 }
 
 /** @param {string} amount @param {string} currency */
@@ -60,4 +64,11 @@ function notOnSale(opens, isCalledOff) {
 /** @returns {Words} */
 function fareNames() {
   return { adult: t('Adult', '成人'), child: t('Child', '儿童'), infant: t('Infant, no seat', '免票儿童（不占座）'), student: t('Student', '学生'), disability: t('Disability', '残疾人'), senior: t('Senior', '老人') };
+}
+
+/** @param {number} seconds */
+function span(seconds) {
+  var minutes = Math.ceil(seconds / 60), hours = Math.round(minutes / 60);
+  if (seconds < 120) return seconds + t(' s', ' 秒');
+  return minutes < 120 ? minutes + t(' min', ' 分钟') : hours + t(' hours', ' 小时');
 }

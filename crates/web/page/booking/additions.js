@@ -1,12 +1,4 @@
-// What some forms ask besides: a birth date or card, a seat wish, an address, a second train.
-
-/** Fills `node` only if `key` has changed, since that would move the focus.
- * @param {HTMLElement} node @param {unknown[]} key @param {() => Content} content */
-function fillFor(node, key, content) {
-  if (node.getAttribute('data-for') === key.join()) return;
-  node.setAttribute('data-for', key.join());
-  fill(node, content());
-}
+// What some forms ask besides: a birth date or card, a seat wish, an address.
 
 /** @param {string} path */
 function personAdditions(path) {
@@ -23,53 +15,25 @@ function personAdditions(path) {
     // A resident ID has the birth date in it.
     !!asksAge && read(path + '.document.type') !== 'resident_id' && field(path + '.born', t('Date of birth', '出生日期'), { required: true, type: 'date' }),
     conditions.card && field(path + '.card', t('Number of the concession card', '优惠证件号码'), { required: true, autocomplete: 'off' }),
-    !!currentLink()[2] && ordering.fare(path) !== 'infant' && ordering.kind.numbered && field(path + '.prefers', t('Seat wish, if free', '座位偏好（尽量满足）'), {}, wishes),
+    !!currentLink()[2] && !isTicked('seats') && ordering.fare(path) !== 'infant' && ordering.kind.numbered && field(path + '.prefers', t('Seat wish, if free', '座位偏好（尽量满足）'), {}, wishes),
     ordering.kind.wheelchair && field(path + '.wheelchair', t('Wheelchair', '轮椅'), {}, { yes: t('Uses a wheelchair', '使用轮椅'), no: t('Companion', '陪同人员') })
   ];
-}
-
-/** The offer of the second train, once it has come. @type {Offer | undefined} */
-var onwardOffer;
-
-/** @param {Journey} ride */
-function onwardFields(ride) {
-  var classes = el('div');
-  onwardOffer = undefined;
-  call(offerPath(ride.offer, [ride.from, ride.to]), {}, function (/** @type {Offer} */ offer) {
-    onwardOffer = offer;
-    fill(classes, offer.classes.map(function (kind) {
-      return radio('onward', kind === onwardClass(), [el('span.grow', [el('b', kind.name), stock(kind)]), money(kind.price, offer.currency)], function () {
-        session.draft.onward = kind.id;
-        save();
-      });
-    }));
-    ordering.update();
-  });
-  return el('fieldset', [el('legend', t('Second train', '第二程')), el('p', day(ride.departs, 'numeric')), tripLine(ride), classes]);
-}
-
-function onwardRide() {
-  return ordering.journey && ordering.journey.onward;
-}
-
-function onwardClass() {
-  var classes = onwardRide() && onwardOffer ? onwardOffer.classes : [];
-  return classes.filter(function (kind) {
-    return kind.id === (session.draft.onward || session.draft['class']);
-  })[0] || classes[0];
 }
 
 /** Brings the additions up to date with what is chosen. @returns {number} What they add to the total. */
 function adaptForm() {
   var ride = onwardRide();
+  fillFor(byId('notes'), [ordering.kind.id], saleNotes);
   if (ordering.offer.exam) return 0;
   ordering.paths.forEach(function (path) {
-    fillFor(byId(path + '.more'), [ordering.fare(path), read(path + '.document.type')], personAdditions.bind(null, path));
+    fillFor(byId(path + '.more'), [ordering.fare(path), read(path + '.document.type'), isTicked('seats')], personAdditions.bind(null, path));
   });
   fillFor(byId('more'), [], function () {
     return ordering.offer.delivery && el('fieldset', [el('legend', t('Delivery', '收货信息')), field('address', t('Address', '收货地址'), { required: true, maxlength: 300, autocomplete: 'street-address' })]);
   });
-  fillFor(byId('ways'), ride ? [] : [ordering.kind.id, isShort(), canChangeSeats(), isTicked('waitlist')], ride ? onwardFields.bind(null, ride) : waysOut);
+  fillFor(byId('ways'), ride ? [ride.offer] : [ordering.kind.id, isShort(), canChangeSeats(), isTicked('waitlist')], function () {
+    return ride ? onwardFields(ride) : [waysOut(), !isTicked('waitlist') && returnFields()];
+  });
   var kind = onwardClass();
   return kind ? ordering.paths.reduce(function (sum, path) {
     return sum + Number(kind.fares[ordering.fare(path)] || kind.price) + Number(ordering.offer.ticket_fee);

@@ -21,10 +21,10 @@ function chooseTrain(order, tickets) {
   /** @param {Journey} journey @param {Class} kind */
   function choose(journey, kind) {
     var wish = { offer: journey.offer, 'class': kind.id, from: journey.from, to: journey.to, train: journey.train };
-    quoteChange(order, tickets, wish, [el('p', day(journey.departs, 'numeric')), tripLine(journey), el('b', kind.name)]);
+    quoteChange(order, tickets, wish, [datedTrip(journey), el('b', kind.name)]);
   }
   function search() {
-    call('journeys' + between(read('from'), read('to')) + '&date=' + encodeURIComponent(read('date')), {}, function (/** @type {Journeys} */ reply) {
+    call('journeys' + journeysQuery(read('from'), read('to'), read('date')), {}, function (/** @type {Journeys} */ reply) {
       var none = reply.opens_at ? notOnSale(reply.opens_at) : t('No direct trains on this day.', '当天没有直达车次。');
       fill(found, reply.journeys.length ? reply.journeys.map(journeyCard.bind(null, choose)) : el('p.card', none));
     });

@@ -1,17 +1,5 @@
 // An order's receipts, to read or print, and the request for an invoice.
 
-[
-  '.receipts h1 { margin: 0; font-size: 18px; }',
-  '.receipts dt { float: left; margin-right: 12px; color: #55626e; }',
-  '.receipts dd { margin: 0; text-align: right; }',
-  '.receipts table { width: 100%; margin: 12px 0; border-collapse: collapse; }',
-  '.receipts th, .receipts td { padding: 4px 0 4px 8px; border-bottom: 1px solid #dde3e8; text-align: right; vertical-align: top; }',
-  '.receipts tr > :first-child { padding-left: 0; width: 60%; text-align: left; word-break: break-word; }',
-  '@media print { .screen { display: none; } }'
-].forEach(function (rule) {
-  /** @type {CSSStyleSheet} */ (document.styleSheets[0]).insertRule(rule, 0);
-});
-
 /** The server's printable page takes the secret, which no link may carry. So it is fetched, and its receipts are shown here.
  * @param {string} page */
 function printedReceipts(page) {

@@ -3,10 +3,10 @@
 /** @param {string} number @param {string} name */
 function showTask(number, name) {
   /** @type {Record<string, (order: Order) => void>} */
-  var tasks = { refund: showRefund, change: showChange, receipts: showReceipts };
-  // A change lists trains as a search does.
-  withScript(name === 'change' && 'booking', function () {
-    callOrder(number, '', {}, Object.keys(tasks).indexOf(name) < 0 ? returnToOrder : tasks[name]);
+  var tasks = { refund: showRefund, change: showChange, receipts: showReceipts, erase: showErasure };
+  callOrder(number, '', {}, function (/** @type {Order} */ order) {
+    brand(session.shops[order.tickets[0].offer]);
+    (has(Object.keys(tasks), name) ? tasks[name] : returnToOrder)(order);
   });
 }
 

@@ -35,6 +35,16 @@ function hashLine(label, hex) {
   return hex && el('p', [el('small', label), el('span.hash', hex)]);
 }
 
+/** @param {string} path @param {Entry} entry @param {Draw} draw */
+function checkButton(path, entry, draw) {
+  var node = el('div', '', { role: 'status' });
+  return fill(node, button('second', t('Check it on this device', '在本机复算'), function () {
+    withScript('manage', function () {
+      checkDraw(node, path, entry, draw);
+    });
+  }));
+}
+
 /** @param {HTMLElement} node @param {Order} order */
 function showEntry(node, order) {
   var entry = /** @type {Entry} */ (order.draw);
@@ -48,6 +58,8 @@ function showEntry(node, order) {
       draw && hashLine(t('Hash of the seed, fixed beforehand', '事先公布的种子哈希'), draw.commitment),
       draw && !!draw.announced_round && line(t('Round of the drand beacon', 'drand 随机数轮次'), String(draw.round || draw.announced_round)),
       draw && hashLine(t('Hash of the list of entries', '报名名单哈希'), draw.entries_hash),
+      draw && hashLine(t('The randomness that decided', '抽签所用随机数'), draw.randomness),
+      draw && draw.randomness && crypto.subtle && checkButton(path, entry, draw),
       entry.rank || draw && draw.entries_hash ?
         el('p', el('a', t('Public record of the draw', '抽签公开记录'), { href: '/v1/' + path + '/record', target: '_blank', rel: 'noopener' })) :
         el('small', t('The record is published after the close.', '截止后公布抽签记录。')),

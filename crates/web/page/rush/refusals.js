@@ -19,21 +19,15 @@ moreRefusals.push(function () {
     code_invalid: t('This is not one of the presale codes.', '预售码不正确。'),
     code_used: t('This presale code has been used up.', '此预售码已用完。'),
     phone_unverified: t('Please verify this phone with a code first.', '请先用验证码验证此手机。'),
-    sms_code_wrong: t('That is not the code that was sent.', '验证码不正确。'),
-    challenge_invalid: t('This code has expired, or was tried too often. Ask for a new one.', '验证码已过期或错误次数过多，请重新获取。'),
     identity_unverified: t('Each name and document has to be verified. Please send the form again.', '需核验每位的姓名和证件，请再次提交。'),
     identity_mismatch: t('The identity service does not know this name with this document.', '姓名与证件不符，未通过核验。'),
     identity_failed: t('A name and document failed the identity check.', '姓名与证件未通过核验。'),
     displaced: t('The owner of a document on this order, or staff, ended it.', '证件本人或工作人员已撤销此订单。'),
     called_off: t('The seller has called this off. What you paid goes back in full, with no fee. You need do nothing.', '售票方已取消本场次。已付款项将全额退回，不收手续费，无需申请。'),
-    seat_taken: t('Somebody else has this seat.', '所选座位已被占用。'),
     place_withdrawn: t('The seller has withdrawn your place and has no other. What you paid goes back in full.', '售票方已撤销该席位且无法另行安排，已付款项将全额退回。'),
     payment_declined: t('The bank did not take the money, so the tickets were released.', '银行扣款未成功，所占的票已释放。'),
     payment_returned: t('The bank took the payment back, so the tickets are no longer valid.', '银行已撤回扣款，所购的票已失效。'),
     not_owner: t('The identity service could not confirm that this document is yours. The seller’s staff can help.', '无法确认您是证件本人，请联系售票方工作人员。'),
-    no_service: t('This seller cannot verify that online. Please ask their staff.', '暂不支持在线验证，请联系售票方工作人员。'),
-    codes: t('This phone has been sent too many codes.', '此手机获取验证码过于频繁。'),
-    codes_per_day: t('The seller has sent all of today’s codes.', '今日验证码已发完。'),
     verifications: t('Your network has asked for too many verifications.', '您的网络验证次数过多。')
   };
 });

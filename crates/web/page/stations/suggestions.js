@@ -1,12 +1,5 @@
 // Suggests stations while one is typed.
 
-[
-  '[role="listbox"] { position: absolute; z-index: 1; width: 100%; background: #fff; box-shadow: 0 6px 12px rgba(0, 0, 0, .3); }',
-  '[role="option"] { padding: 10px 12px; cursor: pointer; }'
-].forEach(function (rule) {
-  /** @type {CSSStyleSheet} */ (document.styleSheets[0]).insertRule(rule, 0);
-});
-
 /** @param {HTMLInputElement} input @param {string} label @param {string} before What it held when this script was asked for. */
 function addSuggestions(input, label, before) {
   var id = input.id;

@@ -16,7 +16,11 @@ impl Inline {
     }
 
     pub fn script(source: &str) -> Inline {
-        Inline::new(format!("'use strict';{}", shrink_script(source)))
+        Inline::strict(&shrink_script(source))
+    }
+
+    pub fn strict(shrunk: &str) -> Inline {
+        Inline::new(format!("'use strict';{shrunk}"))
     }
 
     pub fn style(source: &str) -> Inline {
@@ -26,7 +30,7 @@ impl Inline {
 
 /// Drops comments, and the spaces that part no two words. It is no parser: the linter keeps the
 /// scripts to what it can read, with semicolons, and with no quote or `/*` inside a literal.
-fn shrink_script(source: &str) -> String {
+pub(in crate::routes) fn shrink_script(source: &str) -> String {
     let lines: Vec<_> = source.lines().filter(|line| !line.trim().starts_with("//")).collect();
     let code: String =
         lines.join(" ").split("/*").map(|part| part.rsplit("*/").next().unwrap_or(part)).collect();
@@ -51,7 +55,7 @@ fn shrink_script(source: &str) -> String {
     shrunk
 }
 
-fn shrink_style(source: &str) -> String {
+pub(super) fn shrink_style(source: &str) -> String {
     let pairs = [("\n", ""), (" { ", "{"), ("; }", "}"), ("; ", ";"), (": ", ":"), (", ", ",")];
     pairs.iter().fold(source.to_owned(), |style, (long, short)| style.replace(long, short))
 }

@@ -1,11 +1,8 @@
 // Keeps an order up to date: by push where that works, and by polling where it does not.
 
-/** The order that was last heard of. @type {Order | undefined} */
-var latest;
 /** It stays open through the checkout. @type {Push | undefined} */
 var push;
 var pushRestsUntil = 0;
-var onWake = function () {};
 
 function stopPush() {
   if (push) push.socket.close();
@@ -20,9 +17,11 @@ function canChange(order) {
 /** @param {string} number */
 function startPush(number) {
   var access = session.orders[number];
+  /** @type {WebSocket} */
+  var socket;
   if (push || Date.now() < pushRestsUntil) return;
   try {
-    var socket = new WebSocket(location.protocol.replace('http', 'ws') + '//' + location.host + '/v1/orders/' + encodeURIComponent(access.id) + '/watch');
+    socket = new WebSocket(location.protocol.replace('http', 'ws') + '//' + location.host + '/v1/orders/' + encodeURIComponent(access.id) + '/watch');
   } catch (_) {
     return;
   }
@@ -58,7 +57,7 @@ function pollDelay(order) {
 
 /** Calls `render` with the order whenever it may have changed, until the view is left.
  * @param {string} number @param {(order: Order) => void} render @returns {(order: Order) => void} Takes a newer one. */
-function follow(number, render) {
+function watch(number, render) {
   var began = visit;
   function update() {
     if (began !== visit || !latest) return;
@@ -95,8 +94,6 @@ function follow(number, render) {
     poll();
   }
   // A phone that slept may have missed a push.
-  onWake = function () {
-    if (began === visit) poll();
-  };
+  onWake = poll;
   return take;
 }
