@@ -13,23 +13,23 @@ use crate::wire::LocalTime;
 #[schema(as = Shop)]
 pub(crate) struct ShopView<'a> {
     seller: &'a str,
-    name: Option<&'a str>,
-    logo: Option<String>,
+    pub name: Option<&'a str>,
+    pub logo: Option<String>,
     #[serde(flatten)]
-    texts: Texts,
+    pub texts: Texts,
     /// How to reach the seller, as text.
-    support: Option<&'a str>,
+    pub support: Option<&'a str>,
     /// The version of the terms and the notice. If there is one, a form from the public needs it.
-    consent: Option<String>,
+    pub consent: Option<String>,
 }
 
 #[derive(Default, Serialize, ToSchema)]
 #[schema(as = ShopTexts)]
-struct Texts {
+pub(crate) struct Texts {
     /// The address of the terms of sale.
-    terms: Option<String>,
+    pub terms: Option<String>,
     /// The address of the privacy notice.
-    privacy: Option<String>,
+    pub privacy: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -43,9 +43,11 @@ pub(crate) struct ConsentView {
 
 impl Texts {
     fn of(shop: &Shop, version: Fingerprint) -> Texts {
-        shop.editions.get(&version).map_or_else(Texts::default, |Edition { terms, privacy }| Texts {
-            terms: terms.as_ref().map(|_| format!("/terms/{version}")),
-            privacy: privacy.as_ref().map(|_| format!("/privacy/{version}")),
+        shop.editions.get(&version).map_or_else(Texts::default, |Edition { terms, privacy }| {
+            Texts {
+                terms: terms.as_ref().map(|_| format!("/terms/{version}")),
+                privacy: privacy.as_ref().map(|_| format!("/privacy/{version}")),
+            }
         })
     }
 }

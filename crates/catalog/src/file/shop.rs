@@ -79,7 +79,12 @@ pub(super) fn compile(context: &Context, file: &CatalogFile) -> Result<Face> {
 }
 
 impl Face {
-    fn add_picture(&mut self, context: &Context, field: &Field, most: usize) -> Result<Fingerprint> {
+    fn add_picture(
+        &mut self,
+        context: &Context,
+        field: &Field,
+        most: usize,
+    ) -> Result<Fingerprint> {
         let bytes = context.whole_file(field, most)?;
         let refuse = |problem: String| context.source.error(field, problem);
         let media_type = match imagesize::image_type(bytes) {
@@ -88,9 +93,10 @@ impl Face {
             Ok(ImageType::Webp) => Some("image/webp"),
             _ => None,
         };
-        let (media_type, size) = media_type.zip(imagesize::blob_size(bytes).ok()).ok_or_else(|| {
-            refuse("this is not a PNG, JPEG or WebP picture; save it as one".to_owned())
-        })?;
+        let (media_type, size) =
+            media_type.zip(imagesize::blob_size(bytes).ok()).ok_or_else(|| {
+                refuse("this is not a PNG, JPEG or WebP picture; save it as one".to_owned())
+            })?;
         if ![size.width, size.height].iter().all(|side| (1..=MOST_PIXELS).contains(side)) {
             let (wide, high) = (size.width, size.height);
             return Err(refuse(format!(
@@ -102,7 +108,9 @@ impl Face {
         self.pictures.insert(fingerprint, picture);
         if self.pictures.values().map(|one| one.bytes.len()).sum::<usize>() > MOST_PICTURE_BYTES {
             let most = MOST_PICTURE_BYTES >> 20;
-            return Err(refuse(format!("the file's pictures are over {most} MiB; make them smaller")));
+            return Err(refuse(format!(
+                "the file's pictures are over {most} MiB; make them smaller"
+            )));
         }
         Ok(fingerprint)
     }
@@ -114,7 +122,9 @@ impl Context<'_> {
         let bytes = self.unpacker.file(path)?;
         if bytes.len() > most {
             let (path, most) = (quoted(path), grouped(most >> 10));
-            return Err(self.source.error(field, format!("{path} is over {most} KiB; make it smaller")));
+            return Err(self
+                .source
+                .error(field, format!("{path} is over {most} KiB; make it smaller")));
         }
         Ok(bytes)
     }
@@ -127,7 +137,9 @@ impl Context<'_> {
             .ok_or_else(|| self.source.error(field, "this is not plain text; save it as UTF-8"))?;
         let lines: Vec<_> = text.trim_start_matches('\u{feff}').trim().lines().collect();
         if lines.is_empty() {
-            return Err(self.source.error(field, "the file is blank; fill it in, or remove the key"));
+            return Err(self
+                .source
+                .error(field, "the file is blank; fill it in, or remove the key"));
         }
         Ok(lines.join("\n"))
     }

@@ -64,7 +64,8 @@ pub fn merge(current: &Catalog, mut draft: Draft) -> (Catalog, Vec<Change>) {
         changes.extend(exam::overlay(&mut exams, &mut events, new, posts));
     }
     for change in of_shop {
-        match changes.iter_mut().find(|other| (other.kind, &other.id) == (change.kind, &change.id)) {
+        match changes.iter_mut().find(|other| (other.kind, &other.id) == (change.kind, &change.id))
+        {
             Some(other) => other.details.extend(change.details),
             None => changes.push(change),
         }

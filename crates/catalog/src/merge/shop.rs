@@ -55,7 +55,12 @@ fn poster_change(event: &Id, had_one: bool, has_one: bool) -> Change {
         (_, false) => "poster removed",
         _ => "poster replaced",
     };
-    Change { id: event.clone(), kind: Event::KIND, created: false, details: vec![detail.to_owned()] }
+    Change {
+        id: event.clone(),
+        kind: Event::KIND,
+        created: false,
+        details: vec![detail.to_owned()],
+    }
 }
 
 fn settings(shop: &Shop) -> Settings {
