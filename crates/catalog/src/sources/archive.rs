@@ -89,7 +89,10 @@ fn gather(path: &str, all: &Files, bytes_left: &mut usize) -> Result<Bundle> {
         let folder = if target.is_empty() { String::new() } else { format!("{target}/") };
         let inside = all.range(folder.clone()..).map_while(|(path, bytes)| {
             let rest = path.strip_prefix(&folder)?;
-            Some(is_table(rest).then(|| (format!("{}/{rest}", written.trim_end_matches('/')), bytes)))
+            Some(
+                is_table(rest)
+                    .then(|| (format!("{}/{rest}", written.trim_end_matches('/')), bytes)),
+            )
         });
         let own = all.get(&target).map(|bytes| (written.to_owned(), bytes));
         let found: Vec<_> = own.into_iter().chain(inside.flatten()).collect();
