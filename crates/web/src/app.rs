@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use axum::body::Bytes;
 use axum::http::{HeaderMap, StatusCode, header};
+use onsale_node::accounts::{Accounts, Member, is_api_key};
 use onsale_node::{KEY_PREFIX, Key, Node};
 use percent_encoding::percent_decode;
 use prometheus_client::metrics::counter::Counter;
@@ -18,20 +19,23 @@ use crate::limits::Throttles;
 use crate::load::Load;
 use crate::problem::Problem;
 use crate::routes::RecordCache;
+use crate::staff::{Role, needs_staff, not_for, session};
 use crate::watching::LoadGauges;
 
 type Counters<const LABELS: usize> = Family<[(&'static str, &'static str); LABELS], Counter>;
 
 pub(crate) struct App {
     pub node: Arc<Node>,
+    pub accounts: Accounts,
     pub config: Config,
     pub throttles: Throttles,
     pub load: Load,
     pub is_draining: AtomicBool,
 
     pub draw_records: RecordCache,
+    pub first_page: crate::routes::FirstPage,
     pub metrics: Registry,
-    pub forms: Counters<1>,
+    pub forms: onsale_node::Outcomes,
     pub turned_away: Counters<2>,
     pub watchers: Gauge,
     pub load_gauges: LoadGauges,
@@ -43,16 +47,31 @@ pub(crate) struct App {
 /// What a call on an order carries.
 #[derive(Clone)]
 pub(crate) enum Credential {
-    Administrator,
+    /// The administrator's token, an API key, or the console's session.
+    Staff(Arc<Member>),
+    /// An API key or a session that has ended. It must not pass for the public.
+    Lapsed,
     Key(Key),
     /// None if there is nothing that could be one.
     Secret(Option<String>),
 }
 
+impl Credential {
+    /// A clerk's key is staff's too.
+    pub fn is_staff(&self) -> bool {
+        matches!(self, Credential::Staff(_) | Credential::Key(Key { is_clerk: true, .. }))
+    }
+
+    fn token() -> Credential {
+        Credential::Staff(Arc::new(Member::token()))
+    }
+}
+
 impl App {
     pub fn new(node: Arc<Node>, config: Config, admin_token: Option<&str>) -> App {
         let mut metrics = Registry::with_prefix("onsale");
-        let (forms, turned_away, watchers): (Counters<1>, Counters<2>, Gauge) = Default::default();
+        let (forms, turned_away, watchers): (onsale_node::Outcomes, Counters<2>, Gauge) =
+            Default::default();
         metrics.register("forms", "Forms by their outcome", forms.clone());
         metrics.register("turned_away", "Requests answered 429 or 503", turned_away.clone());
         metrics.register("watchers", "Open WebSockets", watchers.clone());
@@ -66,7 +85,9 @@ impl App {
             is_draining: AtomicBool::new(false),
 
             draw_records: RecordCache::default(),
+            first_page: Default::default(),
             description: OnceLock::new(),
+            accounts: Accounts::new(node.clone()),
             node,
             config,
             metrics,
@@ -82,13 +103,20 @@ impl App {
     }
 
     pub fn is_administrator(&self, headers: &HeaderMap) -> bool {
-        matches!(self.credential(headers), Credential::Administrator)
+        matches!(self.credential(headers), Credential::Staff(member) if member.is_token())
     }
 
     pub fn credential(&self, headers: &HeaderMap) -> Credential {
-        let Some(given) = bearer(headers) else { return Credential::Secret(None) };
+        let Some(given) = bearer(headers) else {
+            return match session::is_from_console(headers) {
+                true => {
+                    session::of_browser(self, headers).map_or(Credential::Lapsed, Credential::Staff)
+                }
+                false => Credential::Secret(None),
+            };
+        };
         match Cow::from(percent_decode(given)) {
-            Cow::Owned(_) if self.is_admin_token(given) => Credential::Administrator,
+            Cow::Owned(_) if self.is_admin_token(given) => Credential::token(),
             decoded => self.credential_of(&decoded),
         }
     }
@@ -98,7 +126,9 @@ impl App {
         if let Some(key) = key.flatten() {
             Credential::Key(key)
         } else if self.is_admin_token(given) {
-            Credential::Administrator
+            Credential::token()
+        } else if is_api_key(given) {
+            self.accounts.member(given).map_or(Credential::Lapsed, Credential::Staff)
         } else {
             let secret = std::str::from_utf8(given).ok();
             Credential::Secret(
@@ -109,9 +139,28 @@ impl App {
 
     /// The key that a form is sent with. One that has been revoked must not pass for the public.
     pub fn key(&self, headers: &HeaderMap) -> Result<Option<Box<Key>>, Problem> {
-        given_key(headers)
-            .map(|given| self.node.find_key(given).map(Box::new).ok_or_else(needs_key))
-            .transpose()
+        self.key_of(self.credential(headers), headers)
+    }
+
+    /// Clerks and administrators sell under their own names. The token's forms are the public's.
+    pub fn key_of(
+        &self,
+        credential: Credential,
+        headers: &HeaderMap,
+    ) -> Result<Option<Box<Key>>, Problem> {
+        match credential {
+            Credential::Secret(_) if has_key(headers) => Err(needs_key()),
+            Credential::Secret(_) => Ok(None),
+            Credential::Key(key) => Ok(Some(Box::new(key))),
+            Credential::Lapsed => Err(needs_staff()),
+            Credential::Staff(member) if member.is_token() => Ok(None),
+            Credential::Staff(member) => match member.role {
+                Role::Clerk | Role::Administrator => {
+                    Ok(Some(Box::new(self.accounts.clerks_key(&member))))
+                }
+                role => Err(not_for(role)),
+            },
+        }
     }
 }
 
@@ -120,13 +169,17 @@ pub(crate) fn needs_key() -> Problem {
     Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail)
 }
 
-fn given_key(headers: &HeaderMap) -> Option<&[u8]> {
-    bearer(headers).filter(|given| given.starts_with(KEY_PREFIX.as_bytes()))
-}
-
 /// Valid or not.
 pub(crate) fn has_key(headers: &HeaderMap) -> bool {
-    given_key(headers).is_some()
+    bearer(headers).is_some_and(|given| given.starts_with(KEY_PREFIX.as_bytes()))
+}
+
+/// The API key or the session that a request has, valid or not.
+pub(crate) fn staff_token(headers: &HeaderMap) -> Option<Cow<'_, [u8]>> {
+    let Some(given) = bearer(headers) else { return session::token(headers).map(Cow::from) };
+    // Most secrets are told apart without decoding.
+    let decoded = given.starts_with(b"osa").then(|| Cow::from(percent_decode(given)));
+    decoded.filter(|decoded| is_api_key(decoded))
 }
 
 pub(crate) fn bearer(headers: &HeaderMap) -> Option<&[u8]> {

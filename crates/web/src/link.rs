@@ -19,12 +19,15 @@ use onsale_node::NodeError;
 use parking_lot::Mutex;
 use tower_service::Service;
 
-use crate::app::{App, Credential, has_key};
+use crate::app::{App, Credential, has_key, staff_token};
+use crate::cors;
 use crate::limits::{Client, Peer};
 use crate::load::Traffic;
 use crate::problem::Problem;
-use crate::roles::is_payment_notice;
-use crate::routes::{self, Watcher};
+use crate::roles::{Caller, is_console, is_payment_notice};
+use crate::routes::plain;
+use crate::routes::{self, Routers, Watcher};
+use crate::staff::session;
 
 /// Below the time that clients commonly wait for an answer.
 const LONGEST_REST_SECONDS: u64 = 16;
@@ -33,7 +36,7 @@ const FOR_HOLDERS: [&str; 3] = ["/scripts/", "/pay/", "/v1/payments/"];
 
 pub(crate) struct Link {
     pub app: &'static App,
-    router: &'static Router,
+    routers: &'static Routers,
     peer: IpAddr,
     direct: Client,
     /// A proxy's connection carries many people's requests.
@@ -51,13 +54,20 @@ fn traffic_of(method: &Method, path: &str) -> Traffic {
         None if path == "/healthz" || is_payment_notice(path) => Traffic::Vital,
         None if matches!(path, "/" | "/v1/time") => Traffic::Holder,
         None if FOR_HOLDERS.iter().any(|start| path.starts_with(start)) => Traffic::Holder,
+        None if is_console(path) => Traffic::Holder,
+        None if path.starts_with("/plain/order/") || path == "/plain/find" => Traffic::Holder,
         None if method == Method::POST => Traffic::Form,
         None => Traffic::Read,
     }
 }
 
+/// These must answer also while the database does not.
+fn is_about_node(path: &str) -> bool {
+    matches!(path, "/metrics" | "/v1/alerts")
+}
+
 /// The id of an order, a form or a payment, with nothing in it to decode.
-fn plain_id(id: &str) -> Option<&str> {
+pub(crate) fn plain_id(id: &str) -> Option<&str> {
     (id.len() >= 12 && id.bytes().all(crate::form::is_id_byte)).then_some(id)
 }
 
@@ -77,10 +87,18 @@ async fn call_router(app: &App, router: &Router, request: Request<Incoming>) -> 
 }
 
 impl Link {
-    pub fn new(app: &'static App, router: &'static Router, peer: IpAddr) -> Link {
+    pub fn new(app: &'static App, routers: &'static Routers, peer: IpAddr) -> Link {
         let is_proxy = app.config.limits.trusted_proxies.iter().any(|proxy| proxy.contains(&peer));
         let (rests_until_ms, watcher) = Default::default();
-        Link { app, router, peer, direct: Client::at(app, peer), is_proxy, rests_until_ms, watcher }
+        Link {
+            app,
+            routers,
+            peer,
+            direct: Client::at(app, peer),
+            is_proxy,
+            rests_until_ms,
+            watcher,
+        }
     }
 
     /// The network that this connection counts against, if any.
@@ -96,23 +114,43 @@ impl Link {
     /// several times for each request.
     pub fn respond(
         &self,
-        request: Request<Incoming>,
+        mut request: Request<Incoming>,
         may_stay: bool,
     ) -> impl Future<Output = Result<Response, Infallible>> {
         let traffic = traffic_of(request.method(), request.uri().path());
+        let may_be_staff = staff_token(request.headers()).is_some();
         match (self.rest(traffic), self.needs_latest(traffic, &request)) {
-            (None, false) => self.route(traffic, request, may_stay).left_future(),
+            (None, false) if !may_be_staff => self.route(traffic, request, may_stay).left_future(),
             (rest, needs_latest) => Box::pin(async move {
-                if let Some(rest) = rest {
+                let is_member = match self.catch_up_on_staff(request.headers_mut()).await {
+                    Ok(is_member) => is_member,
+                    Err(problem) => return Ok(problem.into_response()),
+                };
+                if let Some(rest) = rest.filter(|_| !is_member) {
                     tokio::time::sleep(rest).await;
                 }
-                if needs_latest {
+                if needs_latest || is_member && !is_about_node(request.uri().path()) {
                     self.app.node.try_refresh().await;
                 }
                 self.route(traffic, request, may_stay).await
             })
             .right_future(),
         }
+    }
+
+    /// Tells whether the request has a valid API key or session.
+    async fn catch_up_on_staff(&self, headers: &mut HeaderMap) -> Result<bool, Problem> {
+        let Some(token) = staff_token(headers) else { return Ok(false) };
+        let accounts = &self.app.accounts;
+        let Err(error) = accounts.catch_up(&token).await else {
+            return Ok(accounts.member(&token).is_some());
+        };
+        if headers.contains_key(header::AUTHORIZATION) || session::is_from_console(headers) {
+            return Err(error.into());
+        }
+        // The buyer's page goes on, and a session that cannot be checked counts for nothing.
+        headers.remove(header::COOKIE);
+        Ok(false)
     }
 
     /// Whether the request is judged by something that another node may have just changed: a key,
@@ -124,10 +162,8 @@ impl Link {
                 || match traffic {
                     // What is about to be shed should be told so at once.
                     Traffic::Form => path != "/v1/orders" && !self.app.load.is_overloaded(),
-                    Traffic::Read => {
-                        !matches!(path, "/metrics" | "/v1/alerts")
-                            && self.app.is_administrator(headers)
-                    }
+                    Traffic::Read => !is_about_node(path) && self.app.is_administrator(headers),
+                    Traffic::Holder if is_console(path) => self.app.is_administrator(headers),
                     Traffic::Holder => node.is_test() && path == "/v1/time",
                     Traffic::Vital => false,
                 })
@@ -149,12 +185,24 @@ impl Link {
     fn route(
         &self,
         traffic: Traffic,
-        mut request: Request<Incoming>,
+        request: Request<Incoming>,
         may_stay: bool,
     ) -> impl Future<Output = Result<Response, Infallible>> {
         let app = self.app;
         let client = self.direct.behind(app, self.peer, request.headers());
-        let (too_many, shed) = self.judge(client, traffic, request.headers());
+        let credential = app.credential(request.headers());
+        let caller = match credential {
+            Credential::Staff(_) => Caller::Member,
+            _ if request.method().is_safe()
+                && session::of_browser(app, request.headers()).is_some() =>
+            {
+                Caller::MembersBrowser
+            }
+            _ => Caller::Public,
+        };
+        let is_staff = caller != Caller::Public || credential.is_staff();
+        let (too_many, shed) =
+            if is_staff { (None, None) } else { self.judge(client, traffic, &credential) };
         let at_once = |response| ready(response).left_future().right_future();
         let boxed = |later: BoxFuture<'static, Response>| later.right_future().right_future();
 
@@ -164,8 +212,13 @@ impl Link {
             let id = path.strip_prefix(before)?.strip_suffix(after)?;
             plain_id(id).filter(|_| method == Method::POST).map(CompactString::from)
         };
-        let response = if let Some(problem) =
-            too_many.or_else(|| app.config.roles.check(app, path, request.headers()).err())
+        let is_shared = cors::is_shared(&request);
+        let response = if is_shared && method == Method::OPTIONS && too_many.is_none() {
+            at_once(cors::preflight())
+        } else if plain::is_page(path) && app.config.roles.check(path, caller).is_ok() {
+            boxed(self.call_page(client, (too_many, shed), request))
+        } else if let Some(problem) =
+            too_many.or_else(|| app.config.roles.check(path, caller).err())
         {
             at_once(
                 match path.starts_with("/pay/") && problem.status() == StatusCode::TOO_MANY_REQUESTS
@@ -174,19 +227,6 @@ impl Link {
                     false => problem.into_response(),
                 },
             )
-        } else if method == Method::POST && path == "/v1/orders" {
-            // Even so it is read, since it may be the resend of a holder.
-            let key = app.key(request.headers());
-            routes::take_form(app, client, key, shed.is_some(), request.into_body()).left_future()
-        } else if shed.is_some() {
-            at_once(Problem::from(NodeError::Busy).into_response())
-        } else if method == Method::GET && path == "/v1/journeys" {
-            at_once(routes::find_journeys(app, request.uri().query()).into_response())
-        } else if let Some(id) = order.and_then(plain_id).map(CompactString::from) {
-            let credential = app.credential(request.headers());
-            boxed(Box::pin(async move {
-                routes::show_order(app, client, credential, &id).await.into_response()
-            }))
         } else if let Some(id) = order.and_then(|rest| plain_id(rest.strip_suffix("/watch")?)) {
             let accepted =
                 Watcher::accept(app, client, id, &request, may_stay).map(|(watcher, response)| {
@@ -194,8 +234,24 @@ impl Link {
                     response
                 });
             at_once(accepted.into_response())
+        } else if is_staff {
+            boxed(self.call(&self.routers.staff, client, request))
+        } else if method == Method::POST && path == "/v1/orders" {
+            // Even so it is read, since it may be the resend of a holder.
+            let key = app.key_of(credential, request.headers());
+            routes::take_form(app, client, key, shed.is_some(), request.into_body()).left_future()
+        } else if shed.is_some() {
+            at_once(Problem::from(NodeError::Busy).into_response())
+        } else if method == Method::GET && path == "/" {
+            at_once(app.first_page.answer(app, request.headers()))
+        } else if method == Method::GET && path == "/v1/journeys" {
+            at_once(routes::find_journeys(app, request.uri().query()).into_response())
+        } else if let Some(id) = order.and_then(plain_id).map(CompactString::from) {
+            boxed(Box::pin(async move {
+                routes::show_order(app, client, credential, &id).await.into_response()
+            }))
         } else if let Some(id) = posted("/v1/orders/", "/confirm") {
-            let (credential, body) = (app.credential(request.headers()), request.into_body());
+            let body = request.into_body();
             boxed(Box::pin(async move {
                 routes::confirm_order(app, client, credential, &id, body).await.into_response()
             }))
@@ -207,16 +263,43 @@ impl Link {
                 routes::take_test_payment(app, &id, body).await.into_response()
             }))
         } else {
-            request.extensions_mut().insert(client);
-            request.extensions_mut().insert(Peer(self.peer));
-            boxed(Box::pin(call_router(app, self.router, request)))
+            boxed(self.call(&self.routers.public, client, request))
         };
         response.map(move |mut response: Response| {
+            if is_shared {
+                cors::share(response.headers_mut());
+            }
             if response.status() >= StatusCode::BAD_REQUEST {
                 self.note_refusal(traffic, shed, &mut response);
             }
             Ok(response)
         })
+    }
+
+    fn call(
+        &self,
+        router: &'static Router,
+        client: Client,
+        mut request: Request<Incoming>,
+    ) -> BoxFuture<'static, Response> {
+        request.extensions_mut().insert(client);
+        request.extensions_mut().insert(Peer(self.peer));
+        Box::pin(call_router(self.app, router, request))
+    }
+
+    /// The pages without JavaScript give their refusals as pages too.
+    fn call_page(
+        &self,
+        client: Client,
+        (too_many, shed): (Option<Problem>, Option<Duration>),
+        mut request: Request<Incoming>,
+    ) -> BoxFuture<'static, Response> {
+        if too_many.is_some() || shed.is_some() && !plain::takes_forms(request.uri().path()) {
+            return Box::pin(plain::turn_away(self.app, (too_many, shed), request.map(Body::new)));
+        }
+        let router = &self.routers.public;
+        request.extensions_mut().insert(plain::Admitted { router, is_shed: shed.is_some() });
+        self.call(router, client, request)
     }
 
     fn is_over_rate(&self, traffic: Traffic) -> bool {
@@ -228,19 +311,12 @@ impl Link {
         &self,
         client: Client,
         traffic: Traffic,
-        headers: &HeaderMap,
+        credential: &Credential,
     ) -> (Option<Problem>, Option<Duration>) {
         let app = self.app;
         let too_many = app.throttles.count_request(client, traffic, app.node.clock()).err();
         let shed = too_many.is_none().then(|| app.load.sheds(traffic)).flatten();
-        if too_many.is_none() && shed.is_none() {
-            return (None, None);
-        }
-        match app.credential(headers) {
-            Credential::Administrator => (None, None),
-            Credential::Key(key) => (None, shed.filter(|_| !key.is_clerk)),
-            Credential::Secret(_) => (too_many, shed),
-        }
+        (too_many.filter(|_| !matches!(credential, Credential::Key(_))), shed)
     }
 
     fn note_refusal(&self, traffic: Traffic, shed: Option<Duration>, response: &mut Response) {

@@ -1,11 +1,10 @@
 //! Which requests a node serves. Keeping buyers off the nodes that take payment notices and staff's
 //! calls lets those through in any rush.
 
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::StatusCode;
 
-use crate::app::App;
 use crate::problem::Problem;
-use crate::routes::needs_administrator;
+use crate::staff::needs_staff;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Roles {
@@ -24,8 +23,21 @@ pub(crate) fn is_payment_notice(path: &str) -> bool {
     ["/v1/notices/", "/v1/shop/", "/v1/test/payments/"].iter().any(|start| path.starts_with(start))
 }
 
+/// Its files, and the routes on which staff sign in.
+pub(crate) fn is_console(path: &str) -> bool {
+    path.starts_with("/console") || path.starts_with("/v1/staff/")
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Caller {
+    Public,
+    Member,
+    /// A member's browser follows a link: to a download, or on the buyer's page.
+    MembersBrowser,
+}
+
 impl Roles {
-    pub(crate) fn check(self, app: &App, path: &str, headers: &HeaderMap) -> Result<(), Problem> {
+    pub(crate) fn check(self, path: &str, caller: Caller) -> Result<(), Problem> {
         if self == Roles::default()
             || matches!(
                 path,
@@ -41,10 +53,12 @@ impl Roles {
         }
         let (has_role, role) = if is_payment_notice(path) {
             (self.payments, "payments")
-        } else if app.is_administrator(headers) {
+        } else if caller == Caller::Member || is_console(path) {
             (self.console, "console")
+        } else if self.console && caller == Caller::MembersBrowser {
+            return Ok(());
         } else if self.console && !self.buy {
-            return Err(needs_administrator());
+            return Err(needs_staff());
         } else {
             (self.buy, "buy")
         };

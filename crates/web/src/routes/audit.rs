@@ -8,8 +8,9 @@ use onsale_engine::values::Currency;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Administrator, AppState};
+use super::AppState;
 use crate::problem::Problem;
+use crate::staff::Staff;
 use crate::wire::{Money, json};
 
 #[derive(Serialize, ToSchema)]
@@ -61,9 +62,10 @@ impl MoneyAudit {
 /// Recheck stock and money from what is stored
 ///
 /// Audits run one at a time, beside the sale. A store that cannot be read answers 503.
-#[utoipa::path(post, path = "/v1/audit", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(post, path = "/v1/audit", tag = "staff", security(("staff" = ["finance"])),
     responses((status = 200, description = "Whether it passed or not.", body = Audit)))]
-pub(super) async fn audit(_: Administrator, State(app): AppState) -> Result<Response, Problem> {
+pub(super) async fn audit(staff: Staff, State(app): AppState) -> Result<Response, Problem> {
+    staff.check_all_sellers()?;
     let reports = app.node.audit().await.map_err(Problem::for_staff)?;
     let sellers: Vec<_> = reports
         .into_iter()

@@ -9,9 +9,10 @@ use onsale_node::Stakes;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Administrator, AppState, PathId};
+use super::{AppState, PathId};
 use crate::app::App;
 use crate::problem::Problem;
+use crate::staff::Staff;
 use crate::wire::json;
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -89,14 +90,15 @@ async fn standing(app: &App, offer: Id) -> Result<Response, Problem> {
 /// Show what calling off would do, or how far it has come
 ///
 /// The first reads all of the seller's orders, so do not poll it.
-#[utoipa::path(get, path = "/v1/offers/{id}/call-off", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(get, path = "/v1/offers/{id}/call-off", tag = "staff", security(("staff" = ["sales", "finance"])),
     params(("id" = String, Path, description = "An event or a run.")),
     responses((status = 200, description = "As it now is.", body = CallOff)))]
 pub(super) async fn call_off_progress(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     PathId(id): PathId,
 ) -> Result<Response, Problem> {
+    staff.check_offer(&id)?;
     standing(app, offer_named(app, &id)?).await
 }
 
@@ -104,14 +106,15 @@ pub(super) async fn call_off_progress(
 ///
 /// It cannot be undone. The sale stops at once, and everyone is refunded without a fee behind the
 /// reply. Sending it again changes nothing.
-#[utoipa::path(post, path = "/v1/offers/{id}/call-off", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(post, path = "/v1/offers/{id}/call-off", tag = "staff", security(("staff" = ["sales"])),
     params(("id" = String, Path, description = "An event or a run.")),
     responses((status = 200, description = "How far it has come.", body = CallOff)))]
 pub(super) async fn call_off(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     PathId(id): PathId,
 ) -> Result<Response, Problem> {
+    staff.check_offer(&id)?;
     let offer = offer_named(app, &id)?;
     app.node.call_off(offer.clone()).await.map_err(Problem::for_staff)?;
     standing(app, offer).await

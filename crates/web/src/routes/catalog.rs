@@ -14,12 +14,13 @@ use onsale_node::{Applied, NodeError};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Administrator, AppState};
+use super::AppState;
 use crate::problem::Problem;
+use crate::staff::{Staff, trail};
 use crate::wire::{BodyLimit, json, parse_json, parse_query};
 
 /// Base64 takes four bytes for three.
-const UPLOAD: BodyLimit =
+pub(super) const UPLOAD: BodyLimit =
     BodyLimit { bytes: Bundle::MAX_BYTES / 2 * 3, time: Duration::from_secs(600) };
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -41,16 +42,22 @@ impl From<Bundle> for CatalogUpload {
     }
 }
 
-fn bundle(body: &[u8]) -> Result<Bundle, Problem> {
-    let CatalogUpload { name, catalog, files } = parse_json(body)?;
+pub(super) fn decode_files(
+    files: BTreeMap<String, String>,
+) -> Result<BTreeMap<String, Vec<u8>>, Problem> {
     let files = files.into_iter().map(|(path, text)| match BASE64_STANDARD.decode(text) {
         Ok(bytes) => Ok((path, bytes)),
         Err(error) => {
             Err(Problem::invalid(format!("files.{path}"), format_args!("not base64: {error}")))
         }
     });
+    files.collect()
+}
+
+fn bundle(body: &[u8]) -> Result<Bundle, Problem> {
+    let CatalogUpload { name, catalog, files } = parse_json(body)?;
     let name = name.unwrap_or_else(|| "catalog".to_owned());
-    Ok(Bundle { name, text: catalog, files: files.collect::<Result<_, _>>()? })
+    Ok(Bundle { name, text: catalog, files: decode_files(files)? })
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -94,7 +101,7 @@ pub struct CatalogChange {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
-struct Options {
+pub(super) struct Options {
     /// Check and report, but change nothing.
     #[serde(default)]
     dry_run: bool,
@@ -103,43 +110,75 @@ struct Options {
     rebook: bool,
 }
 
+impl Options {
+    pub(super) fn read(uri: &Uri) -> Result<Applying, Problem> {
+        let Options { dry_run, rebook } = parse_query(uri.query())?;
+        if dry_run {
+            trail::did("dry_run");
+        }
+        Ok(Applying { dry_run, rebooks: rebook })
+    }
+}
+
+/// A member of one seller applies only that seller's.
+fn own(staff: &Staff, bundle: Bundle) -> Result<Bundle, Problem> {
+    if staff.seller().is_some() {
+        let draft = onsale_catalog::compile(&bundle);
+        staff.check_seller(
+            &draft.map_err(|error| NodeError::BadCatalog(error.to_string()))?.seller,
+        )?;
+    }
+    Ok(bundle)
+}
+
 /// Apply a catalog file
 ///
 /// All of it shows at once, or none of it. A change that would strand tickets gets a 409,
 /// `strands_tickets`, with their number, unless `rebook` is set. The reply waits until every holder
 /// has been told, reseated or refunded.
-#[utoipa::path(post, path = "/v1/catalog", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(post, path = "/v1/catalog", tag = "staff", security(("staff" = ["sales"])),
     params(Options), request_body = CatalogUpload,
     responses((status = 200, description = "What changed, or would.", body = CatalogReport)))]
 pub(super) async fn apply(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     uri: Uri,
     body: Body,
 ) -> Result<Response, Problem> {
-    let Options { dry_run, rebook } = parse_query(uri.query())?;
-    let how = Applying { dry_run, rebooks: rebook };
+    let how = Options::read(&uri)?;
     let body = UPLOAD.read(body).await?;
-    let bundle = tokio::task::spawn_blocking(move || bundle(&body)).await;
+
+    let by = staff.clone();
+    let bundle = tokio::task::spawn_blocking(move || own(&by, bundle(&body)?)).await;
     let applied = app.node.apply(bundle.map_err(|_| NodeError::Busy)??, how).await;
-    let Applied { seller, changes, rebooks, seen_to } = applied.map_err(Problem::for_staff)?;
-    let changes = changes.into_iter().map(|change| CatalogChange {
-        id: change.id.to_string(),
-        kind: change.kind.to_owned(),
-        created: change.created,
-        details: change.details,
-    });
-    let rebooks = rebooks.into_iter().map(|lost| LostPlaces {
-        offer: lost.pool.offer.to_string(),
-        class: lost.pool.pool.to_string(),
-        tickets: lost.tickets,
-        cause: lost.cause.into(),
-    });
-    let tickets = seen_to.map(|SeenTo { told, reseated, refunded }| TicketsSeenTo {
-        told,
-        reseated,
-        refunded,
-    });
-    let (seller, changes, rebooks) = (seller.to_string(), changes.collect(), rebooks.collect());
-    Ok(json(StatusCode::OK, &CatalogReport { seller, changes, rebooks, tickets }))
+    let applied = applied.map_err(Problem::for_staff)?;
+    staff.check_seller(&applied.seller)?;
+    Ok(json(StatusCode::OK, &CatalogReport::noted(applied, &staff)))
+}
+
+impl CatalogReport {
+    /// Tells the access log what has changed.
+    pub(super) fn noted(applied: Applied, staff: &Staff) -> CatalogReport {
+        let Applied { seller, changes, rebooks, seen_to } = applied;
+        staff.note(changes.iter().map(|change| change.id.as_str()).collect::<Vec<_>>().join(" "));
+        let changes = changes.into_iter().map(|change| CatalogChange {
+            id: change.id.to_string(),
+            kind: change.kind.to_owned(),
+            created: change.created,
+            details: change.details,
+        });
+        let rebooks = rebooks.into_iter().map(|lost| LostPlaces {
+            offer: lost.pool.offer.to_string(),
+            class: lost.pool.pool.to_string(),
+            tickets: lost.tickets,
+            cause: lost.cause.into(),
+        });
+        let tickets = seen_to.map(|SeenTo { told, reseated, refunded }| TicketsSeenTo {
+            told,
+            reseated,
+            refunded,
+        });
+        let (seller, changes, rebooks) = (seller.to_string(), changes.collect(), rebooks.collect());
+        CatalogReport { seller, changes, rebooks, tickets }
+    }
 }

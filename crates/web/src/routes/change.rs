@@ -103,7 +103,7 @@ pub(super) async fn change(holder: Holder, body: Body) -> Result<Response, Probl
         return Err(Problem::rate_limited(Limit::Refusals, wait));
     }
     let action = app.node.change_of(&open, given.wish(&open)?, actor).await?;
-    let answer = holder.act("change", action).await;
+    let answer = holder.act(action).await;
     if answer.as_ref().is_err_and(Problem::is_telling) {
         attempt.fail();
     }
@@ -117,5 +117,5 @@ pub(super) async fn change(holder: Holder, body: Body) -> Result<Response, Probl
     params(("id" = String, Path, description = "The order's number or its `form_id`.")),
     responses((status = 200, description = "The order, also if it had no such change.", body = OrderView)))]
 pub(super) async fn drop_change(holder: Holder) -> Result<Response, Problem> {
-    holder.act("drop_change", Action::DropChange).await
+    holder.act(Action::DropChange).await
 }

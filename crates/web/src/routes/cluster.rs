@@ -7,7 +7,9 @@ use onsale_node::{ClusterStatus, SellerStatus};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Administrator, AppState};
+use super::AppState;
+use crate::problem::Problem;
+use crate::staff::Staff;
 use crate::wire::json;
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -40,9 +42,10 @@ pub struct SellerView {
 
 /// Show the nodes and the writers
 
-#[utoipa::path(get, path = "/v1/cluster", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(get, path = "/v1/cluster", tag = "staff", security(("staff" = [])),
     responses((status = 200, description = "An embedded server is a cluster of one.", body = ClusterView)))]
-pub(super) async fn cluster(_: Administrator, State(app): AppState) -> Response {
+pub(super) async fn cluster(staff: Staff, State(app): AppState) -> Result<Response, Problem> {
+    staff.check_all_sellers()?;
     let ClusterStatus { node, nodes, sellers } = app.node.cluster_status();
     let sellers = sellers.into_iter().map(
         |SellerStatus { seller, writer, epoch, head, applied, promised, trouble }| SellerView {
@@ -55,5 +58,5 @@ pub(super) async fn cluster(_: Administrator, State(app): AppState) -> Response 
             trouble,
         },
     );
-    json(StatusCode::OK, &ClusterView { node, nodes, sellers: sellers.collect() })
+    Ok(json(StatusCode::OK, &ClusterView { node, nodes, sellers: sellers.collect() }))
 }

@@ -8,9 +8,10 @@ use onsale_engine::Release;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Administrator, AppState, PathId};
+use super::{AppState, PathId};
 use crate::app::App;
 use crate::problem::Problem;
+use crate::staff::{Staff, trail};
 use crate::wire::{BodyLimit, json, parse_json};
 
 #[derive(Serialize, ToSchema)]
@@ -28,14 +29,15 @@ fn controls(app: &App, id: String) -> Result<Response, Problem> {
 /// Pause a sale
 ///
 /// Forms are then stored and answered 202. Holders can still pay.
-#[utoipa::path(post, path = "/v1/offers/{id}/pause", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(post, path = "/v1/offers/{id}/pause", tag = "staff", security(("staff" = ["sales"])),
     params(("id" = String, Path, description = "An event, a timetable, a run or an exam.")),
     responses((status = 200, description = "It is paused.", body = Controls)))]
 pub(super) async fn pause(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     PathId(id): PathId,
 ) -> Result<Response, Problem> {
+    staff.check_offer(&id)?;
     app.node.pause(id.as_str().into(), true).await.map_err(Problem::for_staff)?;
     controls(app, id)
 }
@@ -43,14 +45,15 @@ pub(super) async fn pause(
 /// Resume a sale
 ///
 /// The stored forms are decided before any new one.
-#[utoipa::path(post, path = "/v1/offers/{id}/resume", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(post, path = "/v1/offers/{id}/resume", tag = "staff", security(("staff" = ["sales"])),
     params(("id" = String, Path, description = "An event, a timetable, a run or an exam.")),
     responses((status = 200, description = "As it now is.", body = Controls)))]
 pub(super) async fn resume(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     PathId(id): PathId,
 ) -> Result<Response, Problem> {
+    staff.check_offer(&id)?;
     app.node.pause(id.as_str().into(), false).await.map_err(Problem::for_staff)?;
     controls(app, id)
 }
@@ -68,19 +71,26 @@ struct Releasing {
 /// Release a wave, or some of the reserve
 ///
 /// Sending it again changes nothing.
-#[utoipa::path(post, path = "/v1/offers/{id}/release", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(post, path = "/v1/offers/{id}/release", tag = "staff", security(("staff" = ["sales"])),
     request_body = Releasing, params(("id" = String, Path, description = "An event, a timetable or a run.")),
     responses((status = 200, description = "It is on sale, to those in line first.", body = Controls)))]
 pub(super) async fn release(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     PathId(id): PathId,
     body: Body,
 ) -> Result<Response, Problem> {
+    staff.check_offer(&id)?;
     let Releasing { class, wave, reserve } = parse_json(&BodyLimit::FORM.read(body).await?)?;
     let what = match (wave, reserve) {
-        (Some(wave), None) => Release::Wave(wave.into()),
-        (None, Some(count)) => Release::Reserve(count),
+        (Some(wave), None) => {
+            trail::did(format_args!("class={class} wave={wave}"));
+            Release::Wave(wave.into())
+        }
+        (None, Some(count)) => {
+            trail::did(format_args!("class={class} reserve={count}"));
+            Release::Reserve(count)
+        }
         _ => return Err(Problem::invalid("wave", "give either this or `reserve`")),
     };
     app.node.release(id.as_str().into(), class.into(), what).await.map_err(Problem::for_staff)?;

@@ -2,7 +2,7 @@
 
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::StatusCode;
 use axum::response::Response;
 use onsale_catalog::parse_date;
 use onsale_engine::people::check_name;
@@ -10,9 +10,10 @@ use onsale_engine::values::Zone;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Administrator, AppState, needs_administrator};
-use crate::app::{App, Credential};
+use super::AppState;
+use crate::app::App;
 use crate::problem::Problem;
+use crate::staff::{Staff, trail};
 use crate::wire::{BodyLimit, json, parse_json};
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -43,10 +44,10 @@ struct IssuedKey {
 /// Issue a key
 ///
 /// An earlier key of that name stops working, and the new one opens its orders.
-#[utoipa::path(post, path = "/v1/keys", tag = "staff", security(("administrator" = [])), request_body = KeyRequest,
+#[utoipa::path(post, path = "/v1/keys", tag = "staff", security(("staff" = ["sales"])), request_body = KeyRequest,
     responses((status = 201, description = "The key.", body = IssuedKey)))]
 pub(super) async fn issue_key(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     body: Body,
 ) -> Result<Response, Problem> {
@@ -56,7 +57,14 @@ pub(super) async fn issue_key(
     {
         return Err(Problem::invalid("name", "must be 1 to 64 of A-Z, a-z, 0-9, _, . and -"));
     }
-    let key = app.node.issue_key(seller.as_deref(), name.into(), role == Role::Clerk).await;
+    let seller = staff.choose_seller(seller.as_deref())?;
+    staff.note(&name);
+    if role == Role::Clerk {
+        // It would outlast its maker's account, and take cash.
+        Staff::having(crate::staff::Role::Administrator)?;
+        trail::did("clerk");
+    }
+    let key = app.node.issue_key(Some(&seller), name.into(), role == Role::Clerk).await;
     Ok(json(StatusCode::CREATED, &IssuedKey { key: key.map_err(Problem::for_staff)? }))
 }
 
@@ -73,13 +81,15 @@ struct ListedKey {
 }
 
 /// List the keys
-#[utoipa::path(get, path = "/v1/keys", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(get, path = "/v1/keys", tag = "staff", security(("staff" = ["sales"])),
     responses((status = 200, description = "Without the keys themselves.", body = Keys)))]
-pub(super) async fn list_keys(_: Administrator, State(app): AppState) -> Response {
-    let keys = app.node.list_keys().into_iter().map(|key| ListedKey {
-        seller: key.seller.id.to_string(),
-        name: key.name.to_string(),
-        role: if key.is_clerk { Role::Clerk } else { Role::Institution },
+pub(super) async fn list_keys(staff: Staff, State(app): AppState) -> Response {
+    let keys = app.node.list_keys().into_iter().filter_map(|key| {
+        Some(ListedKey {
+            seller: key.seller.filter(|seller| staff.may_see(&seller.id))?.id.to_string(),
+            name: key.name.to_string(),
+            role: if key.is_clerk { Role::Clerk } else { Role::Institution },
+        })
     });
     json(StatusCode::OK, &Keys { keys: keys.collect() })
 }
@@ -92,16 +102,18 @@ struct Revocation {
 }
 
 /// Revoke a key
-#[utoipa::path(post, path = "/v1/keys/revoke", tag = "staff", security(("administrator" = [])), request_body = Revocation,
+#[utoipa::path(post, path = "/v1/keys/revoke", tag = "staff", security(("staff" = ["sales"])), request_body = Revocation,
     responses((status = 200, description = "The keys that are left. Its orders stay.", body = Keys)))]
 pub(super) async fn revoke_key(
-    admin: Administrator,
+    staff: Staff,
     State(app): AppState,
     body: Body,
 ) -> Result<Response, Problem> {
     let Revocation { name, seller } = parse_json(&BodyLimit::FORM.read(body).await?)?;
-    app.node.revoke_key(seller.as_deref(), name.into()).await.map_err(Problem::for_staff)?;
-    Ok(list_keys(admin, State(app)).await)
+    let seller = staff.choose_seller(seller.as_deref())?;
+    staff.note(&name);
+    app.node.revoke_key(Some(&seller), name.into()).await.map_err(Problem::for_staff)?;
+    Ok(list_keys(staff, State(app)).await)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -125,23 +137,18 @@ struct Registered {
 
 async fn set_registered(
     app: &App,
-    headers: &HeaderMap,
+    staff: &Staff,
     body: Body,
     registered: bool,
 ) -> Result<Response, Problem> {
-    let clerks_seller = match app.credential(headers) {
-        Credential::Administrator => None,
-        Credential::Key(key) if key.is_clerk => Some(key.seller.id.to_string()),
-        _ => return Err(needs_administrator()),
-    };
     let Registrant { name, born, mark, seller } = parse_json(&BodyLimit::FORM.read(body).await?)?;
     let name = check_name(&name).map_err(|cause| Problem::invalid("name", cause))?;
     let born =
         parse_date(&born).filter(|&born| born <= Zone::UTC.day(app.node.clock().now()).plus(1));
     let born =
         born.ok_or_else(|| Problem::invalid("born", "write a past date, like 1950-01-31"))?;
-    let seller = clerks_seller.or(seller);
-    let number = app.node.register(seller.as_deref(), (name, born.date(), &mark), registered).await;
+    let seller = staff.choose_seller(seller.as_deref())?;
+    let number = app.node.register(Some(&seller), (name, born.date(), &mark), registered).await;
     Ok(json(
         StatusCode::OK,
         &Registered { number: number.map_err(Problem::for_staff)?, registered },
@@ -151,23 +158,23 @@ async fn set_registered(
 /// Register a person who has no documents
 ///
 /// The same details always give the same number, so this also finds one that was lost.
-#[utoipa::path(post, path = "/v1/people", tag = "staff", security(("administrator" = []), ("key" = [])),
+#[utoipa::path(post, path = "/v1/people", tag = "staff", security(("staff" = ["sales", "clerk"]), ("key" = [])),
     request_body = Registrant, responses((status = 200, description = "Their number.", body = Registered)))]
 pub(super) async fn register(
+    staff: Staff,
     State(app): AppState,
-    headers: HeaderMap,
     body: Body,
 ) -> Result<Response, Problem> {
-    set_registered(app, &headers, body, true).await
+    set_registered(app, &staff, body, true).await
 }
 
 /// Strike a registered person off
-#[utoipa::path(post, path = "/v1/people/remove", tag = "staff", security(("administrator" = []), ("key" = [])),
+#[utoipa::path(post, path = "/v1/people/remove", tag = "staff", security(("staff" = ["sales", "clerk"]), ("key" = [])),
     request_body = Registrant, responses((status = 200, description = "Their orders stay.", body = Registered)))]
 pub(super) async fn remove(
+    staff: Staff,
     State(app): AppState,
-    headers: HeaderMap,
     body: Body,
 ) -> Result<Response, Problem> {
-    set_registered(app, &headers, body, false).await
+    set_registered(app, &staff, body, false).await
 }

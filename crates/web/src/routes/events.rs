@@ -9,8 +9,9 @@ use onsale_providers::EventBody;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Administrator, AppState, PathId};
+use super::{AppState, PathId};
 use crate::problem::Problem;
+use crate::staff::Staff;
 use crate::wire::{BodyLimit, json, parse_optional_json, parse_query};
 
 const PAGE: usize = 100;
@@ -41,10 +42,10 @@ struct EventPage {
 /// Read what has happened to orders
 ///
 /// A seller's events are numbered from 1 without gaps. All that was answered before the call is in.
-#[utoipa::path(get, path = "/v1/events", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(get, path = "/v1/events", tag = "staff", security(("staff" = ["sales", "finance"])),
     params(FeedQuery), responses((status = 200, description = "Oldest first.", body = EventPage)))]
 pub(super) async fn feed(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     RawQuery(query): RawQuery,
 ) -> Result<Response, Problem> {
@@ -53,8 +54,9 @@ pub(super) async fn feed(
     if !(1..=LONGEST_PAGE).contains(&limit) {
         return Err(Problem::invalid("limit", format_args!("give 1 to {LONGEST_PAGE}")));
     }
+    let seller = staff.choose_seller(seller.as_deref())?;
     let Feed { events, last } =
-        app.node.feed(seller.as_deref(), after, limit).await.map_err(Problem::for_staff)?;
+        app.node.feed(Some(&seller), after, limit).await.map_err(Problem::for_staff)?;
     check_after(after, last)?;
     let next = after + events.len() as u64;
     Ok(json(StatusCode::OK, &EventPage { events, next, has_more: next < last }))
@@ -115,11 +117,12 @@ impl From<ReaderStatus> for DestinationView {
 }
 
 /// Show how far the webhooks and messages have come
-#[utoipa::path(get, path = "/v1/webhooks", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(get, path = "/v1/webhooks", tag = "staff", security(("staff" = ["sales"])),
     responses((status = 200, description = "Each is about a second old.", body = DestinationList)))]
-pub(super) async fn list(_: Administrator, State(app): AppState) -> Response {
+pub(super) async fn list(staff: Staff, State(app): AppState) -> Response {
     app.node.try_refresh().await;
-    let statuses = app.node.reader_statuses().into_iter();
+    let statuses =
+        app.node.reader_statuses().into_iter().filter(|status| staff.may_see(&status.seller));
     let (webhooks, messages): (Vec<_>, _) = statuses.partition(|status| status.webhook.is_some());
     let [webhooks, messages] =
         [webhooks, messages].map(|some| some.into_iter().map(DestinationView::from).collect());
@@ -138,16 +141,18 @@ struct Replay {
 /// Send a webhook its events again
 ///
 /// They keep their ids. This also ends a pause, and turns on a webhook that has answered 410.
-#[utoipa::path(post, path = "/v1/webhooks/{name}/replay", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(post, path = "/v1/webhooks/{name}/replay", tag = "staff", security(("staff" = [])),
     request_body = Option<Replay>, params(("name" = String, Path, description = "As in the configuration.")),
     responses((status = 200, description = "It has been moved.", body = DestinationView)))]
 pub(super) async fn replay(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     PathId(name): PathId,
     body: Body,
 ) -> Result<Response, Problem> {
     let Replay { seller, after } = parse_optional_json(&BodyLimit::FORM.read(body).await?)?;
+    let seller = seller.or(staff.seller().map(ToString::to_string));
+    seller.as_deref().map(|seller| staff.check_seller(seller)).transpose()?;
     let found = app.node.find_webhook(&name, seller.as_deref()).await;
     let webhook = found.map_err(Problem::for_staff)?.ok_or_else(|| {
         let detail = "The seller has no such webhook; see `onsale webhook list`. Mail and texts are not replayed.";

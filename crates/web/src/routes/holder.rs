@@ -3,16 +3,17 @@
 use axum::extract::FromRequestParts;
 use axum::http::{HeaderMap, StatusCode, request::Parts};
 use axum::response::Response;
-use onsale_engine::values::{Amount, OrderNumber};
+use onsale_engine::values::Amount;
 use onsale_engine::{Action, Actor, Buyer};
-use onsale_node::{ACTED, OpenOrder};
+use onsale_node::OpenOrder;
 
 use super::PathId;
-use super::orders::act;
+use super::orders::{act, actor_of};
 use crate::app::{App, Credential};
 use crate::limits::Client;
 use crate::order_view::OrderView;
 use crate::problem::Problem;
+use crate::staff::needs_staff;
 use crate::wire::json;
 
 /// Somebody who says that they may open the order in the path. Each call checks that.
@@ -42,7 +43,8 @@ impl Holder {
     pub async fn look(&self) -> Result<(OpenOrder, Actor), Problem> {
         let open = act(self.app, self.client, self.credential(), &self.id, Action::Look).await?;
         let actor = match self.credential() {
-            Credential::Administrator => Actor::Staff,
+            Credential::Staff(member) => actor_of(self.app, &member, &Action::Look)?,
+            Credential::Lapsed => return Err(needs_staff()),
             Credential::Key(key) => key.actor(),
             Credential::Secret(_) => {
                 Actor::Buyer(Buyer { secret: open.order.keys.secret, confined_to: None })
@@ -51,21 +53,12 @@ impl Holder {
         Ok((open, actor))
     }
 
-    /// Answers with the order. `name` is for the log, if it is staff who act.
-    pub async fn act(&self, name: &str, action: Action) -> Result<Response, Problem> {
+    /// Answers with the order.
+    pub async fn act(&self, action: Action) -> Result<Response, Problem> {
         let open = act(self.app, self.client, self.credential(), &self.id, action).await?;
-        log_if_staff(&self.credential(), name, &open);
+
         Ok(json(StatusCode::OK, &OrderView::of(&open)))
     }
-}
-
-pub(super) fn log_if_staff(credential: &Credential, action: &str, open: &OpenOrder) {
-    let clerk = match credential {
-        Credential::Administrator => None,
-        Credential::Key(key) if key.is_clerk => Some(key.name.as_str()),
-        Credential::Key(_) | Credential::Secret(_) => return,
-    };
-    tracing::info!(action, order = &*open.number.text(), clerk, "{ACTED}");
 }
 
 /// The indexes of the tickets that a request names.
@@ -78,10 +71,8 @@ pub(super) fn ticket_indexes(
         return Err(Problem::invalid("tickets", "name at least one, or leave this out for all"));
     }
     let index_of = |ticket: &str| {
-        let (order, ordinal) = ticket.trim().rsplit_once('-')?;
-        let index = ordinal.parse::<usize>().ok()?.checked_sub(1)?;
-        let is_own = OrderNumber::parse(order)? == open.number && index < open.order.tickets.len();
-        u8::try_from(index).ok().filter(|_| is_own)
+        let (order, index) = super::gate::ticket_named(ticket)?;
+        (order == open.number && usize::from(index) < open.order.tickets.len()).then_some(index)
     };
     let indexes = named.iter().enumerate().map(|(at, ticket)| {
         let cause = "this order has no such ticket; give its `ticket` as the order shows it";

@@ -1,5 +1,6 @@
 //! Every route, with the OpenAPI document that is generated from them.
 
+mod accounts;
 mod audit;
 mod bank;
 mod bulk;
@@ -11,17 +12,23 @@ mod check;
 mod choices;
 mod cluster;
 mod confirm;
+mod console;
 mod controls;
+mod counter;
 mod customers;
+mod desk;
 mod doors;
 mod draws;
+mod editor;
 mod events;
 mod exams;
 mod export;
+mod gate;
 mod holder;
 mod invoice;
 mod journeys;
 mod listings;
+mod live;
 mod notices;
 mod offers;
 mod operations;
@@ -29,9 +36,13 @@ mod orders;
 mod page;
 mod pay;
 mod place;
+pub(crate) mod plain;
+mod privacy;
 mod receipts;
 mod reconcile;
+mod recoveries;
 mod search;
+mod shop;
 mod status;
 mod tasks;
 mod test_mode;
@@ -58,6 +69,7 @@ pub use draws::{DrawView, Entry, PublicRecord};
 pub use events::{DestinationList, DestinationView};
 pub use export::spreadsheet_text;
 pub(crate) use orders::show_order;
+pub(crate) use page::FirstPage;
 pub(crate) use pay::refuse_pay_page;
 pub(crate) use place::take_form;
 pub use reconcile::{ReconciledAccount, Reconciliation};
@@ -68,6 +80,7 @@ pub(crate) use watch::Watcher;
 
 use crate::app::App;
 use crate::problem::{Problem, ProblemBody};
+use crate::staff::{Rules, guarded};
 
 type AppState = axum::extract::State<&'static App>;
 
@@ -76,7 +89,9 @@ type AppState = axum::extract::State<&'static App>;
     info(
         title = "onsale",
         description = "Sells tickets without a login or a cart. Calls on an order carry its secret, \
-                       percent-encoded, as `Authorization: Bearer SECRET`."
+                       percent-encoded, as `Authorization: Bearer SECRET`. Staff send an API key or \
+                       the administrator's token there. The scopes of `staff` are the roles that \
+                       may call a route besides administrators."
     ),
     components(schemas(ProblemBody))
 )]
@@ -95,11 +110,19 @@ fn describe_problems(description: &mut utoipa::openapi::OpenApi) {
     }
 }
 
-pub(crate) fn router(app: &'static App) -> Router {
+pub(crate) struct Routers {
+    pub public: Router,
+    /// The same routes, behind the guard.
+    pub staff: Router,
+}
+
+pub(crate) fn routers(app: &'static App) -> Routers {
     let mut routes = OpenApiRouter::with_openapi(Description::openapi())
         .routes(routes!(place::place))
         .routes(routes!(orders::look))
         .routes(routes!(orders::find))
+        .routes(routes!(recoveries::start_recovery))
+        .routes(routes!(recoveries::finish_recovery))
         .routes(routes!(receipts::receipts))
         .routes(routes!(invoice::ask))
         .routes(routes!(choices::choices))
@@ -116,6 +139,7 @@ pub(crate) fn router(app: &'static App) -> Router {
         .routes(routes!(notices::shop_refunded))
         .routes(routes!(watch::watch))
         .routes(routes!(bulk::bulk))
+        .routes(routes!(bulk::behalf::order_for))
         .routes(routes!(doors::join))
         .routes(routes!(doors::turn))
         .routes(routes!(doors::quiz))
@@ -140,10 +164,6 @@ pub(crate) fn router(app: &'static App) -> Router {
         .routes(routes!(search::journeys))
         .routes(routes!(search::stops))
         .routes(routes!(catalog::apply))
-        .routes(routes!(export::tickets::tickets))
-        .routes(routes!(export::money::ledger))
-        .routes(routes!(export::money::payments))
-        .routes(routes!(export::invoices::invoices))
         .routes(routes!(bank::make_batch, bank::list_batches))
         .routes(routes!(bank::batch_file))
         .routes(routes!(bank::unanswered))
@@ -160,11 +180,22 @@ pub(crate) fn router(app: &'static App) -> Router {
         .routes(routes!(status::health))
         .routes(routes!(status::metrics))
         .routes(routes!(status::openapi))
+        .merge(accounts::routes())
+        .merge(gate::routes())
+        .merge(export::routes())
+        .merge(live::routes())
         .merge(journeys::routes())
+        .merge(editor::routes())
         .merge(operations::routes())
+        .merge(desk::routes())
         .merge(exams::routes())
+        .merge(console::routes())
+        .merge(counter::routes())
         .merge(pay::routes())
-        .merge(page::routes(app));
+        .merge(privacy::routes())
+        .merge(plain::routes(app))
+        .merge(shop::routes())
+        .merge(page::routes());
     if app.node.is_test() {
         routes = routes.routes(routes!(test_mode::succeed)).routes(routes!(test_mode::clock));
     }
@@ -172,12 +203,12 @@ pub(crate) fn router(app: &'static App) -> Router {
     describe_problems(&mut description);
     let scheme = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     description.components.get_or_insert_default().add_security_schemes_from_iter(
-        ["administrator", "key", "shop"].map(|name| (name, scheme.clone())),
+        ["staff", "key", "shop"].map(|name| (name, scheme.clone())),
     );
     let _ =
         app.description.set(description.to_json().expect("the description can be written").into());
 
-    router
+    let public = router
         .fallback(async || unknown_route())
         .method_not_allowed_fallback(async || {
             Problem::new(
@@ -186,29 +217,12 @@ pub(crate) fn router(app: &'static App) -> Router {
                 "This route takes another method.",
             )
         })
-        .with_state(app)
+        .with_state(app);
+    Routers { staff: guarded(app, public.clone(), Rules::declared_in(&description)), public }
 }
 
 fn unknown_route() -> Problem {
     Problem::new(StatusCode::NOT_FOUND, "unknown_route", "There is no such route.")
-}
-
-/// Proof of the administrator's token. As a route's first argument, it is checked first.
-struct Administrator;
-
-impl FromRequestParts<&'static App> for Administrator {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, app: &&'static App) -> Result<Self, Problem> {
-        app.is_administrator(&parts.headers)
-            .then_some(Administrator)
-            .ok_or_else(needs_administrator)
-    }
-}
-
-pub(crate) fn needs_administrator() -> Problem {
-    let detail = "This needs the administrator's token, which is the server's ONSALE_ADMIN_TOKEN.";
-    Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail)
 }
 
 /// The one variable part of a path.

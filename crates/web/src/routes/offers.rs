@@ -21,6 +21,7 @@ use super::{AppState, DrawView, PathId};
 use crate::app::{App, Credential};
 use crate::form::route;
 use crate::problem::Problem;
+use crate::shop_view::{ShopView, poster_path};
 use crate::terms_view::TermsView;
 use crate::wire::{LocalTime, Money, Text, json, parse_query};
 
@@ -63,8 +64,8 @@ impl Viewer {
     /// It reads the sellers' views, so the caller must hold none.
     pub fn new(app: &App, headers: &HeaderMap, seller: &SellerHandle) -> Viewer {
         match app.credential(headers) {
-            Credential::Administrator => Viewer::Staff,
-            Credential::Key(key) if key.seller == seller.seller => {
+            Credential::Staff(member) if member.may_see(&seller.seller.id) => Viewer::Staff,
+            Credential::Key(key) if key.is_for(&seller.seller.id) => {
                 if key.is_clerk {
                     Viewer::Staff
                 } else {
@@ -120,6 +121,9 @@ struct OfferView<'a> {
     /// When it opens to holders of a presale code, if that is earlier.
     presale_opens: Option<LocalTime>,
     draw: Option<DrawView>,
+    shop: ShopView<'a>,
+    /// The address of a picture, relative to this server.
+    poster: Option<String>,
     classes: Vec<ClassCounts<'a>>,
     #[serde(flatten)]
     terms: TermsView<'a>,
@@ -241,8 +245,16 @@ pub(super) async fn offer(
         identify_by: terms.admission.identify_by.iter().map(|kind| kind.name()).collect(),
         presale_opens: presale_opens.map(|opens| LocalTime::at(opens, zone)),
         draw: app.node.live_draw(&view, &id).map(|summary| DrawView::of(&summary, now)),
+        shop: ShopView::new(&seller.seller.id, view.inventory.catalog().shop()),
+        poster: poster_path(view.inventory.catalog().shop(), &id),
         classes: classes.collect(),
         terms: TermsView::new(terms, &methods, offer.starts(legs), zone),
     };
-    Ok(json(StatusCode::OK, &shown))
+    let mut response = json(StatusCode::OK, &shown);
+    // The buyer's page counts down by it, and a test clock is not the system's.
+    let date =
+        jiff::fmt::rfc2822::DateTimePrinter::new().timestamp_to_rfc9110_string(&now.timestamp());
+    let date = date.ok().and_then(|date| axum::http::HeaderValue::try_from(date).ok());
+    response.headers_mut().extend(date.map(|date| (axum::http::header::DATE, date)));
+    Ok(response)
 }

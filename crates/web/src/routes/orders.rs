@@ -5,9 +5,11 @@ use axum::extract::{Extension, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
 use onsale_engine::people::check_name;
+use onsale_engine::records::Method;
 use onsale_engine::values::OrderNumber;
 use onsale_engine::{Action, Actor};
 use onsale_node::OpenOrder;
+use onsale_node::accounts::Member;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -17,6 +19,7 @@ use crate::form::DocumentBody;
 use crate::limits::{Client, as_buyer};
 use crate::order_view::OrderView;
 use crate::problem::Problem;
+use crate::staff::{Role, needs_staff, not_for, trail};
 use crate::wire::{BodyLimit, Text, json, parse_json};
 
 pub(super) async fn act(
@@ -27,12 +30,13 @@ pub(super) async fn act(
     action: Action,
 ) -> Result<OpenOrder, Problem> {
     let secret = match credential {
-        Credential::Administrator => {
-            return Box::pin(app.node.act(id, Actor::Staff, action))
-                .await
-                .map_err(Problem::for_staff);
+        Credential::Staff(member) => return Box::pin(act_as(app, &member, id, action)).await,
+        Credential::Key(key) => {
+            let open = Box::pin(app.node.act_with(&key, id, action)).await?;
+            trail::opened(open.number);
+            return Ok(open);
         }
-        Credential::Key(key) => return Ok(Box::pin(app.node.act_with(&key, id, action)).await?),
+        Credential::Lapsed => return Err(needs_staff()),
         Credential::Secret(secret) => secret,
     };
     // An order's number has several spellings, which must share one throttle.
@@ -42,6 +46,40 @@ pub(super) async fn act(
     };
     let open = |buyer| app.node.act(id, Actor::Buyer(buyer), action);
     as_buyer(app, client, target, secret, open).await
+}
+
+/// Whom the engine takes a member for.
+pub(super) fn actor_of(app: &App, member: &Member, action: &Action) -> Result<Actor, Problem> {
+    let takes_cash = matches!(action, Action::Confirm { method: Method::Cash, .. });
+    match member.role {
+        Role::Clerk => Ok(app.accounts.clerks_key(member).actor()),
+        // Cash is booked to a name, which the token lacks.
+        Role::Administrator if takes_cash && !member.is_token() => {
+            Ok(app.accounts.clerks_key(member).actor())
+        }
+        Role::Administrator | Role::Sales | Role::Finance => Ok(Actor::Staff),
+        Role::Reviewer if *action == Action::Look => Ok(Actor::Staff),
+        Role::Reviewer | Role::Gate => Err(not_for(member.role)),
+    }
+}
+
+async fn act_as(
+    app: &App,
+    member: &Member,
+    id: &str,
+    action: Action,
+) -> Result<OpenOrder, Problem> {
+    if matches!(&action, Action::Cancel(wish) if wish.waives_fee) {
+        trail::did("waive_fee");
+    }
+    let actor = actor_of(app, member, &action)?;
+    let open = app.node.act_for(member, id, actor, action).await.map_err(Problem::for_staff)?;
+    // They need an application's photo, and nothing of any other order.
+    if member.role == Role::Reviewer && open.order.application().is_none() {
+        return Err(not_for(member.role));
+    }
+    trail::opened(open.number);
+    Ok(open)
 }
 
 /// Look up an order
@@ -79,9 +117,9 @@ struct Person<'a> {
 }
 
 #[derive(Serialize, ToSchema)]
-struct FoundOrders<'a> {
+pub(super) struct FoundOrders<'a> {
     /// Newest first.
-    orders: Vec<OrderView<'a>>,
+    pub orders: Vec<OrderView<'a>>,
 }
 
 /// Find orders by name, document and secret

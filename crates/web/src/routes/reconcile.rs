@@ -10,10 +10,11 @@ use onsale_node::{Difference, ReconcileError, Reconciled, StatedAt, StatementFil
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::AppState;
 use super::bulk::UPLOAD;
 use super::export::money::days;
-use super::{Administrator, AppState};
 use crate::problem::Problem;
+use crate::staff::Staff;
 use crate::wire::{json, parse_query};
 
 #[derive(Deserialize, IntoParams)]
@@ -153,11 +154,11 @@ fn provider_named(name: &str) -> Result<Provider, Problem> {
 ///
 /// Without a body, it fetches the statements of Alipay, WeChat Pay and Stripe for up to 366 days.
 /// A body is one provider's statement: CSV or xlsx, with at most 1,000,000 rows in 64 MiB.
-#[utoipa::path(post, path = "/v1/reconcile", tag = "staff", security(("administrator" = [])), params(Options),
+#[utoipa::path(post, path = "/v1/reconcile", tag = "staff", security(("staff" = ["finance"])), params(Options),
     request_body(content((String = "text/csv"), (String = "application/octet-stream"))),
     responses((status = 200, description = "Whether it passed or not.", body = Reconciliation)))]
 pub(super) async fn reconcile(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     uri: Uri,
     body: Body,
@@ -172,6 +173,8 @@ pub(super) async fn reconcile(
         if let Some((field, _)) = for_file.iter().find(|(_, given)| given.is_some()) {
             return Err(Problem::invalid(*field, "is only for a statement file"));
         }
+        // Sellers may share a provider's account.
+        staff.check_all_sellers()?;
         app.node.reconcile(days, &named).await?
     } else {
         let [provider] = named[..] else {
@@ -180,6 +183,8 @@ pub(super) async fn reconcile(
         let unknown = || Problem::invalid("currency", "write its code, like CNY");
         let currency =
             currency.map(|code| Currency::from_code(&code).ok_or_else(unknown)).transpose()?;
+        let seller = seller.or(staff.seller().map(ToString::to_string));
+        seller.as_deref().map(|seller| staff.check_seller(seller)).transpose()?;
         let file = StatementFile { bytes, encoding, currency };
         vec![app.node.reconcile_file(file, provider, seller.as_deref(), days).await?]
     };

@@ -10,8 +10,9 @@ use onsale_node::{Firing, NodeError};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Administrator, AppState};
+use super::AppState;
 use crate::problem::Problem;
+use crate::staff::Staff;
 use crate::wire::{LocalTime, json};
 
 #[derive(Serialize, ToSchema)]
@@ -56,10 +57,11 @@ pub(super) async fn health(State(app): AppState) -> Result<Response, Problem> {
 }
 
 /// Read the metrics
-#[utoipa::path(get, path = "/metrics", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(get, path = "/metrics", tag = "staff", security(("staff" = ["sales"])),
     responses((status = 200, description = "For Prometheus.", body = String,
         content_type = "application/openmetrics-text")))]
-pub(super) async fn metrics(_: Administrator, State(app): AppState) -> Result<Response, Problem> {
+pub(super) async fn metrics(staff: Staff, State(app): AppState) -> Result<Response, Problem> {
+    staff.check_all_sellers()?;
     let text = tokio::task::spawn_blocking(|| app.scrape()).await.map_err(|_| NodeError::Busy)?;
     let content_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
     Ok(([(header::CONTENT_TYPE, content_type)], text).into_response())
@@ -80,15 +82,16 @@ struct FiringAlert {
 }
 
 /// List the alerts that are firing
-#[utoipa::path(get, path = "/v1/alerts", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(get, path = "/v1/alerts", tag = "staff", security(("staff" = ["sales", "finance"])),
     responses((status = 200, description = "None if all is well.", body = Alerts)))]
-pub(super) async fn alerts(_: Administrator, State(app): AppState) -> Response {
+pub(super) async fn alerts(staff: Staff, State(app): AppState) -> Result<Response, Problem> {
+    staff.check_all_sellers()?;
     let alerts = app.node.alerts().into_iter().map(|Firing { alert, since, detail }| FiringAlert {
         name: alert.name(),
         since: LocalTime::utc(since),
         detail,
     });
-    json(StatusCode::OK, &Alerts { alerts: alerts.collect() })
+    Ok(json(StatusCode::OK, &Alerts { alerts: alerts.collect() }))
 }
 
 /// Describe the API

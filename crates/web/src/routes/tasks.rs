@@ -11,13 +11,13 @@ use onsale_node::OpenOrder;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::holder::log_if_staff;
 use super::orders::act;
-use super::{Administrator, AppState, PathId, needs_administrator};
-use crate::app::Credential;
+use super::{AppState, PathId};
+
 use crate::limits::Client;
 use crate::order_view::OrderView;
 use crate::problem::Problem;
+use crate::staff::{Role, Staff, not_for, trail};
 use crate::trip_view::TripView;
 use crate::wire::{BodyLimit, json, parse_json};
 
@@ -115,15 +115,29 @@ impl Task {
     }
 }
 
+#[derive(Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+struct First {
+    /// Without it, all are listed.
+    #[param(value_type = Option<usize>, minimum = 1)]
+    limit: Option<std::num::NonZeroUsize>,
+}
+
 /// List the money that waits for a person
-#[utoipa::path(get, path = "/v1/tasks", tag = "staff", security(("administrator" = [])),
-    responses((status = 200, description = "Those of all sellers.", body = Tasks)))]
+#[utoipa::path(get, path = "/v1/tasks", tag = "staff", security(("staff" = ["sales", "finance"])),
+    params(First),
+    responses((status = 200, description = "Those of the member's sellers.", body = Tasks)))]
 pub(super) async fn list_tasks(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
+    uri: axum::http::Uri,
 ) -> Result<Response, Problem> {
+    let First { limit } = crate::wire::parse_query(uri.query())?;
+    let (seller, most) =
+        (staff.seller().map(|id| id.as_str()), limit.map_or(usize::MAX, usize::from));
     let mut tasks = Vec::new();
-    let listing = app.node.each_task(|message, open| tasks.extend(Task::of(message, open)));
+    let listing =
+        app.node.each_task(seller, most, |message, open| tasks.extend(Task::of(message, open)));
     listing.await.map_err(Problem::for_staff)?;
     Ok(json(StatusCode::OK, &Tasks { tasks }))
 }
@@ -140,21 +154,17 @@ struct Settling {
 ///
 /// Sending it again changes nothing. A clerk can report a refund of cash as `paid_by_hand`.
 #[utoipa::path(post, path = "/v1/tasks/{id}", tag = "staff", request_body = Settling,
-    security(("administrator" = []), ("key" = [])),
+    security(("staff" = ["sales", "finance", "clerk"]), ("key" = [])),
     params(("id" = String, Path, description = "The `task`, or the `refund` that an order shows.")),
     responses((status = 200, description = "Its order.", body = OrderView)))]
 pub(super) async fn settle_task(
+    staff: Staff,
     State(app): AppState,
     Extension(client): Extension<Client>,
     headers: HeaderMap,
-    id: Result<PathId, Problem>,
+    PathId(id): PathId,
     body: Body,
 ) -> Result<Response, Problem> {
-    let is_clerk = match app.credential(&headers) {
-        Credential::Administrator => false,
-        Credential::Key(key) if key.is_clerk => true,
-        Credential::Key(_) | Credential::Secret(_) => return Err(needs_administrator()),
-    };
     let Settling { decision } = parse_json(&BodyLimit::FORM.read(body).await?)?;
     let &(name, decision) =
         DECISIONS.iter().find(|(name, _)| *name == decision).ok_or_else(|| {
@@ -163,7 +173,8 @@ pub(super) async fn settle_task(
                 format!("use one of {}", DECISIONS.map(|d| d.0).join(", ")),
             )
         })?;
-    let task = TradeId::parse(id?.0.trim()).ok_or(Refusal::NoSuchTask)?;
+    trail::did(name);
+    let task = TradeId::parse(id.trim()).ok_or(Refusal::NoSuchTask)?;
     let (number, attempt) = (task.payment.order.to_string(), task.payment.attempt);
     let act = |action| act(app, client, app.credential(&headers), &number, action);
 
@@ -171,11 +182,11 @@ pub(super) async fn settle_task(
     let order = act(Action::Look).await?.order;
     let payment = order.payments.get(usize::from(attempt)).filter(|_| order.mark() == task.mark);
     let method = payment.ok_or(Refusal::NoSuchTask)?.method;
-    if is_clerk && (method, decision) != (Method::Cash, Decision::PaidByHand) {
-        return Err(needs_administrator());
+    if staff.role() == Role::Clerk && (method, decision) != (Method::Cash, Decision::PaidByHand) {
+        return Err(not_for(Role::Clerk));
     }
     let refund = task.refund.map(|(index, _)| index);
     let open = act(Action::Decide { attempt, refund, decision }).await?;
-    log_if_staff(&app.credential(&headers), &format!("task_{name}"), &open);
+
     Ok(json(StatusCode::OK, &OrderView::of(&open)))
 }

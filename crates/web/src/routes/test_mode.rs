@@ -13,9 +13,10 @@ use utoipa::ToSchema;
 
 use super::notices::{read_currency, read_taken};
 use super::status::{ServerTime, time};
-use super::{Administrator, AppState, PathId};
+use super::{AppState, PathId};
 use crate::app::App;
 use crate::problem::Problem;
+use crate::staff::Staff;
 use crate::wire::{BodyLimit, RequestBody, json, parse_json, parse_optional_json};
 
 /// The year 9000. Dates after it would soon not fit their four digits.
@@ -83,14 +84,15 @@ struct Advance {
 }
 
 /// Move the clock forward
-#[utoipa::path(post, path = "/v1/test/clock", tag = "test mode", security(("administrator" = [])),
+#[utoipa::path(post, path = "/v1/test/clock", tag = "test mode", security(("staff" = [])),
     request_body = Advance,
     responses((status = 200, description = "All that fell due is done.", body = ServerTime)))]
 pub(super) async fn clock(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     body: Body,
 ) -> Result<Response, Problem> {
+    staff.check_all_sellers()?;
     let Advance { advance_seconds } = parse_json(&BodyLimit::FORM.read(body).await?)?;
     if app.node.clock().now().plus(advance_seconds).0 > LATEST_SECOND {
         return Err(Problem::invalid("advance_seconds", "the clock cannot pass the year 9000"));

@@ -10,11 +10,12 @@ use onsale_node::{Claimant, Issued};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{AppState, needs_administrator};
+use super::AppState;
 use crate::app::Credential;
 use crate::form::{DocumentBody, given};
 use crate::limits::{Client, check_identity_call, check_sending, check_try};
 use crate::problem::Problem;
+use crate::staff::{Role, Staff, trail};
 use crate::wire::{BodyLimit, LocalTime, Text, json, parse_json};
 
 const EVIDENCE_BYTES: usize = 4096;
@@ -26,13 +27,13 @@ struct CodeRequest {
 }
 
 #[derive(Serialize, ToSchema)]
-struct SentCode {
+pub(super) struct SentCode {
     /// Goes back with the code.
-    challenge: String,
-    expires_at: LocalTime,
+    pub challenge: String,
+    pub expires_at: LocalTime,
     /// In test mode, which sends nothing.
     #[serde(skip_serializing_if = "Option::is_none")]
-    test_code: Option<String>,
+    pub test_code: Option<String>,
 }
 
 /// Send a one-time code to a phone
@@ -168,22 +169,26 @@ pub(super) async fn displace(
     let body = BodyLimit::FORM.read(body).await?;
     let Displacement { identity_token, document, offer } = parse_json(&body)?;
     let credential = app.credential(&headers);
-    let person = match (given(&identity_token), document, &credential) {
-        (Some(token), None, _) => app.node.owned_document(token)?,
-        (None, Some(document), Credential::Administrator) => {
+    let person = match (given(&identity_token), document) {
+        (Some(token), None) => app.node.owned_document(token)?,
+        (None, Some(document)) => {
+            let staff = Staff::having(Role::Sales)?;
+            given(&offer)
+                .map_or_else(|| staff.check_all_sellers(), |offer| staff.check_offer(offer))?;
+            staff.note(given(&offer).unwrap_or_default());
             let (kind, number) = document.canonical()?;
             app.node.keys.document(kind, &number)
         }
-        (None, Some(_), _) => return Err(needs_administrator()),
+
         _ => return Err(Problem::invalid("identity_token", "give either this or `document`")),
     };
-    let is_staff = matches!(credential, Credential::Administrator);
+    let is_staff = credential.is_staff();
     let own_secret = if let Credential::Secret(secret) = credential { secret } else { None };
     let displaced =
         app.node.displace(person, given(&offer).map(Into::into), own_secret.as_deref()).await?;
-    let (action, offer) = ("displace", given(&offer));
+
     if is_staff {
-        tracing::info!(action, offer, displaced, "{}", onsale_node::ACTED);
+        trail::did(format_args!("displaced={displaced}"));
     } else if displaced > 0 {
         tracing::info!(displaced, "an owner has cleared their document");
     }

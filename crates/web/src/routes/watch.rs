@@ -119,6 +119,11 @@ impl Watcher {
                 _ => Credential::Secret(None),
             },
         };
+        if credential.is_staff() {
+            // It would go on after they were disabled, and leave no line in the access log.
+            let detail = "Staff poll an order: leave out /watch.";
+            return Err(Problem::new(StatusCode::FORBIDDEN, "forbidden", detail));
+        }
         let look = || act(self.app, self.client, credential.clone(), &self.id, Action::Look);
         let mut open = look().await?;
         // A stored form has no number to watch until its seller has a writer again.

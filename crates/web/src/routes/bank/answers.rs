@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::problem::Problem;
+use crate::routes::AppState;
 use crate::routes::bulk::UPLOAD;
-use crate::routes::{Administrator, AppState};
+use crate::staff::{Staff, trail};
 use crate::wire::{Money, json, parse_query};
 
 #[derive(Deserialize, IntoParams)]
@@ -64,20 +65,24 @@ struct RemarkView {
 ///
 /// The body is a CSV or xlsx file of at most 250,000 rows, in 64 MiB. Nothing is applied unless all
 /// of it is right. Sending it again changes nothing, or finishes an import that broke off.
-#[utoipa::path(post, path = "/v1/bank/answers", tag = "staff", security(("administrator" = [])), params(Options),
+#[utoipa::path(post, path = "/v1/bank/answers", tag = "staff", security(("staff" = ["finance"])), params(Options),
     request_body(content((String = "text/csv"), (String = "application/octet-stream"))),
     responses((status = 200, description = "What came of its rows.", body = Summary)))]
 pub(in crate::routes) async fn import(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     uri: Uri,
     body: Body,
 ) -> Result<Response, Problem> {
     let Options { seller, dry_run, encoding, count, total } = parse_query(uri.query())?;
+    let seller = staff.choose_seller(seller.as_deref())?;
+    if dry_run == Some(true) {
+        trail::did("dry_run");
+    }
     let options = ImportOptions { dry_run: dry_run.unwrap_or(false), encoding, count, total };
     let body = UPLOAD.read(body).await?;
     let BankImport { currency, effects, remarks } =
-        app.node.import_answer(&app.config.bank, seller.as_deref(), body, options).await?;
+        app.node.import_answer(&app.config.bank, Some(&seller), body, options).await?;
     let effects = effects.into_iter().map(|(effect, (count, total))| EffectView {
         effect: effect.name(),
         meaning: effect.meaning(),

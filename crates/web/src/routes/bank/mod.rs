@@ -1,4 +1,4 @@
-//! The administrator's routes for batches that go to the bank.
+//! Staff's routes for batches that go to the bank.
 
 pub(super) mod answers;
 
@@ -11,8 +11,9 @@ use onsale_node::{BankError, FileFormat, batch_kind_name};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Administrator, AppState, PathId};
+use super::{AppState, PathId};
 use crate::problem::Problem;
+use crate::staff::{Staff, trail};
 use crate::stream::in_pieces;
 use crate::wire::{BodyLimit, LocalTime, Money, json, parse_json, parse_query};
 
@@ -80,10 +81,10 @@ struct BatchRequest {
 /// Make the next batch for the bank
 ///
 /// It takes what waits in one currency, up to 200,000 rows. Call again until there is none.
-#[utoipa::path(post, path = "/v1/bank/batches", tag = "staff", security(("administrator" = [])), request_body = BatchRequest,
+#[utoipa::path(post, path = "/v1/bank/batches", tag = "staff", security(("staff" = ["finance"])), request_body = BatchRequest,
     responses((status = 201, description = "The batch.", body = BatchView), (status = 204, description = "Nothing waits.")))]
 pub(super) async fn make_batch(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     body: Body,
 ) -> Result<Response, Problem> {
@@ -91,8 +92,13 @@ pub(super) async fn make_batch(
     let mut kinds = [BatchKind::Debits, BatchKind::Refunds].into_iter();
     let kind = kinds.find(|&one| batch_kind_name(one) == kind);
     let kind = kind.ok_or_else(|| Problem::invalid("kind", "is `debits` or `refunds`"))?;
-    Ok(match app.node.make_batch(seller.as_deref(), kind).await.map_err(Problem::for_staff)? {
-        Some(batch) => json(StatusCode::CREATED, &BatchView::of(batch, batch.count as usize)),
+    let seller = staff.choose_seller(seller.as_deref())?;
+    trail::did(batch_kind_name(kind));
+    Ok(match app.node.make_batch(Some(&seller), kind).await.map_err(Problem::for_staff)? {
+        Some(batch) => {
+            staff.note(batch.number);
+            json(StatusCode::CREATED, &BatchView::of(batch, batch.count as usize))
+        }
         None => StatusCode::NO_CONTENT.into_response(),
     })
 }
@@ -106,15 +112,16 @@ struct Whose {
 }
 
 /// List the batches for the bank
-#[utoipa::path(get, path = "/v1/bank/batches", tag = "staff", security(("administrator" = [])), params(Whose),
+#[utoipa::path(get, path = "/v1/bank/batches", tag = "staff", security(("staff" = ["finance"])), params(Whose),
     responses((status = 200, description = "The oldest first.", body = Batches)))]
 pub(super) async fn list_batches(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     uri: Uri,
 ) -> Result<Response, Problem> {
     let Whose { seller } = parse_query(uri.query())?;
-    let batches = app.node.batches(seller.as_deref())?.into_iter();
+    let seller = staff.choose_seller(seller.as_deref())?;
+    let batches = app.node.batches(Some(&seller))?.into_iter();
     let batches = batches.map(|(batch, unanswered)| BatchView::of(batch, unanswered)).collect();
     Ok(json(StatusCode::OK, &Batches { batches }))
 }
@@ -138,19 +145,21 @@ struct FileOptions {
 ///
 /// It is the same every time, and is refused once the bank has answered any of its rows. The
 /// headers `onsale-count`, `onsale-total` and `onsale-currency` have its control totals.
-#[utoipa::path(get, path = "/v1/bank/batches/{batch}/file", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(get, path = "/v1/bank/batches/{batch}/file", tag = "staff", security(("staff" = ["finance"])),
     params(("batch" = u32, Path, description = "Its number."), FileOptions),
     responses((status = 200, description = "CSV or xlsx.", body = String, content_type = "application/octet-stream")))]
 pub(super) async fn batch_file(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     batch: PathId,
     uri: Uri,
 ) -> Result<Response, Problem> {
     let FileOptions { seller, format } = parse_query(uri.query())?;
     let (format, number) = (format.unwrap_or_default(), number(batch)?);
+    let seller = staff.choose_seller(seller.as_deref())?;
     let (batch, bytes) =
-        app.node.batch_file(&app.config.bank, seller.as_deref(), number, format).await?;
+        app.node.batch_file(&app.config.bank, Some(&seller), number, format).await?;
+    staff.saw(&number.to_string()).await?;
     let (content_type, extension) = match format {
         FileFormat::Csv => ("text/csv", "csv"),
         FileFormat::Xlsx => (XLSX, "xlsx"),
@@ -188,18 +197,19 @@ struct UnansweredRow {
 }
 
 /// List what the bank has not answered of a batch
-#[utoipa::path(get, path = "/v1/bank/batches/{batch}/unanswered", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(get, path = "/v1/bank/batches/{batch}/unanswered", tag = "staff", security(("staff" = ["finance"])),
     params(("batch" = u32, Path, description = "Its number."), Whose),
     responses((status = 200, description = "Without accounts or names.", body = Unanswered)))]
 pub(super) async fn unanswered(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     batch: PathId,
     uri: Uri,
 ) -> Result<Response, Problem> {
     let Whose { seller } = parse_query(uri.query())?;
+    let seller = staff.choose_seller(seller.as_deref())?;
     let (seller, BankBatch { currency, .. }, rows) =
-        app.node.unanswered(seller.as_deref(), number(batch)?).await?;
+        app.node.unanswered(Some(&seller), number(batch)?).await?;
     let total = Money::of(currency, rows.iter().map(|&(_, amount)| amount).sum());
     let (headings, total_word) = app.config.bank.answer_words(&seller);
     let rows = rows.into_iter().map(|(id, amount)| UnansweredRow {

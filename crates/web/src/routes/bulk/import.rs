@@ -8,7 +8,7 @@ use axum::http::Uri;
 use axum::response::Response;
 use onsale_catalog::{SheetRow, parse_price};
 use onsale_engine::values::Id;
-use onsale_node::{ACTED, NodeError, Prepared, Sender};
+use onsale_node::{NodeError, Prepared, Sender};
 
 use super::results::{Pending, RowResult, write_results};
 use super::sheet::FormSheet;
@@ -17,7 +17,8 @@ use super::{CHUNK_FORMS, Options, UPLOAD, with_summary, wording};
 use crate::app::App;
 use crate::form::Echo;
 use crate::problem::Problem;
-use crate::routes::{Administrator, AppState};
+use crate::routes::AppState;
+use crate::staff::{Staff, trail};
 use crate::stream::{Pipe, streamed};
 use crate::wire::{Text, parse_query};
 
@@ -33,13 +34,13 @@ struct Sold<'a> {
 ///
 /// The body is a CSV or xlsx file with a ticket on each row: at most 100,000, in 64 MiB. Rows with
 /// one `order`, trip and class become one paid order. Sending it again adds nothing.
-#[utoipa::path(post, path = "/v1/import/tickets", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(post, path = "/v1/import/tickets", tag = "staff", security(("staff" = ["sales"])),
     params(Options),
     request_body(content((String = "text/csv"), (String = "application/octet-stream"))),
     responses((status = 200, description = "A line for each row, in the order of the file.",
         body = RowResult, content_type = "application/x-ndjson")))]
 pub(in crate::routes) async fn import_tickets(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     uri: Uri,
     body: Body,
@@ -49,12 +50,12 @@ pub(in crate::routes) async fn import_tickets(
     let sheet = tokio::task::spawn_blocking(move || FormSheet::read_sold(&body, options)).await;
     let sheet = sheet.map_err(|_| NodeError::Busy)??;
     let (rows, ignored) = (sheet.rows(), sheet.ignored_columns());
-    tracing::info!(action = "import", rows, "{ACTED}");
-    let response = streamed("application/x-ndjson", move |pipe| import(app, &sheet, pipe));
+    trail::did(format_args!("rows={rows}"));
+    let response = streamed("application/x-ndjson", move |pipe| import(app, &staff, &sheet, pipe));
     Ok(with_summary(response, rows, ignored))
 }
 
-fn import(app: &App, sheet: &FormSheet, pipe: &Pipe) -> Result<(), NodeError> {
+fn import(app: &App, staff: &Staff, sheet: &FormSheet, pipe: &Pipe) -> Result<(), NodeError> {
     let seller_of = |sold: &Sold| {
         let seller = app.node.seller_of(&sold.trip.as_ref().ok()?.offer).ok()?;
         Some(seller.seller.id.clone())
@@ -78,7 +79,10 @@ fn import(app: &App, sheet: &FormSheet, pipe: &Pipe) -> Result<(), NodeError> {
             row.written =
                 rows.iter().map(|row| ["order", "name"].map(|name| written(row, name))).collect();
             row.echo = trip
-                .and_then(|trip| prepare(app, sheet, (&rows, &seats), &trip, &mut row))
+                .and_then(|trip| {
+                    staff.check_offer(&trip.offer)?;
+                    prepare(app, sheet, (&rows, &seats), &trip, &mut row)
+                })
                 .map(|(prepared, echo)| {
                     chunk.push(prepared);
                     echo
@@ -87,7 +91,8 @@ fn import(app: &App, sheet: &FormSheet, pipe: &Pipe) -> Result<(), NodeError> {
         }
         let placed = tokio::runtime::Handle::current().block_on(app.node.place_many(chunk));
         let lines: Vec<_> = pending.iter().flat_map(|order| order.lines.clone()).collect();
-        let results = write_results(app, pending, placed, wording::for_import);
+        let seller = turn.1.as_deref().map(onsale_engine::values::SellerCode::of);
+        let results = write_results(app, seller, pending, placed, wording::for_import);
         // A result waits for those of the lines above it.
         let each = results.split_inclusive(|&byte| byte == b'\n').map(<[u8]>::to_vec);
         early.extend(lines.into_iter().zip(each));

@@ -17,9 +17,10 @@ use onsale_node::{Census, NodeError, SellerHandle, shown_runs};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Administrator, AppState, PathId};
+use super::{AppState, PathId};
 use crate::app::App;
 use crate::problem::Problem;
+use crate::staff::Staff;
 use crate::wire::json;
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -165,14 +166,15 @@ fn yes_or_no(it_is: bool) -> &'static str {
 /// Check a sale before it opens
 ///
 /// Shows what the running server has, and warns of what is likely to be a mistake.
-#[utoipa::path(get, path = "/v1/offers/{id}/check", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(get, path = "/v1/offers/{id}/check", tag = "staff", security(("staff" = ["sales"])),
     params(("id" = String, Path, description = "An event, a timetable or a run.")),
     responses((status = 200, description = "It has no answers, codes or tokens.", body = SaleCheck)))]
 pub(super) async fn check(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     PathId(id): PathId,
 ) -> Result<Response, Problem> {
+    staff.check_offer(&id)?;
     super::exams::refuse_whole_exam(app, &id)?;
     let seller = app.node.seller_of(&id)?;
     let checking = tokio::task::spawn_blocking(move || {

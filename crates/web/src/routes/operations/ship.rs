@@ -6,11 +6,10 @@ use axum::response::Response;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::app::Credential;
 use crate::order_view::OrderView;
 use crate::problem::Problem;
-use crate::routes::holder::{Holder, log_if_staff};
-use crate::routes::needs_administrator;
+use crate::routes::holder::Holder;
+use crate::staff::Staff;
 use crate::wire::{BodyLimit, json, parse_json};
 
 const LONGEST_TRACKING: usize = 100;
@@ -24,18 +23,13 @@ struct Shipping {
 
 /// Mark an order of goods as shipped
 ///
-/// For the administrator and clerks. From then on only they can refund it. Sending it again changes
+/// From then on only staff can refund it. Sending it again changes
 /// nothing, except that another `tracking` corrects the first.
 #[utoipa::path(post, path = "/v1/orders/{id}/ship", tag = "staff", request_body = Shipping,
-    security(("administrator" = []), ("key" = [])),
+    security(("staff" = ["sales", "clerk"]), ("key" = [])),
     params(("id" = String, Path, description = "The order's number or its form id.")),
     responses((status = 200, description = "The order.", body = OrderView)))]
-pub(super) async fn ship(holder: Holder, body: Body) -> Result<Response, Problem> {
-    match holder.credential() {
-        Credential::Administrator => {}
-        Credential::Key(key) if key.is_clerk => {}
-        Credential::Key(_) | Credential::Secret(_) => return Err(needs_administrator()),
-    }
+pub(super) async fn ship(_: Staff, holder: Holder, body: Body) -> Result<Response, Problem> {
     let body = BodyLimit::FORM.read(body).await?;
     let Shipping { tracking } =
         if body.is_empty() { Shipping::default() } else { parse_json(&body)? };
@@ -48,6 +42,6 @@ pub(super) async fn ship(holder: Holder, body: Body) -> Result<Response, Problem
     }
     let (open, actor) = holder.look().await?;
     let open = holder.app.node.ship(&open, actor, tracking.map(str::to_owned)).await?;
-    log_if_staff(&holder.credential(), "ship", &open);
+
     Ok(json(StatusCode::OK, &OrderView::of(&open)))
 }

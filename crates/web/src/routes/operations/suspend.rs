@@ -8,7 +8,8 @@ use utoipa::ToSchema;
 
 use crate::app::App;
 use crate::problem::Problem;
-use crate::routes::{Administrator, AppState, PathId};
+use crate::routes::{AppState, PathId};
+use crate::staff::Staff;
 use crate::wire::json;
 
 #[derive(Serialize, ToSchema)]
@@ -31,27 +32,29 @@ async fn set(app: &App, id: String, suspended: bool) -> Result<Response, Problem
 ///
 /// Nothing is sold. Tickets stay valid, and can be refunded without a fee. The reply waits until
 /// every holder has been told. Sending it again changes nothing.
-#[utoipa::path(post, path = "/v1/offers/{id}/suspend", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(post, path = "/v1/offers/{id}/suspend", tag = "staff", security(("staff" = ["sales"])),
     params(("id" = String, Path, description = "An event, a timetable or a run.")),
     responses((status = 200, description = "It is suspended.", body = Suspension)))]
 pub(super) async fn suspend(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     PathId(id): PathId,
 ) -> Result<Response, Problem> {
+    staff.check_offer(&id)?;
     set(app, id, true).await
 }
 
 /// Reinstate what was suspended
 ///
 /// The reply waits until every holder has been told.
-#[utoipa::path(post, path = "/v1/offers/{id}/reinstate", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(post, path = "/v1/offers/{id}/reinstate", tag = "staff", security(("staff" = ["sales"])),
     params(("id" = String, Path, description = "An event, a timetable or a run.")),
     responses((status = 200, description = "As it now is.", body = Suspension)))]
 pub(super) async fn reinstate(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     PathId(id): PathId,
 ) -> Result<Response, Problem> {
+    staff.check_offer(&id)?;
     set(app, id, false).await
 }

@@ -14,7 +14,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{Applicant, office};
 use crate::problem::Problem;
-use crate::routes::{Administrator, AppState, PathId, spreadsheet_text};
+use crate::routes::{AppState, PathId, spreadsheet_text};
+use crate::staff::Staff;
 use crate::stream::streamed;
 use crate::wire::{LocalTime, Money, json, parse_query};
 
@@ -181,11 +182,11 @@ impl<'a> Listed<'a> {
 }
 
 /// List an exam's applications
-#[utoipa::path(get, path = "/v1/exams/{id}/applications", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(get, path = "/v1/exams/{id}/applications", tag = "staff", security(("staff" = ["reviewer"])),
     params(("id" = String, Path, description = "The exam."), Filter, Paging),
     responses((status = 200, description = "One page.", body = Page)))]
 pub(super) async fn list_applications(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     PathId(id): PathId,
     uri: Uri,
@@ -198,8 +199,9 @@ pub(super) async fn list_applications(
     let after =
         paging.after.map_or(Some(Serial::NONE), |text| Some(OrderNumber::parse(&text)?.serial));
     let after = after.ok_or_else(|| Problem::invalid("after", "must be a page's `next`"))?;
-    let office = office(app, &id).await?;
+    let office = office(app, &staff, &id).await?;
     let is_wanted = filter.check(&office)?;
+    staff.saw(&id).await?;
     let found = office.page(is_wanted, after, limit + 1).await.map_err(Problem::for_staff)?;
     let next = (found.len() > limit).then(|| found[limit - 1].number.to_string());
     let applications = found.iter().take(limit).map(Listed::of).collect();
@@ -210,18 +212,19 @@ pub(super) async fn list_applications(
 ///
 /// Each question has a column `answer.ID`. With `verdict` filled in, the file can be sent to
 /// `/v1/exams/{id}/reviews`. An export that fails on the way breaks the connection.
-#[utoipa::path(get, path = "/v1/exams/{id}/applications.csv", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(get, path = "/v1/exams/{id}/applications.csv", tag = "staff", security(("staff" = ["reviewer"])),
     params(("id" = String, Path, description = "The exam."), Filter),
     responses((status = 200, description = "UTF-8.", body = String, content_type = "text/csv")))]
 pub(super) async fn export_applications(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     PathId(id): PathId,
     uri: Uri,
 ) -> Result<Response, Problem> {
     let filter: Filter = parse_query(uri.query())?;
-    let office = office(app, &id).await?;
+    let office = office(app, &staff, &id).await?;
     let is_wanted = filter.check(&office)?;
+    staff.saw(&id).await?;
     Ok(streamed("text/csv; charset=utf-8", move |pipe| {
         let mut csv = csv::WriterBuilder::new().buffer_capacity(64 << 10).from_writer(pipe);
         let questions = office.exam.fields.iter().map(|field| format!("answer.{}", field.id));

@@ -5,14 +5,14 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
 use onsale_engine::values::OrderNumber;
-use onsale_node::ACTED;
 use onsale_node::exams::office::{Assignment, Seating};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::office;
 use crate::problem::Problem;
-use crate::routes::{Administrator, AppState, PathId};
+use crate::routes::{AppState, PathId};
+use crate::staff::{Staff, trail};
 use crate::wire::{BodyLimit, json, parse_optional_json};
 
 #[derive(Default, Deserialize, ToSchema)]
@@ -63,22 +63,22 @@ struct Made {
 ///
 /// Without a body, each paid application without a desk gets one at random, and the rooms fill in
 /// the catalog's order. If there are `too_few_desks`, nobody gets one.
-#[utoipa::path(post, path = "/v1/exams/{id}/desks", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(post, path = "/v1/exams/{id}/desks", tag = "staff", security(("staff" = ["reviewer"])),
     request_body = Option<Request>, params(("id" = String, Path, description = "The exam.")),
     responses((status = 200, description = "The counts.", body = Made)))]
 pub(super) async fn assign_desks(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     PathId(id): PathId,
     body: Body,
 ) -> Result<Response, Problem> {
     let request: Request = parse_optional_json(&BodyLimit::FORM.read(body).await?)?;
     let seating = request.check()?;
-    match office(app, &id).await?.assign_desks(seating).await.map_err(Problem::for_staff)? {
+    match office(app, &staff, &id).await?.assign_desks(seating).await.map_err(Problem::for_staff)? {
         Assignment::Made { assigned, kept, missed, free, doubles } => {
             let doubles =
                 doubles.iter().map(|own| own.iter().map(ToString::to_string).collect()).collect();
-            tracing::info!(action = "assign desks", exam = id.as_str(), assigned, "{ACTED}");
+            trail::did(format_args!("assigned={assigned}"));
             Ok(json(StatusCode::OK, &Made { assigned, kept, missed, free_desks: free, doubles }))
         }
         Assignment::TooFewDesks { applicants, free } => {

@@ -18,7 +18,8 @@ use super::{Applicant, office};
 use crate::app::App;
 use crate::problem::Problem;
 use crate::routes::holder::Holder;
-use crate::routes::{Administrator, AppState, PathId};
+use crate::routes::{AppState, PathId};
+use crate::staff::Staff;
 use crate::stream::streamed;
 use crate::wire::{LocalTime, parse_query};
 
@@ -148,12 +149,19 @@ impl Paper {
         Ok(())
     }
 
-    async fn print(self, app: &'static App, exam: &str, uri: &Uri) -> Result<Response, Problem> {
+    async fn print(
+        self,
+        app: &'static App,
+        staff: &Staff,
+        exam: &str,
+        uri: &Uri,
+    ) -> Result<Response, Problem> {
         let Options { room } = parse_query(uri.query())?;
-        let office = office(app, exam).await?;
+        let office = office(app, staff, exam).await?;
         if room.as_deref().is_some_and(|room| office.exam.room(room).is_none()) {
             return Err(Problem::invalid("room", "the exam has no such room"));
         }
+        staff.saw(exam).await?;
         Ok(guarded(streamed("text/html; charset=utf-8", move |pipe| {
             let send =
                 |html: String| { pipe }.write_all(html.as_bytes()).map_err(|_| NodeError::Busy);
@@ -203,27 +211,27 @@ struct Options {
 }
 
 /// An exam's admission cards, by room and desk
-#[utoipa::path(get, path = "/v1/exams/{id}/cards", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(get, path = "/v1/exams/{id}/cards", tag = "staff", security(("staff" = ["reviewer"])),
     params(("id" = String, Path, description = "The exam."), Options),
     responses((status = 200, description = "Pages to print.", body = String, content_type = "text/html")))]
 pub(super) async fn cards(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     PathId(id): PathId,
     uri: Uri,
 ) -> Result<Response, Problem> {
-    Paper::Cards.print(app, &id, &uri).await
+    Paper::Cards.print(app, &staff, &id, &uri).await
 }
 
 /// An exam's sign-in sheets, with photos
-#[utoipa::path(get, path = "/v1/exams/{id}/sheets", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(get, path = "/v1/exams/{id}/sheets", tag = "staff", security(("staff" = ["reviewer"])),
     params(("id" = String, Path, description = "The exam."), Options),
     responses((status = 200, description = "Pages to print.", body = String, content_type = "text/html")))]
 pub(super) async fn sheets(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     PathId(id): PathId,
     uri: Uri,
 ) -> Result<Response, Problem> {
-    Paper::Sheets.print(app, &id, &uri).await
+    Paper::Sheets.print(app, &staff, &id, &uri).await
 }

@@ -4,14 +4,14 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
-use onsale_node::ACTED;
 use onsale_node::exams::office::{Judgement, Ruling};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
 use crate::order_view::OrderView;
 use crate::problem::Problem;
-use crate::routes::{Administrator, AppState, PathId};
+use crate::routes::{AppState, PathId};
+use crate::staff::{Staff, trail};
 use crate::wire::{BodyLimit, json, parse_json};
 
 const LONGEST_REASON: usize = 500;
@@ -62,19 +62,20 @@ impl ReviewRequest {
 ///
 /// An approved application is `held` for its fee, or `paid` if there is none. One that is rejected
 /// gets back what it has paid. The same verdict can be sent again.
-#[utoipa::path(post, path = "/v1/orders/{id}/review", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(post, path = "/v1/orders/{id}/review", tag = "staff", security(("staff" = ["reviewer"])),
     params(("id" = String, Path, description = "The order's number or its `form_id`.")),
     request_body = ReviewRequest,
     responses((status = 200, description = "The order.", body = OrderView)))]
 pub(super) async fn review(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     PathId(id): PathId,
     body: Body,
 ) -> Result<Response, Problem> {
     let request: ReviewRequest = parse_json(&BodyLimit::FORM.read(body).await?)?;
-    let open = app.node.review(&id, &request.check()?).await.map_err(Problem::for_staff)?;
-    let status = open.order.status.name();
-    tracing::info!(action = "review", order = &*open.number.text(), status, "{ACTED}");
+    let judgement = request.check()?;
+    staff.find_order(&id).await?;
+    let open = app.node.review(&id, &judgement).await.map_err(Problem::for_staff)?;
+    trail::did(open.order.status.name());
     Ok(json(StatusCode::OK, &OrderView::of(&open)))
 }

@@ -10,8 +10,8 @@ use onsale_catalog::{Sheet, SheetRow};
 use onsale_engine::Refusal;
 use onsale_engine::records::Status;
 use onsale_engine::values::OrderNumber;
+use onsale_node::NodeError;
 use onsale_node::exams::office::Judgement;
-use onsale_node::{ACTED, NodeError};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -19,7 +19,8 @@ use super::office;
 use super::review::ReviewRequest;
 use crate::problem::{Problem, ProblemBody};
 use crate::routes::bulk::UPLOAD;
-use crate::routes::{Administrator, AppState, PathId};
+use crate::routes::{AppState, PathId};
+use crate::staff::{Staff, trail};
 use crate::wire::{json, parse_query};
 
 const MOST_ROWS: usize = 250_000;
@@ -151,12 +152,12 @@ fn problem_of(refusal: Refusal) -> Problem {
 /// The body is CSV or xlsx, with at most 250,000 rows and the columns `order` and `verdict`, and
 /// maybe `reason`, `waive_fee` and `corrections`. Each row is decided on its own. After a failure
 /// the file can be sent again.
-#[utoipa::path(post, path = "/v1/exams/{id}/reviews", tag = "staff", security(("administrator" = [])),
+#[utoipa::path(post, path = "/v1/exams/{id}/reviews", tag = "staff", security(("staff" = ["reviewer"])),
     params(("id" = String, Path, description = "The exam."), Options),
     request_body(content((String = "text/csv"), (String = "application/octet-stream"))),
     responses((status = 200, description = "What came of each row.", body = Results)))]
 pub(super) async fn review_many(
-    _: Administrator,
+    staff: Staff,
     State(app): AppState,
     PathId(id): PathId,
     uri: Uri,
@@ -164,14 +165,14 @@ pub(super) async fn review_many(
 ) -> Result<Response, Problem> {
     let Options { encoding } = parse_query(uri.query())?;
     let body = UPLOAD.read(body).await?;
-    let office = office(app, &id).await?;
+    let office = office(app, &staff, &id).await?;
     let reading = tokio::task::spawn_blocking(move || read_rows(&body, encoding.as_deref()));
     let (rows, skipped) = reading.await.map_err(|_| NodeError::Busy)??;
     let sound = rows.iter().filter_map(|row| row.read.as_ref().ok());
     let sound: Vec<_> = sound.map(|(number, judgement)| (*number, judgement)).collect();
     let decided = office.review(&sound).await.map_err(Problem::for_staff)?;
     let taken = decided.iter().flatten().count();
-    tracing::info!(action = "review", exam = id.as_str(), taken, "{ACTED}");
+    trail::did(format_args!("taken={taken}"));
 
     let decided: Vec<_> = decided.into_iter().map(|result| result.map_err(problem_of)).collect();
     let mut decided = decided.iter().map(Result::as_ref);
