@@ -1,6 +1,17 @@
-//! The CSV of all tickets.
+//! Exports and reports, and here the CSV of all tickets.
+
+mod formats;
+mod reports;
 
 use crate::harness::*;
+
+/// Each row as its cells in `columns`, with spaces between them.
+fn rows(csv: &str, columns: &[&str]) -> Vec<String> {
+    let mut reader = csv::Reader::from_reader(csv.as_bytes());
+    let rows =
+        reader.deserialize::<std::collections::BTreeMap<String, String>>().map(Result::unwrap);
+    rows.map(|row| Vec::from_iter(columns.iter().map(|&column| &*row[column])).join(" ")).collect()
+}
 
 #[test]
 fn the_export_has_a_row_for_each_ticket_up_to_the_moment_of_the_call() {

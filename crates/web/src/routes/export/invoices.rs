@@ -11,29 +11,34 @@ use onsale_node::{Books, Node, NodeError};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::{Rows, table};
+use super::table::Column::{self, Number, Text};
+use super::{Common, Export, Rows, Table};
 use crate::problem::Problem;
-use crate::routes::{Administrator, AppState};
-use crate::wire::{LocalTime, parse_query};
+use crate::routes::AppState;
+use crate::staff::Staff;
+use crate::wire::LocalTime;
 
-const COLUMNS: [&str; 16] = [
-    "seller",
-    "order",
-    "status",
-    "requested_at",
-    "changed_at",
-    "title",
-    "tax_id",
-    "email",
-    "receipts",
-    "currency",
-    "tax_rate",
-    "net",
-    "tax",
-    "amount",
-    "total",
-    "earlier_total",
-];
+const TABLE: Table<16> = Table {
+    name: "invoices",
+    columns: [
+        Text("seller"),
+        Text("order"),
+        Text("status"),
+        Column::Time("requested_at"),
+        Column::Time("changed_at"),
+        Text("title"),
+        Text("tax_id"),
+        Text("email"),
+        Text("receipts"),
+        Text("currency"),
+        Text("tax_rate"),
+        Number("net"),
+        Number("tax"),
+        Number("amount"),
+        Number("total"),
+        Number("earlier_total"),
+    ],
+};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -68,7 +73,7 @@ fn earned(entry: &Entry) -> Amount {
 }
 
 fn write_request(
-    rows: &mut Rows<{ COLUMNS.len() }>,
+    rows: &mut Rows<16>,
     node: &Node,
     books: &Books,
     since: Option<Since>,
@@ -123,17 +128,19 @@ fn write_request(
 /// Export the requests for invoices
 ///
 /// One row for each tax rate of each request, with what the order has cost after its refunds.
-#[utoipa::path(get, path = "/v1/export/invoices", tag = "staff", security(("administrator" = [])), params(Options),
-    responses((status = 200, description = "UTF-8.", body = String, content_type = "text/csv")))]
-pub(in crate::routes) async fn invoices(
-    _: Administrator,
+#[utoipa::path(get, path = "/v1/export/invoices", tag = "staff", security(("staff" = ["finance"])), params(Common, Options),
+    responses((status = 200, description = "UTF-8, unless it is xlsx.", body = String, content_type = "text/csv")))]
+pub(super) async fn invoices(
+    staff: Staff,
     State(app): AppState,
     uri: Uri,
 ) -> Result<Response, Problem> {
-    let since =
-        parse_query::<Options>(uri.query())?.since.as_deref().map(Since::parse).transpose()?;
-    table(app, COLUMNS, move |reports, rows| {
-        reports.each_in_books(|books| write_request(rows, &app.node, books, since))
-    })
-    .await
+    let (export, Options { since }) = Export::asked_for(app, &staff, &uri)?;
+    let since = since.as_deref().map(Since::parse).transpose()?;
+    staff.saw("export of invoices").await?;
+    export
+        .of_orders(TABLE, move |source, rows| {
+            source.each_in_books(|books| write_request(rows, &app.node, books, since))
+        })
+        .await
 }

@@ -1,49 +1,154 @@
-//! Streams tables as CSV.
+//! Reports and exports: tables that stream, as CSV or xlsx.
 
-pub(super) mod invoices;
+mod invoices;
+mod load;
+mod manifest;
 pub(super) mod money;
-pub(super) mod tickets;
+mod pace;
+mod sales;
+mod sums;
+mod table;
+mod tickets;
 
-use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use axum::http::{HeaderValue, Uri, header};
 use axum::response::Response;
-use onsale_node::{NodeError, Reports};
+use onsale_engine::catalog::{Catalog, Run, listing_of};
+use onsale_engine::values::Id;
+use onsale_node::{Books, NodeError, Reports};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use utoipa::IntoParams;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
+pub use self::table::spreadsheet_text;
+
+use self::pace::Pace;
+use self::table::{Format, Rows, Table};
 use crate::app::App;
 use crate::problem::Problem;
-use crate::stream::{Pipe, streamed};
+use crate::staff::Staff;
+use crate::stream::streamed;
+use crate::wire::parse_query;
 
-const CHUNK_BYTES: usize = 64 << 10;
+pub(super) fn routes() -> OpenApiRouter<&'static App> {
+    OpenApiRouter::new()
+        .routes(routes!(tickets::tickets))
+        .routes(routes!(money::ledger))
+        .routes(routes!(money::payments))
+        .routes(routes!(invoices::invoices))
+        .routes(routes!(sales::sales))
+        .routes(routes!(load::load))
+        .routes(routes!(manifest::manifest))
+}
 
-/// Keeps a spreadsheet from running a cell as a formula.
-pub fn spreadsheet_text(cell: &str) -> Cow<'_, [u8]> {
-    if cell.starts_with(['=', '+', '-', '@', '\t', '\r', '＝', '＋', '－', '＠']) {
-        format!("'{cell}").into_bytes().into()
-    } else {
-        cell.as_bytes().into()
+/// What every export takes.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Common {
+    /// The default is `csv`.
+    #[serde(default)]
+    #[param(inline, required = false)]
+    format: Format,
+    /// The default is all that the caller may see.
+    seller: Option<String>,
+}
+
+/// One call for an export.
+struct Export {
+    app: &'static App,
+    format: Format,
+    /// Those of the sellers that it is about.
+    catalogs: BTreeMap<Id, Arc<Catalog>>,
+}
+
+/// What an export's rows come from.
+struct Source {
+    reports: Reports,
+    catalogs: BTreeMap<Id, Arc<Catalog>>,
+    pace: Pace,
+}
+
+impl Export {
+    /// With the rest of the query.
+    fn asked_for<T: DeserializeOwned>(
+        app: &'static App,
+        staff: &Staff,
+        uri: &Uri,
+    ) -> Result<(Export, T), Problem> {
+        let Common { format, seller } = parse_query(uri.query())?;
+        let pairs = uri.query().unwrap_or_default().split('&');
+        let rest =
+            pairs.filter(|pair| !matches!(pair.split('=').next(), Some("format" | "seller")));
+        let rest = parse_query(Some(&rest.collect::<Vec<_>>().join("&")))?;
+
+        let named = seller.map(|seller| staff.choose_seller(Some(&seller))).transpose()?;
+        let mut sellers = app.node.sellers();
+        sellers.retain(|handle| {
+            let id = &handle.seller.id;
+            staff.may_see(id) && named.as_ref().is_none_or(|named| named == id)
+        });
+        let catalogs = sellers.iter();
+        let catalogs =
+            catalogs.map(|s| (s.seller.id.clone(), s.view().inventory.catalog().clone()));
+        Ok((Export { app, format, catalogs: catalogs.collect() }, rest))
+    }
+
+    /// `fill` reads tables that have all that was acknowledged before the call.
+    async fn of_orders<const WIDTH: usize>(
+        mut self,
+        table: Table<WIDTH>,
+        fill: impl FnOnce(&Source, &mut Rows<WIDTH>) -> Result<(), NodeError> + Send + 'static,
+    ) -> Result<Response, Problem> {
+        let mut reports = self.app.node.reports().await.map_err(Problem::for_staff)?;
+        reports.keep_sellers(|seller| self.catalogs.contains_key(seller));
+        let catalogs = std::mem::take(&mut self.catalogs);
+        Ok(self.send(table, move |pace, rows| fill(&Source { reports, catalogs, pace }, rows)))
+    }
+
+    fn send<const WIDTH: usize>(
+        self,
+        table: Table<WIDTH>,
+        fill: impl FnOnce(Pace, &mut Rows<WIDTH>) -> Result<(), NodeError> + Send + 'static,
+    ) -> Response {
+        let Export { app, format, .. } = self;
+        let today = app.node.clock().now().timestamp().strftime("%F");
+        let file = format!("attachment; filename=\"{}-{today}.{}\"", table.name, format.ending());
+        let mut response = streamed(format.content_type(), move |pipe| {
+            let mut rows = Rows::begin(table, format, pipe.clone())?;
+            fill(Pace::new(app), &mut rows)?;
+            rows.finish()
+        });
+        let file = HeaderValue::try_from(file).expect("the name is ASCII");
+        response.headers_mut().insert(header::CONTENT_DISPOSITION, file);
+        response
     }
 }
 
-struct Rows<'a, const WIDTH: usize>(csv::Writer<&'a Pipe>);
-
-impl<const WIDTH: usize> Rows<'_, WIDTH> {
-    fn write(&mut self, row: [&str; WIDTH]) -> Result<(), NodeError> {
-        self.0.write_record(row.map(spreadsheet_text)).map_err(|_| NodeError::Busy)
+impl Source {
+    fn each_in_books(
+        &self,
+        mut visit: impl FnMut(&Books) -> Result<(), NodeError>,
+    ) -> Result<(), NodeError> {
+        self.reports.each_in_books(|books| {
+            self.pace.step();
+            visit(books)
+        })
     }
 }
 
-/// `fill` reads tables that have all that was acknowledged before the call.
-async fn table<const WIDTH: usize>(
-    app: &App,
-    columns: [&'static str; WIDTH],
-    fill: impl FnOnce(&Reports, &mut Rows<WIDTH>) -> Result<(), NodeError> + Send + 'static,
-) -> Result<Response, Problem> {
-    let reports = app.node.reports().await.map_err(Problem::for_staff)?;
-    Ok(streamed("text/csv; charset=utf-8", move |pipe| {
-        let mut rows =
-            Rows(csv::WriterBuilder::new().buffer_capacity(CHUNK_BYTES).from_writer(pipe));
-        rows.write(columns)?;
-        fill(&reports, &mut rows)?;
-        rows.0.flush().map_err(|_| NodeError::Busy)
-    }))
+/// Whether `offer` is the one that is `wanted`, or one of its runs or posts.
+fn is_within(catalog: &Catalog, offer: &str, wanted: Option<&str>) -> bool {
+    let exam = || Some(catalog.event(offer)?.post.as_ref()?.exam.as_str());
+    wanted.is_none_or(|id| offer == id || listing_of(offer) == id || exam() == Some(id))
+}
+
+/// Like `G1 / G2`.
+pub(super) fn train_numbers(run: &Run) -> String {
+    let mut numbers: Vec<_> = run.trips().map(|trip| trip.name.as_str()).collect();
+    numbers.dedup();
+    numbers.join(" / ")
 }

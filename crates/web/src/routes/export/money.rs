@@ -8,17 +8,43 @@ use onsale_node::{Books, Days, NodeError};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::{Rows, table};
+use super::table::Column::{Number, Text, Time};
+use super::{Common, Export, Rows, Table};
 use crate::problem::Problem;
-use crate::routes::{Administrator, AppState};
-use crate::wire::{LocalTime, parse_query};
+use crate::routes::AppState;
+use crate::staff::Staff;
+use crate::wire::LocalTime;
 
-const LEDGER: [&str; 11] = [
-    "at", "seller", "order", "entry", "debit", "credit", "amount", "currency", "provider",
-    "trade_id", "receipt",
-];
-const PAYMENTS: [&str; 9] =
-    ["at", "seller", "order", "provider", "type", "amount", "currency", "trade_id", "reference"];
+const LEDGER: Table<11> = Table {
+    name: "ledger",
+    columns: [
+        Time("at"),
+        Text("seller"),
+        Text("order"),
+        Number("entry"),
+        Text("debit"),
+        Text("credit"),
+        Number("amount"),
+        Text("currency"),
+        Text("provider"),
+        Text("trade_id"),
+        Text("receipt"),
+    ],
+};
+const PAYMENTS: Table<9> = Table {
+    name: "payments",
+    columns: [
+        Time("at"),
+        Text("seller"),
+        Text("order"),
+        Text("provider"),
+        Text("type"),
+        Number("amount"),
+        Text("currency"),
+        Text("trade_id"),
+        Text("reference"),
+    ],
+};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -41,16 +67,27 @@ pub(in crate::routes) fn days(from: Option<&str>, to: Option<&str>) -> Result<Da
     }
 }
 
-fn days_asked_for(uri: &Uri) -> Result<Days, Problem> {
-    let Range { from, to } = parse_query(uri.query())?;
-    days(from.as_deref(), to.as_deref())
+/// What a report can be narrowed to.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Selection {
+    /// The first day, in the zone of each event or timetable.
+    from: Option<String>,
+    /// The last day.
+    to: Option<String>,
+    /// An event, a timetable, a run or an exam.
+    offer: Option<String>,
 }
 
-fn write_entries(
-    rows: &mut Rows<{ LEDGER.len() }>,
-    books: &Books,
-    days: Days,
-) -> Result<(), NodeError> {
+impl Selection {
+    pub fn check(self, staff: &Staff) -> Result<(Days, Option<String>), Problem> {
+        self.offer.iter().try_for_each(|offer| staff.check_offer(offer))?;
+        Ok((days(self.from.as_deref(), self.to.as_deref())?, self.offer))
+    }
+}
+
+fn write_entries(rows: &mut Rows<11>, books: &Books, days: Days) -> Result<(), NodeError> {
     for entry in books.entries()?.iter().filter(|entry| days.contains(books.zone.day(entry.at))) {
         let (attempt, provider) = entry.payment.unzip();
         let trade = attempt.map(|attempt| books.order.trade_id(books.number.seller, attempt, None));
@@ -73,11 +110,7 @@ fn write_entries(
     Ok(())
 }
 
-fn write_payments(
-    rows: &mut Rows<{ PAYMENTS.len() }>,
-    books: &Books,
-    days: Days,
-) -> Result<(), NodeError> {
+fn write_payments(rows: &mut Rows<9>, books: &Books, days: Days) -> Result<(), NodeError> {
     for moved in books.movements().iter().filter(|moved| days.contains(books.zone.day(moved.at))) {
         let payment = &books.order.payments[usize::from(moved.id.payment.attempt)];
         rows.write([
@@ -98,33 +131,37 @@ fn write_payments(
 /// Export the ledger
 ///
 /// One row for each entry, order by order.
-#[utoipa::path(get, path = "/v1/export/ledger", tag = "staff", security(("administrator" = [])), params(Range),
-    responses((status = 200, description = "UTF-8.", body = String, content_type = "text/csv")))]
-pub(in crate::routes) async fn ledger(
-    _: Administrator,
+#[utoipa::path(get, path = "/v1/export/ledger", tag = "staff", security(("staff" = ["finance"])), params(Common, Range),
+    responses((status = 200, description = "UTF-8, unless it is xlsx.", body = String, content_type = "text/csv")))]
+pub(super) async fn ledger(
+    staff: Staff,
     State(app): AppState,
     uri: Uri,
 ) -> Result<Response, Problem> {
-    let days = days_asked_for(&uri)?;
-    table(app, LEDGER, move |reports, rows| {
-        reports.each_in_books(|books| write_entries(rows, books, days))
-    })
-    .await
+    let (export, Range { from, to }) = Export::asked_for(app, &staff, &uri)?;
+    let days = days(from.as_deref(), to.as_deref())?;
+    export
+        .of_orders(LEDGER, move |source, rows| {
+            source.each_in_books(|books| write_entries(rows, books, days))
+        })
+        .await
 }
 
 /// Export payments and refunds
 ///
 /// One row for each sum that a provider has taken or paid back, under the id that it knows.
-#[utoipa::path(get, path = "/v1/export/payments", tag = "staff", security(("administrator" = [])), params(Range),
-    responses((status = 200, description = "UTF-8.", body = String, content_type = "text/csv")))]
-pub(in crate::routes) async fn payments(
-    _: Administrator,
+#[utoipa::path(get, path = "/v1/export/payments", tag = "staff", security(("staff" = ["finance"])), params(Common, Range),
+    responses((status = 200, description = "UTF-8, unless it is xlsx.", body = String, content_type = "text/csv")))]
+pub(super) async fn payments(
+    staff: Staff,
     State(app): AppState,
     uri: Uri,
 ) -> Result<Response, Problem> {
-    let days = days_asked_for(&uri)?;
-    table(app, PAYMENTS, move |reports, rows| {
-        reports.each_in_books(|books| write_payments(rows, books, days))
-    })
-    .await
+    let (export, Range { from, to }) = Export::asked_for(app, &staff, &uri)?;
+    let days = days(from.as_deref(), to.as_deref())?;
+    export
+        .of_orders(PAYMENTS, move |source, rows| {
+            source.each_in_books(|books| write_payments(rows, books, days))
+        })
+        .await
 }

@@ -1,42 +1,53 @@
 //! Every ticket.
 
 use axum::extract::State;
+use axum::http::Uri;
 use axum::response::Response;
 use onsale_node::{NodeError, OpenOrder};
+use serde::Deserialize;
 
-use super::{Rows, table};
+use super::table::Column::{Number, Text, Time};
+use super::{Common, Export, Rows, Source, Table};
 use crate::order_view::OrderView;
 use crate::problem::Problem;
-use crate::routes::{Administrator, AppState};
+use crate::routes::AppState;
+use crate::staff::Staff;
 
-const COLUMNS: [&str; 24] = [
-    "order",
-    "status",
-    "offer",
-    "class",
-    "seat",
-    "from",
-    "to",
-    "name",
-    "ticket",
-    "train",
-    "starts",
-    "fare",
-    "price",
-    "currency",
-    "flags",
-    "key",
-    "customer_id",
-    "reference",
-    "state",
-    "seats",
-    "address",
-    "phone",
-    "shipped",
-    "tracking",
-];
+const TABLE: Table<24> = Table {
+    name: "tickets",
+    columns: [
+        Text("order"),
+        Text("status"),
+        Text("offer"),
+        Text("class"),
+        Text("seat"),
+        Text("from"),
+        Text("to"),
+        Text("name"),
+        Text("ticket"),
+        Text("train"),
+        Time("starts"),
+        Text("fare"),
+        Number("price"),
+        Text("currency"),
+        Text("flags"),
+        Text("key"),
+        Text("customer_id"),
+        Text("reference"),
+        Text("state"),
+        Text("seats"),
+        Text("address"),
+        Text("phone"),
+        Time("shipped"),
+        Text("tracking"),
+    ],
+};
 
-fn write_rows(rows: &mut Rows<{ COLUMNS.len() }>, open: &OpenOrder) -> Result<(), NodeError> {
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NothingMore {}
+
+fn write_rows(rows: &mut Rows<24>, open: &OpenOrder) -> Result<(), NodeError> {
     let order = OrderView::of(open);
     let (address, shipment) = (open.personal.address.as_deref(), &open.order.extra().shipment);
     // Only a carrier needs it.
@@ -83,12 +94,20 @@ fn write_rows(rows: &mut Rows<{ COLUMNS.len() }>, open: &OpenOrder) -> Result<()
 ///
 /// One row for each ticket of every order that was acknowledged before the call. An export that
 /// fails on the way breaks the connection, so a complete reply is a complete export.
-#[utoipa::path(get, path = "/v1/export/tickets", tag = "staff", security(("administrator" = [])),
-    responses((status = 200, description = "UTF-8.", body = String, content_type = "text/csv")))]
-pub(in crate::routes) async fn tickets(
-    _: Administrator,
+#[utoipa::path(get, path = "/v1/export/tickets", tag = "staff", security(("staff" = ["sales", "finance"])), params(Common),
+    responses((status = 200, description = "UTF-8, unless it is xlsx.", body = String, content_type = "text/csv")))]
+pub(super) async fn tickets(
+    staff: Staff,
     State(app): AppState,
+    uri: Uri,
 ) -> Result<Response, Problem> {
-    table(app, COLUMNS, |reports, rows| app.node.each_order(reports, |open| write_rows(rows, open)))
-        .await
+    let (export, NothingMore {}) = Export::asked_for(app, &staff, &uri)?;
+    staff.saw("export of tickets").await?;
+    let fill = move |source: &Source, rows: &mut Rows<24>| {
+        app.node.each_order(&source.reports, |open| {
+            source.pace.step();
+            write_rows(rows, open)
+        })
+    };
+    export.of_orders(TABLE, fill).await
 }
