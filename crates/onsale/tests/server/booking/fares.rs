@@ -114,6 +114,18 @@ fn nobody_is_a_child_before_their_birth_or_an_escort_before_eighteen() {
 }
 
 #[test]
+fn refunding_the_adult_who_would_stay_with_an_infant_drops_the_others_change() {
+    let server = family_railway();
+    let order = server.buy(&with_children(&["1990-01-01", "2028-01-01"]));
+    let dearer = json!({"offer": "rail~G1~20300303", "from": "A", "to": "D"});
+    assert!(change(&server, &order, &[0], dearer).is(200)["change_due"].is_string());
+    let other = json!({"tickets": [order["tickets"][1]["ticket"]]});
+    let left = server.post(&format!("/v1/orders/{}/cancel", order.id()), &other).is(200);
+    assert_eq!(tickets(&left, "state"), json!(["valid", "refunded", "valid", "released"]));
+    server.passes_audit();
+}
+
+#[test]
 fn an_infant_changes_alone_only_to_join_an_adult() {
     let server = railway_with(FARES, TWO_SEATS);
     let order = server.buy(&with_children(&["1990-01-01", "2028-01-01"]));

@@ -113,6 +113,46 @@ fn a_ticket_that_is_reseated_with_a_change_of_seat_is_exported_with_both() {
 }
 
 #[test]
+fn a_traveller_who_no_longer_changes_seats_is_told() {
+    let server = railway(&coaches(2));
+    let sold = [("01-1B", "A,D"), ("01-1A", "B,D"), ("02-1A", "A,B"), ("02-1B", "A,D")];
+    let rows = sold.iter().zip(1..).map(|((seat, trip), number)| {
+        format!("{number},G1,{TOMORROW},{trip},standard,{seat},9,Ann,passport,A1234{number}\n")
+    });
+    let named = "order,train,date,from,to,class,seat,price,name,document_type,document\n";
+    server.site.write("sold.csv", named.to_owned() + &rows.collect::<String>());
+    server.run(&["import", "sold.csv"]).succeeds();
+    let imported = server.export();
+    let order = server.buy(&ride("A", "D").with("/change_seats", true));
+    assert_eq!(order["tickets"][0]["seats"][1]["seat"], "02-1A");
+    for row in &imported[1..] {
+        server.staff().post(&format!("/v1/orders/{}/cancel", row["order"]), &json!({})).is(200);
+    }
+    rebook(&server, &rail(&coaches(1)), &[]).succeeds();
+    let now = ticket(&server, &order);
+    assert_eq!(json!([now["seat"], now["seats"], now["notice"]]), json!(["01-1A", null, "reseated"]));
+    server.passes_audit();
+}
+
+#[test]
+fn late_money_for_a_hold_that_was_upgraded_in_part_gets_no_seat_of_another_class() {
+    let server = railway(&format!("{}{FIRST}", coaches(2)));
+    let held = server.hold(&ride("A", "D").for_people(3));
+    let payment = server.confirm(&held);
+    rebook(&server, &rail(&format!("{}{FIRST}", coaches(1))), &[]).succeeds();
+    assert_eq!(server.refresh(&held)["tickets"][2]["class"], "first");
+    server.advance(3600);
+    server.apply(&rail(&format!("{}{FIRST}", coaches(2)))).succeeds();
+    server.succeed(&payment);
+    let late = server.refresh(&held);
+    assert_eq!(late["status"], "paid");
+    for ticket in late.list("tickets") {
+        assert_eq!(ticket["class"] == "first", text(&ticket["seat"]).starts_with("09"), "{ticket}");
+    }
+    server.passes_audit();
+}
+
+#[test]
 fn a_counted_class_that_shrinks_refunds_the_latest_with_their_fees() {
     let catalog =
         |capacity| gala_catalog("booking_fee = '3.00'", &format!("capacity = {capacity}"));
