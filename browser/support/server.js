@@ -25,8 +25,10 @@ export async function startServer(args) {
   let log = '';
   child.stderr.on('data', (text) => (log += text));
   const closed = once(child, 'close');
+  const said = [];
   const url = await new Promise((resolve, reject) => {
     createInterface({ input: child.stdout }).on('line', (line) => {
+      said.push(line);
       const address = line.match(/^listening on (\S+)/);
       if (address) resolve(address[1]);
     });
@@ -44,6 +46,9 @@ export async function startServer(args) {
 
   return {
     url,
+    token,
+    /** The lines of its standard output. */
+    said,
     advanceClock: (seconds) => asStaff('/v1/test/clock', { advance_seconds: seconds }),
     apply: (catalog, files) => asStaff('/v1/catalog', { catalog, files }),
     /** Applies an event with the id `show` and one class. `keys` and `classKeys` are TOML. */

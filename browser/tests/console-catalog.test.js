@@ -99,11 +99,13 @@ story('each listing of the demo opens unchanged, and an edit keeps what the form
   const { settings } = await get(server, path);
   await follow(page, 'Edit');
   await label(row(page, 'First class'), 'Rows').fill('15');
+  await unfold(page, 'Limits');
+  await label(page, 'Offer a waitlist when sold out').uncheck();
   await unfold(page, 'Fees, tax');
   await label(page, 'Students pay (%)').fill('70');
-  assert.match(await preview(page), /First class · Rows 14 → 15 Students pay \(%\) 75% → 70% The server/);
+  assert.match(await preview(page), /First class · Rows 14 → 15 Offer a waitlist when sold out Yes → No Students pay \(%\) 75% → 70% The server/);
   await apply(page);
-  [settings.class[1].rows, settings.fares.student.pays] = [15, '70%'];
+  [settings.class[1].rows, settings.waitlist, settings.fares.student.pays] = [15, false, '70%'];
   assert.deepEqual((await get(server, path)).settings, settings);
 }, DESKTOP);
 

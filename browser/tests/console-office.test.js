@@ -32,6 +32,9 @@ story('a key is issued, used for a group and revoked', async ({ page, server }) 
 
   await follow(page, 'Group orders');
   await label(page, 'Event and class').selectOption({ label: 'The Show · Stalls' });
+  await label(page, 'File').setInputFiles(file('gbk.csv', [0xd0, 0xd5, 0xc3, 0xfb, 0x0a, 0xc0, 0xee]));
+  await press(page, 'Place the orders');
+  assert.match(await errorOf(label(page, 'Encoding of a CSV file')), /Choose another/);
   await label(page, 'File').setInputFiles(file('class.csv', 'name,document_type,document_number,年级\nLi Wei,passport,E1111111,3\nAna Silva,passport,?,3\nTom Baker,passport,E3333333,3\n'));
   await press(page, 'Place the orders');
   assert.deepEqual([await figure(page, 'Taken'), await figure(page, 'Refused'), await server.heldTickets('show')], ['2', '1', 2]);
@@ -86,7 +89,7 @@ story('debits go to the bank and come back, and are reconciled, invoiced and ref
   const answer = (total) => label(page, 'The bank’s file').setInputFiles(file('answer.csv', `reference,amount,status\n${paid},10.00,paid\n${failed},10.00,failed\ntotal,${total},\n`));
   await answer('21.00');
   await press(page, 'Check the file');
-  assert.match(await page.getByRole('alert').innerText(), /21\.00/);
+  assert.match(await errorOf(label(page, 'The bank’s file')), /add up to 20\.00 CNY.* in this form$/);
   await answer('20.00');
   await press(page, 'Check the file');
   await see(page, 'Answered for the first time');

@@ -7,7 +7,7 @@ import { story } from '../support/story.js';
 const SECRET = 'correct-horse';
 const DESKTOP = { viewport: { width: 1280, height: 800 } };
 const SEATS = 'rows = 2\nlayout = "AB CD"';
-const FEES = 'refund_fees = [{ before = "0m", fee = "20%" }]';
+const FEES = 'refund_fees = { steps = [{ fee = "20%" }] }';
 
 let people = 0;
 const person = (name) => ({ name, document: { type: 'passport', number: `E${12345600 + ++people}` } });

@@ -9,9 +9,11 @@ pub(crate) type Result<T, E = CatalogError> = std::result::Result<T, E>;
 #[error("{place}: {problem}")]
 pub struct CatalogError {
     /// The file and, where known, the line, column and field.
-    place: String,
+    pub(crate) place: String,
     /// The cause, then the remedy.
-    problem: String,
+    pub(crate) problem: String,
+    /// In the text, if the fault is in the catalog file itself.
+    pub(crate) offset: Option<usize>,
     wrong_encoding: bool,
 }
 
@@ -20,8 +22,13 @@ impl CatalogError {
         CatalogError {
             place: place.to_string(),
             problem: problem.to_string(),
+            offset: None,
             wrong_encoding: false,
         }
+    }
+
+    pub(crate) fn at(self, offset: usize) -> CatalogError {
+        CatalogError { offset: Some(offset), ..self }
     }
 
     pub(crate) fn about_encoding(self) -> CatalogError {

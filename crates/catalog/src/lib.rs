@@ -14,6 +14,7 @@ mod merge;
 mod price;
 mod search;
 mod shortlist;
+pub mod sources;
 mod stations;
 mod words;
 

@@ -33,6 +33,8 @@ pub struct Engine {
     pub(crate) line_work: usize,
     pub(crate) holds_from: Time,
     pub(crate) changed: Vec<Serial>,
+    /// Whose hands the cash of the present command goes through.
+    pub(crate) clerk: Option<KeyedHash>,
     /// Of this step.
     pub(crate) events: Vec<Event>,
     batch: BatchWriter,
@@ -65,6 +67,7 @@ impl Engine {
             line_work,
             holds_from,
             changed,
+            clerk: None,
             events,
             batch,
             scratch,
@@ -189,6 +192,7 @@ impl Engine {
             }
             Command::Change(change) => self.change(change),
             Command::Place(form) => self.place(form),
+            Command::CheckIn { people, scan } => self.check_in(people, scan),
             Command::OnOrder { target, actor, action } => self.act(*target, *actor, action),
             Command::Find { document, buyer } => Ok(self.find(*document, *buyer)),
             Command::ChangeCatalog { catalog, replaces_version, blob, rebooks } => {
@@ -197,6 +201,7 @@ impl Engine {
             Command::Many(commands) => {
                 Ok(Outcome::Many(commands.iter().map(|one| self.apply(one)).collect()))
             }
+            Command::Erase(wish) => Ok(self.erase(wish)),
             Command::FillBatch(kind) => Ok(self.fill_batch(*kind)),
             Command::ReadOutbox { .. } | Command::CallOffProgress(_) => self.read(command),
             Command::Travels(people) => Ok(Outcome::Travels(self.travels(people))),
@@ -339,6 +344,9 @@ impl Engine {
 
     /// Every rule ends here. What the order's new version means for the ledger and the events follows.
     pub(crate) fn put_order(&mut self, order: &mut Order) {
+        if order.is_erased() {
+            order.stay_erased(self.state.now);
+        }
         let earlier = self.state.order(order.serial);
         earlier.as_ref().inspect(|earlier| self.book(earlier, order));
         self.note_events(earlier.as_ref(), order);

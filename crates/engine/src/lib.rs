@@ -13,6 +13,7 @@ pub mod stock;
 pub mod values;
 
 mod command;
+mod counter;
 mod engine;
 mod follow;
 mod jobs;
@@ -23,11 +24,15 @@ mod staff;
 mod state;
 
 pub use command::{
+    Checkpoint, GateAction, GateRefusal, Issue, Scan,
     Action, Actor, Buyer, CallOffProgress, Cancellation, Change, Choice, Command, Decision, Denial,
     FareFault, Form, Outcome, Part, Particulars, RefundNews, Refusal, Route, StoredOrder, Taken,
     Target, Verdict, Waitlist, Wish, WishExtra,
 };
+pub use counter::{CounterRefusal, ShiftChange, VOID_SECONDS};
+pub use command::{Service, ServiceRefusal};
 pub use engine::{Engine, Position};
+pub use jobs::{ERASURE_SLICE, Erase, Hindrance, Registered};
 pub use money::GRACE_SECONDS;
 pub use orders::{
     ChangeQuote, FORM_LIFE_SECONDS, MOST_FOUND, RefundQuote, check_form_age, opened_by, resend,

@@ -54,6 +54,8 @@ pub enum StaffChange {
         #[n(1)]
         suspended: bool,
     },
+    #[n(8)]
+    Shift(#[n(0)] crate::ShiftChange),
 }
 
 #[derive(Clone, Debug, Encode, Decode)]
@@ -87,6 +89,7 @@ impl Engine {
             StaffChange::Release { target, class, what } => {
                 self.release_stock(target, class, what)?
             }
+            StaffChange::Shift(change) => self.change_shift(change)?,
             StaffChange::CallOff(offer) => self.call_off(offer)?,
             StaffChange::MoveCursor(cursor) => {
                 if self.facts().cursor(&cursor.reader).is_some_and(|c| c.replays > cursor.replays) {

@@ -21,6 +21,8 @@ pub enum Allowance {
     Payments,
     #[n(3)]
     Messages,
+    #[n(4)]
+    SignIns,
 }
 
 #[derive(Clone, Copy, Encode, Decode)]
@@ -39,7 +41,7 @@ pub enum Spending {
 pub type Wait = Option<(usize, Duration)>;
 
 #[derive(Default)]
-pub(crate) struct Allowances([Budget; 4]);
+pub(crate) struct Allowances([Budget; 5]);
 
 impl Allowances {
     pub fn spend(

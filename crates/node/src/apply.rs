@@ -14,7 +14,8 @@ use onsale_store::Seller;
 use crate::catalogs::Staged;
 use crate::node::blocking;
 use crate::operations::{Applying, SeenTo};
-use crate::{ACTED, Node, NodeError, SellerHandle, catalogs, settings};
+use crate::sources::{Expected, blame};
+use crate::{Node, NodeError, SellerHandle, catalogs, settings};
 
 /// How long a change waits for one on another node.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -41,9 +42,19 @@ impl Node {
         bundle: Bundle,
         how: Applying,
     ) -> Result<Applied, NodeError> {
+        self.apply_over(bundle, None, how).await
+    }
+
+    /// With `expected`, the bundle is that of an edit.
+    pub(crate) async fn apply_over(
+        self: &Arc<Node>,
+        bundle: Bundle,
+        expected: Option<Expected>,
+        how: Applying,
+    ) -> Result<Applied, NodeError> {
         // In a task of its own, so that a caller who hangs up cannot leave it half-way.
         let node = self.clone();
-        let applying = tokio::spawn(async move { node.apply_in_turn(bundle, how).await });
+        let applying = tokio::spawn(async move { node.apply_in_turn(bundle, expected, how).await });
         let (mut applied, awaited) = applying.await.unwrap_or(Err(NodeError::Busy))?;
         if let Some((handle, before)) = awaited {
             applied.seen_to = handle.seen_to(before).await?;
@@ -59,14 +70,15 @@ impl Node {
     async fn apply_in_turn(
         self: Arc<Node>,
         bundle: Bundle,
+        expected: Option<Expected>,
         Applying { dry_run, rebooks }: Applying,
     ) -> Result<(Applied, Option<Awaited>), NodeError> {
         let _turn = self.applying.lock().await;
         let _clusters_turn = self.lock_catalogs().await?;
         let node = self.clone();
-        let (seller, version, catalog, changes) = blocking(move || {
+        let (bundle, seller, version, catalog, changes) = blocking(move || {
             let draft = onsale_catalog::compile(&bundle);
-            let draft = draft.map_err(|error| NodeError::BadCatalog(error.to_string()))?;
+            let draft = draft.map_err(|error| blame(error, &bundle, expected.is_some()))?;
             let seller = Seller::new(draft.seller.clone());
             node.check_ownership(&seller, &draft).map_err(NodeError::BadCatalog)?;
             node.check_services(&draft).map_err(NodeError::BadCatalog)?;
@@ -75,10 +87,14 @@ impl Node {
                     let view = handle.view();
                     (view.catalog_version, view.inventory.catalog().clone())
                 });
+            expected.map(|one| node.check_unedited(&seller.id, &current, &one)).transpose()?;
             let (catalog, changes) = onsale_catalog::merge(&current, draft);
-            Ok((seller, version, Arc::new(catalog), changes))
+            Ok((bundle, seller, version, Arc::new(catalog), changes))
         })
         .await?;
+        if !dry_run {
+            self.keep_sources(bundle, version, !changes.is_empty()).await?;
+        }
 
         let change = |blob| Command::ChangeCatalog {
             catalog: catalog.clone(),
@@ -100,9 +116,7 @@ impl Node {
             let activated = handle.call(change(Some(activation.blob))).await;
             handle.staged.lock().take();
             let outcome = activated?;
-            let (seller, version, listings) =
-                (handle.seller.id.as_str(), version + 1, changes.len());
-            tracing::info!(action = "apply", seller, version, listings, rebooks, "{ACTED}");
+            self.adopt_sources(&handle.seller.id).await;
             // A walk that an earlier change started is no business of this one.
             awaited = awaited.filter(|(handle, before)| handle.last_news().0 != before.0);
             outcome

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use onsale_engine::StoredOrder;
 use onsale_engine::audit::{Auditor, Report, RivalAudit, Scene};
 use onsale_engine::records::{
-    Batch, Entry, Fact, FactKey, FactKind, Order, Status, decode_versioned,
+    Batch, Entry, Fact, FactKey, FactKind, Order, decode_versioned,
 };
 use onsale_engine::stock::PoolKey;
 use onsale_engine::values::Serial;
@@ -116,12 +116,15 @@ fn audit_seller(
             change.and_then(|c| c.record).map(decode_versioned).transpose()?;
         entries.extend(later_entries.remove(&serial).unwrap_or_default());
         if let Some(order) = later.or(order) {
-            match (order.status == Status::Refused, has_personal) {
+            match (!order.has_people(), has_personal) {
                 (false, false) => auditor.fault(serial, "its personal data is missing"),
+                (true, true) if order.is_erased() => {
+                    auditor.fault(serial, "it is erased, but has personal data")
+                }
                 (true, true) => auditor.fault(serial, "it was refused, but has personal data"),
                 _ => {}
             }
-            let retired = change.map_or(retired, |change| change.retired);
+            let retired = change.map_or(retired, |change| change.retired.is_some());
             auditor.order(&order, retired, &entries);
             if let Some(rivals) = &mut rivals {
                 rivals.add(&order, &entries, &auditor.scene);

@@ -1,7 +1,9 @@
 //! Calling off an event or a run: whom it would concern, and how far it has come.
 
+use std::ops::ControlFlow;
+
 use onsale_engine::records::{Order, TicketState};
-use onsale_engine::values::{Amount, Currency, Id};
+use onsale_engine::values::{Amount, Currency, Id, Serial};
 use onsale_engine::{CallOffProgress, Command, Outcome, Refusal, StaffChange};
 
 use crate::node::blocking;
@@ -52,12 +54,11 @@ impl Node {
         }
     }
 
-    /// Nothing finds orders by their offer, so it reads all of the seller's from the tables.
     pub async fn stakes(&self, offer: Id) -> Result<Stakes, NodeError> {
         let seller = self.seller_of(&offer)?;
         let currency = seller.view().inventory.catalog().offer(&offer).map(|o| o.terms().currency);
         let currency = currency.ok_or(Refusal::UnknownOffer)?;
-        let reports = self.reports().await?.0;
+        let orders = self.orders_of_offer(&offer).await?;
         blocking(move || {
             let mut stakes = Stakes {
                 paid_orders: 0,
@@ -67,11 +68,10 @@ impl Node {
                 unpaid_orders: 0,
                 shipped_orders: 0,
             };
-            for (_, store) in reports.iter().filter(|(own, _)| own.seller == seller.seller) {
-                for stored in store.tables.snapshot(&seller.seller)?.orders() {
-                    stakes.count(&stored?.order, &offer);
-                }
-            }
+            orders.scan(Serial::NONE, |stored| {
+                stakes.count(&stored.order, &offer);
+                Ok(ControlFlow::Continue(()))
+            })?;
             Ok(stakes)
         })
         .await

@@ -1,7 +1,7 @@
 //! One of the stores that a node has. An embedded node has one; a cluster may keep some sellers
 //! in databases of their own.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use onsale_engine::values::Id;
 use onsale_store::transfer::SECONDARY_SETTING;
@@ -33,15 +33,17 @@ pub(crate) struct Database {
     pub sellers: Vec<Id>,
     pub folding: Folding,
     pub auditing: Auditing,
+    /// As they were when this node started.
+    pub wrapped_keys: OnceLock<Vec<u8>>,
     /// None for an embedded store.
     pub outpost: Option<Outpost>,
 }
 
 impl Database {
     pub fn new(Storage { store, standby, sellers }: Storage) -> Arc<Database> {
-        let (outpost, (folding, auditing)) =
+        let (outpost, (folding, auditing, wrapped_keys)) =
             (store.cluster.clone().map(Outpost::new), Default::default());
-        Arc::new(Database { store, standby, sellers, folding, auditing, outpost })
+        Arc::new(Database { store, standby, sellers, folding, auditing, wrapped_keys, outpost })
     }
 
     /// What metrics and alerts call it.
@@ -57,7 +59,7 @@ impl Database {
         // No two stores have the same keys, and a cluster's databases differ in their sellers.
         let [own, other] = [&self.store, &standby].map(|store| {
             Ok::<_, StoreError>([
-                store.tables.setting("keys")?,
+                store.tables.setting(crate::settings::KEYS)?,
                 store.tables.setting(SECONDARY_SETTING)?,
             ])
         });
@@ -69,6 +71,12 @@ impl Database {
             return Err(StoreError::Database { name, cause });
         }
         Ok(standby)
+    }
+
+    /// Keys change only while no node attends. One that was cut off then must not come back.
+    pub fn check_keys(&self) -> Result<(), StoreError> {
+        let stored = self.store.tables.setting(crate::settings::KEYS)?;
+        if stored.as_ref() == self.wrapped_keys.get() { Ok(()) } else { Err(StoreError::KeysChanged) }
     }
 
     /// Those that were alive at the last survey.

@@ -14,17 +14,19 @@ pub enum StartError {
     Store(#[from] StoreError),
     #[error("{0} is not a key: it must be 64 hexadecimal digits")]
     MalformedKey(String),
-    #[error("the key in {0} is not the one that this store was made with")]
+    #[error("the key in {0} is not the one that this store was made with, or last rotated to")]
     WrongKey(String),
     #[error("this store needs its master key: set ONSALE_KEY, or restore the key file {0}")]
     NoKey(PathBuf),
+    #[error("a store has room for 256 sealing keys, and this one has used them all")]
+    TooManyKeys,
     #[error("the key file {0}: {1}")]
     KeyFile(PathBuf, std::io::Error),
     #[error("this store was made in test mode; add --test-mode, or use another store")]
     TestStore,
     #[error("this store is live, so it cannot be opened with --test-mode; use another store")]
     LiveStore,
-    #[error("the database of seller `{0}` belongs to another cluster; give it an empty one")]
+    #[error("the database of seller `{0}` belongs to another cluster; give it an empty one, or finish `onsale rotate-key`")]
     OtherCluster(Id),
     #[error(
         "seller `{0}` is in another database than the configuration says; correct [sellers.{0}]"
@@ -61,6 +63,8 @@ pub enum NodeError {
     Store(Arc<StoreError>),
     #[error("{0}")]
     BadCatalog(String),
+    #[error("the listing has been changed since it was read")]
+    EditedMeanwhile,
     #[error("the key belongs to another seller")]
     OtherSeller,
     /// With the sellers that there are.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use minicbor::Encode;
-use onsale_engine::catalog::{CodeHash, Fare, IdentifyBy};
+use onsale_engine::catalog::{CodeHash, Fare, Fingerprint, IdentifyBy};
 use onsale_engine::doors::{Applicant, QuizProof};
 use onsale_engine::people::{DocumentKind, birth_date};
 use onsale_engine::records::{FormKeys, Method, write_versioned};
@@ -41,6 +41,7 @@ pub struct Shown<'a> {
     pub quiz: Option<(&'a str, &'a str)>,
     pub presale_code: Option<&'a str>,
     pub phone_token: Option<&'a str>,
+    pub consent: Option<Fingerprint>,
     /// Each with the index of its attendee.
     pub identity_tokens: Vec<(usize, &'a str)>,
     /// A resend has the same one, which may have expired.
@@ -113,6 +114,7 @@ impl CheckedForm<'_> {
                 QuizProof { asking: id, expires_at, is_right, pass }
             }),
             is_throttled: sender.is_throttled,
+            consent: shown.consent,
             discount: self.discount,
             ..Applicant::default()
         };

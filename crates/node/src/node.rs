@@ -43,10 +43,13 @@ pub struct Settings {
     pub limits: Limits,
     pub services: Services,
     pub membership: Membership,
+    /// For how long personal data is kept after its order's last offer has ended.
+    pub retention_days: u16,
 }
 
 pub struct Node {
     pub keys: Keys,
+    pub retention_days: u16,
     pub services: Services,
     /// Bounds the calls to the identity service that buyers are waiting for.
     pub(crate) verifications: Semaphore,
@@ -64,7 +67,7 @@ impl Node {
     /// Recovers every seller. There is one embedded store, or any number of databases. It blocks,
     /// so call it on a blocking thread of the runtime that will serve requests.
     pub fn start(storages: Vec<Storage>, settings: Settings) -> Result<Arc<Node>, StartError> {
-        let Settings { mode, master_key, limits, services, membership } = settings;
+        let Settings { mode, master_key, limits, services, membership, retention_days } = settings;
         let databases: Vec<_> = storages.into_iter().map(Database::new).collect();
         let keys = settings::open_keys(&databases, mode, &master_key)?;
         settings::check_homes(&databases)?;
@@ -120,6 +123,7 @@ impl Node {
             ),
             services,
             mode,
+            retention_days,
             applying: tokio::sync::Mutex::default(),
             table_reads: Arc::new(Semaphore::new(if shared.databases[0].outpost.is_some() {
                 DATABASE_READS
@@ -136,6 +140,8 @@ impl Node {
         node.start_outbox();
         tokio::spawn(crate::events::start_readers(Arc::downgrade(&node)));
         tokio::spawn(crate::draws::run(Arc::downgrade(&node)));
+        tokio::spawn(crate::lookup::run(Arc::downgrade(&node)));
+        tokio::spawn(crate::privacy::run(Arc::downgrade(&node)));
         tokio::spawn(crate::rivals::run(Arc::downgrade(&node)));
         tokio::spawn(crate::exams::sweep_photos(Arc::downgrade(&node)));
         Ok(node)

@@ -13,6 +13,7 @@ use onsale_engine::{
 };
 use onsale_store::{Snapshot, StoreError};
 
+use crate::accounts::Member;
 use crate::node::is_absence;
 use crate::{Key, Node, NodeError, Personal, SellerHandle, Watch};
 
@@ -47,7 +48,18 @@ impl Node {
         id: &str,
         action: Action,
     ) -> Result<OpenOrder, NodeError> {
-        self.act_among(id, key.actor(), action, |seller| seller.seller == key.seller).await
+        self.act_among(id, key.actor(), action, |seller| key.is_for(&seller.seller.id)).await
+    }
+
+    /// And so does a member of staff.
+    pub async fn act_for(
+        &self,
+        member: &Member,
+        id: &str,
+        actor: Actor,
+        action: Action,
+    ) -> Result<OpenOrder, NodeError> {
+        self.act_among(id, actor, action, |seller| member.may_see(&seller.seller.id)).await
     }
 
     async fn act_among(

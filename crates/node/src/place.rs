@@ -158,7 +158,7 @@ impl Node {
             let doubt = self.is_clustered().then_some(Doubt { seller: None, form: key });
             return Err(Unplaced { error: error.into(), doubt });
         };
-        if sender.key.as_ref().is_some_and(|key| key.seller.code != seller.seller.code) {
+        if sender.key.as_ref().is_some_and(|key| !key.is_for(&seller.seller.id)) {
             return Err(NodeError::OtherSeller.into());
         }
 

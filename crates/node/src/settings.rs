@@ -10,6 +10,9 @@ use onsale_store::{Store, StoreError};
 use crate::database::Database;
 use crate::{Keys, MasterKey, Mode, StartError};
 
+/// The setting with the keys that the master key wraps.
+pub(crate) const KEYS: &str = "keys";
+
 /// Gives new stores their keys and mode, and checks those of old ones.
 pub(crate) fn open_keys(
     databases: &[Arc<Database>],
@@ -22,12 +25,13 @@ pub(crate) fn open_keys(
         let tables = &database.store.tables;
         // Sellers first: another node may be making the keys, and then a seller.
         let has_sellers = !tables.sellers()?.is_empty();
-        if tables.setting("keys")?.is_none() && !has_sellers {
+        if tables.setting(KEYS)?.is_none() && !has_sellers {
             let wrapped = first.clone().map_or_else(|| Keys::generate(master_key), Ok)?;
-            tables.put_settings(&[("keys", &wrapped), ("mode", mode_name)])?;
+            tables.put_settings(&[(KEYS, &wrapped), ("mode", mode_name)])?;
         }
         let missing = || StoreError::Damaged("its keys are missing".to_owned());
-        let wrapped = tables.setting("keys")?.ok_or_else(missing)?;
+        let wrapped = tables.setting(KEYS)?.ok_or_else(missing)?;
+        database.wrapped_keys.get_or_init(|| wrapped.clone());
         if *first.get_or_insert_with(|| wrapped.clone()) != wrapped {
             return Err(StartError::OtherCluster(database.name().into()));
         } else if tables.setting("mode")?.as_deref() != Some(mode_name) {
@@ -38,7 +42,9 @@ pub(crate) fn open_keys(
             });
         }
     }
-    Keys::unwrap(master_key, &first.expect("a node has a store"))
+    let wrapped = first.expect("a node has a store");
+    master_key.finish_rotation(&wrapped)?;
+    Keys::unwrap(master_key, &wrapped)
 }
 
 /// The first store lists the sellers that are in others, so that no node can make one twice.

@@ -61,6 +61,7 @@ impl Shared {
     /// Stops the node if trying again can never help.
     pub fn halt_if_final(&self, error: &Arc<StoreError>) {
         if let StoreError::TooNew(_)
+        | StoreError::KeysChanged
         | StoreError::Format(FormatError::TooNew(_))
         | StoreError::Transfer(TransferError::Moved { .. }) = **error
         {

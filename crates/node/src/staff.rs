@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use onsale_engine::people::fold_name;
-use onsale_engine::records::{Channel, Cursor, KeyHolder};
+use onsale_engine::records::{Channel, KeyHolder};
 use onsale_engine::values::{Id, KeyedHash};
 use onsale_engine::{Actor, Command, Release, StaffChange};
 use onsale_store::Seller;
@@ -12,16 +12,14 @@ use onsale_store::Seller;
 use crate::keys::random;
 use crate::{Node, NodeError, SellerHandle, Sender};
 
-/// The message of each of the log's lines on what staff have done.
-pub const ACTED: &str = "staff have acted";
-
 /// Every key starts with it.
 pub const KEY_PREFIX: &str = "osk_";
 
 /// A valid key of an institution or a clerk.
 #[derive(Clone)]
 pub struct Key {
-    pub seller: Seller,
+    /// None for a member of staff who sells for all.
+    pub seller: Option<Seller>,
     pub name: Id,
     pub is_clerk: bool,
     /// Stands for its holder, also after the key has been replaced.
@@ -29,8 +27,12 @@ pub struct Key {
 }
 
 impl Key {
+    pub fn is_for(&self, seller: &str) -> bool {
+        self.seller.as_ref().is_none_or(|own| own.id.as_str() == seller)
+    }
+
     pub fn actor(&self) -> Actor {
-        if self.is_clerk { Actor::Clerk } else { Actor::Institution(self.hash) }
+        if self.is_clerk { Actor::Clerk(self.hash) } else { Actor::Institution(self.hash) }
     }
 
     pub fn sender(self: Box<Key>) -> Sender {
@@ -40,47 +42,7 @@ impl Key {
 }
 
 pub(crate) async fn change(seller: &SellerHandle, change: StaffChange) -> Result<(), NodeError> {
-    seller.call(Command::Change(change.clone())).await?;
-    log(&seller.seller.id, &change);
-    Ok(())
-}
-
-fn log(seller: &str, change: &StaffChange) {
-    match change {
-        StaffChange::Pause { target, paused } => {
-            let action = if *paused { "pause" } else { "resume" };
-            tracing::info!(action, seller, offer = target.as_str(), "{ACTED}");
-        }
-        StaffChange::Suspend { target, suspended } => {
-            let action = if *suspended { "suspend" } else { "reinstate" };
-            tracing::info!(action, seller, offer = target.as_str(), "{ACTED}");
-        }
-        StaffChange::Release { target, class, what } => {
-            let (offer, class) = (target.as_str(), class.as_str());
-            let (wave, reserve) = match what {
-                Release::Wave(wave) => (Some(wave.as_str()), None),
-                Release::Reserve(count) => (None, Some(count)),
-            };
-            tracing::info!(action = "release", seller, offer, class, wave, reserve, "{ACTED}");
-        }
-        StaffChange::IssueKey(KeyHolder { name, is_clerk, .. }) => {
-            let role = if *is_clerk { "clerk" } else { "institution" };
-            tracing::info!(action = "issue_key", seller, holder = name.as_str(), role, "{ACTED}");
-        }
-        StaffChange::CallOff(offer) => {
-            tracing::info!(action = "call_off", seller, offer = offer.as_str(), "{ACTED}");
-        }
-        StaffChange::MoveCursor(Cursor { reader, after, .. }) => {
-            tracing::info!(action = "replay", seller, reader = reader.as_str(), after, "{ACTED}");
-        }
-        StaffChange::RevokeKey(name) => {
-            tracing::info!(action = "revoke_key", seller, holder = name.as_str(), "{ACTED}");
-        }
-        StaffChange::Register { is_registered, .. } => {
-            let action = if *is_registered { "register" } else { "unregister" };
-            tracing::info!(action, seller, "{ACTED}");
-        }
-    }
+    seller.call(Command::Change(change)).await.map(drop)
 }
 
 impl Node {
@@ -102,7 +64,7 @@ impl Node {
     }
 
     /// The seller of that name or, without one, the only seller.
-    pub(crate) fn named_seller(&self, name: Option<&str>) -> Result<Arc<SellerHandle>, NodeError> {
+    pub fn named_seller(&self, name: Option<&str>) -> Result<Arc<SellerHandle>, NodeError> {
         let sellers = self.sellers();
         let named = sellers.iter().find(|handle| match name {
             Some(name) => handle.seller.id.as_str() == name,
@@ -138,7 +100,7 @@ impl Node {
                 view.inventory.facts.key_holders().map(|holder| self.key_of(&handle, holder)),
             );
         }
-        keys.sort_by(|a, b| (&a.seller.id, &a.name).cmp(&(&b.seller.id, &b.name)));
+        keys.sort_by_cached_key(|key| (key.seller.clone().map(|own| own.id), key.name.clone()));
         keys
     }
 
@@ -157,7 +119,7 @@ impl Node {
     fn key_of(&self, handle: &SellerHandle, holder: &KeyHolder) -> Key {
         let (seller, name) = (handle.seller.clone(), holder.name.clone());
         let hash = self.keys.key_holder(&format!("{} {name}", seller.id));
-        Key { seller, name, is_clerk: holder.is_clerk, hash }
+        Key { seller: Some(seller), name, is_clerk: holder.is_clerk, hash }
     }
 
     /// Registers a person, or strikes them off, and gives their number. The same name and birth

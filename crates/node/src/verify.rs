@@ -9,7 +9,7 @@ use crate::keys::random_number;
 use crate::tokens::{Challenge, IdentityToken, PhoneToken};
 use crate::{Keys, Node, NodeError};
 
-const CODE_SECONDS: u32 = 10 * 60;
+pub(crate) const CODE_SECONDS: u32 = 10 * 60;
 const VERIFIED_SECONDS: u32 = 30 * 86_400;
 
 pub struct Issued {
@@ -24,6 +24,10 @@ pub struct Claimant<'a> {
     pub document: (DocumentKind, &'a str),
     pub phone_token: Option<&'a str>,
     pub evidence: Option<&'a str>,
+}
+
+pub(crate) fn new_code() -> String {
+    format!("{:06}", random_number() % 1_000_000)
 }
 
 impl Keys {
@@ -43,7 +47,7 @@ impl Node {
     /// Gives the challenge and, if the gateway is the fake one, the code that it did not send.
     pub async fn send_code(&self, phone: &str) -> Result<(Issued, Option<String>), NodeError> {
         let gateway = self.services.sms.as_ref().ok_or(NodeError::NoService("SMS gateway"))?;
-        let code = format!("{:06}", random_number() % 1_000_000);
+        let code = new_code();
         gateway.send_code(phone, &code).await?;
         let expires_at = self.clock().now().plus(CODE_SECONDS);
         let challenge = Challenge { phone: phone.to_owned(), code, expires_at };

@@ -150,6 +150,14 @@ impl Writer {
         if let Command::Many(commands) = command {
             return commands.iter().try_for_each(|one| self.recall_for(one));
         }
+        if let Command::Erase(wish) = command {
+            let mut retired = wish.orders.clone();
+            retired.retain(|&serial| !self.engine.holds(serial));
+            if !retired.is_empty() {
+                let orders = self.store.tables.snapshot(&self.seller)?.orders_in(&retired)?;
+                orders.into_iter().for_each(|stored| self.engine.recall_to_erase(stored, wish));
+            }
+        }
         if let Command::OnOrder { target: Target::Retired(serial), actor, .. } = *command
             && serial <= self.engine.position().last_serial
             && !self.engine.holds(serial)

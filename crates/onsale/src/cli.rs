@@ -70,6 +70,9 @@ pub enum Command {
     CallOff(crate::refunds::call_off::Options),
     /// List the money that waits for a person, or settle one such task
     Tasks(crate::refunds::tasks::Options),
+    /// List, add and remove members of staff, or reset a lost password
+    #[command(subcommand)]
+    Staff(crate::members::MemberCommand),
     /// Issue, list and revoke the keys of institutions and clerks
     #[command(subcommand)]
     Key(KeyCommand),
@@ -116,6 +119,8 @@ pub enum Command {
     Migrate(Migrate),
     /// Let a store that was moved away sell again
     Reopen(Reopen),
+    /// Change the master key, and seal new data with a new key; every server must be stopped
+    RotateKey(crate::rotate_key::Options),
 }
 
 #[derive(Args)]
@@ -305,6 +310,8 @@ pub struct Server {
 
 #[derive(Args, Default)]
 pub struct Serve {
+    #[arg(skip)]
+    pub is_demo: bool,
     #[command(flatten)]
     pub place: Place,
     /// The URL of a PostgreSQL standby, for exports and audits

@@ -23,9 +23,14 @@ const OPENING: &str = "2025-01-01T10:00";
 
 fn catalogs() -> Vec<Bundle> {
     vec![
-        embedded!(""),
+        embedded!("examples/concert/", "hall.json", "logo.png", "poster.jpg"),
+        embedded!("examples/shop/", "poster.jpg"),
+        embedded!("examples/exam/", "posts.csv", "rooms.csv"),
+        // These four have one seller, whose `[shop]` is that of the last.
+        embedded!("", "logo.png", "concert.jpg", "marathon.jpg"),
         embedded!(
             "examples/railway/",
+            "logo.png",
             "fares.csv",
             "stations.csv",
             "feed/agency.txt",
@@ -35,9 +40,6 @@ fn catalogs() -> Vec<Bundle> {
             "feed/stops.txt",
             "feed/trips.txt"
         ),
-        embedded!("examples/concert/", "hall.json"),
-        embedded!("examples/shop/"),
-        embedded!("examples/exam/", "posts.csv", "rooms.csv"),
     ]
 }
 
@@ -57,6 +59,7 @@ pub fn run(listen: Listen) -> Result<()> {
         place: Place { data: Some(folder.path().to_owned()), database: None },
         listen,
         test_mode: true,
+        is_demo: true,
         ..Serve::default()
     };
     crate::serve::run(options, catalogs)

@@ -9,10 +9,12 @@ mod demo;
 mod exam;
 mod export;
 mod log;
+mod members;
 mod reconcile;
 mod redact;
 mod refunds;
 mod remote;
+mod rotate_key;
 mod serve;
 mod ship;
 mod staff;
@@ -47,6 +49,7 @@ fn main() -> ExitCode {
         Command::Refund(options) => refunds::order::run(options),
         Command::CallOff(options) => refunds::call_off::run(options),
         Command::Tasks(options) => refunds::tasks::run(options),
+        Command::Staff(command) => members::run(command),
         Command::Key(command) => staff::key(command),
         Command::Webhook(command) => webhooks::run(command),
         Command::Register(options) => staff::register(options),
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
         Command::Backup(options) => transfer::backup(options),
         Command::Restore(options) => transfer::restore(options),
         Command::Migrate(options) => transfer::migrate(options),
+        Command::RotateKey(options) => rotate_key::run(options),
         Command::Reopen(options) => options.place.location().and_then(transfer::reopen),
     };
     match done {

@@ -66,7 +66,12 @@ pub fn send(server: &Server, request: RequestBuilder) -> Result<Response> {
 }
 
 pub fn apply(server: &Server, catalog: &Path, dry_run: bool, rebook: bool) -> Result<()> {
-    let upload = CatalogUpload::from(Bundle::read(catalog)?);
+    let mut bundles = onsale_catalog::sources::read_bundles(catalog)?.into_iter();
+    bundles.try_for_each(|bundle| apply_one(server, bundle, dry_run, rebook))
+}
+
+fn apply_one(server: &Server, bundle: Bundle, dry_run: bool, rebook: bool) -> Result<()> {
+    let upload = CatalogUpload::from(bundle);
     // An older server, in a rolling upgrade, does not know `rebook`.
     let path = format!("/v1/catalog?dry_run={dry_run}{}", if rebook { "&rebook=true" } else { "" });
     let request = request(server, Method::POST, &path)?;

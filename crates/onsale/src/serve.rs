@@ -1,5 +1,6 @@
 //! Wires a store, a node and the web server together, and runs them until a signal.
 
+use std::io::Write;
 use std::num::NonZeroU32;
 
 use anyhow::{Context, Result};
@@ -22,7 +23,8 @@ const BACKLOG: u32 = 8192;
 
 /// `catalogs` are applied before the first request.
 pub fn run(options: Serve, catalogs: impl IntoIterator<Item = Bundle>) -> Result<()> {
-    let Serve { place, standby, roles, name, listen, config, log_format, test_mode, now } = options;
+    let Serve { place, standby, roles, name, listen, config, log_format, test_mode, now, is_demo } =
+        options;
     let mut config = config.as_deref().map(crate::config::read).transpose()?.unwrap_or_default();
     let mode = if test_mode { Mode::Test { starts_at: now.map(Into::into) } } else { Mode::Live };
     let (location, listen) = (place.location()?, &listen.listen);
@@ -41,7 +43,7 @@ pub fn run(options: Serve, catalogs: impl IntoIterator<Item = Bundle>) -> Result
         config.limits.connections.min(NonZeroU32::MIN.saturating_add(files / 10 * 9));
     let services = config.services(mode != Mode::Live)?;
     let master_key = storage::master_key(&location)?;
-    let admin_token = std::env::var(ADMIN_TOKEN).ok();
+    let admin_token = std::env::var(ADMIN_TOKEN).ok().filter(|token| !token.is_empty());
 
     runtime()?.block_on(async {
         // With a handler, a file that may not grow fails its write and does not end the process.
@@ -53,7 +55,7 @@ pub fn run(options: Serve, catalogs: impl IntoIterator<Item = Bundle>) -> Result
         let name = name.unwrap_or_else(|| format!("{}:{port}", host.nodename().to_string_lossy()));
         let membership = Membership { name, prefers_writing: has(Role::Writer) };
         let settings =
-            Settings { mode, master_key, limits: config.limits.for_engine(), services, membership };
+            Settings { mode, master_key, limits: config.limits.for_engine(), services, membership, retention_days: config.retention_days };
         let node = spawn_blocking(|| Node::start(storages, settings)).await??;
         for catalog in catalogs {
             node.apply(catalog, Default::default()).await?;
@@ -68,9 +70,13 @@ pub fn run(options: Serve, catalogs: impl IntoIterator<Item = Bundle>) -> Result
                 cause = node.halted() => halted = Some(cause),
             }
         };
+        let addresses = (config.public_url.as_deref(), socket.local_addr()?);
+        let way_in = crate::members::way_in(&node, addresses, is_demo, admin_token.is_some()).await?;
         // Connections are refused until now, rather than left waiting through a long recovery.
         let listener: TcpListener = socket.listen(BACKLOG)?;
-        println!("listening on http://{}", listener.local_addr()?);
+        // In one write, since a script may read the first line and close the pipe.
+        let said = format!("listening on http://{}\n{way_in}", listener.local_addr()?);
+        std::io::stdout().write_all(said.as_bytes())?;
         onsale_web::serve(listener, node.clone(), config, admin_token.as_deref(), lost_lines, stop)
             .await;
         spawn_blocking(move || node.stop()).await?;

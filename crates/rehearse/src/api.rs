@@ -98,6 +98,13 @@ pub struct Offer {
     pub identify_by: Vec<String>,
     pub draw: Option<Draw>,
     pub classes: Vec<Class>,
+    #[serde(default)]
+    pub shop: Shop,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Shop {
+    pub consent: Option<String>,
 }
 
 fn documents() -> Vec<String> {

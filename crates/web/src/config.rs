@@ -26,6 +26,8 @@ pub struct Config {
     pub drain_seconds: u16,
     /// The server audits its store when nobody has for so long. 0 means never.
     pub audit_hours: u16,
+    /// For how long personal data is kept after its order's last offer has ended.
+    pub retention_days: u16,
     /// Where buyers and providers reach the server, like `https://tickets.example.org`.
     pub public_url: Option<String>,
     pub limits: LimitsConfig,
@@ -95,6 +97,7 @@ impl Default for Config {
         Config {
             calling_code: 86,
             audit_hours: 24,
+            retention_days: 90,
             drain_seconds: 0,
             public_url: None,
             limits: LimitsConfig::default(),
@@ -140,6 +143,8 @@ impl Config {
             Err(
                 "public_url is like https://tickets.example.org, with nothing after the host or port",
             )
+        } else if !(3..=36_500).contains(&self.retention_days) {
+            Err("retention_days is from 3 to 36500")
         } else if !(32..=64).contains(&self.limits.ipv6_prefix) {
             Err("ipv6_prefix is from 32 to 64")
         } else {

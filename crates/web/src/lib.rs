@@ -2,6 +2,7 @@
 
 mod app;
 mod config;
+mod cors;
 mod form;
 mod limits;
 mod link;
@@ -9,9 +10,12 @@ mod load;
 mod money_view;
 mod order_view;
 mod problem;
+mod qr;
 mod roles;
 mod routes;
 mod server;
+mod shop_view;
+mod staff;
 mod stage_view;
 mod stream;
 mod terms_view;

@@ -14,6 +14,7 @@ use utoipa::ToSchema;
 
 use crate::app::App;
 use crate::money_view::{MoneyView, StartedPayment};
+use crate::shop_view::ConsentView;
 use crate::stage_view::StageView;
 use crate::trip_view::TripView;
 use crate::wire::{LocalTime, Money, json, with_retry};
@@ -49,6 +50,9 @@ pub(crate) struct OrderView<'a> {
     /// The check behind the sale: `pending`, `passed` or `failed`.
     #[serde(skip_serializing_if = "Option::is_none")]
     identity: Option<&'a str>,
+    /// The seller's terms that the buyer agreed to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    consent: Option<Box<ConsentView>>,
     #[serde(flatten)]
     pub money: MoneyView<'a>,
     /// What is still to be paid, by `pay_by`, for the change that holds some of its tickets.
@@ -60,6 +64,9 @@ pub(crate) struct OrderView<'a> {
     /// Set while it is held for a debit that the bank has not answered.
     #[serde(skip_serializing_if = "Option::is_none")]
     waits_for_bank: Option<bool>,
+    /// `asked` while its personal data waits to be erased, and then `done`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    erasure: Option<&'a str>,
     pub tickets: Vec<TicketView<'a>>,
     #[serde(flatten)]
     stages: StageView<'a>,
@@ -100,7 +107,7 @@ pub(crate) struct TicketView<'a> {
     #[schema(value_type = Option<String>)]
     #[serde(serialize_with = "unless_empty")]
     pub ticket: ShortText,
-    /// Empty once a stored form has been refused.
+    /// Empty once a stored form has been refused, or the order has been erased.
     pub name: &'a str,
     /// Unique within the offer; null in a class without numbered seats.
     pub seat: Option<&'a str>,
@@ -125,6 +132,11 @@ pub(crate) struct TicketView<'a> {
     /// The ticket that it was changed from.
     #[serde(skip_serializing_if = "Option::is_none")]
     replaces: Option<String>,
+    /// When it was let in, and at which gate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub used_at: Option<LocalTime>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub used_gate: Option<&'a str>,
     #[serde(flatten)]
     pub trip: TripView<'a>,
 }
@@ -208,7 +220,10 @@ impl<'a> OrderView<'a> {
                 let (until, (offer, legs)) = (upset.free_until?, catalog.locate(ticket)?);
                 Some(LocalTime::at(until.min(offer.starts(legs)), offer.zone(legs)))
             });
+            let used = ticket.used();
             tickets.push(TicketView {
+                used_at: used.map(|used| LocalTime::at(used.at, TripView::new(ticket, catalog).1)),
+                used_gate: used.map(|used| used.gate.as_str()),
                 seats: seats_on_the_way(ticket, catalog),
                 notice: upset.map(|upset| upset.why.name()),
                 free_refund_until,
@@ -252,8 +267,10 @@ impl<'a> OrderView<'a> {
             place,
             lapses_at: (is_undecided && order.due().is_none()).then(deadline),
             retry_after_ms: None,
+            erasure: extra.erasure.map(|_| if order.is_erased() { "done" } else { "asked" }),
             draw,
             identity: extra.check.map(Check::name),
+            consent: extra.consent.map(|given| ConsentView::new(given, catalog.shop(), zone)),
             started: attempt.map(|attempt| {
                 StartedPayment::of(PaymentId { order: number, attempt: attempt as u8 }, order)
             }),

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use axum::Router;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use onsale_node::Node;
@@ -17,6 +16,7 @@ use tokio::sync::watch;
 use crate::app::App;
 use crate::limits::Connection;
 use crate::link::Link;
+use crate::routes::Routers;
 use crate::{Config, LostLines, routes, watching};
 
 /// For a request's head, and so also for a connection that is idle.
@@ -42,7 +42,7 @@ pub async fn serve(
     watching::register_log(&mut app.metrics, lost_lines);
     // Both last as long as the process, so requests need not count references to them.
     let app: &'static App = Box::leak(Box::new(app));
-    let router: &'static Router = Box::leak(Box::new(routes::router(app)));
+    let routers: &'static Routers = Box::leak(Box::new(routes::routers(app)));
     tokio::spawn(app.load.measure(&app.node));
     app.node.keep_watch(app.config.audit_hours, || app.saturation());
     let stopping = watch::Sender::new(());
@@ -50,7 +50,7 @@ pub async fn serve(
         loop {
             match listener.accept().await {
                 Ok((stream, peer)) => {
-                    take(app, router, stream, peer.ip().to_canonical(), &stopping)
+                    take(app, routers, stream, peer.ip().to_canonical(), &stopping)
                 }
                 Err(error) => {
                     tracing::warn!(error = error.to_string(), "cannot accept a connection");
@@ -78,12 +78,12 @@ pub async fn serve(
 
 fn take(
     app: &'static App,
-    router: &'static Router,
+    routers: &'static Routers,
     stream: TcpStream,
     peer: IpAddr,
     stopping: &watch::Sender<()>,
 ) {
-    let link = Link::new(app, router, peer);
+    let link = Link::new(app, routers, peer);
     let most = app.config.limits.connections_per_network.get();
     match app.throttles.connections.open(link.own_network(), most) {
         Some(counted) => drop(tokio::spawn(converse(link, stream, counted, stopping.subscribe()))),

@@ -14,6 +14,7 @@ const STALL: Duration = Duration::from_secs(60);
 
 const PIECE_BYTES: usize = 32 << 10;
 
+#[derive(Clone)]
 pub(crate) struct Pipe(mpsc::Sender<Result<Bytes, NodeError>>, tokio::runtime::Handle);
 
 impl Pipe {
@@ -25,6 +26,17 @@ impl Pipe {
 impl Write for &Pipe {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.send(Bytes::copy_from_slice(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// For a library that has to own its writer.
+impl Write for Pipe {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        (&*self).write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {

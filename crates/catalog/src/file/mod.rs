@@ -156,11 +156,12 @@ fn check_ids(source: Source, file: &CatalogFile) -> Result<HashSet<Id>> {
     Ok(seen)
 }
 
-/// Visits the paths that a catalog file names. A problem is reported where its path is written.
+/// Visits the paths that a catalog file names, each with where in the text it is written. A problem
+/// is reported there.
 pub(crate) fn for_each_path(
     name: &str,
     text: &str,
-    mut visit: impl FnMut(&str) -> Result<(), String>,
+    mut visit: impl FnMut(&str, usize) -> Result<(), String>,
 ) -> Result<()> {
     let source = Source::new(name, text);
     let file = source.parse()?;
@@ -174,7 +175,8 @@ pub(crate) fn for_each_path(
         [codes, terms.quiz_file.as_ref()]
     });
     for field in feeds.chain(plans).chain(exams).chain(lists).chain(shop::paths(&file)).flatten() {
-        visit(source.text(field)?).map_err(|problem| source.error(field, problem))?;
+        visit(source.text(field)?, field.span().start)
+            .map_err(|problem| source.error(field, problem))?;
     }
     Ok(())
 }

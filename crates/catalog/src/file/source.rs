@@ -67,6 +67,7 @@ impl<'a> Source<'a> {
         });
         let key = key.map(|key| format!(" ({key})")).unwrap_or_default();
         CatalogError::new(format!("{} line {line}, column {column}{key}", self.name), problem)
+            .at(offset)
     }
 
     /// Refuses a value, and says what to write instead.

@@ -30,14 +30,19 @@ impl Bundle {
         let mut gatherer = Gatherer { files: BTreeMap::new(), bytes_left: Bundle::MAX_BYTES };
         let bytes =
             gatherer.read(path).map_err(|problem| CatalogError::new(path.display(), problem))?;
-        let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let text = Bundle::decode(&name, &bytes)?;
+        let home = path.parent().unwrap_or(Path::new(""));
+        file::for_each_path(&name, &text, |written, _| gatherer.add(written, &home.join(written)))?;
+        Ok(Bundle { name, text, files: gatherer.files })
+    }
+
+    pub(crate) fn decode(name: &str, bytes: &[u8]) -> Result<String> {
+        let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
         if malformed {
             let problem = format!("this is not {} text; save it as UTF-8", encoding.name());
             return Err(CatalogError::new(name, problem));
         }
-        let home = path.parent().unwrap_or(Path::new(""));
-        file::for_each_path(&name, &text, |written| gatherer.add(written, &home.join(written)))?;
-        Ok(Bundle { name, text: text.into_owned(), files: gatherer.files })
+        Ok(text.into_owned())
     }
 
     pub(crate) fn size(&self) -> usize {

@@ -37,7 +37,7 @@ impl DrawAudit {
         let dropped_out = extra.withdrawn || status == Status::Refused;
         let entrant = Entrant { order: order.serial, code, rank: extra.rank, status, dropped_out };
         entries.orders.push(entrant);
-        if !dropped_out {
+        if !dropped_out && !order.is_erased() {
             entries.people.extend(order.tickets.iter().map(|ticket| (ticket.person, order.serial)));
         }
     }

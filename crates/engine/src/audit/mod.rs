@@ -3,8 +3,12 @@
 
 mod booking;
 mod bounds;
+mod consent;
 mod deadlines;
 mod draws;
+mod handling;
+mod gate;
+mod erasure;
 mod held_back;
 mod limits;
 mod lines;
@@ -12,6 +16,7 @@ mod money;
 mod order;
 mod passes;
 mod rivals;
+mod shifts;
 mod stock;
 
 use std::collections::BTreeMap;
@@ -27,9 +32,10 @@ use self::held_back::HeldBackAudit;
 use self::limits::LimitAudit;
 use self::lines::LineAudit;
 use self::money::MoneyAudit;
+use self::shifts::ShiftAudit;
 use self::stock::StockAudit;
 use crate::catalog::{Catalog, Offer};
-use crate::records::{Disruption, Entry, Fact, FactKey, FactKind, Order, Status, Ticket};
+use crate::records::{Disruption, Entry, Fact, FactKey, FactKind, Order, Ticket};
 use crate::stock::PoolKey;
 use crate::values::{Currency, Id, KeyedHash, OrderNumber, SellerCode, Serial, Time};
 
@@ -103,6 +109,7 @@ pub struct Auditor {
     limits: LimitAudit,
     lines: LineAudit,
     money: MoneyAudit,
+    shifts: ShiftAudit,
     stock: StockAudit,
     forms: Vec<(KeyedHash, Serial)>,
     previous: Serial,
@@ -124,6 +131,7 @@ impl Auditor {
             limits,
             lines,
             money,
+            shifts: ShiftAudit::default(),
             stock,
             forms,
             previous,
@@ -144,7 +152,7 @@ impl Auditor {
         }
         // The content counts too, since the id of a retired order may come again on another form.
         // A refused form may come again too, once its refusal has left memory.
-        if order.status != Status::Refused {
+        if order.has_people() {
             self.forms.push((order.keys.form.with(order.keys.content), order.serial));
         }
         self.report.orders += 1;
@@ -153,10 +161,15 @@ impl Auditor {
         let mut findings = self.money.add(order, entries, &mut self.report);
         findings.extend(order::check(order, retired, &self.scene));
         findings.extend(self.stock.add(order, retired));
+        findings.extend(gate::check(order).map(str::to_owned));
         findings.extend(booking::check(order, &self.scene).map(str::to_owned));
+        findings.extend(consent::check(order, &self.scene).map(str::to_owned));
+        findings.extend(handling::check(order).map(str::to_owned));
+        findings.extend(erasure::check(order, &self.scene).map(str::to_owned));
         self.bounds.add(order, &self.scene);
         self.deadlines.add(order, &self.scene);
         self.draws.add(order);
+        self.shifts.add(entries);
         self.lines.add(order);
         self.held_back.add(order, &self.scene);
         if let Some(offer) = self.scene.open_offer(&order.tickets[0]) {
@@ -203,6 +216,7 @@ impl Auditor {
             &batches.collect::<Vec<_>>(),
             &mut self.report,
         );
+        self.shifts.finish(&self.scene, &mut self.report);
         passes::check(&self.scene, &mut self.report);
         self.held_back.finish(&self.scene, &mut self.report);
         let number = |serial| OrderNumber { seller: self.seller, serial };

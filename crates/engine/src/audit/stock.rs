@@ -80,7 +80,7 @@ impl StockAudit {
                 }
             }
             // Until a change is paid for, its person has two places and may use one.
-            if ticket.is_tentative() {
+            if ticket.is_tentative() || order.is_erased() {
                 continue;
             }
             let next_number = self.offer_numbers.len() as u32;

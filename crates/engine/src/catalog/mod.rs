@@ -12,6 +12,7 @@ mod money;
 mod offer;
 mod release;
 mod seating;
+mod shop;
 mod tariff;
 mod timetable;
 
@@ -30,6 +31,7 @@ pub use money::{BankTerms, Discount, Ladder, MoneyTerms, Off, Step};
 pub use offer::{Legs, Offer, Run};
 pub use release::{Allotment, HeldBack, Quota, Wave};
 pub use seating::{Closeness, Mark, Marks, Position, Seat, Seating};
+pub use shop::{Edition, Fingerprint, Picture, Shop};
 pub use tariff::{Band, Conditions, Fare, FareRate, FareTable, Tariff};
 pub use timetable::{Access, Call, Hours, Network, Service, Stop, Timetable, Train, Trip};
 
@@ -48,16 +50,19 @@ pub struct Catalog {
     exams: Vec<Arc<Exam>>,
     /// When the orders for the last event of each limit group may leave memory.
     group_retires: HashMap<Id, Time>,
+    shop: Shop,
 }
 
 #[derive(Encode, Decode)]
-struct Stored<E, T, X> {
+struct Stored<E, T, X, S> {
     #[n(0)]
     events: Vec<E>,
     #[n(1)]
     timetables: Vec<T>,
     #[n(2)]
     exams: Vec<X>,
+    #[n(3)]
+    shop: Option<S>,
 }
 
 /// The id of the event or timetable that `offer` belongs to.
@@ -85,12 +90,21 @@ impl Catalog {
                 *latest = Offer::Event(event).retires().max(*latest);
             }
         }
-        Catalog { events, timetables, event_by_id, train_by_key, exams: Vec::new(), group_retires }
+        let (exams, shop) = Default::default();
+        Catalog { events, timetables, event_by_id, train_by_key, exams, group_retires, shop }
     }
 
     /// Every exam that a post names has to be among them.
     pub fn with_exams(self, exams: Vec<Arc<Exam>>) -> Catalog {
         Catalog { exams, ..self }
+    }
+
+    pub fn with_shop(self, shop: Shop) -> Catalog {
+        Catalog { shop, ..self }
+    }
+
+    pub fn shop(&self) -> &Shop {
+        &self.shop
     }
 
     pub fn exams(&self) -> &[Arc<Exam>] {
@@ -197,7 +211,8 @@ impl Catalog {
     }
 
     pub fn encode(&self) -> Vec<u8> {
-        encode_versioned(&Stored::<&Event, &Timetable, &Exam> {
+        encode_versioned(&Stored::<&Event, &Timetable, &Exam, &Shop> {
+            shop: Some(&self.shop).filter(|shop| **shop != Shop::default()),
             exams: self.exams.iter().map(|exam| &**exam).collect(),
             events: self.events.iter().map(|event| &**event).collect(),
             timetables: self.timetables.iter().map(|timetable| &**timetable).collect(),
@@ -205,10 +220,11 @@ impl Catalog {
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Catalog, FormatError> {
-        let Stored::<Event, Timetable, Exam> { events, timetables, exams } =
+        let Stored::<Event, Timetable, Exam, Shop> { events, timetables, exams, shop } =
             decode_versioned(bytes)?;
         let events = events.into_iter().map(Arc::new).collect();
         let catalog = Catalog::new(events, timetables.into_iter().map(Arc::new).collect());
+        let catalog = catalog.with_shop(shop.unwrap_or_default());
         Ok(catalog.with_exams(exams.into_iter().map(Arc::new).collect()))
     }
 }

@@ -175,13 +175,17 @@ impl Seating {
         }
     }
 
-    pub fn seats(&self) -> impl Iterator<Item = Seat> {
-        (0..self.size()).map(|seat| match &self.shape {
+    pub fn at(&self, seat: u32) -> Seat {
+        match &self.shape {
             Shape::Grid(grid) => {
                 Seat { label: grid.label(seat), position: grid.position(seat), point: None }
             }
             Shape::Plan(seats) => seats[seat as usize].clone(),
-        })
+        }
+    }
+
+    pub fn seats(&self) -> impl Iterator<Item = Seat> {
+        (0..self.size()).map(|seat| self.at(seat))
     }
 
     /// The seats that `keeps` takes. One that is left out parts its neighbours.

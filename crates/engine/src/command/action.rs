@@ -124,6 +124,13 @@ pub enum Action {
     /// With the carrier and the parcel's number.
     #[n(21)]
     Ship(#[n(0)] Option<Sealed>),
+    #[n(120)]
+    Gate(#[n(0)] super::GateAction),
+    /// Counts a print of these tickets, by index. Sent again, it counts again.
+    #[n(22)]
+    Print(#[n(0)] Vec<u8>),
+    #[n(130)]
+    Service(#[n(0)] super::Service),
 }
 
 /// A rejection and a return each have their reason.
@@ -176,7 +183,7 @@ pub struct Cancellation {
     /// The fee that the buyer was shown.
     #[n(1)]
     pub most_fee: Option<Amount>,
-    /// For staff. With the last ticket, the booking fee goes back too.
+    /// For staff, and for a clerk who voids a sale. With the last ticket, the booking fee goes back too.
     #[n(2)]
     pub waives_fee: bool,
 }

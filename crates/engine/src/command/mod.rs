@@ -5,8 +5,10 @@
 
 mod action;
 mod form;
+mod gate;
 mod outcome;
 mod refusal;
+mod service;
 
 use std::sync::Arc;
 
@@ -15,8 +17,10 @@ use minicbor::{Decode, Encode};
 pub use action::{Action, Cancellation, Change, Decision, RefundNews, Taken, Verdict};
 pub(crate) use form::Aim;
 pub use form::{Choice, Form, Particulars, Route, Waitlist, Wish, WishExtra};
+pub use gate::{Checkpoint, GateAction, GateRefusal, Issue, Scan};
 pub use outcome::{CallOffProgress, Outcome, StoredOrder};
 pub use refusal::{Denial, FareFault, Part, Refusal};
+pub use service::{Service, ServiceRefusal};
 
 use crate::catalog::Catalog;
 use crate::doors::room::Visitor;
@@ -118,6 +122,17 @@ pub enum Command {
     FillBatch(#[n(0)] BatchKind),
     #[n(14)]
     CallOffProgress(#[n(0)] Id),
+    /// The writer first brings back those of its orders that have left memory.
+    #[n(110)]
+    Erase(#[n(0)] Box<crate::Erase>),
+    /// Admits one ticket of a document, given its hashes under each type that it may be of.
+    #[n(120)]
+    CheckIn {
+        #[n(0)]
+        people: Vec<KeyedHash>,
+        #[n(1)]
+        scan: Box<Scan>,
+    },
 }
 
 impl Command {
@@ -156,8 +171,9 @@ pub enum Actor {
     /// With the hash that its orders have for a network.
     #[n(1)]
     Institution(#[n(0)] KeyedHash),
+    /// Likewise.
     #[n(2)]
-    Clerk,
+    Clerk(#[n(0)] KeyedHash),
     #[n(3)]
     Staff,
     /// The server's own work with outside services.
@@ -191,6 +207,10 @@ impl Actor {
         matches!(self, Actor::Buyer(_) | Actor::Institution(_))
     }
 
+    pub fn clerk(&self) -> Option<KeyedHash> {
+        if let Actor::Clerk(clerk) = self { Some(*clerk) } else { None }
+    }
+
     pub fn may_open(&self, order: &Order) -> bool {
         match self {
             Actor::Buyer(Buyer { secret, confined_to }) => {
@@ -201,7 +221,7 @@ impl Actor {
                 order.channel == Channel::Institution && order.keys.network == *key
             }
             Actor::Notice { mark, .. } => mark.is_none_or(|mark| mark == order.mark()),
-            Actor::Clerk | Actor::Staff | Actor::Provider => true,
+            Actor::Clerk(_) | Actor::Staff | Actor::Provider => true,
         }
     }
 }

@@ -68,6 +68,8 @@ pub enum Outcome {
     /// Of a catalog that is taken although these tickets lose their places.
     #[n(12)]
     Rebooks(#[n(0)] Vec<Stranded>),
+    #[n(110)]
+    Erasure(#[n(0)] Option<crate::Hindrance>),
 }
 
 /// It counts the orders that are in memory.

@@ -313,6 +313,15 @@ pub enum Refusal {
     /// A change names the tickets of more than one ride.
     #[n(87)]
     SeveralRides,
+    /// It needs the personal data of an order that has none any more.
+    #[n(110)]
+    Erased,
+    #[n(120)]
+    Gate(#[n(0)] super::GateRefusal),
+    #[n(88)]
+    Counter(#[n(0)] crate::CounterRefusal),
+    #[n(130)]
+    Service(#[n(0)] super::ServiceRefusal),
 }
 
 /// Each with its index among the form's `onward` or its waitlist's `options`.
@@ -391,6 +400,10 @@ pub enum Denial {
     DiscountInvalid,
     #[n(22)]
     DiscountUsed,
+    #[n(160)]
+    ConsentRequired,
+    #[n(161)]
+    ConsentOutdated,
 }
 
 impl From<Denial> for Refusal {
@@ -425,6 +438,9 @@ impl Refusal {
             Refusal::Denied(Denial::CodeUsed) => Cause::CodeUsed,
             Refusal::Denied(Denial::DiscountInvalid) => Cause::DiscountInvalid,
             Refusal::Denied(Denial::DiscountUsed) => Cause::DiscountUsed,
+            Refusal::Denied(Denial::ConsentRequired | Denial::ConsentOutdated) => {
+                Cause::ConsentOutdated
+            }
             Refusal::CalledOff => Cause::CalledOff,
             _ => Cause::NotOnSale,
         }

@@ -2,7 +2,7 @@
 
 use minicbor::{Decode, Encode};
 
-use crate::catalog::{CodeHash, IdentifyBy};
+use crate::catalog::{CodeHash, Fingerprint, IdentifyBy};
 use crate::records::Channel;
 use crate::values::{Id, KeyedHash, Time};
 
@@ -35,6 +35,9 @@ pub struct Applicant {
     pub is_throttled: bool,
     #[n(10)]
     pub discount: Option<CodeHash>,
+    /// The edition of the seller's terms that they agree to.
+    #[n(11)]
+    pub consent: Option<Fingerprint>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Encode, Decode)]

@@ -4,6 +4,7 @@ pub mod lottery;
 pub mod room;
 
 mod applicant;
+mod consent;
 mod draw;
 mod proofs;
 mod quiz;

@@ -64,6 +64,7 @@ impl Inventory {
         now: Time,
     ) -> Result<(), Denial> {
         let needs = Needs::of_form(selection, applicant, now);
+        self.catalog().shop().check_consent(applicant)?;
         if needs.code {
             check_code(&selection.offer, applicant.code)?;
         }

@@ -101,7 +101,7 @@ impl Engine {
     }
 
     fn enter(&mut self, order: &mut Order, [debit, credit]: [Place; 2], amount: i64) {
-        self.put(&Record::Entry(Entry {
+        let entry = Entry {
             order: order.serial,
             index: order.entries,
             payment: debit.payment.or(credit.payment),
@@ -110,7 +110,10 @@ impl Engine {
             credit: credit.account,
             amount: Amount(amount),
             currency: debit.currency,
-        }));
+            shift: None,
+        };
+        let shift = self.count_in_shift(&entry);
+        self.put(&Record::Entry(Entry { shift, ..entry }));
         order.entries += 1;
     }
 }

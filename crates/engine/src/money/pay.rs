@@ -20,7 +20,7 @@ impl Engine {
         payer: Option<&Sealed>,
         actor: Actor,
     ) -> Result<(), Refusal> {
-        if method == Method::Cash && !matches!(actor, Actor::Clerk) {
+        if method == Method::Cash && actor.clerk().is_none() {
             return Err(Refusal::CashIsForClerks);
         }
         let is_over =

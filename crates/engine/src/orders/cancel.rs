@@ -1,7 +1,7 @@
 //! Gives up a hold or a place in line, or refunds tickets.
 
 use super::{Picked, set_status};
-use crate::Engine;
+use crate::{CounterRefusal, Engine};
 use crate::command::{Actor, Cancellation, Refusal};
 use crate::people::check_laps;
 use crate::records::{Cause, Check, End, Order, RefundReason, Status, Ticket, TicketState};
@@ -94,16 +94,24 @@ impl Inventory {
         actor: Actor,
         now: Time,
     ) -> Result<RefundQuote, Refusal> {
-        if wish.waives_fee && !matches!(actor, Actor::Staff) {
-            return Err(Refusal::StaffOnly);
-        } else if order.has_shipped() && actor.is_customer() {
-            return Err(Refusal::Shipped);
+        match actor {
+            Actor::Staff => {}
+            Actor::Clerk(clerk) if wish.waives_fee && !order.is_voidable_by(clerk, now) => {
+                return Err(CounterRefusal::NotVoidable.into());
+            }
+            Actor::Clerk(_) => {}
+            _ if wish.waives_fee => return Err(Refusal::StaffOnly),
+            _ if order.has_shipped() && actor.is_customer() => return Err(Refusal::Shipped),
+            _ => {}
         }
         let mut quote =
             RefundQuote { tickets: Vec::new(), fee: Amount::ZERO, refund: order.prepaid() };
         for Picked { index, ticket } in order.pick(wish.tickets.as_deref())? {
             match (ticket.state, ticket.extra().end) {
                 (TicketState::Valid, _) => {
+                    if actor.is_customer() {
+                        ticket.check_unused()?;
+                    }
                     let fee = if wish.waives_fee || self.is_free_in(order, ticket, now) {
                         Amount::ZERO
                     } else {

@@ -75,7 +75,7 @@ impl Inventory {
             };
             match old.state {
                 TicketState::Valid if is_there(old) => continue,
-                TicketState::Valid => {}
+                TicketState::Valid => old.check_unused()?,
                 _ if order.tickets.iter().find(is_its).is_some_and(is_there) => continue,
                 _ => return Err(Refusal::TicketNotValid),
             }

@@ -107,6 +107,7 @@ impl Engine {
             key_holder: applicant.key_holder.clone(),
             changes_seats: selection.changes_seats,
             application: application.map(Box::new),
+            consent: inventory.catalog().shop().consent_of(applicant, now),
             ..Extra::default()
         };
         let tickets = inventory.wanted(form, wish.aim(), (Some(selection), fares), now);

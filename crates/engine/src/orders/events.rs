@@ -2,7 +2,7 @@
 
 use crate::Engine;
 use crate::records::{
-    End, Event, EventKind, Order, Payment, RefundReason, RefundState, Status, Why,
+    Deed, End, Event, EventKind, Order, Payment, RefundReason, RefundState, Status, Why,
 };
 use crate::values::{Amount, Currency};
 
@@ -73,9 +73,13 @@ fn sellers_steps(earlier: &Order, order: &Order) -> impl Iterator<Item = EventKi
         })
     };
     let corrections = |order: &Order| order.application().map_or(0, |own| own.corrections);
+    let deed = order.deed_since(earlier);
     let steps = [
         (is_told(Why::Retimed), EventKind::Retimed),
-        (is_told(Why::Reseated), EventKind::Reseated),
+        (is_told(Why::Reseated) || matches!(deed, Some(Deed::Reseated { .. })), EventKind::Reseated),
+        (deed == Some(&Deed::Resent), EventKind::Resent),
+        (deed == Some(&Deed::Renamed), EventKind::Renamed),
+        (order.extra().has_conflict && !earlier.extra().has_conflict, EventKind::ConflictFound),
         (is_told(Why::Suspended), EventKind::Suspended),
         (is_told(Why::Reinstated), EventKind::Reinstated),
         (earlier.extra().shipment != order.extra().shipment, EventKind::Shipped),

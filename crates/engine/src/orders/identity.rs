@@ -40,7 +40,7 @@ impl Engine {
         Outcome::Displaced(displaced)
     }
 
-    fn revoke(&mut self, order: &mut Order, cause: Cause) {
+    pub(super) fn revoke(&mut self, order: &mut Order, cause: Cause) {
         if order.status.is_undecided() {
             return self.refuse(order, cause);
         }

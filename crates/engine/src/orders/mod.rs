@@ -7,6 +7,7 @@ mod draft;
 mod end;
 mod events;
 mod find;
+mod gate;
 mod identity;
 mod import;
 mod journey;
@@ -14,6 +15,7 @@ mod place;
 mod promise;
 mod review;
 mod seat;
+mod service;
 mod ship;
 mod switch;
 
@@ -45,8 +47,14 @@ impl Engine {
         {
             return Err(Refusal::UnknownPayment);
         }
+        if order.is_erased() && !action.suits_erased_order() {
+            return Err(Refusal::Erased);
+        }
         self.catch_up(&mut order);
-        self.carry_out(&mut order, actor, action)?;
+        self.clerk = actor.clerk();
+        let outcome = self.carry_out(&mut order, actor, action);
+        self.clerk = None;
+        outcome?;
         Ok(Outcome::Order(self.state.with_personal(order)))
     }
 
@@ -58,7 +66,7 @@ impl Engine {
     ) -> Result<(), Refusal> {
         // A clerk pays out the cash that their own quote has shown, and none that was owed before.
         let is_at_counter =
-            matches!((actor, action), (Actor::Clerk, Action::Cancel(_) | Action::Change(_)));
+            matches!((actor, action), (Actor::Clerk(_), Action::Cancel(_) | Action::Change(_)));
         let owed_before: Option<Vec<_>> =
             is_at_counter.then(|| order.payments.iter().map(|p| p.refunds.len()).collect());
         if matches!(action, Action::Cancel(_) | Action::Change(_)) && order.status == Status::Paid {
@@ -93,12 +101,15 @@ impl Engine {
             }
             Action::AskForInvoice(ref details) => self.ask_for_invoice(order, details, actor)?,
             Action::IdentityChecked { passed } => self.identity_checked(order, passed),
+            Action::Gate(ref action) => self.at_gate(order, action, actor)?,
             Action::FlagConflict => self.flag_conflict(order),
             Action::Review { ref verdict, corrections } => {
                 self.review(order, (verdict, corrections), actor)?
             }
             Action::Correct { ref personal, photo } => self.correct(order, personal, photo)?,
             Action::AssignDesk(ref desk) => self.assign_desk(order, desk, actor)?,
+            Action::Print(ref tickets) => self.print(order, tickets, actor)?,
+            Action::Service(ref service) => self.serve_at_desk(order, service, actor)?,
             Action::Ship(ref tracking) => self.ship(order, tracking, actor)?,
         }
         if owed_before.is_some_and(|before| order.hand_back(Method::Cash, &before, self.state.now))

@@ -22,9 +22,11 @@ pub fn check_form_age(issued_at: Time, now: Time) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// Whether a form that has the id of `order` is the one that made it.
+/// Whether a form that has the id of `order` is the one that made it, and still opens it: its
+/// secret may have been replaced.
 pub fn resend(keys: &FormKeys, order: &Order) -> Result<(), Refusal> {
-    if keys.content == order.keys.content { Ok(()) } else { Err(Refusal::FormReused) }
+    let is_same = keys.content == order.keys.content && keys.secret == order.keys.secret;
+    if is_same { Ok(()) } else { Err(Refusal::FormReused) }
 }
 
 impl Engine {
@@ -71,7 +73,10 @@ impl Engine {
         self.put(&Record::Personal(order.serial, &form.sealed));
 
         if is_cash {
-            self.receive(&mut order, 0, &Taken::default())?;
+            self.clerk = Some(form.keys.network);
+            let outcome = self.receive(&mut order, 0, &Taken::default());
+            self.clerk = None;
+            outcome?;
         }
         let place = self.state.lines.places(&order).into_iter().min();
         Ok(Outcome::Placed { order, place })

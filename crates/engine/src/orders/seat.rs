@@ -174,6 +174,7 @@ impl Order {
     /// Whether it has expired as a hold, so that late money could still buy its tickets.
     pub(crate) fn could_be_revived(&self) -> bool {
         self.status == Status::Expired
+            && !self.is_erased()
             && self.extra().wait.is_none()
             && self.extra().cause != Some(Cause::NotCorrected)
     }

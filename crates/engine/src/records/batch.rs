@@ -12,7 +12,7 @@ pub enum Record<'a> {
     /// An encoded [`super::Order`]. Memory, the journal and the tables keep the same bytes.
     #[n(0)]
     Order(#[cbor(b(0), with = "minicbor::bytes")] &'a [u8]),
-    /// An order's personal data, sealed before it reached the engine. A refused form's is empty.
+    /// An order's personal data, sealed before it reached the engine. It is empty for a refused form and an erased order.
     #[n(1)]
     Personal(#[n(0)] Serial, #[cbor(b(1), with = "minicbor::bytes")] &'a [u8]),
     #[n(2)]
@@ -20,9 +20,9 @@ pub enum Record<'a> {
 
     #[n(5)]
     Catalog(#[n(0)] Activation),
-    /// The order leaves memory. It stays in the tables.
+    /// The order leaves memory. It stays in the tables. With when its last offer ended.
     #[n(6)]
-    Retired(#[n(0)] Serial),
+    Retired(#[n(0)] Serial, #[n(1)] Time),
     #[n(7)]
     Archived(#[n(0)] Archived),
     #[n(8)]

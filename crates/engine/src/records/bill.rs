@@ -74,6 +74,11 @@ pub struct TicketExtra {
     /// In a class for wheelchairs: whether its holder uses one, and is not a companion.
     #[n(10)]
     pub uses_wheelchair: Option<bool>,
+    /// How often a counter has printed it.
+    #[n(11)]
+    pub prints: Option<u16>,
+    #[n(12)]
+    pub gate: Option<Box<super::GateLog>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -137,6 +142,8 @@ impl Ticket {
             onward: None,
             upset: None,
             uses_wheelchair: None,
+            gate: None,
+            prints: None,
         };
         self.extra.as_deref().unwrap_or(&NONE)
     }

@@ -109,10 +109,18 @@ pub enum EventKind {
     Corrected,
     #[n(32)]
     DeskAssigned,
+    /// Staff want its buyer told again how it stands.
+    #[n(130)]
+    Resent,
+    #[n(131)]
+    Renamed,
+    /// It overlaps a journey with another seller.
+    #[n(132)]
+    ConflictFound,
 }
 
 impl EventKind {
-    pub const ALL: [EventKind; 33] = {
+    pub const ALL: [EventKind; 36] = {
         use EventKind::*;
         [
             Held,
@@ -148,6 +156,9 @@ impl EventKind {
             Rejected,
             Corrected,
             DeskAssigned,
+            Resent,
+            Renamed,
+            ConflictFound,
         ]
     };
 
@@ -179,6 +190,9 @@ impl EventKind {
             EventKind::Suspended => "order.suspended",
             EventKind::Reinstated => "order.reinstated",
             EventKind::Imported => "order.imported",
+            EventKind::Resent => "order.resent",
+            EventKind::Renamed => "order.renamed",
+            EventKind::ConflictFound => "order.trip_conflict",
             EventKind::Shipped => "order.shipped",
             EventKind::Submitted => "application.submitted",
             EventKind::Returned => "application.returned",

@@ -3,6 +3,7 @@
 use minicbor::{Decode, Encode};
 
 use super::{Application, Order, Shipment, Status, Ticket, TicketState, Wait};
+use crate::catalog::Fingerprint;
 use crate::values::{Amount, Id, KeyedHash, Time};
 
 /// How a form came.
@@ -80,6 +81,12 @@ pub struct Extra {
     /// Set if another system sold it.
     #[cbor(n(15), default)]
     pub is_imported: bool,
+    #[n(16)]
+    pub consent: Option<Consent>,
+    #[n(17)]
+    pub handling: Option<Box<super::Handling>>,
+    #[n(18)]
+    pub erasure: Option<super::Erasure>,
 }
 
 impl Order {
@@ -101,6 +108,9 @@ impl Order {
             application: None,
             shipment: None,
             is_imported: false,
+            handling: None,
+            consent: None,
+            erasure: None,
         };
         self.extra.as_deref().unwrap_or(&NONE)
     }
@@ -166,6 +176,15 @@ impl Order {
             self.extra_mut().struck_at = Some(at);
         }
     }
+}
+
+/// Which of the seller's terms the buyer agreed to, and when.
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+pub struct Consent {
+    #[n(0)]
+    pub edition: Fingerprint,
+    #[n(1)]
+    pub at: Time,
 }
 
 /// Unpaid tickets of one class.
@@ -252,6 +271,9 @@ pub enum Cause {
     /// Its applicant chose another post.
     #[n(26)]
     Switched,
+    /// The terms changed while its form was on its way to the writer.
+    #[n(160)]
+    ConsentOutdated,
 }
 
 impl Cause {
@@ -284,6 +306,7 @@ impl Cause {
             Cause::NotCorrected => "not_corrected",
             Cause::NotReviewed => "not_reviewed",
             Cause::Switched => "switched",
+            Cause::ConsentOutdated => "consent_outdated",
         }
     }
 }

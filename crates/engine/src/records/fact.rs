@@ -3,7 +3,7 @@
 use minicbor::{Decode, Encode};
 
 use super::{
-    BankBatch, CallOff, Counters, Cursor, Disruption, Draw, DrawPage, DrawResults, EventPage,
+    BankBatch, CallOff, Counters, Cursor, Disruption, Draw, DrawPage, DrawResults, EventPage, Shift,
 };
 use crate::values::{Id, KeyedHash, Time};
 
@@ -36,6 +36,8 @@ pub enum Fact {
     CallOff(#[n(0)] CallOff),
     #[n(12)]
     Disruption(#[n(0)] Disruption),
+    #[n(13)]
+    Shift(#[n(0)] Shift),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
@@ -67,6 +69,8 @@ pub enum FactKind {
     CallOff,
     #[n(12)]
     Disruption,
+    #[n(13)]
+    Shift,
 }
 
 impl FactKind {
@@ -86,6 +90,7 @@ impl FactKind {
             FactKind::BankBatch => "bank_batch",
             FactKind::CallOff => "call_off",
             FactKind::Disruption => "disruption",
+            FactKind::Shift => "shift",
         }
     }
 
@@ -93,7 +98,7 @@ impl FactKind {
     pub fn is_history(self) -> bool {
         matches!(
             self,
-            FactKind::Draw | FactKind::DrawPage | FactKind::DrawResults | FactKind::Events
+            FactKind::Draw | FactKind::DrawPage | FactKind::DrawResults | FactKind::Events | FactKind::Shift
         )
     }
 }
@@ -124,6 +129,7 @@ impl Fact {
             Fact::BankBatch(batch) => (FactKind::BankBatch, &Id::default(), batch.number.into()),
             Fact::CallOff(call_off) => (FactKind::CallOff, &call_off.offer, 0),
             Fact::Disruption(_) => (FactKind::Disruption, &Id::default(), 0),
+            Fact::Shift(shift) => (FactKind::Shift, &Shift::shelf_of(shift.opened_at), shift.number.into()),
         };
         FactKey { kind, name: name.clone(), number }
     }

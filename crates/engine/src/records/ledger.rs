@@ -26,6 +26,9 @@ pub struct Entry {
     pub amount: Amount,
     #[n(7)]
     pub currency: Currency,
+    /// For cash that a clerk took or paid out in one.
+    #[n(8)]
+    pub shift: Option<u32>,
 }
 
 /// Tickets and fees are without their tax.

@@ -248,7 +248,10 @@ impl Order {
 
     /// See [`TradeId`].
     pub fn mark(&self) -> u32 {
-        (self.keys.form.with(self.keys.content).0 >> 40) as u32
+        match self.extra().erasure {
+            Some(super::Erasure::Done { mark, .. }) => mark,
+            _ => (self.keys.form.with(self.keys.content).0 >> 40) as u32,
+        }
     }
 
     pub fn flags(&self) -> Vec<&'static str> {
@@ -282,12 +285,18 @@ impl Order {
 
     /// What finds it without its number: its form id, and each document with its secret.
     pub fn search_keys(&self) -> impl Iterator<Item = KeyedHash> {
-        self.documents().map(|document| document.with(self.keys.secret)).chain([self.keys.form])
+        let form = (!self.is_erased()).then_some(self.keys.form);
+        self.documents().map(|document| document.with(self.keys.secret)).chain(form)
+    }
+
+    /// Whether it has sealed personal data, and the hashes of its people.
+    pub fn has_people(&self) -> bool {
+        self.status != Status::Refused && !self.is_erased()
     }
 
     /// The documents of the attendees and of the contact.
     pub fn documents(&self) -> impl Iterator<Item = KeyedHash> {
-        let tickets = self.tickets.iter().filter(|_| self.status != Status::Refused);
+        let tickets = self.tickets.iter().filter(|_| self.has_people());
         tickets.map(|ticket| ticket.person).chain(self.keys.contact_document)
     }
 }

@@ -49,6 +49,9 @@ pub enum Destination {
     /// Late money, refunds that have failed or were paid twice, and debits that came back.
     #[n(7)]
     Staff,
+    /// Offline scans that wait for staff.
+    #[n(120)]
+    GateConflicts,
 }
 
 impl Destination {
@@ -63,6 +66,7 @@ impl Destination {
             Destination::Bank(BatchKind::Refunds, _) => "bank_refunds".to_owned(),
             Destination::BankAnswers(_) => "bank_answers".to_owned(),
             Destination::Staff => "staff".to_owned(),
+            Destination::GateConflicts => "gate_conflicts".to_owned(),
         }
     }
 }
@@ -87,7 +91,9 @@ impl Order {
                 .into_iter()
                 .chain(refunds)
         });
-        check.into_iter().chain(of_payments)
+        let conflict = self.gate_conflicts().map(|(_, passage)| passage.at).min();
+        let conflict = conflict.map(|at| message((Destination::GateConflicts, at), None, None));
+        check.into_iter().chain(conflict).chain(of_payments)
     }
 
     fn payment_lane(&self, payment: &Payment) -> Option<(Destination, Time)> {

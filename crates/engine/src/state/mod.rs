@@ -113,7 +113,7 @@ impl State {
                 self.catalog_version = activation.version;
                 self.review_all();
             }
-            Record::Retired(serial) => {
+            Record::Retired(serial, _) => {
                 let order = self.order(*serial).ok_or(StateError::MissingOrder(*serial))?;
                 self.unindex(&order, false);
                 self.forms.remove(order.keys.form, *serial);
@@ -221,7 +221,11 @@ impl State {
             Some(earlier) => {
                 self.news.note_order(earlier, order);
                 self.unindex(earlier, same_people);
+                if order.is_erased() {
+                    self.forms.remove(earlier.keys.form, serial);
+                }
             }
+            None if order.is_erased() => {}
             None => self.forms.insert(order.keys.form, serial),
         }
         if counts_as_unpaid(order) {
@@ -239,7 +243,9 @@ impl State {
         {
             self.reminders.add(at, serial);
         }
-        self.note_moves(earlier.as_ref().map_or(&[], |was| &was.tickets), &order.tickets);
+        if !order.is_erased() {
+            self.note_moves(earlier.as_ref().map_or(&[], |was| &was.tickets), &order.tickets);
+        }
         struck_key(order).inspect(|&key| self.struck.insert_latest(key, serial, 1));
         self.tallies.count(order, 1);
         self.outbox.add(order);
@@ -376,7 +382,7 @@ fn struck_key(order: &Order) -> Option<KeyedHash> {
 
 /// Anybody can make an entry that is not prepaid in anybody's name, so it counts against nobody.
 fn binds_holder(order: &Order, ticket: &Ticket) -> bool {
-    ticket.state != TicketState::Released && !order.is_unpaid_entry()
+    ticket.state != TicketState::Released && !order.is_unpaid_entry() && !order.is_erased()
 }
 
 fn named_people(order: &Order) -> impl Iterator<Item = KeyedHash> {
@@ -388,7 +394,7 @@ fn other_documents(order: &Order) -> impl Iterator<Item = KeyedHash> {
     let released = order
         .tickets
         .iter()
-        .filter(|ticket| !binds_holder(order, ticket) && order.status != Status::Refused);
+        .filter(|ticket| !binds_holder(order, ticket) && order.has_people());
     let documents = released.map(|ticket| ticket.person).chain(order.keys.contact_document);
     documents.map(|document| document.with(order.keys.secret))
 }

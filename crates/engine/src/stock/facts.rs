@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::records::{
     BankBatch, CallOff, Control, Cursor, Disruption, Draw, Fact, FactKey, FactKind, KeyHolder,
-    Pass, PassState,
+    Pass, PassState, Shift,
 };
 use crate::values::{Id, KeyedHash};
 
@@ -22,6 +22,9 @@ pub struct Facts {
     cursors: BTreeMap<Id, Cursor>,
     batches: BTreeMap<u32, BankBatch>,
     call_offs: BTreeMap<Id, CallOff>,
+    /// Each clerk's latest, by number and by clerk.
+    shifts: BTreeMap<u32, Shift>,
+    shift_by_clerk: HashMap<KeyedHash, u32>,
     /// The latest.
     pub disruption: Disruption,
 }
@@ -67,6 +70,7 @@ impl Facts {
             FactKind::Cursor => drop(self.cursors.remove(name)),
             FactKind::BankBatch => drop(self.batches.remove(&(*number as u32))),
             FactKind::CallOff => drop(self.call_offs.remove(name)),
+            FactKind::Shift => drop(self.shifts.remove(&(*number as u32))),
             FactKind::Disruption => self.disruption = Disruption::default(),
             FactKind::DrawPage | FactKind::DrawResults | FactKind::Events | FactKind::Counters => {}
         }
@@ -86,6 +90,10 @@ impl Facts {
                 room.passes.insert(pass.visitor, pass.clone());
             }
             Some(Fact::Cursor(cursor)) => drop(self.cursors.insert(name.clone(), cursor.clone())),
+            Some(Fact::Shift(shift)) => {
+                self.shift_by_clerk.insert(shift.clerk, shift.number);
+                self.shifts.insert(shift.number, shift.clone());
+            }
             Some(Fact::Disruption(job)) => self.disruption = job.clone(),
             Some(Fact::BankBatch(batch)) => drop(self.batches.insert(batch.number, *batch)),
             Some(Fact::CallOff(job)) => drop(self.call_offs.insert(name.clone(), job.clone())),
@@ -120,6 +128,19 @@ impl Facts {
     /// By rising number.
     pub fn batches(&self) -> impl DoubleEndedIterator<Item = &BankBatch> {
         self.batches.values()
+    }
+
+    /// Each clerk's latest, by rising number.
+    pub fn shifts(&self) -> impl DoubleEndedIterator<Item = &Shift> {
+        self.shifts.values()
+    }
+
+    pub fn shift(&self, number: u32) -> Option<&Shift> {
+        self.shifts.get(&number)
+    }
+
+    pub fn shift_of(&self, clerk: KeyedHash) -> Option<&Shift> {
+        self.shift(*self.shift_by_clerk.get(&clerk)?)
     }
 
     pub fn call_off(&self, offer: &str) -> Option<&CallOff> {

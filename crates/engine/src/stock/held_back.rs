@@ -38,6 +38,11 @@ impl Inventory {
         released.filter(|released| released.class == class.id)
     }
 
+    /// Whether staff have.
+    pub fn has_released(&self, id: &str, class: &Class, wave: &Wave) -> bool {
+        self.released(id, class).any(|released| released.waves.contains(&wave.id))
+    }
+
     fn is_coming(
         &self,
         id: &str,
@@ -46,7 +51,7 @@ impl Inventory {
         now: Time,
     ) -> bool {
         wave.at.is_none_or(|at| now < offer.time_of(at))
-            && self.released(id, class).all(|released| !released.waves.contains(&wave.id))
+            && !self.has_released(id, class, wave)
     }
 
     /// The waves that are still to come, each with its time if it has one.

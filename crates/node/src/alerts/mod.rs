@@ -2,6 +2,7 @@
 //! hangs elsewhere is still seen and reported.
 
 mod hook;
+mod sellers;
 mod troubles;
 
 use std::sync::Arc;
@@ -11,6 +12,8 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use onsale_engine::values::Time;
 use tokio::sync::watch;
+
+pub(crate) use self::sellers::SellersTroubles;
 
 use self::troubles::Troubles;
 use crate::Node;

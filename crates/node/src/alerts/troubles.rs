@@ -73,7 +73,9 @@ impl Troubles {
                 let found = sellers.filter_map(|handle| {
                     let id = &handle.seller.id;
                     let trouble = find(self.sellers.entry(id.clone()).or_default(), &handle)?;
-                    Some(format!("Seller {id}: {trouble}"))
+                    let trouble = format!("Seller {id}: {trouble}");
+                    handle.progress.live.troubles.note(alert, &trouble, now);
+                    Some(trouble)
                 });
                 found.reduce(|first, _| first)
             };

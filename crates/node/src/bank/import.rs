@@ -12,7 +12,7 @@ use super::answer::{Answer, Row, Verdict, refusal};
 use super::effects::{Effect, Sent, sent};
 use super::{BankConfig, BankError, SLICE};
 use crate::node::blocking;
-use crate::{ACTED, Node, NodeError, SellerHandle};
+use crate::{Node, NodeError, SellerHandle};
 
 /// The writer reads each of these from the tables.
 const RETIRED_SLICE: usize = 20;
@@ -77,11 +77,6 @@ impl Node {
                 (Some(verdict), _) if one.is_retired => retired.push((one, verdict)),
                 (Some(verdict), _) => live.push((one, verdict)),
             }
-        }
-        if !options.dry_run {
-            let (seller, rows, news) =
-                (&*seller.seller.id, checked.len(), live.len() + retired.len());
-            tracing::info!(action = "import_answer", seller, rows, news, "{ACTED}");
         }
         for slice in live.chunks(SLICE).chain(retired.chunks(RETIRED_SLICE)) {
             let commands = slice.iter().map(|&(Checked { row, sent, .. }, verdict)| {

@@ -19,7 +19,7 @@ pub use import::{BankImport, ImportOptions};
 
 use self::file::Transfer;
 use crate::node::blocking;
-use crate::{ACTED, Node, NodeError, Payer, SellerHandle};
+use crate::{Node, NodeError, Payer, SellerHandle};
 
 /// The writer is back with its buyers after this many orders.
 const SLICE: usize = 1000;
@@ -96,16 +96,6 @@ impl Node {
             match seller.call(Command::FillBatch(kind)).await? {
                 Outcome::Batch(None) => return Ok(None),
                 Outcome::Batch(Some(batch)) if batch.is_complete => {
-                    let (seller, kind) = (seller.seller.id.as_str(), batch_kind_name(kind));
-                    let (number, rows) = (batch.number, batch.count);
-                    tracing::info!(
-                        action = "make_batch",
-                        seller,
-                        batch = number,
-                        kind,
-                        rows,
-                        "{ACTED}"
-                    );
                     return Ok(Some(batch));
                 }
                 Outcome::Batch(Some(_)) => {}
@@ -162,9 +152,8 @@ impl Node {
         if let answered @ 1.. = batch.count as usize - transfers.len() {
             return Err(BankError::Answered { number, answered, count: batch.count });
         }
-        let (seller, config) = (seller.seller.id.as_str(), config.of_seller(&seller.seller.id));
+        let config = config.of_seller(&seller.seller.id);
         let bytes = blocking(move || Ok(file::write(config, batch, &transfers, format))).await??;
-        tracing::info!(action = "fetch_batch", seller, batch = number, "{ACTED}");
         Ok((batch, bytes))
     }
 }

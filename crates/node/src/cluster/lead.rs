@@ -144,7 +144,7 @@ impl Member {
         started: Instant,
     ) -> Result<(), StoreError> {
         if !parcels.is_empty() || !outcomes.is_empty() {
-            self.desk.shared.meters.batch_seconds.observe(started.elapsed().as_secs_f64());
+            self.desk.shared.meters.time_batch(&self.desk.handle, started.elapsed());
         }
         let later = self.jobs.split_off(outcomes.len());
         let jobs = std::mem::replace(&mut self.jobs, later);

@@ -163,6 +163,9 @@ impl Scout {
         let heads = here.iter().map(|s| (s.seller.code, s.progress.head.load(Relaxed))).collect();
         let asked = Instant::now();
         let survey = attendance.survey(report.as_ref())?;
+        if self.reported.is_none() {
+            database.check_keys()?;
+        }
         if Arc::ptr_eq(&database, &shared.databases[0]) {
             shared.clock.keep_to(survey.now_ms, survey.test_clock_ms, asked);
         }

@@ -29,7 +29,7 @@ pub(super) struct Letter {
 /// A refused form keeps no contact, and the others are no news to the buyer.
 pub(super) fn may_hear_of(kind: EventKind) -> bool {
     use EventKind::*;
-    !matches!(kind, Queued | Waiting | Refused | RefundOwed | RefundFailed | Imported | Corrected)
+    !matches!(kind, Renamed | ConflictFound) && !matches!(kind, Queued | Waiting | Refused | RefundOwed | RefundFailed | Imported | Corrected)
 }
 
 /// None if the order has moved on, or another event says it better.
@@ -105,7 +105,10 @@ fn topic(kind: EventKind, order: &Order, now: Time) -> Option<Topic> {
         EventKind::Approved => is_to_pay.then_some(Topic::Approved),
         EventKind::Rejected => Some(Topic::Rejected),
         EventKind::DeskAssigned => order.desk().map(|_| Topic::DeskAssigned),
+        EventKind::Resent => topic(order.latest_news()?, order, now),
         EventKind::Imported
+        | EventKind::Renamed
+        | EventKind::ConflictFound
         | EventKind::Corrected
         | EventKind::Queued
         | EventKind::Waiting

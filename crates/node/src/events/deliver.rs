@@ -13,7 +13,7 @@ use super::buyers::Letter;
 use super::log::Happening;
 use super::queue::Attempt;
 use super::reader::Reader;
-use crate::{Node, NodeError, SellerHandle};
+use crate::{Node, NodeError, SellerHandle, Sent, SentBy};
 
 const TEXTS_AT_ONCE: usize = 8;
 
@@ -45,6 +45,25 @@ impl From<NodeError> for Delivery {
 type Parcel = (Happening, Result<Option<Letter>, Delivery>);
 
 impl Reader {
+    /// For the orders' histories.
+    async fn note_sent(&self, node: &Node, deliveries: &[(Happening, Delivery)]) {
+        let by = match self.outlet {
+            Outlet::Mail(_) => SentBy::Mail,
+            Outlet::Sms(_) => SentBy::Sms,
+            Outlet::Webhook(_) | Outlet::StaffMail(_) => return,
+        };
+        let sent = deliveries.iter().filter_map(|(happening, delivery)| {
+            let was_taken = match delivery {
+                Delivery::Sent => true,
+                Delivery::Withheld(_) | Delivery::Failed(Setback::BadRecipient, _) => false,
+                Delivery::Untried | Delivery::NoNews | Delivery::Failed(..) => return None,
+            };
+            let sent = Sent { at: node.clock().now(), by, about: happening.event.kind, was_taken };
+            Some((happening.order(&self.seller), sent))
+        });
+        self.seller.note_sent(sent.collect()).await;
+    }
+
     pub async fn deliver(
         &mut self,
         node: &Node,
@@ -52,6 +71,7 @@ impl Reader {
     ) -> Vec<(Happening, Attempt)> {
         let deliveries = send_all(node, &self.seller, &self.outlet, round).await;
         self.note(node, deliveries.iter().map(|(_, delivery)| delivery).collect());
+        self.note_sent(node, &deliveries).await;
         let attempt = |delivery| match delivery {
             Delivery::Untried => Attempt::Untried,
             Delivery::NoNews | Delivery::Withheld(_) => Attempt::Settled,

@@ -56,7 +56,7 @@ fn daily_shares(gateway: &SmsGateway, worth: Worth) -> Option<Vec<(KeyedHash, Ra
 }
 
 /// One spelling for the addresses that providers put into one mailbox.
-fn mailbox_of(address: &str) -> String {
+pub fn mailbox_of(address: &str) -> String {
     let Some((user, domain)) = address.rsplit_once('@') else { return address.to_owned() };
     let user = user.split('+').next().unwrap_or(user).replace('.', "");
     format!("{user}@{}", if domain == "googlemail.com" { "gmail.com" } else { domain })

@@ -21,7 +21,7 @@ use onsale_engine::values::Id;
 use onsale_providers::{Mailer, SmsGateway, Webhook};
 use parking_lot::Mutex;
 
-pub use limits::daily_texts;
+pub use limits::{daily_texts, mailbox_of};
 pub use log::Feed;
 pub use status::{ReaderStatus, SellersWebhook};
 

@@ -6,6 +6,7 @@ mod stock;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use onsale_engine::News;
 
@@ -13,7 +14,6 @@ use prometheus_client::collector::Collector;
 use prometheus_client::encoding::{DescriptorEncoder, EncodeGaugeValue};
 use prometheus_client::metrics::MetricType;
 use prometheus_client::metrics::counter::Counter;
-use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
@@ -21,16 +21,14 @@ pub(crate) use lag::Lag;
 
 use self::stock::StockGauges;
 use crate::seller::{Lane, Progress};
-use crate::{Alert, Node, SellerHandle};
-
-type Outcomes = Family<[(&'static str, &'static str); 1], Counter>;
+use crate::{Alert, Node, Outcomes, SellerHandle};
 
 /// What the writers add to.
 pub(crate) struct Meters {
-    pub batch_seconds: Histogram,
+    batch_seconds: Histogram,
     pub commit_seconds: Histogram,
-    stored_forms: Outcomes,
-    payments: Outcomes,
+    pub stored_forms: Outcomes,
+    pub payments: Outcomes,
     conflicts: Counter,
 }
 
@@ -49,13 +47,18 @@ impl Default for Meters {
 }
 
 impl Meters {
+    pub fn time_batch(&self, handle: &SellerHandle, time: Duration) {
+        self.batch_seconds.observe(time.as_secs_f64());
+        handle.progress.live.note_batch(time);
+    }
+
     /// Counts and logs a step that is durable.
     pub fn tell(&self, handle: &SellerHandle, news: &News) {
         for (family, tally) in
             [(&self.stored_forms, &news.stored_forms), (&self.payments, &news.payments)]
         {
             for &(outcome, count) in &tally.0 {
-                family.get_or_create(&[("outcome", outcome)]).inc_by(count);
+                family.add(Some(handle.seller.code), outcome, count);
             }
         }
         handle.progress.late_payments.fetch_add(news.late_payments, Relaxed);

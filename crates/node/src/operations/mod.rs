@@ -20,7 +20,7 @@ impl Node {
     /// the hash of a real one has a space.
     pub fn importer(&self, seller: &SellerHandle) -> Key {
         let hash = self.keys.key_holder("import");
-        Key { seller: seller.seller.clone(), name: "import".into(), is_clerk: true, hash }
+        Key { seller: Some(seller.seller.clone()), name: "import".into(), is_clerk: true, hash }
     }
 
     /// The caller has opened the order.

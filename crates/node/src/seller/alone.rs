@@ -53,7 +53,7 @@ impl Alone {
             desk.publish(&mut writer);
             desk.tell(&mut writer);
             if !jobs.is_empty() {
-                shared.meters.batch_seconds.observe(started.elapsed().as_secs_f64());
+                shared.meters.time_batch(handle, started.elapsed());
             }
             desk.reply(jobs, outcomes.into_iter().map(|outcome| Ok(outcome?)));
             rush.gather(&handle.lanes);

@@ -77,6 +77,7 @@ pub(crate) struct Job {
 pub(crate) fn weight(command: &Command) -> usize {
     match command {
         Command::Many(commands) => commands.len(),
+        Command::Erase(wish) => wish.orders.len(),
         _ => command.forms().len(),
     }
     .max(1)

@@ -28,6 +28,9 @@ pub(crate) struct Progress {
     pub troubles: crate::payments::Troubles,
     /// The number of the latest event.
     pub last_event: AtomicU64,
+    /// The last event that the lookup index is known to have, and the turn to add to it.
+    pub indexed: AtomicU64,
+    pub indexing: tokio::sync::Mutex<()>,
     pub queued_forms: AtomicU64,
     pub late_payments: AtomicU64,
     pub wrong_payments: AtomicU64,
@@ -35,6 +38,7 @@ pub(crate) struct Progress {
     /// An idle thread takes steps too.
     pub steps: AtomicU64,
     pub lag: Mutex<Lag>,
+    pub live: crate::live::Live,
 }
 
 /// Each batch with its size. Any node may fold them.

@@ -108,7 +108,7 @@ impl History {
                 }
                 Record::Personal(serial, [_, ..]) => drop(self.personal.insert(serial)),
                 Record::Entry(entry) => self.ledger.push(entry),
-                Record::Retired(serial) => retired.push(serial),
+                Record::Retired(serial, _) => retired.push(serial),
                 Record::Catalog(activation) => self.activation = Some(activation),
                 Record::Fact(Fact::Draw(draw)) => drop(self.draws.insert(draw.offer.clone(), draw)),
                 Record::Fact(Fact::Disruption(job)) => self.disruption = job,

@@ -8,11 +8,13 @@
 //! money joins `market` instead, and one about what can be booked joins `season`.
 
 mod checks;
+mod consent;
 mod coverage;
 mod dice;
 mod fairness;
 mod follower;
 mod following;
+mod gates;
 mod gig;
 mod journal;
 mod market;

@@ -72,6 +72,7 @@ fn full_form() -> Form {
             pass: Proof::Signed(PassProof { visitor: adult, turn: 13 }),
             quiz: Proof::Signed(QuizProof { asking, expires_at, is_right: true, pass: Some(pass) }),
             is_throttled: true,
+            consent: None,
             discount: None,
         },
         entry: Some(EntryCode([14; 16])),

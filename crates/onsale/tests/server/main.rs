@@ -1,24 +1,32 @@
 //! End-to-end tests. Each starts the real binary on a free port, with a store of its own.
 
+mod accounts;
 mod api;
 mod audit;
 mod bad_input;
 mod booking;
 mod catalog;
 mod cluster;
+mod counter;
 mod crashes;
+mod desk;
+mod editing;
 mod embedded;
 mod exams;
 mod export;
 mod eyes;
 mod forms;
+mod gate;
 mod harness;
+mod live;
 mod migrate;
 mod mistakes;
 mod money;
 mod operations;
 mod payments;
 mod people;
+mod privacy;
+mod plain;
 mod process;
 mod real_feeds;
 mod rehearse;

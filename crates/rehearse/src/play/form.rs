@@ -90,6 +90,7 @@ impl Buyer {
         put(&mut form, "to", sale.stretch.as_ref().map(|stops| &*stops.to));
         put(&mut form, "phone_token", self.phone_token.as_deref());
         put(&mut form, "presale_code", self.code());
+        put(&mut form, "consent", sale.offer.shop.consent.as_deref());
         // The winners of a draw start their payment when they hear of it.
         let pays_now = sale.offer.door != Door::Draw && !self.never_pays();
         put(&mut form, "pay", pays_now.then_some("test"));

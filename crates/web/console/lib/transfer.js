@@ -2,7 +2,7 @@
 
 import { send } from './api.js';
 import { el } from './dom.js';
-import { field, select } from './form.js';
+import { FieldError, field, select } from './form.js';
 import { t } from './words.js';
 
 /** @param {Blob} blob @param {string} name */
@@ -46,3 +46,11 @@ export const sheetFields = (label, required = true) => [
   field('file', label, { type: 'file', accept: '.csv,.xlsx,.txt,.tsv', required, hint: t('Excel (xlsx) or CSV', 'Excel（xlsx）或 CSV') }),
   select('encoding', t('Encoding of a CSV file', 'CSV 文件的编码'), encodings()),
 ];
+
+/** The server's advice on a file names the command line's options. Here they are fields. @param {any} error @returns {never} */
+export function blameFile(error) {
+  if (error.code !== 'invalid_file') throw error;
+  if (/name its `?encoding/.test(error.message)) throw new FieldError('encoding', t('The file is not in this encoding. Choose another.', '文件不是这种编码，请另选一种。'));
+  const cause = error.message.replace(/ with --\w+( and --\w+)?/g, ' in this form');
+  throw new FieldError('file', t(cause, `文件有误：${cause}`));
+}

@@ -35,7 +35,7 @@ async function askReplay(webhook) {
 /** @param {(one: Destination) => string} nameOf @returns {[string, (one: Destination) => import('../lib/dom.js').Content, ('number' | 'actions')?][]} */
 const columns = (nameOf) => [
   [t('Destination', '目标'), (one) => el('b', nameOf(one))],
-  [t('State', '状态'), ({ state, failure }) => [badge(...STATES[state]), failure && el('small', failure, { lang: 'en' })]],
+  [t('State', '状态'), ({ state, failure }) => [badge(...STATES[state]), state === 'failing' && el('small', failure, { lang: 'en' })]],
   [t('Waiting', '待发送'), ({ backlog }) => count(backlog), 'number'],
   [t('To be tried again', '待重试'), ({ retrying }) => count(retrying.length), 'number'],
   [t('Given up', '已放弃'), ({ given_up }) => count(given_up), 'number'],

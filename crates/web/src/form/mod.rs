@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use onsale_engine::catalog::{IdentifyBy, Terms};
+use onsale_engine::catalog::{Fingerprint, IdentifyBy, Terms};
 use onsale_engine::people::fold_name;
 
 use onsale_engine::values::{Id, Time};
@@ -78,6 +78,8 @@ pub(crate) struct FormBody<'a> {
     pub quiz: Option<QuizAnswer<'a>>,
     pub presale_code: Option<Text<'a>>,
     pub discount_code: Option<Text<'a>>,
+    /// The offer's `shop.consent`, once the buyer has agreed to those terms.
+    pub consent: Option<Text<'a>>,
     /// Of the buyer's messages, like `zh-CN` or `en`.
     pub language: Option<Text<'a>>,
     /// From `/v1/phones/verify`, for the contact's phone.
@@ -188,6 +190,10 @@ impl FormBody<'_> {
             documents.push(canonical);
             wish.fares.push(fare);
         }
+        if let Some(version) = given(&self.consent) {
+            let cause = || Problem::invalid("consent", "give the offer's `shop.consent`");
+            shown.consent = Some(Fingerprint::parse(version).ok_or_else(cause)?);
+        }
         self.check_choices(app, &mut wish)?;
         if let Some(address) = given(&self.address) {
             personal.put_address(address)?;
@@ -227,6 +233,7 @@ impl FormBody<'_> {
             quiz: self.quiz.as_ref().map(|quiz| (&*quiz.token, &*quiz.answer)),
             presale_code: given(&self.presale_code),
             phone_token: given(&self.phone_token),
+            consent: None,
             identity_tokens: Vec::new(),
             photo: None,
         }

@@ -15,6 +15,7 @@ pub(crate) enum Limit {
     Verifications,
     Watchers,
     Photos,
+    SignIns,
 }
 
 impl Limit {
@@ -42,6 +43,7 @@ impl Limit {
                 ("verifications", "Your network has asked for too many verifications.")
             }
             Limit::Photos => ("photos", "Your network has uploaded too many photos."),
+            Limit::SignIns => ("sign_ins", "Too many wrong passwords or codes. Try again later."),
             Limit::Watchers => ("watchers", "This order is open in too many windows."),
         }
     }

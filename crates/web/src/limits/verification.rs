@@ -6,7 +6,7 @@ use onsale_engine::Denial;
 use onsale_engine::values::KeyedHash;
 
 use onsale_node::Allowance::{CodeTries, Verifications};
-use onsale_node::{Spending, daily_texts};
+use onsale_node::{Spending, daily_texts, mailbox_of};
 use onsale_providers::is_in_reach;
 
 use super::{Client, Limit, Rate};
@@ -20,10 +20,13 @@ const FIRST_CODES: Rate = Rate::of(30, HOUR);
 const PER_PHONE: Rate = Rate::of(10, HOUR);
 const PER_PHONE_AND_NETWORK: Rate = Rate::of(3, HOUR);
 const CODES_PER_DAY: u32 = 10_000;
+const MAILS: &str = "mails";
 /// One network gets a twentieth of a day's codes, or this many.
 const LEAST_DAILY_SHARE: u32 = 20;
 /// Neither is paid off before its code or question has expired.
 const CODE_TRIES: Rate = Rate::of(5, Duration::from_secs(5 * 3600));
+/// Of one phone or address, over all its challenges, since a right guess opens its orders.
+const RECOVERY_TRIES: Rate = Rate::of(30, Duration::from_secs(24 * 3600));
 pub(crate) const QUIZ_TRIES: Rate = Rate::of(3, Duration::from_secs(3 * 3600));
 
 fn per_network(app: &App, client: Client, what: &str) -> Option<(Limit, KeyedHash, Rate)> {
@@ -46,7 +49,25 @@ pub(crate) async fn check_sending<'a>(
     if !is_in_reach(phone, countries, app.config.calling_code) {
         return Err(Problem::invalid("phone", "this seller sends no codes to that country"));
     }
-    let (phone, per_day) = (app.node.keys.contact(phone), codes_per_day(app));
+    count_code(app, client, app.node.keys.contact(phone), ("day", codes_per_day(app))).await
+}
+
+/// The same for a mail, which has a day's budget of its own.
+pub(crate) async fn check_mailing<'a>(
+    app: &'a App,
+    client: Client,
+    address: &str,
+) -> Result<impl Future<Output = ()> + use<'a>, Problem> {
+    let mailbox = app.node.keys.contact(&mailbox_of(address));
+    count_code(app, client, mailbox, (MAILS, CODES_PER_DAY)).await
+}
+
+async fn count_code<'a>(
+    app: &'a App,
+    client: Client,
+    phone: KeyedHash,
+    (budget, per_day): (&'static str, u32),
+) -> Result<impl Future<Output = ()> + use<'a>, Problem> {
     let site = client.limited_site();
     let pair = site.map(|site| phone.with(site));
     let is_first = match pair {
@@ -57,7 +78,8 @@ pub(crate) async fn check_sending<'a>(
             .is_none(),
         None => false,
     };
-    let (everyone, daily) = daily_texts(per_day);
+    let (texts, daily) = daily_texts(per_day);
+    let everyone = if budget == MAILS { texts.within(MAILS) } else { texts };
     let mut rates = vec![
         if is_first {
             (Limit::Codes, phone.within("first"), FIRST_CODES)
@@ -68,7 +90,7 @@ pub(crate) async fn check_sending<'a>(
     ];
     let share = Rate::of((per_day / 20).max(LEAST_DAILY_SHARE), 24 * HOUR);
     rates.extend(pair.map(|pair| (Limit::Codes, pair, PER_PHONE_AND_NETWORK)));
-    rates.extend(site.map(|site| (Limit::Verifications, site.within("day"), share)));
+    rates.extend(site.map(|site| (Limit::Verifications, site.within(budget), share)));
     take(app, rates.iter().copied().chain(per_network(app, client, "codes")).collect()).await?;
     // The network's hourly count stays, so that a failing gateway is not called without end.
     Ok(
@@ -94,4 +116,14 @@ pub(crate) async fn check_try(app: &App, challenge: &str) -> Result<(), Problem>
     let tries = vec![(app.node.keys.secret(challenge), CODE_TRIES)];
     let wait = app.node.spend(CodeTries, Spending::Take, tries).await?;
     wait.map_or(Ok(()), |_| Err(Denial::ChallengeInvalid.into()))
+}
+
+pub(crate) async fn check_recovery_try(
+    app: &App,
+    challenge: &str,
+    contact: KeyedHash,
+) -> Result<(), Problem> {
+    check_try(app, challenge).await?;
+    let wait = app.node.spend(CodeTries, Spending::Take, vec![(contact, RECOVERY_TRIES)]).await?;
+    wait.map_or(Ok(()), |(_, wait)| Err(Problem::rate_limited(Limit::Codes, wait)))
 }

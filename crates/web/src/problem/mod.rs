@@ -2,6 +2,7 @@
 
 mod booking;
 mod refusals;
+mod service;
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -97,6 +98,10 @@ impl Problem {
 
     pub fn status(&self) -> StatusCode {
         StatusCode::from_u16(self.0.status).expect("it was made from a status")
+    }
+
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.0.retry_after
     }
 
     pub fn body(&self) -> &ProblemBody {
@@ -195,6 +200,11 @@ impl From<NodeError> for Problem {
                     Duration::from_secs(10),
                 )
             }
+            NodeError::EditedMeanwhile => Problem::new(
+                StatusCode::CONFLICT,
+                "edited_meanwhile",
+                "This has been changed since it was read. Read it again. Nothing was changed.",
+            ),
             NodeError::BadCatalog(detail) => {
                 Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid_catalog", detail)
             }

@@ -41,6 +41,7 @@ impl From<Refusal> for Problem {
                 Duration::from_secs(5),
             ),
             Refusal::Denied(denial) => denial.into(),
+            Refusal::Erased => conflict("erased", "The personal data of this order has been erased."),
             Refusal::CalledOff => conflict("not_on_sale", "It has been called off."),
             Refusal::NotCalledOff => {
                 unknown("not_called_off", "This offer has not been called off.")
@@ -277,6 +278,8 @@ impl From<Refusal> for Problem {
                     least_seconds.div_ceil(60)
                 ),
             ),
+            Refusal::Counter(why) => why.into(),
+            Refusal::Service(refusal) => refusal.into(),
             Refusal::SeveralRides => Problem::invalid("tickets", "name those of one ride"),
 Refusal::NoFare => Problem::invalid("class", "it is not sold between these stations"),
             Refusal::FareNotAllowed { attendee, why } => super::booking::fare_not_allowed(attendee, why),
@@ -298,6 +301,7 @@ Refusal::NoFare => Problem::invalid("class", "it is not sold between these stati
             Refusal::Suspended => conflict("not_on_sale", "It is suspended."),
             Refusal::AddressRequired => Problem::invalid("address", "is required for goods"),
             Refusal::PhotoRequired => Problem::invalid("photo", "is required for this exam"),
+            Refusal::Gate(refusal) => refusal.into(),
             Refusal::Shipped => conflict("shipped", "It has been shipped. Ask the seller."),
             Refusal::NotShippable => conflict("not_shippable", "Only goods that are paid for can be shipped."),
             Refusal::NotAnApplication => conflict("not_an_application", "This order is not for an exam."),
@@ -380,6 +384,14 @@ impl From<Denial> for Problem {
             Denial::QuizUsed => {
                 ("quiz_used", "This answer has made its order. Get a new question.")
             }
+            Denial::ConsentRequired => (
+                "consent_required",
+                "The buyer has to agree to the seller's terms. Show them, and send the offer's `shop.consent` as `consent`.",
+            ),
+            Denial::ConsentOutdated => (
+                "consent_outdated",
+                "The seller's terms have changed. Show them again, and send the offer's new `shop.consent`.",
+            ),
             Denial::CodeRequired => ("code_required", "This sale needs a presale code."),
             Denial::CodeInvalid => ("code_invalid", "This is not one of the sale's presale codes."),
             Denial::CodeUsed => ("code_used", "This presale code has been used up."),

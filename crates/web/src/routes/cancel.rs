@@ -21,7 +21,7 @@ struct Cancelling {
     tickets: Option<Vec<String>>,
     /// The fee that the buyer has agreed to. A higher one is refused with `costs_more`.
     fee: Option<String>,
-    /// For the administrator. With the last ticket, the booking fee goes back too.
+    /// Not for buyers or clerks. With the last ticket, the booking fee goes back too.
     waive_fee: bool,
 }
 
@@ -83,7 +83,7 @@ pub(super) async fn quote_refund(holder: Holder, body: Body) -> Result<Response,
 /// Cancel an order, or some of its tickets
 ///
 /// Gives up a hold or a place in line, or refunds paid tickets less their fee. Once the train has
-/// left or the event has started, only the administrator or a clerk can do that.
+/// left or the event has started, only staff can do that.
 #[utoipa::path(post, path = "/v1/orders/{id}/cancel", tag = "orders",
     request_body = Option<Cancelling>,
     params(("id" = String, Path, description = "The order's number or its `form_id`.")),
@@ -96,6 +96,5 @@ pub(super) async fn cancel(holder: Holder, body: Body) -> Result<Response, Probl
         }
         given => given.wish(&holder.look().await?.0)?,
     };
-    let name = if wish.waives_fee { "cancel_without_fee" } else { "cancel" };
-    holder.act(name, Action::Cancel(wish)).await
+    holder.act(Action::Cancel(wish)).await
 }

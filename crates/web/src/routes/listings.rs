@@ -12,7 +12,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::AppState;
 use super::offers::Viewer;
+use crate::app::App;
 use crate::problem::Problem;
+use crate::shop_view::{ShopView, poster_path};
 use crate::wire::{LocalTime, Money, json, parse_query};
 
 const MOST_EVENTS: usize = 100;
@@ -25,7 +27,7 @@ struct Filter {
 }
 
 #[derive(Serialize, ToSchema)]
-struct Listings<'a> {
+pub(super) struct Listings<'a> {
     now: LocalTime,
     test_mode: bool,
     /// The ways to pay.
@@ -37,10 +39,15 @@ struct Listings<'a> {
     timetables: Vec<ListedTimetable<'a>>,
     /// Those that are not over, earliest first. Their posts are not among the events.
     exams: Vec<ListedExam<'a>>,
+    /// One for each seller.
+    shops: Vec<ShopView<'a>>,
 }
 
 #[derive(Serialize, ToSchema)]
 struct ListedEvent<'a> {
+    seller: &'a str,
+    /// The address of a picture, relative to this server.
+    poster: Option<String>,
     id: &'a str,
     name: &'a str,
     starts: LocalTime,
@@ -58,6 +65,7 @@ struct ListedEvent<'a> {
 
 #[derive(Serialize, ToSchema)]
 struct ListedExam<'a> {
+    seller: &'a str,
     id: &'a str,
     name: &'a str,
     starts: LocalTime,
@@ -69,6 +77,7 @@ struct ListedExam<'a> {
 
 #[derive(Serialize, ToSchema)]
 struct ListedTimetable<'a> {
+    seller: &'a str,
     id: &'a str,
     name: &'a str,
     /// The service dates that are on sale. The last opens today, at each station's sale time.
@@ -95,7 +104,7 @@ fn is_on_sale(event: &Event, inventory: &Inventory, now: Time) -> bool {
 fn listed_exam<'a>(
     exam: &'a Exam,
     catalog: &'a Catalog,
-    seller: &SellerHandle,
+    seller: &'a SellerHandle,
     now: Time,
 ) -> Option<(Time, ListedExam<'a>)> {
     let events = catalog.events().iter();
@@ -106,6 +115,7 @@ fn listed_exam<'a>(
     let first = *posts.peek().filter(|first| now < Offer::Event(first).ends())?;
     let at = |time| LocalTime::at(time, &exam.zone);
     let listed = ListedExam {
+        seller: &seller.seller.id,
         id: &exam.id,
         name: &exam.name,
         starts: at(first.starts),
@@ -119,14 +129,17 @@ fn listed_exam<'a>(
     Some((first.starts, listed))
 }
 
-fn listed_event<'a>(event: &'a Event, inventory: &Inventory, now: Time) -> ListedEvent<'a> {
-    let offer = Offer::Event(event);
+fn listed_event<'a>(event: &'a Event, seller: &'a SellerHandle, now: Time) -> ListedEvent<'a> {
+    let (offer, view) = (Offer::Event(event), seller.view());
+    let inventory = &view.inventory;
     let prices =
         event.classes.iter().filter(|class| Viewer::Public.sees(class)).filter_map(|class| {
             inventory.full_price(Stretch::new(&event.id, &offer, class, Legs::ONLY), now)
         });
     let cheapest = prices.min().unwrap_or_default();
     ListedEvent {
+        seller: &seller.seller.id,
+        poster: poster_path(inventory.catalog().shop(), &event.id),
         id: &event.id,
         name: &event.name,
         starts: LocalTime::at(event.starts, &event.zone),
@@ -140,7 +153,11 @@ fn listed_event<'a>(event: &'a Event, inventory: &Inventory, now: Time) -> Liste
     }
 }
 
-fn listed_timetable(timetable: &Timetable, now: Time) -> ListedTimetable<'_> {
+fn listed_timetable<'a>(
+    timetable: &'a Timetable,
+    seller: &'a str,
+    now: Time,
+) -> ListedTimetable<'a> {
     let today = timetable.network.zone.day(now);
     let last = today.plus(i32::from(timetable.presale_days) - 1);
     let trains = &timetable.network.trains;
@@ -160,7 +177,8 @@ fn listed_timetable(timetable: &Timetable, now: Time) -> ListedTimetable<'_> {
     }
     let example = longest.1;
     let [first_date, last_date] = [today, last].map(|day| day.date().to_string());
-    ListedTimetable { id: &timetable.id, name: &timetable.name, first_date, last_date, example }
+    let (id, name) = (&timetable.id, &timetable.name);
+    ListedTimetable { seller, id, name, first_date, last_date, example }
 }
 
 /// List the events, timetables and exams
@@ -168,12 +186,20 @@ fn listed_timetable(timetable: &Timetable, now: Time) -> ListedTimetable<'_> {
     responses((status = 200, description = "What all sellers have.", body = Listings)))]
 pub(super) async fn listings(State(app): AppState, uri: Uri) -> Result<Response, Problem> {
     let wanted = parse_query::<Filter>(uri.query())?.q.unwrap_or_default().trim().to_lowercase();
-    let is_wanted = |text: &str| wanted.is_empty() || text.to_lowercase().contains(&wanted);
+    Ok(with_listings(app, &wanted, |listings| json(StatusCode::OK, listings)))
+}
+
+/// `wanted` is in lower case.
+pub(super) fn with_listings<T>(app: &App, wanted: &str, then: impl FnOnce(&Listings) -> T) -> T {
+    let is_wanted = |text: &str| wanted.is_empty() || text.to_lowercase().contains(wanted);
     let (node, now) = (&app.node, app.node.clock().now());
     let sellers = node.sellers();
     let catalogs: Vec<_> = sellers.iter().map(|s| s.view().inventory.catalog().clone()).collect();
-    let (mut events, mut exams) = (Vec::new(), Vec::new());
+    let (mut events, mut exams, mut timetables, mut shops) = (vec![], vec![], vec![], vec![]);
     for (catalog, seller) in catalogs.iter().zip(&sellers) {
+        shops.push(ShopView::new(&seller.seller.id, catalog.shop()));
+        let shown = catalog.timetables().iter().filter(|timetable| timetable.presale_days > 0);
+        timetables.extend(shown.map(|one| listed_timetable(one, &seller.seller.id, now)));
         let shown = catalog.events().iter().filter(|event| {
             event.post.is_none()
                 && now < Offer::Event(event).ends()
@@ -192,19 +218,18 @@ pub(super) async fn listings(State(app): AppState, uri: Uri) -> Result<Response,
         events.truncate(MOST_EVENTS);
     }
     events.sort_by_key(|&(event, _)| (event.starts, &event.id));
-    let timetables = catalogs.iter().flat_map(|catalog| catalog.timetables());
-    let timetables = timetables.filter(|timetable| timetable.presale_days > 0);
     let listings = Listings {
         now: LocalTime::utc(now),
         test_mode: node.is_test(),
         methods: node.all_methods().iter().map(|method| method.name()).collect(),
         events: events
             .into_iter()
-            .map(|(event, seller)| listed_event(event, &seller.view().inventory, now))
+            .map(|(event, seller)| listed_event(event, seller, now))
             .collect(),
         more_events,
-        timetables: timetables.map(|timetable| listed_timetable(timetable, now)).collect(),
+        timetables,
+        shops,
         exams: exams.into_iter().map(|(_, exam)| exam).collect(),
     };
-    Ok(json(StatusCode::OK, &listings))
+    then(&listings)
 }

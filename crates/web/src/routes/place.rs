@@ -51,12 +51,13 @@ pub(crate) async fn take_form(
             Sender { network: client.network, channel, key: None, is_throttled: false, is_shed };
         Sender { is_shed, ..key.map_or(public, Key::sender) }
     });
+    let mut seller = None;
     let answer = match sender {
-        Ok(sender) => decide(app, client, sender, body).await,
+        Ok(sender) => decide(app, client, sender, body, &mut seller).await,
         Err(problem) => Err(problem),
     };
     let outcome = answer.as_ref().map_or_else(Problem::code, |(outcome, _)| outcome);
-    app.forms.get_or_create(&[("outcome", outcome)]).inc();
+    app.forms.add(seller, outcome, 1);
     answer.map(|(_, response)| response).into_response()
 }
 
@@ -106,6 +107,7 @@ async fn decide(
     client: Client,
     mut sender: Sender,
     body: impl RequestBody,
+    seller: &mut Option<onsale_engine::values::SellerCode>,
 ) -> Result<(&'static str, Response), Problem> {
     let body = BodyLimit::FORM.read(body).await?;
     let (throttles, clock) = (&app.throttles, app.node.clock());
@@ -118,6 +120,7 @@ async fn decide(
     let (placing, echo) = {
         let form: FormBody = parse_json(&body)?;
         let form = form.check(app, sender.key.as_deref())?;
+        *seller = app.node.counted_for(&form.wish.offer);
         brake = brake.or(brake_for(app, client, &sender, &form));
         sender.is_throttled = brake.is_some();
         let placing = app.node.place(&form, &sender);
@@ -149,6 +152,9 @@ async fn decide(
             echo.problem(error)
         }
     })?;
+    if sender.key.is_some() {
+        crate::staff::trail::opened(placed.number);
+    }
     echo.check_live(&placed)?;
     let ((status, outcome), view) = (status_of(&placed), echo.view(&placed));
     let response = match status {

@@ -155,7 +155,7 @@ impl Office {
     /// In random order.
     fn draw_sitters(&self) -> Result<Vec<Sitter>, NodeError> {
         let mut all = Vec::new();
-        self.scan(Serial::NONE, |stored| {
+        self.orders.scan(Serial::NONE, |stored| {
             let order = &stored.order;
             if order.status == Status::Paid {
                 let desk = order.desk().map(|(_, desk)| desk.clone());
@@ -175,7 +175,7 @@ impl Office {
         mut visit: impl FnMut(&ExamRoom, &[OpenOrder]) -> Result<(), NodeError>,
     ) -> Result<(), NodeError> {
         let mut rooms = BTreeMap::<Id, BTreeMap<u16, Serial>>::new();
-        self.scan(Serial::NONE, |stored| {
+        self.orders.scan(Serial::NONE, |stored| {
             if let Some((_, desk)) = stored.order.desk() {
                 rooms
                     .entry(desk.room.clone())

@@ -17,8 +17,7 @@ pub use desks::{Assignment, Seating};
 pub use proof::is_signed;
 pub use review::{Judgement, Ruling};
 
-use crate::node::blocking;
-use crate::{Node, NodeError, OpenOrder, SellerHandle};
+use crate::{Node, NodeError, OpenOrder, Orders, SellerHandle};
 
 /// So many orders go to the writer at once, and buyers' commands come in between.
 const SLICE: usize = 500;
@@ -30,15 +29,20 @@ pub struct Office {
     node: Arc<Node>,
     seller: Arc<SellerHandle>,
     store: Store,
+    orders: Orders,
 }
 
 impl Office {
     /// None if no seller has this exam.
     pub async fn open(node: &Arc<Node>, exam: &str) -> Result<Option<Office>, NodeError> {
-        Ok(node.reports().await?.0.into_iter().find_map(|(seller, store)| {
+        node.refresh().await?;
+        let found = node.sellers().into_iter().find_map(|seller| {
             let exam = seller.view().inventory.catalog().exam(exam)?.clone();
-            Some(Office { exam, node: node.clone(), seller, store })
-        }))
+            Some((seller, exam))
+        });
+        let Some((seller, exam)) = found else { return Ok(None) };
+        let (orders, store) = (node.orders_of_exam(&exam.id).await?, seller.database.store.clone());
+        Ok(Some(Office { exam, node: node.clone(), seller, store, orders }))
     }
 
     pub fn has_post(&self, offer: &str) -> bool {
@@ -51,28 +55,13 @@ impl Office {
         order.application().is_some_and(|own| own.exam == self.exam.id)
     }
 
-    /// Oldest first. It blocks.
-    fn scan(
-        &self,
-        after: Serial,
-        mut visit: impl FnMut(StoredOrder) -> Result<ControlFlow<()>, NodeError>,
-    ) -> Result<(), NodeError> {
-        for stored in self.store.tables.snapshot(&self.seller.seller)?.orders_after(after) {
-            let stored = stored?;
-            if self.has(&stored.order) && visit(stored)?.is_break() {
-                break;
-            }
-        }
-        Ok(())
-    }
-
     /// It blocks.
     pub fn each(
         &self,
         is_wanted: impl Fn(&Order) -> bool,
         mut visit: impl FnMut(&OpenOrder) -> Result<(), NodeError>,
     ) -> Result<(), NodeError> {
-        self.scan(Serial::NONE, |stored| {
+        self.orders.scan(Serial::NONE, |stored| {
             if is_wanted(&stored.order) {
                 visit(&self.node.open(&self.seller, stored)?)?;
             }
@@ -86,21 +75,7 @@ impl Office {
         after: Serial,
         most: usize,
     ) -> Result<Vec<OpenOrder>, NodeError> {
-        blocking(move || {
-            let mut page = Vec::new();
-            self.scan(after, |stored| {
-                if is_wanted(&stored.order) {
-                    page.push(self.node.open(&self.seller, stored)?);
-                }
-                Ok(if page.len() < most {
-                    ControlFlow::Continue(())
-                } else {
-                    ControlFlow::Break(())
-                })
-            })?;
-            Ok(page)
-        })
-        .await
+        self.orders.page_of(&self.node, move |stored| is_wanted(&stored.order), after, most).await
     }
 
     /// For one slice.

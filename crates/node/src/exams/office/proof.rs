@@ -1,15 +1,12 @@
-//! The key that signs applicants' receipts. It derives from the store's keys, so it is the same on
-//! every node and after a restore.
+//! The key that signs applicants' receipts.
 
 use aws_lc_rs::signature::{ED25519, Ed25519KeyPair, KeyPair, UnparsedPublicKey};
-use zeroize::Zeroizing;
 
 use crate::Keys;
 
 impl Keys {
     fn proof_pair(&self) -> Ed25519KeyPair {
-        let seed = Zeroizing::new(blake3::derive_key("onsale proofs", &self.draw_key.0));
-        Ed25519KeyPair::from_seed_unchecked(&*seed).expect("the seed has 32 bytes")
+        self.signing_pair("onsale proofs")
     }
 
     /// In hexadecimal digits, as is the signature.

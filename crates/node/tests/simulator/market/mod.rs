@@ -2,6 +2,7 @@
 //! the outside keeps its own books. No model predicts the answers: `promises` are checked instead.
 
 mod cases;
+mod erasure;
 mod parties;
 mod promises;
 mod step;
@@ -65,25 +66,27 @@ impl Market {
     }
 
     fn run(mut self, steps: u64) -> Coverage {
-        for step in 1..=steps {
-            self.progress.step = step;
-            self.move_clock();
-            if self.dice.percent(70) {
-                self.send(&[]);
-            }
-            for _ in 0..self.dice.within(0..7) {
-                self.someone_acts();
-            }
-            self.outside_works();
-            self.check_state();
-            self.disturb();
-        }
+        (1..=steps).for_each(|step| self.take_turn(step));
         self.is_healed = true;
         self.wind_down();
         // Banks and providers change their minds long after an order has left memory.
         (0..10).for_each(|_| self.reconsider());
         self.wind_down();
         self.coverage
+    }
+
+    fn take_turn(&mut self, step: u64) {
+        self.progress.step = step;
+        self.move_clock();
+        if self.dice.percent(70) {
+            self.send(&[]);
+        }
+        for _ in 0..self.dice.within(0..7) {
+            self.someone_acts();
+        }
+        self.outside_works();
+        self.check_state();
+        self.disturb();
     }
 
     fn move_clock(&mut self) {

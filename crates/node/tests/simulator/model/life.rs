@@ -22,7 +22,7 @@ pub fn may_open(actor: Actor, order: &Order) -> bool {
         Actor::Institution(key) => {
             (order.channel, order.keys.network) == (Channel::Institution, key)
         }
-        Actor::Clerk | Actor::Staff | Actor::Provider => true,
+        Actor::Clerk(_) | Actor::Staff | Actor::Provider => true,
         Actor::Notice { .. } => unreachable!("only the market has notices"),
     }
 }
@@ -85,7 +85,7 @@ impl Model {
         journal: &History,
     ) -> Result<(), Refusal> {
         let (is_cash, attempt) = (method == Method::Cash, order.payments.len());
-        if is_cash && !matches!(actor, Actor::Clerk) {
+        if is_cash && !matches!(actor, Actor::Clerk(_)) {
             return Err(Refusal::CashIsForClerks);
         }
         if order.status != Status::Held || is_cash && self.has_left(order) {
@@ -122,7 +122,7 @@ impl Model {
         let is_cash_owed =
             |p: &Payment| p.method == Method::Cash && p.refunds.iter().any(|r| r.state.is_owed());
         let attempt = order.payments.iter().position(is_cash_owed).filter(|_| was_paid);
-        if let (Actor::Clerk, Some(attempt)) = (actor, attempt) {
+        if let (Actor::Clerk(_), Some(attempt)) = (actor, attempt) {
             self.coverage.note("cash handed back");
             self.return_refund(order, attempt)?;
         }

@@ -164,7 +164,8 @@ impl Model {
                 self.change_catalog(catalog, *replaces_version, *blob, journal, told);
                 return self.serve_lines(journal);
             }
-            Command::Many(_) | Command::FillBatch(_) | Command::CallOffProgress(_) => {
+            Command::CheckIn { .. } => unreachable!("only the gates send {command:?}"),
+            Command::Erase(_) | Command::Many(_) | Command::FillBatch(_) | Command::CallOffProgress(_) => {
                 unreachable!("only the market sends {command:?}")
             }
             Command::KeepTime => return assert_eq!(journal.time, self.now, "time was not kept"),

@@ -59,6 +59,10 @@ const CASES: &[&str] = &[
     "order ended for NotCorrected",
     "order ended for NotReviewed",
     "fee waived",
+    "reseated at the desk",
+    "document freed",
+    "paid document freed",
+    "secret recovered",
 ];
 
 pub fn missed(coverage: &Coverage) -> Vec<String> {

@@ -6,6 +6,7 @@ mod buyers;
 mod cases;
 mod programme;
 mod promises;
+mod service;
 mod staff;
 mod step;
 

@@ -12,6 +12,9 @@ pub fn is_neglected(order: &Order) -> bool {
 
 impl Season {
     pub(super) fn staff_command(&mut self) -> Option<Command> {
+        if self.dice.percent(12) {
+            return self.service_command();
+        }
         let is_paid = |order: &Order| order.status == Status::Paid;
         let (order, action) = match self.dice.within(0..100) {
             0..35 => {

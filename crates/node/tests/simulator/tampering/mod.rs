@@ -1,6 +1,9 @@
 //! Each of the audit's checks of doors, lines and limits finds the records that break it.
 
 mod booking;
+mod gate;
+mod handling;
+mod erasure;
 mod money;
 
 use onsale_engine::catalog::{Allotment, Door, IdentifyBy, Wave};
@@ -194,7 +197,7 @@ fn orders_in_impossible_states_are_found() {
         f.order(f.ranked(3), |order| order.tickets[0].claims[0].seat = Some("1A".into()))
     });
     finds("has no rank", |f| f.order(5, |order| order.status = Status::Waiting));
-    finds("has not ended", |f| f.batch.push(&Record::Retired(Serial(f.ranked(3)))));
+    finds("has not ended", |f| f.batch.push(&Record::Retired(Serial(f.ranked(3)), f.sale.now)));
     finds("should have ended", |f| f.order(f.ranked(3), |order| order.pay_by = DRAW_CLOSES));
     finds("hashes of its people", |f| f.order(f.ranked(3), |order| order.status = Status::Refused));
     finds("but stands", |f| f.order(1, |order| extra(order).check = Some(Check::Failed)));

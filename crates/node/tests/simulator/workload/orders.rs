@@ -19,12 +19,13 @@ impl Workload {
             false => contested(dice, model).unwrap_or_else(|| dice.pick_recent(&orders, 8)),
         };
         let action = action(dice, order);
+        let clerk = Actor::Clerk(doors::key_hash("window"));
         let actor = match action {
             Action::Receive { .. } | Action::Refund { .. } => Actor::Provider,
-            Action::Confirm { method: Method::Cash, .. } if dice.percent(90) => Actor::Clerk,
-            _ if dice.percent(25) => dice.pick(&[Actor::Staff, Actor::Clerk]),
+            Action::Confirm { method: Method::Cash, .. } if dice.percent(90) => clerk,
+            _ if dice.percent(25) => dice.pick(&[Actor::Staff, clerk]),
             _ if order.channel.has_key() && dice.percent(60) => {
-                dice.pick(&[Actor::Clerk, Actor::Institution(doors::key_hash("school"))])
+                dice.pick(&[clerk, Actor::Institution(doors::key_hash("school"))])
             }
             _ => Actor::Buyer(self.buyer(dice, order.keys.secret)),
         };

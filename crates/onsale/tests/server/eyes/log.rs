@@ -39,10 +39,20 @@ fn staff_actions_and_draw_stages_are_logged_without_anything_personal() {
     let lines = json_lines(&site);
     assert_eq!(
         column(&lines, "action"),
-        ["apply", "issue_key", "register", "pause", "resume", "release", "revoke_key", "displace"]
+        [
+            "POST /v1/catalog",
+            "POST /v1/keys",
+            "POST /v1/people",
+            "POST /v1/offers/{id}/pause",
+            "POST /v1/offers/{id}/resume",
+            "POST /v1/offers/{id}/release class=standard reserve=1",
+            "POST /v1/offers/{id}/release class=standard reserve=9",
+            "POST /v1/keys/revoke",
+            "POST /v1/test/clock",
+            "POST /v1/identities/displace displaced=1"
+        ]
     );
     assert_eq!(column(&lines, "stage"), ["open", "closed", "sealed", "deciding", "decided"]);
-    assert!(lines.iter().any(|line| line["action"] == "displace" && line["displaced"] == 1));
 
     let shown = site.log() + &metrics;
     let people = ["Ouyang", "Li Wei", "Sima", "1950-01-31", "MEI12345", number.trim()];

@@ -9,6 +9,7 @@ mod process;
 mod reply;
 mod server;
 mod site;
+mod staff;
 mod steps;
 mod store;
 mod tamper;

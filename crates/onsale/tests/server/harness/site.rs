@@ -111,7 +111,7 @@ impl Site {
     }
 
     pub fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
+        String::from_utf8_lossy(&fs::read(self.path(name)).unwrap()).into_owned()
     }
 
     /// Of the server and of its hidden writer, through all their runs.

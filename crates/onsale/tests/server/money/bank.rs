@@ -75,7 +75,7 @@ fn an_answer_settles_or_releases_each_debit_and_a_second_import_changes_nothing(
     server.passes_audit();
 
     let log = server.site.log();
-    assert_mentions(&log, &["staff have acted", "make_batch", "fetch_batch", "import_answer"]);
+    assert_mentions(&log, &["POST /v1/bank/batches", "VIEW /v1/bank/batches", "/v1/bank/answers"]);
     assert!(!log.contains(ACCOUNT) && !log.contains("Li Wei"), "{log}");
 }
 

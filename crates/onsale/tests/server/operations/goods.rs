@@ -82,7 +82,9 @@ fn a_file_ships_the_rows_that_have_a_parcel_and_says_why_it_refuses_others() {
 
 #[test]
 fn the_example_shop_sells_a_kettle_to_a_phone_and_the_warehouse_returns_the_export() {
-    let server = Site::new().selling(include_str!("../../../../../examples/shop/catalog.toml"));
+    let site = Site::new();
+    site.write("poster.jpg", include_bytes!("../../../../../examples/shop/poster.jpg"));
+    let server = site.selling(include_str!("../../../../../examples/shop/catalog.toml"));
     let form = Form::new("kettle")
         .with("/class", "special")
         .with("/attendees", json!([{"name": "Li Wei"}]));

@@ -4,7 +4,7 @@ import { upload } from '../../lib/api.js';
 import { el, fill } from '../../lib/dom.js';
 import { field, fields, form } from '../../lib/form.js';
 import { seller } from '../../lib/session.js';
-import { sheetFields } from '../../lib/transfer.js';
+import { blameFile, sheetFields } from '../../lib/transfer.js';
 import { button, card, notice, table } from '../../lib/ui.js';
 import { count, money, t } from '../../lib/words.js';
 
@@ -43,7 +43,7 @@ export function answers(body) {
     const send = (/** @type {boolean} */ dry_run) => upload('/v1/bank/answers', file, { ...options, seller: seller(), dry_run });
     const apply = async () => fill(result, card(t('Imported', '已导入'), tables(await send(false))));
     fill(result, null);
-    const content = [notice(t('The file adds up. Nothing has been changed yet.', '文件校验通过，尚未作任何更改。')), tables(await send(true))];
+    const content = [notice(t('The file adds up. Nothing has been changed yet.', '文件校验通过，尚未作任何更改。')), tables(await send(true).catch(blameFile))];
     fill(result, card(t('Checked', '校验结果'), [content, el('div.actions.end', button(t('Import it', '确认导入'), apply, 'primary'))])).scrollIntoView({ block: 'nearest' });
   }
   const totals = el('details', [

@@ -4,7 +4,7 @@ import { upload } from '../../lib/api.js';
 import { el, fill } from '../../lib/dom.js';
 import { FieldError, field, fields, form, select } from '../../lib/form.js';
 import { link, me, seller } from '../../lib/session.js';
-import { saveTable, sheetFields } from '../../lib/transfer.js';
+import { blameFile, saveTable, sheetFields } from '../../lib/transfer.js';
 import { button, card, notice, stats, table } from '../../lib/ui.js';
 import { count, day, money, t } from '../../lib/words.js';
 
@@ -72,10 +72,11 @@ function accountCard({ provider, seller, from, to, not_checked, matched, pending
 export function reconcile(body) {
   const result = el('div');
   /** @param {Record<string, any>} values */
-  async function compare({ provider, file, encoding, whose, from, to }) {
+  async function compare({ provider, file, encoding, currency, whose, from, to }) {
     if (Boolean(provider) !== Boolean(file?.size)) throw new FieldError(provider ? 'file' : 'provider', provider ? t('Choose its statement.', '请选择对账单文件。') : t('Say whose statement the file is.', '请选择该对账单所属的渠道。'));
     fill(result, null);
-    const { passed, accounts } = await upload('/v1/reconcile', file ?? new Blob(), { from, to, ...(file && { provider, encoding, seller: whose }) });
+    const ofFile = provider && { provider, encoding, currency: currency.toUpperCase(), seller: whose };
+    const { passed, accounts } = await upload('/v1/reconcile', file ?? new Blob(), { from, to, ...ofFile }).catch(blameFile);
     const verdict = passed ? notice(t('Everything matches.', '全部核对一致。'), 'good') : notice(t('Some money does not match, or could not be compared.', '存在差异，或有款项未能核对。'), 'warn');
     fill(result, [verdict, accounts.map(accountCard)]).scrollIntoView({ block: 'nearest' });
   }
@@ -89,6 +90,7 @@ export function reconcile(body) {
     ]),
     fields([
       sheetFields(t('Statement', '对账单'), false),
+      field('currency', t('Currency', '币种'), { maxlength: 3, hint: t('Only if you sell in several, and the file names none.', '仅当有多个币种且文件未注明时填写。') }),
       me.sellers.length > 1 && select('whose', t('It has the money of', '款项归属'), [[String(seller()), String(seller())], ['', t('All sellers', '全部售票方')]]),
     ]),
   ];

@@ -56,7 +56,7 @@ function nameRows(rows, word, before = []) {
 export async function editor(view, action, kind, id) {
   const before = await open(action, kind, id);
   const [sort, isNew, owner] = [sortOf(before), !before.version, seller() ?? me.seller ?? 'default'];
-  const body = el('div');
+  const [body, note] = [el('div'), el('span', sort.about)];
   const opened = new Set(sort.groups.filter(({ isOpen }) => isOpen));
   const ending = Math.random().toString(36).slice(2, 6);
 
@@ -69,6 +69,8 @@ export async function editor(view, action, kind, id) {
         const content = [el('summary', el('h2', group.title)), group.note && el('p.muted', group.note), drawItems(group.items, draft.model, draft)];
         return el('details.card', content, { open: opened.has(group), toggle: ({ target }) => (target.open ? opened.add(group) : opened.delete(group)) });
       });
+      const zone = draft.model.time_zone;
+      if (before.kind !== 'shop') fill(note, t(`Times are in ${zone}. Nothing changes until you have seen a preview.`, `时间均按 ${zone} 时区，预览并确认后才生效。`));
       fill(body, groups);
       if (focus) controlNear(body, focus)?.focus({ preventScroll: true });
     },
@@ -101,7 +103,6 @@ export async function editor(view, action, kind, id) {
   const node = form(body, t('Preview the change', '预览更改'), review, { more: linkButton(t('Cancel', '取消'), link('catalog')) });
   // The browser cannot point at a field that is folded away.
   node.addEventListener('invalid', ({ target }) => /** @type {Element} */ (target).closest('details')?.setAttribute('open', ''), true);
-  const note = before.kind === 'shop' ? sort.about : t(`Times are in ${before.time_zone}. Nothing changes until you have seen a preview.`, `时间均按 ${before.time_zone} 时区。预览并确认后才会生效。`);
   fill(view, [heading(isNew || before.kind === 'shop' ? sort.create : (before.settings.name ?? id), null, note), node]);
 }
 

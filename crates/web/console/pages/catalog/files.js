@@ -58,7 +58,7 @@ export const sheet = (example) => file('.csv,.xlsx,.txt', { example });
 export const picture = file('image/png,image/jpeg,image/webp', {
   async glimpse(content) {
     const src = URL.createObjectURL(content);
-    return el('img', null, { src, alt: '', load: () => URL.revokeObjectURL(src), error: ({ target }) => target.remove() });
+    return el('img', null, { src, alt: t('The chosen picture', '已选图片'), load: () => URL.revokeObjectURL(src), error: ({ target }) => target.remove() });
   },
 });
 

@@ -18,7 +18,7 @@ async function review({ folder, loose }) {
   if (all.length === 0 || (folder.length > 0 && loose.length > 0)) throw new FieldError('loose', t('Choose either files or a folder.', '请选择文件或文件夹（二选一）。'));
   if (all.reduce((sum, { size }) => sum + size, 0) > MOST_BYTES) throw new Error(t('The files are over 256 MB together. Zip the timetables.', '文件总计超过 256 MB，请先压缩时刻表。'));
   const files = Object.fromEntries(await Promise.all(all.map(async (file) => [file.webkitRelativePath || file.name, await base64(file)])));
-  await previewAndApply((query) => post('/v1/catalog/folder', { files }, query));
+  await previewAndApply((query) => post('/v1/catalog/folder', { files }, query), true);
 }
 
 /** @param {HTMLElement} view */

@@ -36,7 +36,7 @@ function differences({ before, after }) {
   return [...new Set([...now.keys(), ...old.keys()])].flatMap((key) => {
     const [was, is] = [old.get(key), now.get(key)];
     if (was?.value === is?.value) return [];
-    const shown = was?.words === is?.words ? t('Changed', '已更新') : [was && [el('del', was.words), ' → '], is ? el('b', is.words) : t('not set', '不设置')];
+    const shown = was?.words === is?.words ? t('Changed', '已更新') : [was && [el('del', was.words), ' → '], el('b', is?.words ?? t('removed', '已删除'))];
     return el('div', [el('dt', (is ?? was).label), el('dd', shown)]);
   });
 }
@@ -44,19 +44,22 @@ function differences({ before, after }) {
 /** @param {Edit[]} edits @param {string} kind @param {string} id */
 const editOf = (edits, kind, id) => edits.find(({ after }) => after.kind === kind && (kind === 'shop' || after.settings.id === id));
 
-/** @param {Change[]} changes @param {Edit[]} edits */
-function describe(changes, edits) {
+/** @param {Change[]} changes @param {Edit[]} edits @param {boolean} isUpload */
+function describe(changes, edits, isUpload) {
   // A poster is reported apart from its event.
   const firsts = changes.filter((change, index) => index < 2 * MOST_SHOWN && changes.findIndex(({ kind, id }) => kind === change.kind && id === change.id) === index);
   const parts = firsts.slice(0, MOST_SHOWN).map(({ kind, id }) => {
     const own = changes.filter((change) => change.kind === kind && change.id === id);
     const [edit, details] = [editOf(edits, kind, id), own.flatMap((change) => change.details)];
     const [rows, contents] = [edit ? differences(edit) : [], contentsOf(details)];
+    const isNew = own.some(({ created }) => created);
+    // A file can change settings that no form shows, and only the report has those.
+    const open = rows.length + contents.length === 0 || (isUpload && !isNew);
     return el('section.change', [
-      el('h3', [edit?.after.settings.name ?? id, ' ', own.some(({ created }) => created) ? badge(t('New', '新建'), 'good') : badge(t('Changed', '修改'), 'info')]),
+      el('h3', [edit?.after.settings.name ?? id, ' ', isNew ? badge(t('New', '新建'), 'good') : badge(t('Changed', '修改'), 'info')]),
       contents.map((line) => notice(line)),
       rows.length > 0 && el('dl', rows),
-      el('details', [el('summary', t('The server’s full report', '服务器的完整报告（英文）')), el('ul', details.map((line) => el('li', line)), { lang: 'en' })], { open: rows.length + contents.length === 0 }),
+      el('details', [el('summary', t('The server’s full report', '服务器的完整报告（英文）')), el('ul', details.map((line) => el('li', line)), { lang: 'en' })], { open }),
     ]);
   });
   return [parts, firsts.length > MOST_SHOWN && el('p.muted', t(`${count(changes.length)} changes in all.`, `共 ${count(changes.length)} 项更改。`))];
@@ -89,8 +92,8 @@ function finish(reports) {
   go('catalog');
 }
 
-/** @param {(query: {dry_run?: boolean, rebook?: boolean}) => Promise<{reports: Report[], edits: Edit[]}>} send */
-export async function previewAndApply(send) {
+/** @param {(query: {dry_run?: boolean, rebook?: boolean}) => Promise<{reports: Report[], edits: Edit[]}>} send @param {boolean} [isUpload] */
+export async function previewAndApply(send, isUpload = false) {
   const { reports, edits } = await send({ dry_run: true, rebook: true }).catch((error) => {
     if (error.code !== 'strands_tickets') throw error;
     const cause = t(`Tickets that this change would strand, and that cannot all be rebooked: ${error.body.tickets}.`, `此更改会影响 ${error.body.tickets} 张票，且无法全部改排，因此未作更改。`);
@@ -108,7 +111,8 @@ export async function previewAndApply(send) {
   const applied = await dialog(t('This will change', '即将生效的更改'), (close) => {
     const content = [
       sellers.some((id) => !me.sellers.includes(id)) && me.sellers.length > 0 && notice(t(`This adds a seller: ${sellers.join(', ')}`, `将新增售票方：${sellers.join('、')}`), 'warn'),
-      describe(changes, edits),
+      // Or the dialog would open scrolled to its first button.
+      el('div', describe(changes, edits, isUpload), { tabindex: -1, autofocus: true }),
       lost.length > 0 && stranded(lost, edits),
     ];
     return el('div.preview', form(content, t('Apply now', '立即生效'), async (values) => close(await apply(values)), { more: button(t('Back', '返回'), () => close()) }));

@@ -75,9 +75,9 @@ function drawList(list, owner, draft, prefix) {
 }
 
 /**
- * Each setting that has a value, under a key that stays the same when rows move.
+ * Each setting in words, under a key that stays the same when rows move.
  * @param {Item[]} items @param {Table} owner @param {Table} model
- * @returns {[key: string, said: {label: string, words: string, value: string}][]}
+ * @returns {[key: string, said: {label: string, words: string, value?: string}][]}
  */
 export function readOut(items, owner, model, keyPrefix = '', labelPrefix = '') {
   return shown(items, owner, model).flatMap((item) => {
@@ -88,10 +88,11 @@ export function readOut(items, owner, model, keyPrefix = '', labelPrefix = '') {
       return rows.flatMap((row, index) => readOut(item.each, row, model, `${keyPrefix}${item.key}[${place(row, index)}].`, `${labelPrefix}${titleOf(item, row, index)} · `));
     }
     const value = valueOf(item, owner) ?? undefined;
-    if (value === undefined) return [];
+    const [key, label] = [keyPrefix + item.key, labelPrefix + item.label];
+    if (value === undefined) return [[key, { label, words: item.type.unset ?? t('not set', '未设置') }]];
     // A table's own settings follow it, but a file can change and keep its name.
     const words = item.type.words(value, model);
     const isTable = typeof value === 'object' && !Array.isArray(value) && !value.$file;
-    return [[keyPrefix + item.key, { label: labelPrefix + item.label, words, value: isTable ? words : JSON.stringify(value) }]];
+    return [[key, { label, words, value: isTable ? words : JSON.stringify(value) }]];
   });
 }

@@ -142,8 +142,12 @@ export const sorts = {
           { ...opens, label: t('Applications open', '报名开始') },
           setting('sale_closes', t('Applications close', '报名截止'), time),
           setting('corrections_close', t('Corrections close', '修改截止'), time),
-          setting('review_closes', t('Review closes', '审核截止'), time, { hint: t('If blank, nobody reviews, and applicants pay at once.', '留空则不审核，报名后直接缴费。') }),
-          setting('unreviewed', t('Those not reviewed by then', '逾期未审核的报名'), choice([['', t('Are approved', '自动通过')], ['reject', t('Are rejected', '自动不通过')]])),
+          setting('review_closes', t('Review closes', '审核截止'), time, { hint: t('If blank, nobody reviews, and applicants pay at once.', '留空则不审核，报名后直接缴费。') }, {
+            set: (owner, closes) => Object.assign(owner, { review_closes: closes }, !closes && owner.unreviewed !== 'reject' && { unreviewed: null }),
+          }),
+          setting('unreviewed', t('Those not reviewed by then', '逾期未审核的报名'), choice([['', t('Are approved', '自动通过')], ['reject', t('Are rejected', '自动不通过')]]), {}, {
+            get: ({ unreviewed }) => (unreviewed === 'approve' ? null : unreviewed),
+          }),
           setting('payment_closes', t('Payment closes', '缴费截止'), time),
           holdTime('d'),
         ],

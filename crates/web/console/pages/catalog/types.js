@@ -7,7 +7,10 @@ import { count, money, t } from '../../lib/words.js';
 /** A table of settings. One that is null counts as left out. @typedef {Record<string, any>} Table */
 /** `model` is the listing's settings, with its `currency` and `time_zone`. @typedef {{model: Table, uploads: Map<string, Blob>, redraw: (focus?: string) => void}} Draft */
 /** @typedef {{name: string, label: string, value: any, set: (value: any) => void, options: import('../../lib/form.js').Options, draft: Draft}} Slot */
-/** `reshapes` says that other settings come and go with it. @typedef {{draw: (slot: Slot) => HTMLElement, words: (value: any, model: Table) => string, reshapes?: boolean}} Type */
+/**
+ * `unset` says what no value means, and `reshapes` that other settings come and go with it.
+ * @typedef {{draw: (slot: Slot) => HTMLElement, words: (value: any, model: Table) => string, unset?: string, reshapes?: boolean}} Type
+ */
 
 /**
  * @param {import('../../lib/form.js').Options} attributes
@@ -48,6 +51,7 @@ export const coaches = typed(
 /** @param {string[][]} choices The first is the default. @returns {Type} */
 export const choice = (choices) => ({
   reshapes: true,
+  unset: choices[0][1],
   draw({ name, label, value, set, options }) {
     const own = choices.find(([known]) => known.toLowerCase() === String(value ?? choices[0][0]).toLowerCase());
     return select(name, label, own ? choices : [[value, value], ...choices], { ...options, value: own?.[0] ?? value, change: ({ target }) => set(target.value || null) });
@@ -55,16 +59,21 @@ export const choice = (choices) => ({
   words: (value) => choices.find(([known]) => known === value)?.[1] ?? value,
 });
 
+/** @param {unknown} value */
+const yesOrNo = (value) => (value ? t('Yes', '是') : t('No', '否'));
+
 /** @param {boolean} usual @returns {Type} */
 export const flag = (usual) => ({
   draw: ({ name, label, value, set, options }) =>
     checkbox(name, label, { ...options, checked: value ?? usual, change: ({ target }) => set(target.checked === usual ? null : target.checked) }),
-  words: (value) => (value ? t('Yes', '是') : t('No', '否')),
+  words: yesOrNo,
+  unset: yesOrNo(usual),
 });
 
 /** A table that is there or not. @param {() => Table} blank @returns {Type} */
 export const feature = (blank) => ({
   reshapes: true,
   draw: (slot) => flag(false).draw({ ...slot, value: Boolean(slot.value), set: (isOn) => slot.set(isOn && blank()) }),
-  words: () => t('Yes', '是'),
+  words: yesOrNo,
+  unset: yesOrNo(false),
 });

@@ -4,7 +4,7 @@ import { get, path, send, url } from '../../lib/api.js';
 import { el, fill } from '../../lib/dom.js';
 import { fields, form, select } from '../../lib/form.js';
 import { link, seller } from '../../lib/session.js';
-import { saveTable, sheetFields } from '../../lib/transfer.js';
+import { blameFile, saveTable, sheetFields } from '../../lib/transfer.js';
 import { badge, button, card, empty, notice, stats, table } from '../../lib/ui.js';
 import { count, orderStatus, t } from '../../lib/words.js';
 import { ownKeys } from './keys.js';
@@ -86,7 +86,7 @@ async function uploader(body, { title, about, verb, example, more, address, quer
   async function submit(values) {
     const [offer, own] = values.what.split(' ');
     fill(result, null);
-    const response = await send(url(address(values), { ...query, offer, class: own, encoding: values.encoding }), { method: 'POST', body: values.file });
+    const response = await send(url(address(values), { ...query, offer, class: own, encoding: values.encoding }), { method: 'POST', body: values.file }).catch(blameFile);
     fill(result, await results(response)).scrollIntoView({ block: 'nearest' });
   }
   const what = select('what', t('Event and class', '场次与票档'), [['', t('As each row says', '以文件中各行为准')], ...classes]);

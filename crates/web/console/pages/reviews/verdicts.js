@@ -4,7 +4,7 @@ import { explain, send, upload, url } from '../../lib/api.js';
 import { el, fill } from '../../lib/dom.js';
 import { FieldError, fields, form, select, textArea } from '../../lib/form.js';
 import { link } from '../../lib/session.js';
-import { forExcel, save, sheetFields } from '../../lib/transfer.js';
+import { blameFile, forExcel, save, sheetFields } from '../../lib/transfer.js';
 import { button, card, stats, table } from '../../lib/ui.js';
 import { count, t } from '../../lib/words.js';
 
@@ -63,7 +63,7 @@ export function fromFile(body, { id }) {
   /** @param {Record<string, any>} values */
   async function submit({ file, encoding }) {
     fill(result, null);
-    const { rows, skipped } = await upload(`/v1/exams/${id}/reviews`, file, { encoding });
+    const { rows, skipped } = await upload(`/v1/exams/${id}/reviews`, file, { encoding }).catch(blameFile);
     const passedOver = skipped > 0 && el('p.muted', t(`Rows without a verdict: ${count(skipped)}`, `未填写审核结果的行：${count(skipped)}`));
     const who = (/** @type {Result} */ { line, order }) => t(`Line ${line}: ${order}`, `第 ${line} 行：${order}`);
     fill(result, card(t('Results', '处理结果'), [outcome(rows, who), passedOver], el('a', t('See the applications', '查看报名'), { href: link('reviews', id, 'all') })));

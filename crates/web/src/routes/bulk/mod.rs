@@ -1,5 +1,6 @@
 //! Takes thousands of forms in one call, and streams a result for each.
 
+pub(super) mod behalf;
 pub(super) mod import;
 mod results;
 mod seats;
@@ -70,8 +71,22 @@ pub(super) async fn bulk(
     uri: Uri,
     body: Body,
 ) -> Result<Response, Problem> {
-    let sender = app.key(&headers)?.ok_or_else(needs_key)?.sender();
-    let options: Options = parse_query(uri.query())?;
+    let key = app.key(&headers)?.ok_or_else(needs_key)?;
+    // Its forms are decided in batches, each of which goes to one seller.
+    if key.seller.is_none() {
+        let detail = "Orders in bulk need a key or a member of one seller.";
+        return Err(Problem::new(StatusCode::FORBIDDEN, "forbidden", detail));
+    }
+    let sender = key.sender();
+    take(app, sender, parse_query(uri.query())?, body).await
+}
+
+async fn take(
+    app: &'static App,
+    sender: Sender,
+    options: Options,
+    body: Body,
+) -> Result<Response, Problem> {
     let call = app.throttles.bulk_calls.open(Some(sender.network), CALLS_PER_KEY);
     let call = call.filter(|call| call.others < CALLS).ok_or(NodeError::Busy)?;
     let body = UPLOAD.read(body).await?;
@@ -169,7 +184,9 @@ fn submit<'a>(
             deciding = Some((rows, runtime.spawn(app.node.place_many(chunk))));
         }
         if let Some((rows, placed)) = decided {
-            let results = write_results(app, rows, placed.unwrap_or(Err(NodeError::Busy)), reword);
+            let seller = sender.key.as_ref().and_then(|key| Some(key.seller.as_ref()?.code));
+            let placed = placed.unwrap_or(Err(NodeError::Busy));
+            let results = write_results(app, seller, rows, placed, reword);
             pipe.send(results.into()).map_err(|_| NodeError::Busy)?;
         }
         if deciding.is_none() {

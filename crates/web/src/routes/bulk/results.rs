@@ -59,6 +59,7 @@ pub(super) struct RowResult<'a> {
 
 pub(super) fn write_results(
     app: &App,
+    seller: Option<onsale_engine::values::SellerCode>,
     rows: Vec<Pending>,
     placed: Result<Vec<Result<Placed, NodeError>>, NodeError>,
     reword: Reword,
@@ -99,7 +100,7 @@ pub(super) fn write_results(
         }
     }
     for (outcome, count) in outcomes {
-        app.forms.get_or_create(&[("outcome", outcome)]).inc_by(count);
+        app.forms.add(seller, outcome, count);
     }
     out
 }

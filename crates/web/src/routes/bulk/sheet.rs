@@ -300,6 +300,7 @@ impl FormSheet {
             metadata: Some(metadata),
             address: shared("address")?,
             change_seats: None,
+            consent: None,
             onward: None,
             waitlist: None,
             answers: None,

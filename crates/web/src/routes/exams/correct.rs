@@ -48,5 +48,5 @@ pub(super) async fn correct(holder: Holder, body: Body) -> Result<Response, Prob
         name: name.map_err(|cause| Problem::invalid("name", cause))?,
     };
     let (open, actor) = holder.look().await?;
-    holder.act("correct", holder.app.node.correction(&open, &correction, actor)?).await
+    holder.act(holder.app.node.correction(&open, &correction, actor)?).await
 }

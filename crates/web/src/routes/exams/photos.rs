@@ -44,7 +44,7 @@ pub(super) async fn upload(
 ) -> Result<Response, Problem> {
     match app.key(&headers)? {
         None => count_upload(app, client)?,
-        Some(key) if key.seller == app.node.seller_of_exam(&id)?.seller => {}
+        Some(key) if key.is_for(&app.node.seller_of_exam(&id)?.seller.id) => {}
         Some(_) => return Err(NodeError::OtherSeller.into()),
     }
     let rule = app.node.photo_rule(&id)?;

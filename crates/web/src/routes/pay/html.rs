@@ -42,18 +42,21 @@ struct Page<'a> {
 
 pub(super) struct Bill {
     order: OrderNumber,
+    order_address: String,
     amount: String,
     /// With its offset, since the reader may be anywhere.
     pay_by: Option<(String, String)>,
 }
 
 impl Bill {
-    pub fn of(visit: &Visit, screen: &Screen) -> Bill {
+    /// `way_back` is for a buyer who did not come from the main page.
+    pub fn of(visit: &Visit, screen: &Screen, way_back: Option<String>) -> Bill {
         let (payment, own) = (visit.payment(), visit.open.order.currency);
         let currency = payment.currency.unwrap_or(own);
         let amount = currency.format(payment.received.unwrap_or(payment.asked));
         Bill {
             order: visit.id.order,
+            order_address: way_back.unwrap_or_else(|| format!("/#order/{}", visit.id.order)),
             amount: match currency.code() {
                 "CNY" => format!("¥{}", &*amount),
                 code => format!("{code} {}", &*amount),

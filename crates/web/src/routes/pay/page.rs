@@ -62,7 +62,8 @@ impl<'a> Request<'a> {
             return Ok(redirect(&address));
         }
         let screen = Screen::of(&visit, words, is_back);
-        Ok(show(self.app, words, &screen, Some(Bill::of(&visit, &screen))))
+        let way_back = crate::routes::plain::way_back(self.headers, &visit.id.order.text(), words);
+        Ok(show(self.app, words, &screen, Some(Bill::of(&visit, &screen, way_back))))
     }
 
     /// The openid of a buyer who comes back from signing in.

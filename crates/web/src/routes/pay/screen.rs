@@ -1,11 +1,8 @@
 //! What the pay page says at each stage of a payment.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use onsale_engine::records::{Method, Phase};
 use onsale_node::{Stage, pay_path};
 use onsale_providers::Link;
-use qrcode::QrCode;
-use qrcode::render::svg;
 
 use super::Visit;
 use crate::routes::words::Words;
@@ -124,9 +121,7 @@ fn open(link: &Link, words: Words) -> Screen<'_> {
                 "Scan this code with WeChat. If it is on your only phone, go back and choose another way.",
                 "请用微信扫一扫付款。如果只有这一部手机，请返回换一种方式支付。",
             );
-            let image = QrCode::new(text).ok().map(|code| code.render::<svg::Color>().build());
-            let as_url = |svg| format!("data:image/svg+xml;base64,{}", BASE64_STANDARD.encode(svg));
-            Screen { qr: image.map(as_url), ..Screen::new(title, &[how]) }
+            Screen { qr: crate::qr::qr_image(text), ..Screen::new(title, &[how]) }
         }
         Link::Jsapi(argument) => {
             let how = say("Confirm the payment in WeChat.", "请在微信中确认支付。");

@@ -55,7 +55,7 @@ impl Market {
             }
         };
         let is_cash = matches!(action, Action::Confirm { method: Method::Cash, .. });
-        let actor = if is_cash || self.dice.percent(10) { Actor::Clerk } else { buyer_of(&order) };
+        let actor = if is_cash || self.dice.percent(10) { self.clerk() } else { buyer_of(&order) };
         Some(on(order.serial, actor, action))
     }
 

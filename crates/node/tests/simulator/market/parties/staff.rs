@@ -1,8 +1,9 @@
 //! What staff and clerks do, and the work that needs no provider.
 
 use onsale_engine::records::{Cursor, Destination, Message, Order, Provider, RefundState, Status};
+use onsale_engine::values::{Amount, KeyedHash};
 use onsale_engine::{
-    Action, Actor, Cancellation, Command, Decision, RefundNews, Release, StaffChange,
+    Action, Actor, Cancellation, Command, Decision, RefundNews, Release, ShiftChange, StaffChange,
 };
 
 use super::Fate;
@@ -13,7 +14,8 @@ impl Market {
         let order = self.some_order(|order| order.status != Status::Expired)?;
         let ticket = self.dice.pick(&order.tickets);
         Some(match self.dice.within(0..100) {
-            0..55 => {
+            0..8 => Command::Change(StaffChange::Shift(self.shift_change(&order))),
+            8..55 => {
                 let tasks =
                     Some(self.lane(Destination::Staff)).filter(|tasks| !tasks.is_empty())?;
                 let (task, order) = self.dice.pick(&tasks);
@@ -48,6 +50,19 @@ impl Market {
         })
     }
 
+    pub(super) fn clerk(&mut self) -> Actor {
+        Actor::Clerk(KeyedHash(self.dice.within(0..2)))
+    }
+
+    /// The audit checks each shift against the ledger.
+    fn shift_change(&mut self, order: &Order) -> ShiftChange {
+        let (clerk, sum) = (self.clerk().clerk().unwrap(), Amount(self.dice.within(0..2)));
+        match self.dice.percent(50) {
+            true => ShiftChange::Open { clerk, name: "w".into(), float: sum, currency: order.currency },
+            false => ShiftChange::Close { number: self.dice.within(1..5), counted: sum },
+        }
+    }
+
     /// Before they pay by hand, they ask the provider whether the refund is under way after all.
     pub(super) fn decide(&mut self, task: Message, order: &Order) -> Command {
         let attempt = task.attempt.expect("a task is about a payment");
@@ -74,7 +89,7 @@ impl Market {
                 let (actor, action) = match (destination, message.attempt.zip(message.refund)) {
                     (Destination::Refunds(Provider::Cash), Some((attempt, index))) => {
                         let (refund, decision) = (Some(index), Decision::PaidByHand);
-                        (Actor::Clerk, Action::Decide { attempt, refund, decision })
+                        (self.clerk(), Action::Decide { attempt, refund, decision })
                     }
                     (Destination::Refunds(Provider::Shop), _) if self.dice.percent(20) => {
                         (Actor::Staff, Action::ShopRefunded)

@@ -17,7 +17,7 @@ impl Market {
             provider: self.dice.pick(&Provider::ALL),
             mark: self.dice.pick(&[None, Some(order.mark()), Some(order.mark() ^ 1)]),
         };
-        let actors = [buyer_of(&order), Actor::Clerk, Actor::Staff, Actor::Provider, notice];
+        let actors = [buyer_of(&order), self.clerk(), Actor::Staff, Actor::Provider, notice];
         Some(on(order.serial, self.dice.pick(&actors), self.any_action(&order)?))
     }
 
@@ -57,7 +57,7 @@ impl Market {
             10 => dice.pick(&[Action::Closed { attempt }, Action::Declined { attempt }]),
             11 => Action::Reversed { attempt },
             12 => Action::ShopTook(taken),
-            13 => dice.pick(&[Action::ShopRefunded, Action::DropChange, Action::FlagConflict]),
+            13 => dice.pick(&[Action::ShopRefunded, Action::DropChange, Action::FlagConflict, Action::Print(vec![0]), Action::Print(vec![u8::MAX])]),
             14 => Action::Change(Box::new(onsale_engine::Change { tickets, ..change? })),
             _ => {
                 let decisions =

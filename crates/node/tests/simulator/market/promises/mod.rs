@@ -49,6 +49,7 @@ impl Market {
             };
             let turn = Turn { earlier, order, now, actions: actions_on(order.serial, commands) };
             books::receipts_stand(earlier, order);
+            self.check_erasure(earlier, order, now);
             self.note_batch_rows(earlier, order);
             self.check_end_of_hold(&turn);
             self.check_no_fee_is_dodged(&turn);

@@ -81,6 +81,7 @@ impl Season {
             upsets::take_only_what_is_gone(&turn);
             upsets::suspension_holds(&turn, &self.sale.server.leader.published);
             exams::stages_are_kept(&turn);
+            super::service::does_only_what_it_says(&turn, &mut self.coverage);
             cases::note(&turn, &mut self.coverage);
             self.book.put(order);
         }

@@ -9,6 +9,7 @@ use super::Turn;
 use crate::model::Listing;
 use crate::season::Season;
 use crate::season::book::Want;
+use crate::season::service::deed_of;
 use crate::world::DAY;
 
 fn has_place(catalog: &Catalog, ticket: &Ticket) -> bool {
@@ -42,7 +43,7 @@ pub fn take_only_what_is_gone(turn: &Turn) {
         let is_moved = is.is_live() && was.claims != is.claims;
         let is_taken = is.extra().end == Some(End::CalledOff)
             && order.extra().cause == Some(Cause::PlaceWithdrawn);
-        if is_moved || is_taken {
+        if is_moved && deed_of(turn).is_none() || is_taken {
             assert!(earlier.live_tickets().any(is_in_trouble), "it had its places: {order:#?}");
             assert_eq!((is.price, is.extra().refund_fee), (was.price, None), "{order:#?}");
         }

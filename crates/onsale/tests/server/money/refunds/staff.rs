@@ -19,7 +19,7 @@ fn staff_refund_with_or_without_the_fees_and_the_log_says_so() {
     let held = server.hold(&held);
     server.run(&["refund", held.id()]).fails(&["not paid"]);
     assert_eq!(server.status(&held), "held");
-    let line = format!("staff have acted action=\"cancel_without_fee\" order=\"{}\"", order.id());
+    let line = format!("/cancel waive_fee\" subject=\"{}\"", order.id());
     wait_until("it is logged", || server.log().contains(&line));
     server.passes_audit();
 }

@@ -15,6 +15,7 @@ use utoipa_axum::routes;
 
 use crate::app::App;
 use crate::problem::Problem;
+use crate::staff::Staff;
 
 pub(super) fn routes() -> OpenApiRouter<&'static App> {
     OpenApiRouter::new()
@@ -30,9 +31,11 @@ pub(super) fn routes() -> OpenApiRouter<&'static App> {
         .routes(routes!(papers::sheets))
 }
 
-async fn office(app: &App, exam: &str) -> Result<Office, Problem> {
+async fn office(app: &App, staff: &Staff, exam: &str) -> Result<Office, Problem> {
     let unknown = || Problem::new(StatusCode::NOT_FOUND, "unknown_exam", "There is no such exam.");
-    Office::open(&app.node, exam).await.map_err(Problem::for_staff)?.ok_or_else(unknown)
+    let office = Office::open(&app.node, exam).await.map_err(Problem::for_staff)?;
+    let office = office.ok_or_else(unknown)?;
+    staff.check_offer(exam).map(|()| office)
 }
 
 /// Who has applied, and for what.
