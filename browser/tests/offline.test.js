@@ -68,13 +68,13 @@ story('a saved form is filled in with no connection, outlasts its tab, and buys 
 });
 
 for (const minutes of [-20, 20, 200]) story(`a device whose clock is off by ${minutes} minutes sends when the server’s sale opens`, async ({ page, server }) => {
-  await skewClock(page, minutes);
   await server.sell(`sale_opens = ${inMinutes(60)}`);
   await openSaved(page, server);
   await fillForm(page);
   const { sale_opens: opens } = await server.call('/v1/offers/show');
   await server.advanceClock(Math.floor((Date.parse(opens) - Date.now()) / 1000) - 12);
-  await skewClock(page, 60);
+  // The server is now an hour on.
+  await skewClock(page, 60 + minutes);
   await page.reload();
   const requests = recordRequests(page);
   await press(page, SEND);

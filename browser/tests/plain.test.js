@@ -56,7 +56,7 @@ async function buyTrainInChinese(page, look) {
   await press(page, '查询车票');
   await seeTitle(page, '车次');
   await look('trains');
-  await follow(page, /二等座/);
+  await follow(page, /Second class/);
   await group(page, '第 1 位').getByLabel('姓名').fill('李伟');
   await page.getByLabel('证件号码', { exact: true }).fill('110101199003077758');
   await page.getByLabel('手机').fill('13800138000');
@@ -96,11 +96,11 @@ story('without JavaScript, going back and sending again leads to the same order'
   await press(page, 'Place order');
   const number = await valueOf(page, 'Order number');
   await page.reload();
-  // The review was not stored, so the browser would have to post it again.
-  await page.goBack().catch(() => {});
-  await page.goBack();
-  await fillForm(page, [MEI]);
-  await press(page, 'Continue');
+  // The review was not stored, so the browser asks whether to post it again, which a reload does.
+  const asked = page.waitForEvent('load');
+  await assert.rejects(page.goBack(), /ERR_CACHE_MISS/);
+  await asked;
+  await page.reload();
   await press(page, 'Place order');
   assert.equal(await valueOf(page, 'Order number'), number);
   assert.equal(await server.heldTickets('show'), 1);

@@ -42,6 +42,11 @@ function payButton(order) {
   });
 }
 
+/** A countdown by an unchecked clock could promise time that is not there. @param {string} time */
+function deadline(time) {
+  return clockOffset ? countdown(t('Time left to pay', '剩余支付时间'), time) : line(t('Pay by', '支付截止'), el('b.held', dateTime(time)));
+}
+
 /** @param {Order} order */
 function showOrder(order) {
   var status = order.status;
@@ -62,7 +67,7 @@ function showOrder(order) {
         return ticket.name && line(ticket.name, el('span', [ticket.class_name, ticket.seat && ' · ' + ticket.seat]));
       }),
       line(t('Total', '合计'), money(order.total, order.currency)),
-      status === 'held' && [order.pay_by && countdown(t('Time left to pay', '剩余支付时间'), order.pay_by), payButton(order)]
+      status === 'held' && [order.pay_by && deadline(order.pay_by), payButton(order)]
     ]),
     keysCard(),
     order.order && el('p', sideLink(t('Tickets, refunds and other ways to pay', '查看电子票、退票或换一种方式支付'), onMainPage(['order', order.order]))),

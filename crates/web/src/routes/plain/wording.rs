@@ -27,6 +27,10 @@ impl Frame {
         format!("{}{}", date.strftime(pattern), self.say("", weekday))
     }
 
+    pub fn month_and_day(&self, time: &str) -> Option<(String, i8)> {
+        date_of(time).map(|date| (date.strftime(self.say("%b", "%-m月")).to_string(), date.day()))
+    }
+
     pub fn hour<'a>(&self, time: &'a str) -> &'a str {
         time.get("2030-03-01T".len().."2030-03-01T06:00".len()).unwrap_or_default()
     }
