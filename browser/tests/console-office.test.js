@@ -42,7 +42,7 @@ story('a key is issued, used for a group and revoked', async ({ page, server }) 
   await checkLooks(page, 'customers group orders');
   assert.match(String(await saved(button(page, 'Download the results'))), /"2","Li Wei","Unpaid".*\r\n"3","","Refused"/);
 
-  await follow(page, 'Institutions and clerks');
+  await follow(page, 'Keys');
   await press(page, 'Revoke');
   await press(page, 'Revoke the key');
   await see(page, 'Nobody has a key yet.');
@@ -85,7 +85,7 @@ story('debits go to the bank and come back, and are reconciled, invoiced and ref
   assert.match(String(await saved(button(page, 'Open rows'))), new RegExp(`"${failed}","10.00",""`));
   await checkLooks(page, 'bank batches');
 
-  await follow(page, 'The bank’s answer');
+  await follow(page, 'Answers');
   const answer = (total) => label(page, 'The bank’s file').setInputFiles(file('answer.csv', `reference,amount,status\n${paid},10.00,paid\n${failed},10.00,failed\ntotal,${total},\n`));
   await answer('21.00');
   await press(page, 'Check the file');

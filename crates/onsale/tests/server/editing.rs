@@ -200,8 +200,10 @@ fn the_download_changes_nothing_here_and_rebuilds_the_catalog_elsewhere() {
         assert_eq!(apply_zip(&server, &zip), unchanged.repeat(catalog_files));
         apply_zip(&other, &zip);
     }
+    // The examples' shops replace each other, so only the last is as its file says.
     for file in &files {
-        assert_mentions(&other.run(&["apply", file, "--dry-run"]).succeeds(), &["No changes"]);
+        let [here, there] = [&server, &other].map(|one| one.run(&["apply", file, "--dry-run"]));
+        assert_eq!(here.succeeds(), there.succeeds());
     }
 }
 

@@ -27,7 +27,7 @@ function invoices(body) {
 export default (view, [current]) =>
   tabbed(view, { title: t('Bank', '银行'), base: ['bank'], current }, [
     ['batches', t('Batches', '批次'), batches],
-    ['answers', t('The bank’s answer', '导入回盘'), answers],
+    ['answers', t('Answers', '导入回盘'), answers],
     ['reconcile', t('Reconcile', '对账'), reconcile],
     ['invoices', t('Invoices', '发票'), invoices],
   ]);
