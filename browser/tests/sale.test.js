@@ -8,6 +8,7 @@ import { signIn } from '../support/staff.js';
 import { story } from '../support/story.js';
 
 const DESKTOP = { viewport: { width: 1280, height: 900 } };
+const RAILWAY = 'railway';
 const SECRET = { authorization: 'Bearer correct-horse' };
 
 let people = 10_000_000;
@@ -34,10 +35,10 @@ const press = (within, name) => within.getByRole('button', { name, exact: true }
 const card = (page, name) => page.locator('.card', { has: page.getByRole('heading', { name, exact: true }) });
 /** Waits until the figure of that name has that value. */
 const shows = (within, name, value) =>
-  within.locator('dl > div', { hasText: new RegExp(`^${name}${value}$`) }).first().waitFor();
+  within.locator('div:has(> dt)', { hasText: new RegExp(`^${name}${value}$`) }).first().waitFor();
 
 async function open(page, server, role, ...parts) {
-  await signIn(page, server, role);
+  await signIn(page, server, role, role === 'administrator' ? undefined : 'default');
   await page.goto(`/console/#/${parts.join('/')}`);
 }
 
@@ -54,6 +55,7 @@ story(
     await shows(card(page, 'Tickets'), 'Held', 2);
     await shows(card(page, 'Why orders were refused'), 'Sold out', 2);
     await card(page, 'Servers').getByText('Working').first().waitFor();
+    assert.equal(await page.getByRole('img', { name: /over time/ }).locator('canvas').count(), 6);
     await checkLooks(page, 'sale-overview-desktop');
 
     await page.getByLabel('Search').fill('the show');
@@ -134,13 +136,13 @@ async function fillTrain(page, server) {
 story(
   'finance find a train by its date, and see its seats leg by leg without any control',
   async ({ page, server }) => {
-    await signIn(page, server, 'finance');
+    await signIn(page, server, 'finance', RAILWAY);
     const { timetable, journey, date, stops } = await fillTrain(page, server);
     await page.getByRole('link', { name: timetable.name }).click();
     await page.getByLabel('Date', { exact: true }).fill(date);
     await page.getByRole('row', { name: new RegExp(`${journey.train}.* 12 0 `) }).waitFor();
     await checkLooks(page, 'sale-timetable-desktop');
-    await page.getByRole('link', { name: journey.train }).click();
+    await page.getByRole('link', { name: journey.train, exact: true }).click();
 
     await card(page, 'Seats, leg by leg').getByText(/^8 \//).first().waitFor();
     await page.getByText('The taken seats, as a list').click();
@@ -154,14 +156,14 @@ story(
 story(
   'the pages speak Chinese on a phone',
   async ({ page, server }) => {
-    await signIn(page, server, 'administrator');
+    await signIn(page, server, 'administrator', RAILWAY);
     const { journey } = await fillTrain(page, server);
     await shows(page.locator('.stats'), '已售', 12);
     await checkLooks(page, 'sale-overview-phone-zh');
     await page.goto(`/console/#/sale/${journey.offer}`);
     await page.getByRole('img', { name: /个已占用/ }).waitFor();
     await checkLooks(page, 'sale-run-phone-zh');
-    await page.goto('/console/#/sale/marathon');
+    await open(page, server, 'finance', 'sale', 'marathon');
     await shows(card(page, '抽签'), '阶段', '报名中');
     await page.goto('/console/#/reports');
     await card(page, '总账').waitFor();

@@ -1,13 +1,13 @@
 //! The stock and the crowd of anything from one run to a whole seller.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use onsale_engine::catalog::{Capacity, Catalog, Event, Exam, Offer, Timetable};
 use onsale_engine::values::{Id, Time};
 use parking_lot::Mutex;
 
-use crate::{Census, SellerHandle, shown_runs};
+use crate::{Census, ClassStock, SellerHandle, shown_runs};
 
 /// The sum of more offers than this is used again for a while, so that polling stays cheap.
 const FRESH_OFFERS: u64 = 1000;
@@ -17,7 +17,7 @@ const REUSE_PER_OFFER: Duration = Duration::from_micros(50);
 pub struct Figures {
     pub sold: u64,
     pub held: u64,
-    /// None if a class has no cap.
+    /// In the classes that have a cap. None if there are only others.
     pub available: Option<u64>,
     pub held_back: u64,
     pub queued: u64,
@@ -45,7 +45,7 @@ impl Figures {
         Figures {
             sold: self.sold + other.sold,
             held: self.held + other.held,
-            available: self.available.zip(other.available).map(|(one, other)| one + other),
+            available: self.available.into_iter().chain(other.available).reduce(|a, b| a + b),
             held_back: self.held_back + other.held_back,
             queued: self.queued + other.queued,
             entries: self.entries + other.entries,
@@ -93,18 +93,25 @@ impl SellerHandle {
 
     /// With the number of offers.
     fn count<'a>(&self, offers: impl Iterator<Item = Offer<'a>>, now: Time) -> (Figures, u64) {
-        let mut has_caps = true;
+        let mut uncapped = BTreeSet::<(Id, Id)>::new();
         let offers = offers.inspect(|offer| {
-            has_caps &= offer.classes().iter().all(|class| class.capacity != Capacity::UNCAPPED);
+            let listing = match offer {
+                Offer::Event(event) => &event.id,
+                Offer::Run(run) => &run.timetable.id,
+            };
+            let classes = offer.classes().iter().filter(|one| one.capacity == Capacity::UNCAPPED);
+            uncapped.extend(classes.map(|class| (listing.clone(), class.id.clone())));
         });
         let census = Census::of(self, offers, now);
-        let [available, held, sold, held_back] = std::array::from_fn(|index| {
-            census.classes.iter().map(|class| class.counts()[index]).sum()
-        });
+        let sum = |read: fn(&ClassStock) -> u64| census.classes.iter().map(read).sum();
+        let (sold, held, held_back) = (sum(|c| c.sold), sum(|c| c.held), sum(|c| c.held_back));
+        let capped = census.classes.iter();
+        let capped = capped.filter(|c| !uncapped.contains(&(c.listing.clone(), c.class.clone())));
+        let available = capped.map(|class| class.available).reduce(|sum, more| sum + more);
         let figures = Figures {
             sold,
             held,
-            available: has_caps.then_some(available),
+            available: available.or(uncapped.is_empty().then_some(0)),
             held_back,
             queued: census.queued_forms,
             entries: census.draw_entries,

@@ -110,7 +110,7 @@ fn a_run_shows_each_leg_and_each_ticket_on_a_seat() {
     let train = live(&staff, &path);
     assert_eq!((&train["state"], &train["paused"]), (&json!("paused"), &json!(false)));
     for path in ["?within=rail&date=soon", "/rail/seats?class=standard"] {
-        staff.get(&format!("/v1/live/offers{path}")).refused(400, "invalid_form");
+        staff.get(&format!("/v1/live/offers{path}")).refused(422, "invalid_form");
     }
 }
 

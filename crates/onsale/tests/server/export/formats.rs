@@ -72,6 +72,6 @@ fn every_export_is_also_a_workbook_whose_sums_and_days_can_be_reckoned_with() {
 
     assert!(server.run(&["export", "sales", "--xlsx"]).succeeds().starts_with("PK"));
     server.run(&["export", "sales", "--xlsx", "--bom"]).fails(&["--bom"]);
-    server.staff().get("/v1/export/sales?format=pdf").refused(400, "invalid_form");
-    server.staff().get("/v1/export/sales?form=xlsx").is(400);
+    server.staff().get("/v1/export/sales?format=pdf").refused(422, "invalid_form");
+    server.staff().get("/v1/export/sales?form=xlsx").refused(422, "invalid_form");
 }

@@ -15,6 +15,13 @@ function blank(canvas, height) {
   return Object.assign(pen, { font: '12px system-ui, sans-serif', textBaseline: 'middle' });
 }
 
+/** @param {CanvasRenderingContext2D} pen @param {string} text @param {number} width */
+function shortened(pen, text, width) {
+  const letters = [...text];
+  while (letters.length > 1 && pen.measureText(letters.join('')).width > width) letters.splice(-2, 2, '…');
+  return letters.join('');
+}
+
 /** Each seat is a column, and each ticket a bar from its first stop down to its last. @param {HTMLCanvasElement} canvas @param {Seat[]} seats @param {import('./types.js').Stop[]} stops @returns {Boxes} */
 export function drawLegs(canvas, seats, stops) {
   const legs = stops.length - 1;
@@ -44,7 +51,7 @@ export function drawLegs(canvas, seats, stops) {
     free = end + 16;
   });
   pen.textAlign = 'right';
-  stops.forEach(({ name }, index) => index % Math.ceil(14 / step) === 0 && pen.fillText(name, left - 8, top + index * step, left - 10));
+  stops.forEach(({ name }, index) => index % Math.ceil(14 / step) === 0 && pen.fillText(shortened(pen, name, left - 9), left - 8, top + index * step));
   return seats.map((seat, index) => ({ seat, x: left + index * width, y: top, width, height: legs * step }));
 }
 

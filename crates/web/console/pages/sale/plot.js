@@ -38,6 +38,8 @@ export function plot(key, title, unit, names, { whole = false } = {}) {
 
   /** Those under the pointer, or else the latest. @param {uPlot} chart */
   const tell = ({ cursor }) => values.forEach((node, index) => fill(node, shown(data[index + 1].at(cursor.idx ?? -1))));
+  /** Its last point is a dot, so that there is something to see from the start. @param {number} series */
+  const latest = (series) => (typeof data[series].at(-1) === 'number' ? [data[0].length - 1] : null);
   const steps = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9].flatMap((power) => [1, 2, 5].map((digit) => digit * 10 ** power));
   const options = {
     width: 280,
@@ -54,15 +56,16 @@ export function plot(key, title, unit, names, { whole = false } = {}) {
       { ...AXIS, size: 28, space: 80, values: (/** @type {uPlot} */ _, /** @type {number[]} */ ticks) => ticks.map(clock) },
       { ...AXIS, size: 44, ...(whole && { incrs: steps }), values: (/** @type {uPlot} */ _, /** @type {number[]} */ ticks) => ticks.map(compact) },
     ],
-    series: [{}, ...names.map((_, index) => ({ stroke: COLOURS[index], width: 2, points: { show: false } }))],
+    series: [{}, ...names.map((_, index) => ({ stroke: COLOURS[index], width: 2, points: { show: false, size: 6, fill: COLOURS[index], filter: () => latest(index + 1) } }))],
   };
   const chart = new uPlot(options, data, frame);
-  const sizes = new ResizeObserver(() => {
-    if (frame.isConnected) return chart.setSize({ width: frame.clientWidth, height: HEIGHT });
+  const sizes = new ResizeObserver(() => frame.clientWidth && chart.setSize({ width: frame.clientWidth, height: HEIGHT }));
+  sizes.observe(frame);
+  const leave = () => {
     sizes.disconnect();
     chart.destroy();
-  });
-  sizes.observe(frame);
+  };
+  addEventListener('hashchange', leave, { once: true });
 
   /** @param {number} time @param {(number | null)[]} point */
   const push = (time, point) => data.forEach((series, index) => series.push(index ? (point[index - 1] ?? null) : time));

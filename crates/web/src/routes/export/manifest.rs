@@ -11,6 +11,7 @@ use super::table::Column::Text;
 use super::{Common, Export, Rows, Table};
 use crate::problem::Problem;
 use crate::routes::AppState;
+use crate::routes::desk::mask::Showing;
 use crate::staff::Staff;
 use crate::trip_view::TripView;
 
@@ -46,17 +47,9 @@ struct Wanted {
     full: bool,
 }
 
-fn masked(text: &str) -> String {
-    let length = text.chars().count();
-    let hidden = length.saturating_sub((length / 3).min(4));
-    text.chars().enumerate().map(|(at, c)| if at < hidden { '*' } else { c }).collect()
-}
-
 fn write_people(rows: &mut Rows<14>, open: &OpenOrder, wanted: &Wanted) -> Result<(), NodeError> {
-    let shown = |text: Option<&str>| {
-        text.map(|text| if wanted.full { text.to_owned() } else { masked(text) })
-            .unwrap_or_default()
-    };
+    let showing = if wanted.full { Showing::Whole } else { Showing::Masked };
+    let shown = |text: Option<&str>| text.map(|text| showing.number(text)).unwrap_or_default();
     let personal = &open.personal;
     for (index, ticket) in open.order.tickets.iter().enumerate() {
         if !ticket.is_live() || ticket.offer.as_str() != wanted.offer {

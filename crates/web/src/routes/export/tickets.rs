@@ -13,7 +13,7 @@ use crate::problem::Problem;
 use crate::routes::AppState;
 use crate::staff::Staff;
 
-const TABLE: Table<24> = Table {
+const TABLE: Table<26> = Table {
     name: "tickets",
     columns: [
         Text("order"),
@@ -40,6 +40,8 @@ const TABLE: Table<24> = Table {
         Text("phone"),
         Time("shipped"),
         Text("tracking"),
+        Time("used_at"),
+        Text("used_gate"),
     ],
 };
 
@@ -47,7 +49,7 @@ const TABLE: Table<24> = Table {
 #[serde(deny_unknown_fields)]
 struct NothingMore {}
 
-fn write_rows(rows: &mut Rows<24>, open: &OpenOrder) -> Result<(), NodeError> {
+fn write_rows(rows: &mut Rows<26>, open: &OpenOrder) -> Result<(), NodeError> {
     let order = OrderView::of(open);
     let (address, shipment) = (open.personal.address.as_deref(), &open.order.extra().shipment);
     // Only a carrier needs it.
@@ -85,6 +87,8 @@ fn write_rows(rows: &mut Rows<24>, open: &OpenOrder) -> Result<(), NodeError> {
             phone.unwrap_or(""),
             shipped.as_deref().unwrap_or(""),
             tracking.unwrap_or(""),
+            ticket.used_at.as_ref().map_or("", |at| at.text()),
+            ticket.used_gate.unwrap_or(""),
         ])?;
     }
     Ok(())
@@ -103,7 +107,7 @@ pub(super) async fn tickets(
 ) -> Result<Response, Problem> {
     let (export, NothingMore {}) = Export::asked_for(app, &staff, &uri)?;
     staff.saw("export of tickets").await?;
-    let fill = move |source: &Source, rows: &mut Rows<24>| {
+    let fill = move |source: &Source, rows: &mut Rows<26>| {
         app.node.each_order(&source.reports, |open| {
             source.pace.step();
             write_rows(rows, open)

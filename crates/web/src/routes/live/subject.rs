@@ -21,7 +21,7 @@ pub(super) struct FiguresView {
     sold: u64,
     /// Unpaid, or in review.
     held: u64,
-    /// On a run, the places that are free all the way. Null if a class has no cap.
+    /// On a run, the places that are free all the way. It leaves out classes without a cap, and is null if all are so.
     available: Option<u64>,
     held_back: u64,
     /// Forms that wait for a paused sale.
