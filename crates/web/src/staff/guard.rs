@@ -104,11 +104,14 @@ async fn guard(
     let Some(member) = member.filter(|_| !is_entrance) else { return Ok(next.run(request).await) };
     let role = member.role;
     let trail = Arc::new(Trail::new(app, member, route.as_str(), request.uri().path()));
-    let response = match rule {
-        Some(rule) if role != Role::Administrator && !rule.roles.contains(&role) => {
-            not_for(role).into_response()
-        }
-        _ => {
+    let is_allowed = match rule {
+        Some(rule) => role == Role::Administrator || rule.roles.contains(&role),
+        // Having been shown an application must not be enough to change it.
+        None => role != Role::Reviewer || method.is_safe(),
+    };
+    let response = match is_allowed {
+        false => not_for(role).into_response(),
+        true => {
             if rule.is_some() {
                 request.extensions_mut().insert(Staff(trail.clone()));
             }

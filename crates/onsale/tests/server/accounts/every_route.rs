@@ -8,13 +8,13 @@ const ROLES: [&str; 6] = ["administrator", "sales", "finance", "reviewer", "cler
 
 /// Below `/v1/`. Each is open to anyone, or checks a secret, a token or a signature of its own.
 const UNDECLARED: &str = "\
-    draws/{id} draws/{id}/record exams/{id} exams/{id}/photos exams/{id}/posts \
+    connections draws/{id} draws/{id}/record exams/{id} exams/{id}/photos exams/{id}/posts \
     identities/displace identities/verify journeys listings notices/{provider} \
     notices/{provider}/{seller} offers/{id} offers/{id}/quiz offers/{id}/seat-map \
     offers/{id}/seats orders orders/find orders/{id} orders/{id}/cancel orders/{id}/cancel/quote \
     orders/{id}/card orders/{id}/change orders/{id}/change/cancel orders/{id}/change/quote \
-    orders/{id}/choices orders/{id}/confirm orders/{id}/correct orders/{id}/invoice \
-    orders/{id}/photo orders/{id}/proof orders/{id}/receipts orders/{id}/reissue \
+    orders/{id}/choices orders/{id}/confirm orders/{id}/correct orders/{id}/erase \
+    orders/{id}/invoice orders/{id}/photo orders/{id}/proof orders/{id}/receipts orders/{id}/reissue \
     orders/{id}/tickets orders/{id}/watch payments/{payment}/checkout phones/send-code \
     phones/verify proof-key recoveries recoveries/finish rooms/{id}/join rooms/{id}/turn \
     staff/choose-password staff/set-up staff/sign-in staff/welcome stops \
@@ -123,7 +123,8 @@ fn no_route_shows_or_changes_anything_of_another_seller() {
     let mut shown_to_own = 0;
     for route in Route::all(&server) {
         let on_order = route.path.contains("/orders/{id}") && !route.path.contains("/shop/");
-        if route.roles().is_none() && !on_order {
+        // The log has the ids that this very walk has tried.
+        if route.roles().is_none() && !on_order || route.path == "/v1/staff/log" {
             continue;
         }
         let id = match &route.path {
