@@ -5,7 +5,7 @@ type Content = Node | string | false | null | undefined | Content[];
 type Attributes = Record<string, string | number | boolean | undefined | ((event: Event) => void)>;
 type Words = Record<string, string>;
 /** A folder that comes on demand. */
-type Script = 'stations' | 'refusals' | 'rush' | 'order' | 'manage' | 'booking' | 'seats' | 'exam';
+type Script = 'stations' | 'refusals' | 'rush' | 'order' | 'manage' | 'booking' | 'seats' | 'exam' | 'draw' | 'proof' | 'news' | 'opening' | 'connections';
 type OrderAction = 'cancel' | 'copy' | 'save' | 'print' | 'printTickets';
 
 /** What the tab remembers across reloads. */

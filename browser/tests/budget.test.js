@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { MEI, fillConcertForm, fillForm, pay, placeOrder, press, see, seeTitle } from '../support/buyer.js';
 import { recordRequests } from '../support/network.js';
 import { liveWithShop } from '../support/providers.js';
+import { inMinutes } from '../support/server.js';
 import { story } from '../support/story.js';
 
 const FIRST_PAGE_BYTES = 14_000;
@@ -27,6 +28,7 @@ async function weigh(page, isReady) {
   const note = (request) => isPicture(request.url()) || request.url().endsWith('/tickets') || requests.push(request);
   // Any route turns the cache off.
   await page.route('**/nothing', (route) => route.abort());
+  await isReady();
   page.on('request', note);
   await page.reload();
   await isReady();
@@ -44,7 +46,7 @@ story('the first page is one small request that caches can keep, under a strict 
   assert.equal(await page.getByRole('button', { name: 'More events' }).count(), 0);
 
   const headers = reply.headers();
-  assert.match(headers['content-security-policy'], /^default-src 'none';.* script-src( 'sha256-[^']+')+;/);
+  assert.match(headers['content-security-policy'], /^default-src 'none';.* script-src 'self' 'sha256-[^']+';/);
   assert.match(headers['cache-control'], /^public/);
   await sleep(2100);
   assert.equal((await page.request.get('/', { headers: { 'if-none-match': headers.etag } })).status(), 304);
@@ -136,11 +138,14 @@ story('the heaviest views stay under 30 KB', async ({ page, server }) => {
   await press(page, 'Enter the draw');
   await seeTitle(page, 'In the draw');
   weights.draw = await weigh(page, () => see(page, 'Hash of the seed'));
+  await server.sell(`door = "room"\nverify = ["phone"]\nsale_opens = ${inMinutes(20)}`, 'rows = 250\nseats_per_row = 200');
+  await page.goto('/#buy/show');
+  await press(page, 'Choose seats on the map');
+  weights.stadiumWithRoomBeforeTheSale = await weigh(page, () => page.locator('.seat').first().waitFor());
   await fillConcertForm(page);
   await payAndSeeCode(page);
   weights.tickets = await weigh(page, () => page.getByRole('img', { name: 'QR code' }).waitFor());
   await press(page, 'Refund');
   weights.refund = await weigh(page, () => seeTitle(page, 'Confirm the refund'));
   assert.ok(Object.values(weights).every((bytes) => bytes > FIRST_PAGE_BYTES && bytes <= PAGE_BYTES), JSON.stringify(weights));
-  console.log(weights);
 });

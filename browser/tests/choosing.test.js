@@ -99,7 +99,7 @@ story('a form is filled in before the sale, survives a reload, and goes at the o
   assert.match(await valueOf(mei, 'Opens in'), /^5[89]:\d\d$/);
   await checkLooks(mei, 'before the sale');
   const [download] = await Promise.all([mei.waitForEvent('download'), mei.getByRole('link', { name: 'works offline' }).click()]);
-  assert.match(download.url(), /\/offline\?offer=show$/);
+  assert.match(download.url(), /\/offline\?offer=show&language=en$/);
   assert.equal(await download.failure(), null);
 
   const [minutes, seconds] = (await valueOf(mei, 'Opens in')).split(':').map(Number);

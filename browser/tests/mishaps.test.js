@@ -98,3 +98,11 @@ story('a damaged link opens the first page', async ({ page }) => {
   await page.goto('/#trains/%E5%8C');
   assert.equal(await page.getByRole('heading', { level: 1 }).innerText(), 'Buy tickets');
 });
+
+story('a script that does not come is asked for again, and one of another version is refused', async ({ page }) => {
+  await fillConcertForm(page);
+  await page.route('**/scripts/*', (route) => route.abort(), { times: 2 });
+  await press(page, 'Choose seats on the map');
+  await page.locator('.seat').first().waitFor();
+  assert.equal((await page.request.get('/scripts/seats.js?00000000')).status(), 410);
+});

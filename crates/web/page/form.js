@@ -11,8 +11,7 @@ function hasDoor(offer) {
 /** @param {string} id @param {string[]} trip From, to and train. */
 function openForm(id, trip) {
   call(offerPath(id, trip), { timed: true }, function (/** @type {Offer} */ offer) {
-    var saysMore = offer.delivery || !offer.on_sale || offer.paused;
-    withScripts([hasDoor(offer) && 'rush', !!offer.exam && 'exam', saysMore && 'booking'], showForm.bind(null, offer, trip));
+    withScripts([hasDoor(offer) && 'rush', !!offer.draw && 'draw', !!offer.exam && 'exam', offer.delivery && 'booking', (offer.delivery || !offer.on_sale || offer.paused) && 'opening'], showForm.bind(null, offer, trip));
   });
 }
 
@@ -40,8 +39,6 @@ function showForm(offer, trip) {
   var phone = field('contact.phone', t('Phone', '手机'), { type: 'tel', autocomplete: 'tel' });
   /** @type {string[]} */
   var paths = [];
-  /** @type {Script[]} */
-  var asked = [];
   var loadedAt = now();
   var shop = session.shops[offer.offer] = offer.shop;
 
@@ -54,7 +51,7 @@ function showForm(offer, trip) {
     var asksMore = journey && journey.onward || draft.extras === offer.offer || chosen.wheelchair || chosen.available < paths.length || paths.some(function (path) {
       return fare(path) !== 'adult';
     });
-    return [draft.seats === offer.offer && 'seats', !!asksMore && 'booking'];
+    return [draft.seats === offer.offer && 'seats', !!asksMore && 'booking', !chosen.available && !!chosen.next_wave_at && 'opening'];
   }
   /** Shows a part of the form that most buyers do without. @param {string} part @param {string} label */
   function opener(part, label) {
@@ -67,13 +64,11 @@ function showForm(offer, trip) {
   function update() {
     ordering = { offer: offer, journey: journey, kind: chosen, paths: paths, fare: fare, update: update, listPeople: listPeople, submit: submit, loadedAt: loadedAt };
     scripts().forEach(function (name) {
-      if (name && !loaded[name] && !has(asked, name)) {
-        asked.push(name);
-        withScript(name, update);
-      }
+      if (name && !loaded[name]) withScript(name, update);
     });
     byId('seats').hidden = !(offer.seat_choice && chosen.numbered && (chosen.available || !offer.on_sale)) || !!(journey && journey.onward);
     if (loaded.seats) adaptSeats();
+    if (loaded.opening) fillFor(byId('notes'), [chosen.id], saleNotes);
     var sum = paths.reduce(function (sum, path) {
       return sum + Number(chosen.fares[fare(path)] || chosen.price);
     }, loaded.booking ? adaptForm() : 0);

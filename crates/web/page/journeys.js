@@ -56,7 +56,7 @@ function showJourneys(from, to, date) {
       reply.journeys.map(journeyCard.bind(null, buyJourney)),
       none
     ]);
-    if (!reply.journeys[0]) withScript('booking', function () {
+    if (!reply.journeys[0]) withScripts([!!reply.opens_at && 'opening', 'connections'], function () {
       showNoTrains(none, query, reply.opens_at);
     });
     heading.focus();

@@ -14,7 +14,7 @@ function ticketCard(order, ticket) {
       ticket.seat && el('span.end', [el('small', t('Seat', '座位')), el('b', ticket.seat)]),
       money(ticket.price, order.currency)
     ]),
-    loaded.booking && ticketNotes(ticket, order.currency),
+    loaded.news && ticketNotes(ticket, order.currency),
     el('div.code', '', { id: 'code-' + ticket.ticket })
   ]);
 }

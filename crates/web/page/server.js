@@ -1,9 +1,11 @@
 // Calls to the server, which wait out a rush.
 
-var LONGEST_WAIT_SECONDS = 60;
+var longestWaitSeconds = 60;
 var posting = false;
 /** The scripts that come on demand. Each ends by marking itself here. @type {Record<string, boolean>} */
 var loaded = {};
+/** Who waits for each that is on its way. @type {Record<string, (() => void)[]>} */
+var wanted = {};
 
 /** @param {boolean} busy */
 function setPosting(busy) {
@@ -17,10 +19,9 @@ function scatter(seconds) {
 }
 
 /** A request with a body is a POST, and the buyer makes only one at a time.
- * @param {string} path Below /v1/, unless it is absolute. @param {Call} options @param {(reply: any, wait: number) => void} done */
+ * @param {string} path Below /v1/. @param {Call} options @param {(reply: any, wait: number) => void} done */
 function call(path, options, done) {
   var began = visit;
-  var isApi = path.charAt(0) !== '/';
   var isAction = options.body && !options.quiet;
   var file = options.body instanceof Blob && options.body;
   var silences = 0;
@@ -53,7 +54,7 @@ function call(path, options, done) {
   function send() {
     var request = new XMLHttpRequest();
     if (pause) notify(el('p', t('Trying again…', '正在重试…')), true);
-    request.open(options.body ? 'POST' : 'GET', isApi ? '/v1/' + path : path);
+    request.open(options.body ? 'POST' : 'GET', '/v1/' + path);
     request.timeout = 30000;
     if (options.body) request.setRequestHeader('Content-Type', file ? file.type : 'application/json');
     if (options.accept) request.setRequestHeader('Accept', options.accept);
@@ -65,7 +66,7 @@ function call(path, options, done) {
       var wait = Number(request.getResponseHeader('Retry-After'));
       if (!isAction && began !== visit) return;
       try {
-        reply = isApi && !options.accept || status !== 200 ? JSON.parse(request.responseText) : request.responseText;
+        reply = !options.accept || status !== 200 ? JSON.parse(request.responseText) : request.responseText;
       } catch (_) {
         status = 0;
         reply = { code: 'no_reply' };
@@ -80,9 +81,9 @@ function call(path, options, done) {
       reply.wait = wait;
       reply.undecided = status < 300 || status === 429 || status >= 500;
       var mayResend = reply.undecided && !options.quiet && !options.once && began === visit;
-      var next = mayResend && (wait ? wait <= LONGEST_WAIT_SECONDS : silences++ < 3) ? sendLater : fail;
+      var next = mayResend && (wait ? wait <= longestWaitSeconds : silences++ < 3) ? sendLater : fail;
       // Only what can go wrong without an answer has its words in the page itself.
-      withScript(isApi && status > 399 && (status < 500 || next === fail) && !(options.quiet && reply.undecided) && 'refusals', next.bind(null, reply));
+      withScript(status > 399 && (status < 500 || next === fail) && !(options.quiet && reply.undecided) && 'refusals', next.bind(null, reply));
     };
     request.send(file || options.body && JSON.stringify(options.body));
   }
@@ -95,15 +96,29 @@ function call(path, options, done) {
   send();
 }
 
-/** Runs `then` once the files in a folder are there. They go inline, where the policy knows their hash.
+/** Runs `then` once the files in a folder are there, unless the view has been left.
  * @param {Script | false | undefined} name @param {() => void} then */
 function withScript(name, then) {
+  var began = visit;
   if (!name || loaded[name]) return then();
-  call('/scripts/' + name + '.js?' + document.body.getAttribute('data-version'), {}, function (script) {
-    if (!loaded[name]) document.head.appendChild(el('script', script));
-    if (loaded[name]) then();
-    else notify(el('p', t('Please reload this page.', '请刷新页面。')));
+  var waiting = wanted[name] = wanted[name] || [];
+  /** @param {number} tries */
+  function load(tries) {
+    document.head.appendChild(el('script', '', { src: '/scripts/' + name + '.js?' + document.body.getAttribute('data-version'), load: function () {
+      waiting.splice(0).forEach(function (next) {
+        next();
+      });
+    }, error: function () {
+      if (tries < 4) return setTimeout(load, scatter(tries), tries + 1);
+      waiting.length = 0;
+      setPosting(false);
+      return notify(el('p', t('Please reload this page.', '请刷新页面。')));
+    } }));
+  }
+  waiting.push(function () {
+    if (began === visit) then();
   });
+  if (waiting.length === 1) load(1);
 }
 
 /** @param {(Script | false | undefined)[]} names @param {() => void} then */
@@ -126,4 +141,9 @@ function offerPath(id, trip) {
 /** @param {string} from @param {string} to */
 function between(from, to) {
   return '?from=' + encodeURIComponent(from) + '&to=' + encodeURIComponent(to);
+}
+
+/** @param {string} id */
+function examPath(id) {
+  return 'exams/' + encodeURIComponent(id);
 }

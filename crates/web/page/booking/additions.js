@@ -23,7 +23,6 @@ function personAdditions(path) {
 /** Brings the additions up to date with what is chosen. @returns {number} What they add to the total. */
 function adaptForm() {
   var ride = onwardRide();
-  fillFor(byId('notes'), [ordering.kind.id], saleNotes);
   if (ordering.offer.exam) return 0;
   ordering.paths.forEach(function (path) {
     fillFor(byId(path + '.more'), [ordering.fare(path), read(path + '.document.type'), isTicked('seats')], personAdditions.bind(null, path));

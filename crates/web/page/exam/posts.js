@@ -13,11 +13,6 @@ function openExam(id, task, number) {
   });
 }
 
-/** @param {string} id */
-function examPath(id) {
-  return 'exams/' + encodeURIComponent(id);
-}
-
 /** @param {Exam} exam @param {Post} post */
 function postCard(exam, post) {
   var counts = [

@@ -23,6 +23,12 @@ function orderTitle(order) {
 }
 
 /** @param {Order} order */
+function identityNews(order) {
+  return order.identity === 'pending' && has(['held', 'paid'], order.status) &&
+    t('Names and documents are being checked. A mismatch cancels the order, and any money is returned.', '正在核验身份，不符将取消订单并退款。');
+}
+
+/** @param {Order} order */
 function orderTasks(order) {
   var status = order.status, applied = order.application;
   var isLive = has(['queued', 'waiting', 'held'], status) || applied && applied.deadline;
@@ -56,9 +62,8 @@ function followOrder(number, isShown) {
   function render(order) {
     var status = order.status, applied = order.application;
     var text = fingerprint(order);
-    /** @type {Script | false} */
-    var needed = applied ? 'exam' : /"(waitlist|delivery|seats|notice|discount)":/.test(text) && 'booking';
-    if (needed && !loaded[needed]) return withScript(needed, function () {
+    var hasNews = /"(waitlist|delivery|seats|notice|discount|application)":/.test(text);
+    if (hasNews && !loaded.news) return withScript('news', function () {
       if (latest) render(latest);
     });
     // Drawing it again would move the focus.
@@ -82,7 +87,7 @@ function followOrder(number, isShown) {
     show(orderTitle(order), [
       news,
       order.erasure && el('p.card.note.screen', t('Your personal data will be erased once this order no longer needs it.', '已收到申请，个人信息将在订单不再需要时删除。')),
-      needed && (applied ? applicationNews(order, applied) : bookingNews(order)),
+      hasNews && (applied ? applicationNews(order, applied) : bookingNews(order)),
       hasCodes && [paying, tickets, actionButton(order, 'primary', t('Print the tickets', '打印电子票'), 'printTickets'), el('p.total')],
       status !== 'refused' && sumCard(order, isPayable),
       // The secret comes before the ways to pay, since a provider may send the buyer back to another browser.
@@ -93,8 +98,8 @@ function followOrder(number, isShown) {
     if (hasCodes) callOrder(number, '/tickets', {}, showCodes.bind(null, order));
     if (has(['queued', 'waiting'], status) && !order.waitlist) tell(standing(order));
     // These scripts are never shed, and paying waits for no other.
-    if (order.code || order.draw || order.identity) withScripts(['rush', !!order.code && 'refusals'], function () {
-      tell(order.code ? cause({ code: order.code }) : drawNews(order) || identityNews(order));
+    if (order.code || order.draw || order.identity) withScripts([!!order.draw && 'draw', !!order.code && 'refusals'], function () {
+      tell(order.code ? cause({ code: order.code }) : order.draw && drawNews(order) || identityNews(order));
       if (order.draw) showEntry(drawn, order);
     });
   }

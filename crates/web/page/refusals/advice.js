@@ -6,8 +6,10 @@ function reportOnForm(problem) {
   if (problem.code === 'seat_taken' && loaded.seats) dropSeat(problem);
   if (problem.code === 'person_limit') notify([el('p', explain(problem)), el('a', t('Is someone else using your document?', '证件被他人冒用？'), { href: '#owner' + location.hash.slice('#buy'.length) })]);
   else report(problem);
-  if (problem.code === 'sold_out' || problem.opens_at) withScript('booking', function () {
-    if (problem.code === 'sold_out') offerWaysOut(problem);
+  if (problem.code === 'sold_out') withScript('booking', function () {
+    offerWaysOut(problem);
+  });
+  if (problem.opens_at || problem.next_wave_at) withScript('opening', function () {
     offerToSendLater(problem);
   });
 }

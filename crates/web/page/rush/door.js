@@ -84,7 +84,7 @@ function approach(offer, body) {
   body.phone_token = phoneToken('contact.phone');
   if (needsPhone(offer) && !body.phone_token) {
     if (byId('sms')) checkCode('contact.phone', approach.bind(null, offer, body));
-    else markError('contact.phone', cause({ code: 'phone_unverified' }));
+    else markError('contact.phone', t('Please verify this phone with a code first.', '请先用验证码验证此手机。'));
   } else if (has(offer.needs, 'identity_token')) verifyAttendees(body, verified);
   else verified();
 }

@@ -20,12 +20,6 @@ function verifyAttendees(body, then) {
   })(0);
 }
 
-/** @param {Order} order */
-function identityNews(order) {
-  return order.identity === 'pending' && has(['held', 'paid'], order.status) &&
-    t('Names and documents are being checked. A mismatch cancels the order, and any money is returned.', '正在核验身份，不符将取消订单并退款。');
-}
-
 /** @param {string} offer @param {string[]} trip */
 function showOwner(offer, trip) {
   var back = el('p', el('a', t('Back to the form', '返回订单'), { href: link(['buy', offer].concat(trip)) }));

@@ -30,7 +30,7 @@ pub(super) struct Code {
     /// With a gap for the listings.
     pub html: String,
     pub policy: HeaderValue,
-    /// As the scripts' query, it keeps a cache from pairing a new page with old scripts.
+    /// As the scripts' query, it keeps a page from getting scripts with other short names.
     pub version: String,
     /// By their names in the address.
     pub scripts: BTreeMap<String, Asset>,
@@ -84,8 +84,7 @@ impl Code {
             sources.scripts(app.node.is_test()).into_iter().unzip();
         let scripts: Vec<_> = shorten(&scripts).iter().map(|code| Inline::strict(code)).collect();
         let style = Inline::style(&sources.0["page.css"]);
-        let hashes: Vec<_> = scripts.iter().map(|script| script.source.as_str()).collect();
-        let hashes = hashes.join(" ");
+        let hashes: String = scripts.iter().map(|script| script.source.as_str()).collect();
         let version = blake3::hash(hashes.as_bytes()).to_hex()[..8].to_owned();
         let html = sources.0["index.html"]
             .replace('\n', "")
@@ -97,9 +96,9 @@ impl Code {
         let public_url = app.config.public_url.iter();
         let socket: String = public_url.map(|url| url.replacen("http", " ws", 1)).collect();
         let policy = format!(
-            "default-src 'none'; style-src {}; script-src {hashes}; img-src 'self' data:; \
+            "default-src 'none'; style-src {}; script-src 'self' {}; img-src 'self' data:; \
              base-uri 'none'; form-action 'none'; frame-ancestors 'none'; connect-src 'self'{socket}",
-            style.source
+            style.source, scripts[0].source
         );
         let scripts = folders.into_iter().zip(scripts).skip(1).map(|(folder, script)| {
             let lasting = "public, max-age=31536000, immutable";

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use axum::http::{HeaderMap, header};
 use axum::response::Response;
 use parking_lot::RwLock;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::asset::Asset;
 use super::code::{Code, Sources};
@@ -16,7 +16,7 @@ use crate::routes::listings;
 /// What a new connection's first ten packets carry.
 const MOST_BYTES: usize = 14_000;
 /// How many events are tried, until the page fits.
-const EVENT_COUNTS: [usize; 6] = [100, 40, 20, 12, 6, 0];
+const EVENT_COUNTS: [usize; 7] = [100, 40, 25, 16, 10, 5, 0];
 const REVIEW_MS: u64 = 1000;
 const CACHING: &str = "public, max-age=10";
 
@@ -82,7 +82,21 @@ fn timeless_listings(app: &App) -> Value {
     if let Some(shops) = listings["shops"].as_array_mut().filter(|shops| shops.len() > 1) {
         shops.clear();
     }
+    for list in ["events", "exams", "timetables"] {
+        let items = listings[list].as_array_mut().into_iter().flatten();
+        items.filter_map(Value::as_object_mut).for_each(drop_unread);
+    }
     listings
+}
+
+/// Makes room for more of them.
+fn drop_unread(listed: &mut Map<String, Value>) {
+    let is_on_sale = listed.get("on_sale").is_some_and(|on_sale| on_sale == true);
+    listed.retain(|name, value| match name.as_str() {
+        "seller" | "suspended" | "sale_closes" => false,
+        "sale_opens" => !is_on_sale,
+        _ => !matches!(value, Value::Null | Value::Bool(false)),
+    });
 }
 
 fn with_events(listings: &Value, most: usize) -> Value {

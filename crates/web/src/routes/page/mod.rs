@@ -9,7 +9,7 @@ mod names;
 mod seat_map;
 
 use axum::extract::State;
-use axum::http::{HeaderMap, HeaderValue, Uri, header};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -20,6 +20,7 @@ pub(super) use self::inline::{Inline, shrink_script};
 pub(super) use self::names::shorten;
 use super::AppState;
 use crate::app::App;
+use crate::problem::Problem;
 
 pub(super) fn routes() -> OpenApiRouter<&'static App> {
     let routes = OpenApiRouter::new().routes(routes!(page)).routes(routes!(script));
@@ -42,13 +43,13 @@ async fn page(State(app): AppState, request: HeaderMap) -> Response {
 async fn script(State(app): AppState, uri: Uri, request: HeaderMap) -> Response {
     let edition = app.first_page.edition(app);
     let name = uri.path().strip_prefix("/scripts/");
-    let Some(script) = name.and_then(|name| edition.code.scripts.get(name)) else {
-        return super::unknown_route().into_response();
-    };
-    let mut response = script.answer(&request);
-    // During an upgrade, a cache must not keep one version's script under the other's address.
-    if uri.query() != Some(edition.code.version.as_str()) {
-        response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    let is_its_version = uri.query().is_none_or(|version| version == edition.code.version);
+    match name.and_then(|name| edition.code.scripts.get(name)) {
+        Some(script) if is_its_version => script.answer(&request),
+        Some(_) => {
+            let detail = "The script of another version was asked for. Load the page again.";
+            Problem::new(StatusCode::GONE, "other_version", detail).into_response()
+        }
+        None => super::unknown_route().into_response(),
     }
-    response
 }

@@ -39,7 +39,7 @@ function hashLine(label, hex) {
 function checkButton(path, entry, draw) {
   var node = el('div', '', { role: 'status' });
   return fill(node, button('second', t('Check it on this device', '在本机复算'), function () {
-    withScript('manage', function () {
+    withScript('proof', function () {
       checkDraw(node, path, entry, draw);
     });
   }));
