@@ -113,3 +113,15 @@ fn the_list_has_the_tickets_for_its_gate_and_nothing_about_people() {
     server.staff().post(&format!("/v1/offers/{}/suspend", run("G1")), &json!({})).is(200);
     assert_eq!(gate.list()["shut"], "suspended");
 }
+
+#[test]
+fn a_long_list_comes_in_pages() {
+    let free = gala_catalog("", "capacity = 2010").replace("100.00", "0.00");
+    let server = Site::new().exempt().selling(&free);
+    at_once(10, |_| (0..201).for_each(|_| drop(server.hold(&Form::new(GALA)))));
+    let gate = Gate::of_gala(&server);
+    let first = gate.list();
+    let rest = gate.client.get(&format!("/v1/gate/list?offer=gala&after={}", first["next"]));
+    assert_eq!([&first, &rest].map(|page| page.list("tickets").len()), [2000, 10]);
+    assert!(text(&rest["tickets"][0]["ticket"]).ends_with("2001-1") && rest["next"].is_null());
+}

@@ -53,11 +53,11 @@ export function answerPanel({ result, ticket = {}, isOffline, advice = RESULTS[r
   const isYes = result === 'admitted';
   return el(`div.answer.${isYes ? 'yes' : 'no'}`, [
     el('p.verdict', [el('span', isYes ? '✓' : '✕', { 'aria-hidden': 'true' }), resultName(result)]),
-    result === 'used' && el('p.lead', whenAndWhere(ticket)),
+    result === 'used' && el('p.lead', [el('span', `${dateTime(ticket.used_at)} ·`), ' ', el('span', ticket.used_gate)]),
     advice && el('p', advice),
     name && el('p.lead', name),
     class_name && el('p', [class_name, seat].filter(Boolean).join(' · ')),
-    ticket && !isYes && el('p', tripOf(ticket)),
+    ticket && result.startsWith('wrong_') && el('p', tripOf(ticket)),
     (FARES[fare] || isOffline) && el('p', [FARES[fare] && el('span.badge.warn', FARES[fare]), isOffline && el('span.badge', t('Checked offline', '离线检票'))]),
   ]);
 }
