@@ -73,6 +73,7 @@ story('an order is found by its phone, reseated, corrected, reissued and refunde
   await press(page, 'Reveal details');
   await page.getByText(form.contact.phone).waitFor();
   await page.getByText('revealed the personal details').waitFor();
+  await page.locator('li', { hasText: 'Moved from seat' }).getByText('by sales-').waitFor();
   await checkLooks(page, 'desk-order');
 }, DESKTOP);
 
@@ -108,11 +109,12 @@ story('on a phone and in Chinese, a misused document is freed and goods are ship
 }, { locale: 'zh-CN' });
 
 story('late money waits in the list of tasks, a page at a time, until it is refunded', async ({ page, server }) => {
-  await server.sell('late_payments = "staff"', 'capacity = 26');
-  const late = [];
-  for (let count = 0; count < 26; count++) late.push(await hold(server, ['Li Wei']));
-  await server.advanceClock(3600);
   await server.sell('late_payments = "staff"', 'capacity = 1');
+  const late = [];
+  for (let count = 0; count < 26; count++) {
+    late.push(await hold(server, ['Li Wei']));
+    await server.advanceClock(3600);
+  }
   await buy(server, ['Zhao Lei']);
   for (const order of late) await order.pay();
 

@@ -54,7 +54,7 @@ async function alerts() {
   return firing.map((/** @type {any} */ { name, since, detail }) => ({
     title: ALERTS[name] ?? name.replaceAll('_', ' '),
     kind: [t('Alert', '告警'), 'bad'],
-    text: detail,
+    text: detail.replaceAll('`', ''),
     details: dateTime(since),
   }));
 }

@@ -96,7 +96,7 @@ fn a_corrected_name_keeps_its_document_and_its_form() {
     assert_eq!(file_of(&sales, &order)["contact"]["name"], "Li Wen");
     server.find("Li Wen", form.document()).is(200);
     server.find("Li Wei", form.document()).refused(404, "unknown_order");
-    assert_eq!(server.order(&form).is(200)["tickets"][0]["name"], "Li Wen");
+    assert_eq!(server.order(&form).is(200).id(), order.id());
     server.order(&form.again()).refused(409, "person_limit");
     server.passes_audit();
 }

@@ -138,3 +138,30 @@ fn a_large_sale_is_indexed_whole() {
         assert_eq!(search(&server.staff(), text(form.phone())), [server.look_up(form.id()).id()]);
     }
 }
+
+#[test]
+fn a_payments_reference_is_found_from_when_it_comes() {
+    let token = "the-shops-own-token-0123456789abcdef";
+    let config = format!(
+        "[payments.shop]\ntoken = '{token}'\ncheckout_url = 'https://shop.example/{{order}}'"
+    );
+    let server = Site::new().with_config(&config).selling_gala(9);
+    let order = server.hold(&Form::new(GALA));
+    assert_eq!(search(&server.staff(), "till-7"), NONE);
+    let taken = json!({"reference": "till-7", "amount": "100.00", "currency": "CNY"});
+    server.with_key(token).post(&format!("/v1/shop/orders/{}/paid", order.id()), &taken).is(200);
+    assert_eq!(search(&server.staff(), "TILL-7"), [order.id()]);
+}
+
+#[test]
+fn an_erased_order_is_found_by_its_number_alone_and_takes_no_name() {
+    let server = gala(9);
+    let (staff, order) = (server.staff(), server.buy(&of_zhang()));
+    assert_eq!(search(&staff, "王小明"), [order.id()]);
+    server.advance(120 * DAY);
+    wait_until("it is erased", || file_of(&staff, &order)["is_erased"] == true);
+    assert_eq!(search(&staff, "王小明"), NONE);
+    assert_eq!(search(&staff, order.id()), [order.id()]);
+    at_desk(&staff, &order, "rename", json!({"name": "Li"})).refused(409, "no_personal_data");
+    server.passes_audit();
+}

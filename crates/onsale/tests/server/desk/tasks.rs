@@ -45,3 +45,21 @@ fn money_tasks_come_up_to_a_limit() {
     assert_eq!([count(""), count("?limit=2")], [3, 2]);
     server.staff().get("/v1/tasks?limit=0").refused(422, "invalid_form");
 }
+
+#[test]
+fn applications_in_review_are_counted_for_those_who_review() {
+    let site = Site::new();
+    site.write("posts.csv", "id,name\ntax,Tax officer\nport,Port inspector\n");
+    let server = site.selling(&format!(
+        "{HEADER}[[exam]]\nid = 'civil'\nname = 'Civil service'\nstarts = '2030-04-01T09:00'\n\
+         sale_closes = '2030-03-04T06:00'\nreview_closes = '2030-03-08T06:00'\n\
+         payment_closes = '2030-03-10T06:00'\nposts = 'posts.csv'\nfee = '60.00'"
+    ));
+    let reviews = |role| as_role(&server, role).get("/v1/desk/tasks").is(200)["reviews"].clone();
+    assert_eq!(reviews("reviewer"), json!([]));
+    for post in ["civil.tax", "civil.port"] {
+        server.order(&Form::new(post).with("/class", "post")).is(201);
+    }
+    assert_eq!(reviews("reviewer")[0]["applications"], 2);
+    assert_eq!(reviews("sales"), json!([]));
+}

@@ -50,7 +50,7 @@ export async function refund(order, chosen) {
   }
 
   const news = await dialog(t('Refund tickets', '退票'), (close) => {
-    const node = form([el('fieldset', [el('legend', t('Tickets', '选择要退的票')), boxes]), waiver, summary], t('Refund', '确认退票'), async () => {
+    const node = form([el('fieldset.desk-choice', [el('legend', t('Tickets', '选择要退的票')), boxes]), waiver, summary], t('Refund', '确认退票'), async () => {
       const { wish, fee, refund, currency } = await quoted;
       await post(path`/v1/orders/${order.order}/cancel`, { ...wish, fee });
       close(t(`${money(refund, currency)} goes back to the buyer.`, `将退还 ${money(refund, currency)}。`));

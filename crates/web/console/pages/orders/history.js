@@ -68,13 +68,30 @@ function words(entry) {
   }
 }
 
+/** The call by which staff cause each kind of entry. @type {Record<string, string>} */
+const CAUSES = { reseated: 'reseat', resent: 'resend', renamed: 'rename', reissued: 'reissue', shipped: 'ship', document_freed: 'free-document', conflict_settled: 'settle-conflict' };
+const SAME_MOMENT_MS = 2000;
+
+/** A step and the call that took it make one line. @param {any[]} entries */
+function withMembers(entries) {
+  const calls = new Set();
+  const named = entries.map((entry) => {
+    const isCause = (/** @type {any} */ call) =>
+      !calls.has(call) && call.action?.split(' ')[1].endsWith(`/${CAUSES[entry.kind]}`) && Math.abs(Date.parse(call.at) - Date.parse(entry.at)) <= SAME_MOMENT_MS;
+    const call = entries.find(isCause);
+    calls.add(call);
+    return call ? { ...entry, by: call.member } : entry;
+  });
+  return named.filter((entry) => !calls.has(entry));
+}
+
 /** @param {any[]} entries Newest first. @param {any[]} tickets */
 export function historyList(entries, tickets) {
   const line = (/** @type {any} */ entry) => {
     const [what, details] = words(entry);
     const holder = tickets.length > 1 && tickets.find(({ ticket }) => ticket === entry.ticket)?.name;
     const isQuiet = entry.kind === 'staff' || entry.kind === 'message';
-    return el(isQuiet ? 'li.quiet' : 'li', [what, el('small', joined(entry.at && dateTime(entry.at), holder, details))]);
+    return el(isQuiet ? 'li.quiet' : 'li', [what, el('small', joined(entry.at && dateTime(entry.at), holder, details, entry.by && t(`by ${entry.by}`, `经办：${entry.by}`)))]);
   };
-  return el('ol.desk-history', entries.map(line));
+  return el('ol.desk-history', withMembers(entries).map(line));
 }

@@ -102,7 +102,7 @@ export async function showOrder(view, number) {
       heading(t(`Order ${order.order}`, `订单 ${order.order}`), orderActions(file, action), [badge(...orderStatus(order.status)), ' ', origin]),
       order.code === 'displaced' && notice(t('It was ended to free a document for its owner.', '该订单因解除证件占用而取消。')),
       file.has_open_conflict && notice([overlap, hasRole('sales') && action(t('Mark as settled', '标记为已处理'), () => settleConflict(order), 'small')], 'warn'),
-      card(t('Tickets', '票'), el('ul.desk-list', order.tickets.map((/** @type {any} */ ticket) => ticketItem(file, ticket, action)))),
+      card(t('Tickets', '票务信息'), el('ul.desk-list', order.tickets.map((/** @type {any} */ ticket) => ticketItem(file, ticket, action)))),
       el('div.columns.desk-columns', [el('div', [buyerCard(file, action, reveal), moneyCard(file)]), card(t('History', '历史记录'), historyList(file.history, order.tickets))]),
     ]);
   }

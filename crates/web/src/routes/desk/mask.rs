@@ -2,7 +2,7 @@
 
 /// Whether personal numbers are shown whole.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Showing {
+pub(crate) enum Showing {
     Masked,
     Whole,
 }

@@ -3,7 +3,7 @@
 mod actions;
 mod file;
 mod history;
-mod mask;
+pub(super) mod mask;
 mod search;
 mod tasks;
 
