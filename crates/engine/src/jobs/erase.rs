@@ -60,7 +60,8 @@ impl Action {
         use Action::*;
         matches!(self, Look | Cancel(_) | ShopTook(_) | ShopRefunded | FlagConflict)
             || matches!(self, Receive { .. } | Refund { .. } | Closed { .. } | Decide { .. })
-            || matches!(self, Declined { .. } | Reversed { .. } | IdentityChecked { .. })
+            || matches!(self, Opened { .. } | Declined { .. } | Reversed { .. })
+            || matches!(self, IdentityChecked { .. })
     }
 }
 

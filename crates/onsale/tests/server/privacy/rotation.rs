@@ -24,7 +24,7 @@ fn with_key(site: &Site, key: &str) -> Site {
 }
 
 #[track_caller]
-fn assert_opens(server: &Server, order: &Reply) {
+fn assert_opens(server: &Client, order: &Reply) {
     assert_eq!(server.refresh(order)["tickets"][0]["name"], "Li Wei");
 }
 
