@@ -59,7 +59,6 @@ async function scan(page, text) {
   return page.locator('.answer.yes, .answer.no').innerText();
 }
 
-/** Playwright's offline mode does not reach a service worker's own requests. */
 async function goOffline(page) {
   await page.context().route('**', (route) => route.abort());
   await page.context().setOffline(true);

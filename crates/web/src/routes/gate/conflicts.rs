@@ -85,7 +85,7 @@ struct Filter {
 #[utoipa::path(get, path = "/v1/gate/conflicts", tag = "gate", params(Filter),
     security(("staff" = ["gate", "clerk", "sales", "finance"])),
     responses((status = 200, description = "Those that are not dismissed.", body = Conflicts)))]
-pub(super) async fn list(
+pub(super) async fn list_conflicts(
     staff: Staff,
     State(app): AppState,
     uri: Uri,

@@ -99,7 +99,7 @@ fn document_marks(offer: &str, document: &Document) -> Vec<String> {
 #[utoipa::path(get, path = "/v1/gate/list", tag = "gate", params(Wanted),
     security(("staff" = ["gate", "clerk"])),
     responses((status = 200, description = "The tickets of up to 2,000 orders.", body = List)))]
-pub(super) async fn list(
+pub(super) async fn offline_list(
     staff: Staff,
     State(app): AppState,
     uri: Uri,

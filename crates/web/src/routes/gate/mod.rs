@@ -19,13 +19,13 @@ use crate::problem::Problem;
 
 pub(super) fn routes() -> OpenApiRouter<&'static App> {
     OpenApiRouter::new()
-        .routes(routes!(tickets::tickets))
+        .routes(routes!(tickets::show_tickets))
         .routes(routes!(tickets::reissue))
         .routes(routes!(board::offers))
         .routes(routes!(scans::scan))
         .routes(routes!(scans::upload))
-        .routes(routes!(list::list))
-        .routes(routes!(conflicts::list))
+        .routes(routes!(list::offline_list))
+        .routes(routes!(conflicts::list_conflicts))
         .routes(routes!(conflicts::dismiss))
 }
 

@@ -58,7 +58,7 @@ impl<'a> IssuedTickets<'a> {
 #[utoipa::path(get, path = "/v1/orders/{id}/tickets", tag = "orders",
     params(("id" = String, Path, description = "The order's number or its `form_id`.")),
     responses((status = 200, description = "None until it is paid.", body = IssuedTickets)))]
-pub(super) async fn tickets(holder: Holder) -> Result<Response, Problem> {
+pub(super) async fn show_tickets(holder: Holder) -> Result<Response, Problem> {
     let (open, _) = holder.look().await?;
     Ok(json(StatusCode::OK, &IssuedTickets::of(&holder.app.node, &open)))
 }
@@ -91,5 +91,5 @@ pub(super) async fn reissue(holder: Holder, body: Body) -> Result<Response, Prob
     }
     let action = Action::Gate(GateAction::Reissue { ticket: index, replaces: issue });
     holder.act(action).await?;
-    tickets(holder).await
+    show_tickets(holder).await
 }
