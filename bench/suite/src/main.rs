@@ -9,6 +9,7 @@ mod money;
 mod orders;
 mod overload;
 mod packing;
+mod pages;
 mod process;
 mod push;
 mod rail;
@@ -23,7 +24,7 @@ use anyhow::{Result, bail};
 
 type Goal = (&'static str, fn() -> Result<()>);
 
-const GOALS: [Goal; 26] = [
+const GOALS: [Goal; 28] = [
     ("hot", orders::hot),
     ("soldout", orders::soldout),
     ("trains", rail::trains),
@@ -46,6 +47,8 @@ const GOALS: [Goal; 26] = [
     ("purchase", money::purchase),
     ("bank", money::bank),
     ("silent", silent::silent),
+    ("page", pages::page),
+    ("console", pages::console),
     ("cluster", cluster::rates),
     ("lag", cluster::lag),
     ("takeover", cluster::takeover),

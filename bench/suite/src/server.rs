@@ -1,5 +1,6 @@
 //! The product, in its default, fully durable configuration.
 
+use std::io::Read;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -116,6 +117,15 @@ impl Server {
             .call()?
             .body_mut()
             .read_to_string()?)
+    }
+
+    /// Reads a long reply and keeps none of it. `goes_on` is asked after each piece.
+    pub fn download(&self, path: &str, mut goes_on: impl FnMut() -> Result<bool>) -> Result<()> {
+        let request = self.client.get(format!("{}{path}", self.url));
+        let reply = request.header("authorization", format!("Bearer {TOKEN}")).call()?;
+        let (mut body, mut piece) = (reply.into_body().into_reader(), vec![0; 64 << 10]);
+        while body.read(&mut piece)? > 0 && goes_on()? {}
+        Ok(())
     }
 
     pub fn post_as(&self, token: &str, path: &str, body: &str) -> Result<String> {
