@@ -6,6 +6,7 @@ import { recordRequests } from '../support/network.js';
 import { liveWithShop } from '../support/providers.js';
 import { inMinutes } from '../support/server.js';
 import { story } from '../support/story.js';
+import { FEED, runLocalTrains } from '../support/trains.js';
 
 const FIRST_PAGE_BYTES = 14_000;
 const PAGE_BYTES = 30_000;
@@ -122,6 +123,14 @@ story('on a live server, the fifth request leads to the provider', async ({ page
 story('the heaviest views stay under 30 KB', async ({ page, server }) => {
   await server.sell('', 'rows = 250\nseats_per_row = 200');
   const weights = {};
+  const trains = Array.from({ length: 100 }, (_, n) => [`T${n}`, `${10 + Math.floor(n / 50)}:${10 + n % 50}:00`]);
+  const date = await runLocalTrains(server, {
+    ...FEED,
+    'trips.txt': ['route_id,service_id,trip_id,trip_short_name', ...trains.map(([id]) => `L,all,${id},${id}`)].join('\n'),
+    'stop_times.txt': ['trip_id,arrival_time,departure_time,stop_id,stop_sequence', ...trains.map(([id, at]) => `${id},${at},${at},A,1\n${id},20:00:00,20:00:00,C,2`)].join('\n'),
+  });
+  await page.goto(`/#trains/Ash/Cedar/${date}`);
+  weights.hundredTrains = await weigh(page, () => page.getByRole('article').nth(99).waitFor());
   await page.goto('/#buy/show');
   await press(page, 'Choose seats on the map');
   weights.stadium = await weigh(page, () => page.locator('.seat').first().waitFor());

@@ -94,9 +94,9 @@ story('a waitlist entry takes the next day’s train too, and has a cut-off', as
 
 story('a form is filled in before the sale, survives a reload, and goes at the opening by the server’s clock', async ({ page, server }) => {
   await server.sell(`sale_opens = ${inMinutes(120)}`);
-  await server.advanceClock(60 * 60);
+  await server.advanceClock(90 * 60);
   const mei = await newBuyer(page, 'show', MEI);
-  assert.match(await valueOf(mei, 'Opens in'), /^5[89]:\d\d$/);
+  assert.match(await valueOf(mei, 'Opens in'), /^(2[89]|30):\d\d$/);
   await checkLooks(mei, 'before the sale');
   const [download] = await Promise.all([mei.waitForEvent('download'), mei.getByRole('link', { name: 'works offline' }).click()]);
   assert.match(download.url(), /\/offline\?offer=show&language=en$/);

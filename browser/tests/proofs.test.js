@@ -20,7 +20,7 @@ story('a presale code buys before the sale opens', async ({ page, server }) => {
 story('a phone is verified before the sale, and the device remembers it', async ({ page, server }) => {
   await server.sell(`sale_opens = ${inMinutes(60)}\nverify = ["phone"]`);
   const early = await newBuyer(page, 'show', MEI);
-  await press(early, 'Place order');
+  await press(early, 'Order at the opening');
   await see(early, 'Please verify this phone');
   await press(early, 'Send a code');
   await early.getByLabel('Code from the text message').fill('wrong');

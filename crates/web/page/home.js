@@ -1,7 +1,8 @@
 // The first view: the train search, the buyer's orders, the events and the exams.
 
 /** The page comes with them, unless they are too long. @type {Listings} */
-var listings = JSON.parse(byId('listings').innerText);
+var listings = JSON.parse(String(byId('listings').textContent));
+var listedAt = Date.now();
 
 /** @param {string} id @param {string} label */
 function stationField(id, label) {
@@ -38,14 +39,15 @@ function listedCard(view, item) {
   /** @type {Words} */
   var doors = { draw: t('Draw', '抽签'), room: t('Waiting room', '排队入场') };
   var door = doors[item.door || ''];
-  // A cache may have kept the page since before the opening.
-  var hasJustOpened = Math.abs(now() - Date.parse(item.sale_opens || '') - 3e4) < 3e4;
+  var opens = Date.parse(item.sale_opens || '');
+  // This tab, or a cache before it, may have kept the listings since before the opening.
+  var hasOpened = opens < now() && opens > listedAt + clockOffset - 6e4;
   return el('a.card.row', [
     item.poster ? picture('tile', item.poster) : el('span.tile', [el('small', dateWords(item.starts, { month: 'short' })), el('b.big', item.starts.slice(8, 10))], { 'aria-hidden': true }),
     el('div.grow', [
       el('b', item.name),
       el('small', dateTime(item.starts)),
-      !item.on_sale && !hasJustOpened && el('small.held', notOnSale(item.sale_opens, item.called_off)),
+      !item.on_sale && !hasOpened && el('small.held', notOnSale(item.sale_opens, item.called_off)),
       item.price_from && el('small', [t('from ', ''), money(item.price_from, item.currency), t(' ', ' 起 '), door && el('span.tag', door)])
     ])
   ], { href: link([view, item.id]) });

@@ -8,9 +8,9 @@ var onWake;
 /** @param {Order} order @param {Ticket} ticket */
 function ticketCard(order, ticket) {
   return el('article.card.is-' + ticket.state, [
-    ticket.train ? datedTrip(ticket) : [el('b', ticket.offer_name), el('small', dateTime(ticket.starts))],
+    ticket.train ? datedTrip(ticket) : [el('b', ticket.offer_name), !order.delivery && el('small', dateTime(ticket.starts))],
     el('p.row', [
-      el('span.grow', [el('b', ticket.name), ' ', loaded.order && stateTag(ticket), el('small', ticket.class_name + ' · ' + fareNames()[ticket.fare])]),
+      el('span.grow', [el('b', ticket.name), ' ', loaded.order && stateTag(ticket), el('small', [ticket.class_name, !order.delivery && !order.application && ' · ' + fareNames()[ticket.fare]])]),
       ticket.seat && el('span.end', [el('small', t('Seat', '座位')), el('b', ticket.seat)]),
       money(ticket.price, order.currency)
     ]),

@@ -65,7 +65,10 @@ function loadSection(section) {
         loadSection(Number(read('section')));
       } }, names);
     });
-    fill(byId('hall'), drawSeats(map.seats, toggleSeat));
+    var hall = drawSeats(map.seats, toggleSeat);
+    fill(byId('hall'), hall);
+    // Phones hide their scroll bars.
+    if (hall.scrollWidth > hall.clientWidth) byId('hall').insertBefore(el('small.end', t('Scroll sideways for more seats →', '左右滑动查看更多座位 →')), hall);
     showPicked();
   });
 }

@@ -5,6 +5,7 @@ mod asset;
 mod code;
 mod first;
 mod inline;
+mod lists;
 mod names;
 mod seat_map;
 
@@ -17,6 +18,7 @@ use utoipa_axum::routes;
 pub(super) use self::asset::{gzip, takes_gzip};
 pub(crate) use self::first::FirstPage;
 pub(super) use self::inline::{Inline, shrink_script};
+pub(super) use self::lists::list_json;
 pub(super) use self::names::shorten;
 use super::AppState;
 use crate::app::App;

@@ -2,22 +2,20 @@
 
 use std::ops::Range;
 
-use axum::body::Body;
 use axum::extract::State;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
+use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
-use flate2::Compression;
 use onsale_engine::Refusal;
 use onsale_engine::catalog::{Seat, Seating};
 use onsale_engine::stock::Stretch;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::asset::{gzip, takes_gzip};
+use super::list_json;
 use crate::problem::Problem;
 use crate::routes::offers::{Between, Viewer};
 use crate::routes::{AppState, PathId};
-use crate::wire::{json, parse_query};
+use crate::wire::parse_query;
 
 /// A larger coach or block is cut after the row that reaches this size, or within a row at twice it.
 const SECTION_SEATS: u32 = 250;
@@ -145,13 +143,5 @@ pub(super) async fn seat_map(
         ranges.get(section).ok_or_else(|| Problem::invalid("section", "there are fewer"))?;
     let seats: Vec<_> = range.clone().map(|seat| seating.at(seat)).collect();
     let map = SeatMap { seats: draw(&seats, free_in(range)), sections, section };
-
-    let mut response = json(StatusCode::OK, &map);
-    // Its labels are so alike that it shrinks to an eighth, and so fits a page's budget.
-    if takes_gzip(&request) {
-        let text = sonic_rs::to_vec(&map).expect("replies can be written as JSON");
-        *response.body_mut() = Body::from(gzip(&text, Compression::new(3)));
-        response.headers_mut().insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
-    }
-    Ok(response)
+    Ok(list_json(&request, &map))
 }
