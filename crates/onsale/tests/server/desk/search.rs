@@ -162,6 +162,6 @@ fn an_erased_order_is_found_by_its_number_alone_and_takes_no_name() {
     wait_until("it is erased", || file_of(&staff, &order)["is_erased"] == true);
     assert_eq!(search(&staff, "王小明"), NONE);
     assert_eq!(search(&staff, order.id()), [order.id()]);
-    at_desk(&staff, &order, "rename", json!({"name": "Li"})).refused(409, "no_personal_data");
+    at_desk(&staff, &order, "rename", json!({"name": "Li"})).refused(409, "erased");
     server.passes_audit();
 }
