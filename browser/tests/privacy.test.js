@@ -6,24 +6,22 @@ import { story } from '../support/story.js';
 const DESKTOP = { viewport: { width: 1280, height: 800 } };
 
 async function hold(server, name, number) {
-  const { events } = await server.call('/v1/offers');
-  const { id } = events.find((event) => event.id.includes('concert'));
-  const { classes } = await server.call(`/v1/offers/${id}`);
   const form = {
     form_id: `form-for-privacy-${number}`,
     issued_at: (await server.call('/v1/time')).now,
     secret: 'correct-horse',
     contact: { name, phone: '+8613800138000' },
-    offer: id,
-    class: classes[0].id,
+    offer: 'show',
+    class: 'seat',
     attendees: [{ name, document: { type: 'passport', number } }],
   };
   return (await server.call('/v1/orders', { method: 'POST', body: JSON.stringify(form) })).order;
 }
 
 story('an administrator erases one order, and another waits until it is over', async ({ page, server }) => {
+  await server.sell('');
   const old = await hold(server, 'Ouyang Xiu', 'E12345678');
-  await server.asStaff('/v1/test/clock', { advance_seconds: 2 * 86_400 });
+  await server.advanceClock(2 * 86_400);
   const recent = await hold(server, 'Sima Guang', 'E87654321');
   await signIn(page, server, 'administrator');
   await page.goto('/console/#/privacy');

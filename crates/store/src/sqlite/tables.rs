@@ -13,7 +13,9 @@ use super::statements::Statements;
 use super::{last_audit, scrub, tables_schema};
 use crate::sql::fold::fold;
 use crate::sql::{SqlSnapshot, access, entries, search};
-use crate::{Access, AccessFilter, AuditResult, Changes, Result, Seller, Snapshot, Tables};
+use crate::{
+    Access, AccessFilter, AuditResult, Changes, Result, Seller, Snapshot, Tables, UNSCRUBBED,
+};
 
 pub(super) struct SqliteTables(pub Database);
 
@@ -136,6 +138,11 @@ impl Tables for SqliteTables {
             let mut delete = db.prepare("DELETE FROM photos WHERE seller = ? AND hash = ?")?;
             for hash in hashes {
                 delete.execute(params![seller.id.as_str(), hash.0])?;
+            }
+            // They go some time after their orders were erased, and so need a scrub of their own.
+            if let Some(hash) = hashes.last() {
+                let mark = "INSERT OR REPLACE INTO entries VALUES (?, ?, ?)";
+                db.execute(mark, params![UNSCRUBBED, seller.id.as_str(), hash.0])?;
             }
             Ok(())
         })

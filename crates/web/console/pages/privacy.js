@@ -2,7 +2,7 @@
 
 import { get, path, post, Problem } from '../lib/api.js';
 import { el, fill } from '../lib/dom.js';
-import { field, FieldError, form } from '../lib/form.js';
+import { field, FieldError, fields, form } from '../lib/form.js';
 import { link } from '../lib/session.js';
 import { card, confirm, facts, heading, notice, table } from '../lib/ui.js';
 import { count, dateTime, money, orderStatus, t } from '../lib/words.js';
@@ -24,10 +24,11 @@ const retention = (days) =>
       el('strong', t(`${count(days)} days`, `${count(days)} 天`)),
       t(' after its last event or journey has ended.', '后，个人信息自动删除。'),
     ]),
-    facts([
-      [t('What goes', '删除的内容'), t('Names, documents, phones, e-mail and postal addresses, bank accounts, invoice details, answers and photos', '姓名、证件、电话、邮箱、地址、银行账户、发票信息、报名资料和照片')],
-      [t('What stays', '保留的内容'), t('Order numbers, seats, prices, payments, refunds and the ledger', '订单号、座位、价格、付款、退款和账目')],
+    el('p', [
+      el('strong', t('What goes: ', '删除的内容：')),
+      t('names, documents, phones, addresses, bank accounts, invoice details, answers and photos.', '姓名、证件、电话、邮箱、地址、银行账户、发票信息、报名资料和照片。'),
     ]),
+    el('p', [el('strong', t('What stays: ', '保留的内容：')), t('order numbers, seats, prices, payments, refunds and the ledger.', '订单号、座位、价格、付款、退款和账目。')]),
     el('p.muted', t('Whoever runs the server sets this period. Backups keep what they had when they were made.', '期限由服务器管理员设置。备份中仍保留备份当时的数据。')),
   ]);
 
@@ -91,7 +92,7 @@ export default async function (view) {
   fill(view, [
     heading(t('Privacy', '隐私')),
     retention(privacy.retention_days),
-    card(t('Erase an order on request', '按申请删除个人信息'), [form(number, t('Continue', '继续'), erase), result]),
+    card(t('Erase an order on request', '按申请删除个人信息'), [form(fields(number), t('Continue', '继续'), erase), result]),
     card(t('Waiting to be erased', '等待删除'), waiting),
   ]);
 }

@@ -72,19 +72,25 @@ fn is_embedded(site: &Site) -> bool {
     site.key.is_none()
 }
 
-fn traces_in(site: &Site) -> Traces {
+fn search_keys(site: &Site) -> Vec<KeyedHash> {
     let query = "SELECT hash FROM search_keys";
-    let (store, searched): (_, Vec<i64>) = if is_embedded(site) {
+    let hashes: Vec<i64> = if is_embedded(site) {
         let tables = site.open("tables.db");
         let mut query = tables.prepare(query).unwrap();
-        let hashes = query.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect();
-        (Store::open_to_read(&site.store_file("")), hashes)
+        query.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
     } else {
-        let hashes = site.database().sql(query).lines().map(|hash| hash.parse().unwrap()).collect();
-        (Store::connect_to_read(&site.database().url()), hashes)
+        site.database().sql(query).lines().map(|hash| hash.parse().unwrap()).collect()
+    };
+    hashes.into_iter().map(|hash| KeyedHash(hash as u64)).collect()
+}
+
+fn traces_in(site: &Site) -> Traces {
+    let store = match is_embedded(site) {
+        true => Store::open_to_read(&site.store_file("")),
+        false => Store::connect_to_read(&site.database().url()),
     };
     let (store, mut traces) = (store.unwrap(), Traces::default());
-    traces.add_hashes("search key", searched.into_iter().map(|hash| KeyedHash(hash as u64)));
+    traces.add_hashes("search key", search_keys(site));
     let tables = store.tables.snapshot(&Seller::new("default")).unwrap();
     for stored in tables.orders().map(Result::unwrap) {
         traces.add_order(&stored);
@@ -169,12 +175,9 @@ fn no_file_or_log_has_anything_of_the_people_afterwards() {
     site.write("posts.csv", "id,name,capacity\ntax,Tax officer,5\n");
     let server = site.selling(&catalog());
     sell_everything(&server);
-    let mut traces = Traces::default();
-    wait_until("staff can search", || {
-        server.export();
-        traces = traces_in(&site);
-        traces.0.values().filter(|&&what| what == "search key").count() > 2 * CROWD
-    });
+    server.export();
+    wait_until("the search index has the crowd", || search_keys(&site).len() > 4 * CROWD);
+    let mut traces = traces_in(&site);
     PLAIN.iter().for_each(|text| traces.add_bytes("plain text", text.as_bytes()));
     let mut before = traces.found_in(&all_bytes(&site));
     server.advance(days_after_the_gala(3));
