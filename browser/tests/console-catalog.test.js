@@ -98,7 +98,7 @@ story('each listing of the demo opens unchanged, and an edit keeps what the form
   const path = '/v1/catalog/listing?seller=railway&kind=timetable&id=railway';
   const { settings } = await get(server, path);
   await follow(page, 'Edit');
-  await label(row(page, 'First class'), 'Rows').fill('15');
+  await label(row(page, '一等座 First class'), 'Rows').fill('15');
   await unfold(page, 'Limits');
   await label(page, 'Offer a waitlist when sold out').uncheck();
   await unfold(page, 'Fees, tax');
@@ -139,6 +139,63 @@ story('a smaller class shows who would lose a place, and a second editor is stop
   await press(other, '预览更改');
   await see(other, '此项已被他人修改');
 }, CHINESE, startEmpty);
+
+story('a theatre sells numbered seats by phone, and its balcony keeps its rows', async ({ page, server }) => {
+  await open(page, server, 'new', 'event');
+  await page.locator('[name=name]').fill('Swan Lake');
+  await label(page, 'Starts').fill('2020-05-01T19:30');
+  await press(page, '+ Add a class');
+  const [stalls, balcony] = [0, 1].map((index) => page.locator('.rows').first().locator('> fieldset').nth(index));
+  await label(stalls, 'Places').selectOption('lettered');
+  await see(page, 'Like 1A, 2A..3F');
+  for (const [own, name] of [[stalls, 'Stalls'], [balcony, 'Balcony']]) {
+    await label(own, 'Places').selectOption('numbered');
+    for (const [field, value] of Object.entries({ Name: name, Price: '80', Rows: '3', 'Seats in a row': '8' })) await label(own, field).fill(value);
+  }
+  await label(page, 'Seats that are not sold').fill((await page.getByText(/^Like R1-1/).innerText()).replace('Like ', ''));
+  await unfold(page, 'Limits');
+  await label(page, 'Buyers are known by').selectOption('phone');
+  assert.match(await preview(page), /The start is in the past.*Balcony · First row 4 .*A phone number, with no document/);
+  await checkLooks(page, 'catalog preview of a past start');
+  await press(page, 'Back');
+  await label(page, 'Starts').fill('2035-05-01T19:30');
+  assert.doesNotMatch(await preview(page), /in the past/);
+  await apply(page);
+
+  const [{ id }] = (await server.call('/v1/listings')).events;
+  const addressIn = (scope) => page.locator(scope).getByRole('link', { name: 'Buyers’ page' }).getAttribute('href');
+  assert.deepEqual([await addressIn('#toasts'), await addressIn('table')], [`/#buy/${id}`, `/#buy/${id}`]);
+  const { settings } = await get(server, `/v1/catalog/listing?kind=event&id=${id}`);
+  assert.deepEqual(settings.class.map(({ first_row }) => first_row), [1, 4]);
+  const sold = await order(server, id, 'balcony', 'Chen Mei', { attendees: [{ name: 'Chen Mei' }] });
+  await sold.pay();
+
+  await follow(page, 'Edit');
+  await label(stalls, 'Rows').fill('4');
+  await press(page, 'Preview the change');
+  await see(page, 'This would have the same rows as another class');
+  await checkLooks(page, 'catalog form with rows that overlap');
+  await label(stalls, 'First row').fill('0');
+  assert.doesNotMatch(await preview(page), /Balcony|lose their places/);
+  await apply(page);
+  assert.match((await sold.as('')).tickets[0].seat, /^R4-/);
+
+  await page.goto(`/console/#/sale/${id}`);
+  await seeTitle(page, 'Swan Lake');
+  const [buyers] = await Promise.all([page.context().waitForEvent('page'), page.locator('main').getByRole('link', { name: 'Buyers’ page' }).click()]);
+  await seeTitle(buyers, 'Swan Lake');
+}, DESKTOP, startEmpty);
+
+story('rows that a catalog file left to follow each other are pinned as they were', async ({ page, server }) => {
+  const rows = 'rows = 3\nseats_per_row = 8';
+  await server.sell('', `${rows}\n[[event.class]]\nid = "balcony"\nprice = "5"\n${rows}`);
+  await open(page, server, 'edit', 'event', 'show');
+  await label(page, 'Rows').first().fill('2');
+  assert.doesNotMatch(await preview(page), /First row/);
+  await apply(page);
+  const { settings } = await get(server, '/v1/catalog/listing?kind=event&id=show');
+  assert.deepEqual(settings.class.map(({ first_row }) => first_row), [1, 4]);
+}, DESKTOP, startEmpty);
 
 story('goods, an exam, a timetable and the shop are set up from their forms', async ({ page, server }) => {
   await open(page, server, 'new', 'goods');

@@ -188,7 +188,7 @@ story(
     await sales.getByLabel('To').fill('2020-02-01');
     await press(sales, 'Download');
     await sales.getByText('This is before the first day.').waitFor();
-    assert.equal(await card(page, 'Ledger').count(), 0);
+    for (const absent of ['Ledger', 'Load by leg']) assert.equal(await card(page, absent).count(), 0);
     await checkLooks(page, 'reports-desktop');
     await sales.getByLabel('To').fill('');
     const workbook = await download(page, sales);
@@ -196,11 +196,17 @@ story(
 
     await page.goto('/console/#/sale/show');
     await page.locator('main').getByRole('link', { name: 'Reports' }).click();
+    await manifest.getByLabel('Format').selectOption('spreadsheet_csv');
+    assert.match((await download(page, manifest)).text, /^\ufeffOrder number,.*,Checked in,/);
     await manifest.getByLabel('Format').selectOption('csv');
     const masked = (await download(page, manifest)).text;
-    assert.ok(masked.includes('王小明') && !masked.includes(`E${people}`), masked);
+    assert.ok(masked.startsWith('order,') && masked.includes('王小明') && !masked.includes(`E${people}`), masked);
     await manifest.getByLabel('Show documents and phones in full').check();
     assert.ok((await download(page, manifest)).text.includes(`E${people}`));
+
+    await signIn(page, server, 'finance', RAILWAY);
+    await page.goto('/console/#/reports');
+    await card(page, 'Load by leg').waitFor();
   },
   DESKTOP,
 );

@@ -7,6 +7,7 @@ import { link, seller } from '../lib/session.js';
 import { download } from '../lib/transfer.js';
 import { badge, button, card, heading, linkButton, messageOf, table, toast } from '../lib/ui.js';
 import { count, dateTime, t } from '../lib/words.js';
+import { buyersLink } from './catalog/buyers.js';
 import { editor } from './catalog/editor.js';
 import { folderPage } from './catalog/folder.js';
 import { sorts } from './catalog/sorts.js';
@@ -50,5 +51,5 @@ const columns = [
   [t('Kind', '类型'), ({ kind, is_goods }) => sorts[is_goods ? 'goods' : kind].name],
   [t('Date', '时间'), ({ starts }) => starts && dateTime(starts)],
   [t('Sale', '状态'), ({ sale }) => badge(...stages[sale])],
-  [t('Actions', '操作'), ({ kind, id }) => [linkButton(t('Edit', '编辑'), link('catalog', 'edit', kind, id), 'small'), linkButton(t('Copy', '复制'), link('catalog', 'copy', kind, id), 'small')], 'actions'],
+  [t('Actions', '操作'), ({ kind, id }) => [linkButton(t('Edit', '编辑'), link('catalog', 'edit', kind, id), 'small'), linkButton(t('Copy', '复制'), link('catalog', 'copy', kind, id), 'small'), buyersLink({ kind, id }, 'button.small')], 'actions'],
 ];

@@ -41,7 +41,7 @@ const LOAD = {
 const MANIFEST = {
   name: 'manifest',
   title: t('Manifest', '人员名单'),
-  about: t('Everyone with a ticket, and their seats. Each download is logged.', '所有持票人及其座位。每次下载都会记入日志。'),
+  about: t('Everyone with a ticket, their seats, and who has been checked in. Each download is logged.', '所有持票人及其座位、检票情况。每次下载都会记入日志。'),
   roles: ['sales'],
   inputs: () => checkbox('full', t('Show documents and phones in full', '显示完整证件号和手机号')),
 };
@@ -71,8 +71,10 @@ function reportCard({ name, title, about, inputs }, scope) {
   /** @param {Record<string, any>} values */
   function download(values) {
     if (values.from && values.to && values.to < values.from) throw new FieldError('to', t('This is before the first day.', '结束日期早于开始日期。'));
+    // Programs go by the columns' own names.
+    const language = values.format === 'csv' ? undefined : t('en', 'zh');
     // The browser saves it as it comes, however large it is.
-    el('a', null, { href: url(`/v1/export/${name}`, { ...scope, ...values }), download: true }).click();
+    el('a', null, { href: url(`/v1/export/${name}`, { ...scope, ...values, language }), download: true }).click();
     toast(t('The download is starting. During a rush it gives way to buyers.', '即将开始下载。抢购高峰期间会放慢，以保证购票顺畅。'));
   }
   const content = fields([inputs(), select('format', t('Format', '格式'), FORMATS)]);
@@ -91,7 +93,7 @@ async function ofOffer(id) {
   return [heading(t('Reports', '报表'), el('a', t('All reports', '全部报表'), { href: link('reports') }), note), cards(reports, { offer: id })];
 }
 
-function ofSeller() {
+async function ofSeller() {
   const title = t('Reports', '报表');
   if (!seller()) return [heading(title), card(null, empty(t('Nothing is on sale yet.', '目前还没有在售项目。')))];
   const sale = el('a', t('Live sale', '销售实况'), { href: link('sale') });
@@ -100,10 +102,12 @@ function ofSeller() {
     ['如需人员名单或单个活动、车次的报表，请在', sale, '中打开该项目，再选择“报表”。'],
   );
   const note = t('Leave the dates empty for all days.', '不填日期则包含全部日期。');
-  return [heading(title, null, note), hasRole('sales') && notice(pointer), cards([SALES, LOAD, ...RECORDS], { seller: seller() })];
+  // Timetables are listed first.
+  const hasTrains = (await get('/v1/live/offers', { seller: seller() })).offers[0]?.kind === 'timetable';
+  return [heading(title, null, note), hasRole('sales') && notice(pointer), cards([SALES, ...(hasTrains ? [LOAD] : []), ...RECORDS], { seller: seller() })];
 }
 
 /** @param {HTMLElement} view @param {string[]} args */
 export default async function (view, [id]) {
-  fill(view, id ? await ofOffer(id) : ofSeller());
+  fill(view, id ? await ofOffer(id) : await ofSeller());
 }

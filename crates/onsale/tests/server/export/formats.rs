@@ -20,10 +20,14 @@ fn first_row<const N: usize>(workbook: Vec<u8>, columns: [&str; N]) -> [Data; N]
     columns.map(|column| sheet[(1, index(column).unwrap())].clone())
 }
 
-fn download(server: &Server, path: &str) -> Vec<u8> {
+fn fetch(server: &Server, path: &str) -> reqwest::blocking::Response {
     let http = reqwest::blocking::Client::builder().no_proxy().build().unwrap();
     let reply = http.get(server.url(path)).bearer_auth(ADMIN_TOKEN).send().unwrap();
-    reply.error_for_status().unwrap().bytes().unwrap().into()
+    reply.error_for_status().unwrap()
+}
+
+fn download(server: &Server, path: &str) -> Vec<u8> {
+    fetch(server, path).bytes().unwrap().into()
 }
 
 #[test]
@@ -74,4 +78,39 @@ fn every_export_is_also_a_workbook_whose_sums_and_days_can_be_reckoned_with() {
     server.run(&["export", "sales", "--xlsx", "--bom"]).fails(&["--bom"]);
     server.staff().get("/v1/export/sales?format=pdf").refused(422, "invalid_form");
     server.staff().get("/v1/export/sales?form=xlsx").refused(422, "invalid_form");
+}
+
+#[test]
+fn a_workbook_in_a_language_has_headings_for_people_and_names_beside_ids() {
+    let server = railway("name = '二等座'\nrows = 2\nlayout = 'AB'");
+    server.buy(&Form::ride(&run("G1"), "A", "B"));
+    let workbook = |query: &str, language: &str| {
+        download(&server, &format!("/v1/export/{query}format=xlsx&language={language}"))
+    };
+    let manifest = format!("manifest?offer={}&", run("G1"));
+    for query in ["tickets?", "ledger?", "payments?", "invoices?", "sales?", "load?", &manifest] {
+        let (_, sheet) =
+            Xlsx::new(Cursor::new(workbook(query, "zh"))).unwrap().worksheets().remove(0);
+        let headings = sheet.headers().unwrap();
+        assert!(headings.iter().all(|heading| !heading.is_ascii()), "{headings:?}");
+    }
+    let texts = ["rail", "standard", "二等座", "Anyang", "Baoding"];
+    for query in ["tickets?", "load?"] {
+        let cells =
+            first_row(workbook(query, "en"), ["Listing", "Class code", "Class", "From", "To"]);
+        assert_eq!(cells, texts.map(|text| Data::String(text.to_owned())), "{query}");
+    }
+    assert_eq!(first_row(workbook("sales?", "zh"), ["合计"]), [Data::Float(55.0)]);
+    server.staff().get("/v1/export/sales?language=fr").refused(422, "invalid_form");
+}
+
+#[test]
+fn a_file_is_named_for_the_day_in_the_sellers_zone() {
+    // In UTC it is still February.
+    let server = gala(5);
+    let reply = fetch(&server, "/v1/export/sales");
+    assert_eq!(
+        reply.headers()["content-disposition"],
+        r#"attachment; filename="sales-2030-03-01.csv""#
+    );
 }

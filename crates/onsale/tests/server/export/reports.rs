@@ -134,6 +134,22 @@ fn a_manifest_is_masked_unless_it_is_asked_for_in_full_and_both_are_logged() {
 }
 
 #[test]
+fn a_manifest_shows_who_has_been_checked_in() {
+    let server = gala(5);
+    let [came, absent] = [(); 2].map(|()| server.buy(&Form::new(GALA)));
+    let tickets = server.get(&format!("/v1/orders/{}/tickets", came.id())).is(200);
+    let scan = serde_json::json!({
+        "scan": Form::new(GALA).id(), "gate": "North", "offers": [GALA], "code": tickets["tickets"][0]["code"],
+    });
+    let answer = server.staff().post("/v1/gate/scans", &scan).is(200);
+    let used_at = text(&answer["ticket"]["used_at"]);
+
+    let rows = export(&server, &["manifest", GALA], &["order", "used_at", "used_gate"]);
+    let rows: Vec<_> = rows.iter().map(|row| row.trim()).collect();
+    assert_eq!(rows, [&format!("{} {used_at} North", came.id()), absent.id()]);
+}
+
+#[test]
 fn staff_export_only_what_their_role_and_seller_allow() {
     let server = gala(5);
     server

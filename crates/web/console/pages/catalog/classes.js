@@ -17,8 +17,25 @@ const IN_ROWS = ['lettered', 'berths', 'numbered'];
 /** @param {Table} own @param {string} otherwise */
 const sizeOf = (own, otherwise) => Object.entries(SIZES).find(([, keys]) => keys.some((key) => key in own))?.[0] ?? otherwise;
 
-/** @param {string[][]} own Its further ways. @param {string} otherwise What it means if a class states no size. */
-function size(own, otherwise) {
+/** @param {Table} own */
+const hasRows = (own) => IN_ROWS.includes(sizeOf(own, ''));
+
+/** States where each class of a hall begins. Otherwise it follows the class before, and moves with it from under its tickets. @param {Table[]} classes */
+export function pinRows(classes) {
+  let next = 1;
+  for (const own of classes.filter(hasRows)) next = Number((own.first_row ??= next)) + Number(own.rows ?? 0);
+}
+
+/** How to name seats of this event. @param {Table} model */
+export function hallHint({ class: classes, plan }) {
+  const ways = [classes ?? []].flat().map((own) => sizeOf(own, ''));
+  const examples = [ways.includes('numbered') && 'R1-1, R2-1..R2-8', ways.includes('lettered') && '1A, 2A..3F'].filter(Boolean).join(', ');
+  if (examples) return t(`Like ${examples}`, `如 ${examples}`);
+  return plan ? t('As the seating plan names them.', '按座位图中的座位号填写。') : t('For classes with numbered seats.', '适用于对号入座的票档。');
+}
+
+/** @param {string[][]} own Its further ways. @param {string} otherwise What it means if a class states no size. @param {(model: Table) => string} seatsHint */
+function size(own, otherwise, seatsHint) {
   const ways = [['counted', t('Unnumbered', '不对号')], ['numbered', t('Rows of numbered seats', '按排编号')], ['lettered', t('Rows of lettered seats', '按排字母座')], ...own, ['listed', t('Seats from other classes', '从其他票档划出')]];
   const is = (/** @type {string[]} */ ...wanted) => ({ when: (/** @type {Table} */ owner) => wanted.includes(sizeOf(owner, otherwise)) });
   const commas = t('With commas between them.', '用逗号分隔。');
@@ -39,7 +56,7 @@ function size(own, otherwise) {
       setting('berths', t('Berth letters', '铺位字母'), text, { ...required, hint: t('From the floor up: LMU', '由下至上，如 LMU') }, is('berths')),
       setting('categories', t('Categories of the plan', '座位图中的类别'), names, { placeholder: t('All', '全部'), hint: commas }, is('drawn')),
       setting('zones', t('Zones of the plan', '座位图中的区域'), names, { placeholder: t('All', '全部'), hint: commas }, is('drawn')),
-      setting('seats', t('Seats', '座位号'), names, { ...required, hint: t('Like 1A, 2A..3F', '如 1A, 2A..3F') }, is('listed')),
+      setting('seats', t('Seats', '座位号'), names, required, { ...is('listed'), hint: seatsHint }),
     ],
   };
 }
@@ -71,13 +88,16 @@ const name = setting('name', t('Name', '名称'), text);
 const reserve = setting('reserve', t('Kept in reserve', '预留数量'), number, { placeholder: 0 });
 const ownPrice = setting('price', t('Price', '价格'), price, required);
 
+const inHall = size([['drawn', t('From the seating plan', '按座位图')]], 'drawn', hallHint);
+const firstRow = setting('first_row', t('First row', '起始排号'), number, { hint: t('If blank, it follows the class above.', '留空则接续上一票档。') }, { when: hasRows });
+
 /** @type {List} */
 export const eventClasses = {
   key: 'class',
   label: t('Class', '票档'),
   add: t('Add a class', '添加票档'),
   blank: (_, { plan }) => (plan ? { categories: null } : { capacity: null }),
-  each: [name, ownPrice, ...size([['drawn', t('From the seating plan', '按座位图')]], 'drawn').settings, reserve, waves('at')],
+  each: [name, ownPrice, ...inHall.settings, firstRow, reserve, waves('at')],
 };
 
 /** @type {List} */
@@ -89,7 +109,7 @@ export const goodsClasses = {
   each: [name, ownPrice, setting('capacity', t('How many', '数量'), number, required), waves('at')],
 };
 
-const onTrains = size([['berths', t('Berths', '卧铺')], ['', t('As given above', '沿用上方设置')]], '');
+const onTrains = size([['berths', t('Berths', '卧铺')], ['', t('As given above', '沿用上方设置')]], '', () => t('With the coach, like 04-1D, 04-1F', '含车厢号，如 04-1D, 04-1F'));
 
 /** @type {List} */
 export const trainClasses = {

@@ -7,6 +7,7 @@ import { link, me, seller } from '../../lib/session.js';
 import { base64 } from '../../lib/transfer.js';
 import { heading, linkButton } from '../../lib/ui.js';
 import { t } from '../../lib/words.js';
+import { pinRows } from './classes.js';
 import { previewAndApply } from './preview.js';
 import { inLanguage } from './reports.js';
 import { drawItems } from './settings.js';
@@ -55,6 +56,8 @@ function nameRows(rows, word, before = []) {
 /** @param {HTMLElement} view @param {string} action `new`, `edit` or `copy`. @param {string} kind @param {string} id */
 export async function editor(view, action, kind, id) {
   const before = await open(action, kind, id);
+  const pin = (/** @type {Table} */ settings) => before.kind === 'event' && pinRows(settings.class ?? []);
+  pin(before.settings);
   const [sort, isNew, owner] = [sortOf(before), !before.version, seller() ?? me.seller ?? 'default'];
   const [body, note] = [el('div'), el('span', sort.about)];
   const opened = new Set(sort.groups.filter(({ isOpen }) => isOpen));
@@ -82,6 +85,7 @@ export async function editor(view, action, kind, id) {
     const { currency, time_zone, ...settings } = structuredClone(draft.model);
     delete settings.isNew;
     if (before.kind !== 'shop') settings.id ??= `${slug(settings.name) ?? before.kind}-${ending}`;
+    pin(settings);
     nameRows(settings.class, 'class', before.settings.class);
     nameRows(settings.question, 'question', before.settings.question);
     return { ...before, currency, time_zone, settings };

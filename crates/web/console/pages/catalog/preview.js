@@ -6,9 +6,11 @@ import { checkbox, form } from '../../lib/form.js';
 import { chooseSeller, go, me } from '../../lib/session.js';
 import { badge, button, dialog, notice, toast } from '../../lib/ui.js';
 import { count, t } from '../../lib/words.js';
+import { buyersLink } from './buyers.js';
 import { contentsOf, inLanguage } from './reports.js';
 import { readOut } from './settings.js';
 import { sortOf } from './sorts.js';
+import { isPast } from './times.js';
 
 /** @typedef {{kind: string, currency: string, time_zone: string, settings: import('./types.js').Table, version: string | null}} Listing */
 /** @typedef {{before: Listing | null, after: Listing}} Edit */
@@ -41,6 +43,14 @@ function differences({ before, after }) {
   });
 }
 
+/** What is over already can be edited without a warning. @param {Edit} edit */
+function pastWarning({ before, after: { settings, time_zone } }) {
+  const isKept = before && before.settings.starts === settings.starts && before.time_zone === time_zone;
+  if (isKept || !isPast(settings.starts, time_zone)) return null;
+  const words = settings.delivery ? t('The end of the sale is in the past. Check the date.', '结束时间已过，请核对日期。') : t('The start is in the past. Check the date.', '开始时间已过，请核对日期。');
+  return notice(words, 'warn');
+}
+
 /** @param {Edit[]} edits @param {string} kind @param {string} id */
 const editOf = (edits, kind, id) => edits.find(({ after }) => after.kind === kind && (kind === 'shop' || after.settings.id === id));
 
@@ -57,6 +67,7 @@ function describe(changes, edits, isUpload) {
     const open = rows.length + contents.length === 0 || (isUpload && !isNew);
     return el('section.change', [
       el('h3', [edit?.after.settings.name ?? id, ' ', isNew ? badge(t('New', '新建'), 'good') : badge(t('Changed', '修改'), 'info')]),
+      edit && pastWarning(edit),
       contents.map((line) => notice(line)),
       rows.length > 0 && el('dl', rows),
       el('details', [el('summary', t('The server’s full report', '服务器的完整报告（英文）')), el('ul', details.map((line) => el('li', line)), { lang: 'en' })], { open }),
@@ -86,7 +97,7 @@ function finish(reports) {
   const sum = (/** @type {'told' | 'reseated' | 'refunded'} */ key) => reports.reduce((sum, { tickets }) => sum + (tickets?.[key] ?? 0), 0);
   const [told, reseated, refunded] = [sum('told'), sum('reseated'), sum('refunded')];
   const tickets = t(` Tickets reseated: ${reseated}, refunded: ${refunded}, told of new times: ${told}.`, `改排 ${reseated} 张，退款 ${refunded} 张，通知时间变更 ${told} 张。`);
-  toast(t('The catalog has been changed.', '目录已更新。') + (told + reseated + refunded > 0 ? tickets : ''));
+  toast([t('The catalog has been changed.', '目录已更新。') + (told + reseated + refunded > 0 ? tickets : ''), ' ', buyersLink(reports[0].changes[0] ?? { kind: 'shop', id: '' })]);
   for (const { seller } of reports) if (!me.sellers.includes(seller)) me.sellers.push(seller);
   chooseSeller(reports[0].seller);
   go('catalog');

@@ -1,6 +1,6 @@
 // The server reports in English, as to the command line. These are its sentences that a preview or a form shows.
 
-import { isChinese } from '../../lib/words.js';
+import { isChinese, t } from '../../lib/words.js';
 
 /** @type {Record<string, string>} */
 const CAUSES = {
@@ -29,8 +29,14 @@ const FAULTS = [
   [/.* is over ([\d,]+) KiB.*/, '文件超过 $1 KB，请压缩后重试'],
 ];
 
+const SHARED_SEATS = t(
+  'This would have the same rows as another class. Change “First row” in one of them, or, if seats are sold, add the new rows as a class of their own.',
+  '排号与另一票档重叠。请修改其中一个的“起始排号”；如已售出座位，可将新增的排另设为一个票档。',
+);
+
 /** A fault, or why tickets would lose their places. One that is not known here keeps its English. @param {string} sentence */
 export function inLanguage(sentence) {
+  if (sentence.includes('share seats; move one with `first_row`')) return SHARED_SEATS;
   if (!isChinese) return sentence.replaceAll('`"', '“').replaceAll('"`', '”').replace(/\b(sale_opens)\b/g, 'the sale opens');
   const [pattern, chinese] = FAULTS.find(([pattern]) => pattern.test(sentence)) ?? [];
   return CAUSES[sentence] ?? (pattern && chinese ? String(sentence.match(pattern)?.[0]).replace(pattern, chinese) : `此项有误：${sentence}`);

@@ -7,8 +7,8 @@ import { t } from '../../lib/words.js';
 /** @typedef {import('./types.js').Table} Table */
 /** @typedef {import('./types.js').Draft} Draft */
 /**
- * `key` may lead into tables, like `presale.opens`. With `get` and `set`, it stands for other keys.
- * @typedef {{key: string, label: string, type: import('./types.js').Type, options?: import('../../lib/form.js').Options, wide?: boolean,
+ * `key` may lead into tables, like `presale.opens`. With `get` and `set`, it stands for other keys. `hint` is for one that depends on other settings.
+ * @typedef {{key: string, label: string, type: import('./types.js').Type, options?: import('../../lib/form.js').Options, wide?: boolean, hint?: (model: Table) => string,
  *   when?: (owner: Table, model: Table) => unknown, get?: (owner: Table) => unknown, set?: (owner: Table, value: any) => void}} Setting
  */
 /** @typedef {{key: string, label: string, add: string, each: Item[], blank: (rows: Table[], model: Table) => Table, when?: Setting['when'], pin?: (rows: Table[]) => void}} List */
@@ -41,7 +41,8 @@ export function drawItems(items, owner, draft, prefix = '') {
 
 /** @param {Setting} setting @param {Table} owner @param {Draft} draft @param {string} prefix */
 function drawSetting(setting, owner, draft, prefix) {
-  const { key, label, type, options = {} } = setting;
+  const { key, label, type, hint } = setting;
+  const options = { hint: hint?.(draft.model), ...setting.options };
   /** @param {unknown} value */
   function set(value) {
     if (setting.set) setting.set(owner, value);

@@ -1,9 +1,9 @@
 // What can be put in a catalog, and the settings that its form shows. Any others are kept as they are.
 
 import { t } from '../../lib/words.js';
-import { eventClasses, goodsClasses, trainClasses } from './classes.js';
+import { eventClasses, goodsClasses, hallHint, trainClasses } from './classes.js';
 import { file, picture, prose, seatingPlan, sheet } from './files.js';
-import { charges, door, drop, encoding, fares, holdTime, limits, refunds, region, required, setting, wide } from './terms.js';
+import { charges, door, drop, encoding, fares, holdTime, identifyBy, limits, refunds, region, required, setting, wide } from './terms.js';
 import { duration, time } from './times.js';
 import { choice, feature, flag, lines, longText, names, number, price, text, timeOfDay } from './types.js';
 
@@ -63,10 +63,10 @@ export const sorts = {
         items: [
           eventClasses,
           setting('plan', t('Seating plan', '座位图'), seatingPlan, { hint: t('For a hall that is not plain rows: a file from pretix’s seating editor.', '场馆座位不规则时使用：pretix 座位编辑器导出的文件。') }, wide),
-          setting('blocked', t('Seats that are not sold', '不出售的座位'), names, { hint: t('Like 1A, 2A..3F', '如 1A, 2A..3F') }),
+          setting('blocked', t('Seats that are not sold', '不出售的座位'), names, {}, { hint: hallHint }),
         ],
       },
-      limits('10m', [seatChoice(true)]),
+      limits('10m', [seatChoice(true), identifyBy]),
       door('at'),
       refunds,
       charges(fares),
@@ -82,7 +82,7 @@ export const sorts = {
     groups: [
       { title: basics, isOpen: true, items: [name, opens, setting('starts', t('Sale ends', '结束时间'), time, required), poster] },
       { title: t('Stock and prices', '库存与价格'), isOpen: true, items: [goodsClasses] },
-      limits('10m'),
+      limits('10m', [identifyBy]),
       door('at'),
       refunds,
       charges(),

@@ -89,6 +89,22 @@ export const limits = (hold, more = []) => ({
   ],
 });
 
+const WAYS_TO_IDENTIFY = [
+  ['', t('An identity document', '身份证件')],
+  ['phone', t('A phone number, with no document', '手机号（无需证件）')],
+  ['email', t('An e-mail address, with no document', '电子邮箱（无需证件）')],
+  ['email, phone', t('A phone or an e-mail address, with no document', '手机号或电子邮箱（无需证件）')],
+];
+
+export const identifyBy = setting('identify_by', t('Buyers are known by', '购买者的身份凭据'), choice(WAYS_TO_IDENTIFY), { hint: t('The limit for one person goes by this.', '每人限购按此计算。') }, {
+  ...wide,
+  get({ identify_by }) {
+    const ways = [identify_by ?? []].flat().sort().join(', ');
+    return ['', 'document, registration'].includes(ways) ? null : ways;
+  },
+  set: (owner, ways) => (owner.identify_by = ways?.split(', ') ?? null),
+});
+
 const withFees = { when: (/** @type {Table} */ { refund_fees }) => refund_fees };
 
 /** @type {Group} */

@@ -58,6 +58,12 @@ function localTime(value, zone) {
   return value.match(/^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d)?$/)?.slice(1, 3).join('T');
 }
 
+/** @param {unknown} value @param {string} zone */
+export function isPast(value, zone) {
+  const local = localTime(String(value), zone);
+  return local !== undefined && local <= String(localTime(new Date().toISOString(), zone));
+}
+
 /** @type {Record<string, [pattern: RegExp, write: (length: string) => string, name: string]>} */
 const RELATIVE = {
   after: [/^\+(.*)/, (length) => `+${length}`, t('after the sale opens', '开售之后')],

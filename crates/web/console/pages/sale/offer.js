@@ -5,6 +5,7 @@ import { el, fill } from '../../lib/dom.js';
 import { hasRole, link } from '../../lib/session.js';
 import { button, card, facts, heading, linkButton, notice, table } from '../../lib/ui.js';
 import { count, dateTime, t } from '../../lib/words.js';
+import { buyersLink } from '../catalog/buyers.js';
 import { showCheck } from './check.js';
 import { controls } from './controls.js';
 import { poll, refill } from './fresh.js';
@@ -122,7 +123,7 @@ export async function showOffer(view, id) {
   async function show(offer) {
     const can = hasRole('sales') && !['called_off', 'over'].includes(offer.state) && controls(offer, refresh);
     const check = can && offer.kind !== 'exam' && button(t('Check', '开售检查'), () => showCheck(id));
-    const actions = [linkButton(t('Reports', '报表'), link('reports', id)), check, can && can.buttons];
+    const actions = [buyersLink(offer, 'button'), linkButton(t('Reports', '报表'), link('reports', id)), check, can && can.buttons];
     refill(top, [heading(offer.name, actions, [stateBadge(offer.state), ' ', describe(offer)]), stateNotice(offer)]);
     totals.show(offer.figures);
     refill(details, [await callOffCard(offer), drawCard(offer), classesCard(offer), heldBackCard(offer, can)]);

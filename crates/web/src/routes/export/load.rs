@@ -17,12 +17,13 @@ use crate::routes::AppState;
 use crate::staff::Staff;
 use crate::wire::LocalTime;
 
-const TABLE: Table<16> = Table {
+const TABLE: Table<17> = Table {
     name: "load",
     columns: [
         Date("date"),
         Text("seller"),
         Text("offer"),
+        Text("offer_name"),
         Text("train"),
         Text("class"),
         Text("class_name"),
@@ -69,7 +70,7 @@ fn add_up(
 
 fn write_pool(
     source: &Source,
-    rows: &mut Rows<16>,
+    rows: &mut Rows<17>,
     (day, seller, id, class_id): Pool,
     loads: Loads,
 ) -> Result<(), NodeError> {
@@ -86,6 +87,7 @@ fn write_pool(
             &date,
             &seller,
             &id,
+            offer.name(),
             &train,
             &class_id,
             class.map_or("", |class| &class.name),
@@ -117,7 +119,7 @@ pub(super) async fn load(
 ) -> Result<Response, Problem> {
     let (export, selection): (_, Selection) = Export::asked_for(app, &staff, &uri)?;
     let (days, offer) = selection.check(&staff)?;
-    let fill = move |source: &Source, rows: &mut Rows<16>| {
+    let fill = move |source: &Source, rows: &mut Rows<17>| {
         let read = |sums: &mut Sums<_, _>| add_up(source, (days, offer.as_deref()), sums);
         Sums::each(MOST_KEYS, read, |pool, loads| write_pool(source, rows, pool, loads))
     };

@@ -7,15 +7,16 @@ use onsale_node::{NodeError, OpenOrder};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::table::Column::Text;
+use super::table::Column::{Text, Time};
 use super::{Common, Export, Rows, Table};
 use crate::problem::Problem;
 use crate::routes::AppState;
 use crate::routes::desk::mask::Showing;
 use crate::staff::Staff;
 use crate::trip_view::TripView;
+use crate::wire::LocalTime;
 
-const TABLE: Table<14> = Table {
+const TABLE: Table<16> = Table {
     name: "manifest",
     columns: [
         Text("order"),
@@ -32,6 +33,8 @@ const TABLE: Table<14> = Table {
         Text("fare"),
         Text("customer_id"),
         Text("reference"),
+        Time("used_at"),
+        Text("used_gate"),
     ],
 };
 
@@ -47,7 +50,7 @@ struct Wanted {
     full: bool,
 }
 
-fn write_people(rows: &mut Rows<14>, open: &OpenOrder, wanted: &Wanted) -> Result<(), NodeError> {
+fn write_people(rows: &mut Rows<16>, open: &OpenOrder, wanted: &Wanted) -> Result<(), NodeError> {
     let showing = if wanted.full { Showing::Whole } else { Showing::Masked };
     let shown = |text: Option<&str>| text.map(|text| showing.number(text)).unwrap_or_default();
     let personal = &open.personal;
@@ -57,7 +60,8 @@ fn write_people(rows: &mut Rows<14>, open: &OpenOrder, wanted: &Wanted) -> Resul
         }
         let attendee = personal.attendees.get(ticket.attendee(index));
         let document = attendee.and_then(|attendee| attendee.document.as_ref());
-        let trip = TripView::new(ticket, &open.catalog).0;
+        let (trip, zone) = TripView::new(ticket, &open.catalog);
+        let used_at = ticket.used().map(|used| LocalTime::at(used.at, zone));
         let seats = ticket.places().iter().filter_map(|claim| claim.seat.as_deref());
         rows.write([
             &open.number.text(),
@@ -74,6 +78,8 @@ fn write_people(rows: &mut Rows<14>, open: &OpenOrder, wanted: &Wanted) -> Resul
             ticket.fare.name(),
             personal.customer_id.as_deref().unwrap_or(""),
             personal.reference.as_deref().unwrap_or(""),
+            used_at.as_ref().map_or("", |at| at.text()),
+            ticket.used().map_or("", |used| used.gate.as_str()),
         ])?;
     }
     Ok(())

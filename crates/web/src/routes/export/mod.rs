@@ -16,8 +16,8 @@ use std::sync::Arc;
 use axum::http::{HeaderValue, Uri, header};
 use axum::response::Response;
 use onsale_engine::catalog::{Catalog, Run, listing_of};
-use onsale_engine::values::Id;
-use onsale_node::{Books, NodeError, Reports};
+use onsale_engine::values::{Day, Id, Zone};
+use onsale_node::{Books, Language, NodeError, Reports};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use utoipa::IntoParams;
@@ -55,12 +55,18 @@ struct Common {
     format: Format,
     /// The default is all that the caller may see.
     seller: Option<String>,
+    /// `en` or `zh`, for headings that people can read. Without it they are the columns' names.
+    #[param(value_type = Option<String>)]
+    language: Option<Language>,
 }
 
 /// One call for an export.
 struct Export {
     app: &'static App,
     format: Format,
+    language: Option<Language>,
+    /// In the seller's zone.
+    today: Day,
     /// Those of the sellers that it is about.
     catalogs: BTreeMap<Id, Arc<Catalog>>,
 }
@@ -79,10 +85,11 @@ impl Export {
         staff: &Staff,
         uri: &Uri,
     ) -> Result<(Export, T), Problem> {
-        let Common { format, seller } = parse_query(uri.query())?;
+        let Common { format, seller, language } = parse_query(uri.query())?;
         let pairs = uri.query().unwrap_or_default().split('&');
-        let rest =
-            pairs.filter(|pair| !matches!(pair.split('=').next(), Some("format" | "seller")));
+        let rest = pairs.filter(|pair| {
+            !matches!(pair.split('=').next(), Some("format" | "seller" | "language"))
+        });
         let rest = parse_query(Some(&rest.collect::<Vec<_>>().join("&")))?;
 
         let named = seller.map(|seller| staff.choose_seller(Some(&seller))).transpose()?;
@@ -94,7 +101,10 @@ impl Export {
         let catalogs = sellers.iter();
         let catalogs =
             catalogs.map(|s| (s.seller.id.clone(), s.view().inventory.catalog().clone()));
-        Ok((Export { app, format, catalogs: catalogs.collect() }, rest))
+        let catalogs: BTreeMap<Id, Arc<Catalog>> = catalogs.collect();
+        let zone = catalogs.values().find_map(|catalog| first_zone(catalog)).cloned();
+        let today = zone.unwrap_or(Zone::UTC).day(app.node.clock().now());
+        Ok((Export { app, format, language, today, catalogs }, rest))
     }
 
     /// `fill` reads tables that have all that was acknowledged before the call.
@@ -114,8 +124,8 @@ impl Export {
         table: Table<WIDTH>,
         fill: impl FnOnce(Pace, &mut Rows<WIDTH>) -> Result<(), NodeError> + Send + 'static,
     ) -> Response {
-        let Export { app, format, .. } = self;
-        let today = app.node.clock().now().timestamp().strftime("%F");
+        let Export { app, format, language, today, .. } = self;
+        let (table, today) = (language.map_or(table, |own| table.in_language(own)), today.date());
         let file = format!("attachment; filename=\"{}-{today}.{}\"", table.name, format.ending());
         let mut response = streamed(format.content_type(), move |pipe| {
             let mut rows = Rows::begin(table, format, pipe.clone())?;
@@ -138,6 +148,12 @@ impl Source {
             visit(books)
         })
     }
+}
+
+/// A seller has no zone but those of its listings.
+fn first_zone(catalog: &Catalog) -> Option<&Zone> {
+    let timetable = catalog.timetables().first().map(|timetable| &timetable.network.zone);
+    timetable.or_else(|| catalog.events().first().map(|event| &event.zone))
 }
 
 /// Whether `offer` is the one that is `wanted`, or one of its runs or posts.

@@ -13,16 +13,20 @@ use crate::problem::Problem;
 use crate::routes::AppState;
 use crate::staff::Staff;
 
-const TABLE: Table<26> = Table {
+const TABLE: Table<30> = Table {
     name: "tickets",
     columns: [
         Text("order"),
         Text("status"),
         Text("offer"),
+        Text("offer_name"),
         Text("class"),
+        Text("class_name"),
         Text("seat"),
         Text("from"),
+        Text("from_name"),
         Text("to"),
+        Text("to_name"),
         Text("name"),
         Text("ticket"),
         Text("train"),
@@ -36,12 +40,13 @@ const TABLE: Table<26> = Table {
         Text("reference"),
         Text("state"),
         Text("seats"),
+        Time("used_at"),
+        Text("used_gate"),
         Text("address"),
         Text("phone"),
         Time("shipped"),
+        // Last, for a warehouse to fill in.
         Text("tracking"),
-        Time("used_at"),
-        Text("used_gate"),
     ],
 };
 
@@ -49,7 +54,7 @@ const TABLE: Table<26> = Table {
 #[serde(deny_unknown_fields)]
 struct NothingMore {}
 
-fn write_rows(rows: &mut Rows<26>, open: &OpenOrder) -> Result<(), NodeError> {
+fn write_rows(rows: &mut Rows<30>, open: &OpenOrder) -> Result<(), NodeError> {
     let order = OrderView::of(open);
     let (address, shipment) = (open.personal.address.as_deref(), &open.order.extra().shipment);
     // Only a carrier needs it.
@@ -66,10 +71,14 @@ fn write_rows(rows: &mut Rows<26>, open: &OpenOrder) -> Result<(), NodeError> {
             &order.order,
             order.status,
             ticket.trip.offer,
+            ticket.trip.offer_name,
             ticket.trip.class,
+            ticket.trip.class_name,
             ticket.seat.unwrap_or(""),
             ride.map_or("", |ride| ride.from),
+            ride.map_or("", |ride| ride.from_name),
             ride.map_or("", |ride| ride.to),
+            ride.map_or("", |ride| ride.to_name),
             ticket.name,
             &ticket.ticket,
             ride.map_or("", |ride| ride.train),
@@ -83,12 +92,12 @@ fn write_rows(rows: &mut Rows<26>, open: &OpenOrder) -> Result<(), NodeError> {
             order.notes.reference.unwrap_or(""),
             ticket.state,
             &seats.collect::<Vec<_>>().join("; "),
+            ticket.used_at.as_ref().map_or("", |at| at.text()),
+            ticket.used_gate.unwrap_or(""),
             address.unwrap_or(""),
             phone.unwrap_or(""),
             shipped.as_deref().unwrap_or(""),
             tracking.unwrap_or(""),
-            ticket.used_at.as_ref().map_or("", |at| at.text()),
-            ticket.used_gate.unwrap_or(""),
         ])?;
     }
     Ok(())
@@ -107,7 +116,7 @@ pub(super) async fn tickets(
 ) -> Result<Response, Problem> {
     let (export, NothingMore {}) = Export::asked_for(app, &staff, &uri)?;
     staff.saw("export of tickets").await?;
-    let fill = move |source: &Source, rows: &mut Rows<26>| {
+    let fill = move |source: &Source, rows: &mut Rows<30>| {
         app.node.each_order(&source.reports, |open| {
             source.pace.step();
             write_rows(rows, open)

@@ -1,16 +1,18 @@
 //! Writes any table in any format, row by row.
 
+mod headings;
 mod text;
 mod workbook;
 
 use std::io::Write;
 
-use onsale_node::NodeError;
+use onsale_node::{Language, NodeError};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
 pub use self::text::spreadsheet_text;
 
+use self::headings::heading;
 use self::text::quoted_text;
 use self::workbook::{ROWS_PER_SHEET, Sheets};
 use crate::stream::Pipe;
@@ -63,6 +65,20 @@ pub(super) struct Table<const WIDTH: usize> {
     /// Of its file, and its sheets.
     pub name: &'static str,
     pub columns: [Column; WIDTH],
+}
+
+impl<const WIDTH: usize> Table<WIDTH> {
+    /// With headings for people.
+    pub fn in_language(mut self, language: Language) -> Self {
+        for column in &mut self.columns {
+            let (Column::Text(name)
+            | Column::Number(name)
+            | Column::Date(name)
+            | Column::Time(name)) = column;
+            *name = heading(self.name, name, language);
+        }
+        self
+    }
 }
 
 pub(super) struct Rows<const WIDTH: usize> {
