@@ -23,14 +23,18 @@ story('a clerk sells, voids, takes a payment, reprints and cashes up', async ({ 
   await page.keyboard.press('Enter');
   await page.locator('.error', { hasText: /18/ }).waitFor();
   await page.getByLabel('Document', { exact: true }).selectOption('passport');
+  await page.getByLabel('Seat').fill('r2-3');
   await checkLooks(page, 'counter-form');
   await press(page, 'Hold the places');
+  await page.getByLabel('Cash given').fill('600');
+  await page.keyboard.press('Enter');
+  await page.getByText('That is not ¥680.00 or more.').waitFor();
   await page.getByLabel('Cash given').fill('700');
   await checkLooks(page, 'counter-cash');
   await page.keyboard.press('Enter');
   await page.getByText('Cash taken. Change: ¥20.00').waitFor();
   const paper = page.locator('.counter-paper');
-  assert.match(await paper.textContent(), /<b>Li Wei<\/b> · ¥680\.00/);
+  assert.match(await paper.textContent(), /R2-3<b>Li Wei<\/b> · ¥680\.00/);
   const box = (await page.pdf({ preferCSSPageSize: true })).toString('latin1').match(/MediaBox \[0 0 ([\d.]+) /g);
   assert.deepEqual(box.map((one) => Math.round((one.split(' ')[3] / 72) * 25.4)), [80]);
   await press(page, 'Void');
@@ -84,3 +88,26 @@ story('a train ticket is sold in Chinese, by the initials of its stations', asyn
   await page.getByRole('button', { name: /^收款/ }).click();
   assert.match(await page.locator('.counter-paper').textContent(), /北京南.* → 南京南.*王秀英/);
 }, { locale: 'zh-CN' });
+
+story('an order waits out a pause, and cash that the office refunds leaves the shift that pays it out', async ({ page, server }) => {
+  await server.sell('booking_fee = "5.00"');
+  await server.asStaff('/v1/offers/show/pause');
+  await openShift(page, server, 'default');
+  await press(page, 'Sell The Show');
+  await page.getByLabel('Name').fill('Wang');
+  await page.getByLabel('Document number').fill('11010519491231002X');
+  await press(page, 'Hold the places');
+  await page.getByText('take no cash').waitFor();
+  await server.asStaff('/v1/offers/show/resume');
+  await page.getByText('Booking fee ¥5.00').waitFor();
+  await press(page, 'Take ¥15.00');
+  await page.getByText('Cash taken.').waitFor();
+
+  const [order] = (await page.getByRole('heading', { name: /Paid/ }).textContent()).split(' ');
+  await server.asStaff(`/v1/orders/${order}/cancel`, {});
+  await page.goto(`/console/#/counter/collect/${order}`);
+  await press(page, 'Pay out ¥10.00');
+  await page.getByText('Hand over ¥10.00.').waitFor();
+  await page.getByRole('link', { name: 'Cash up' }).click();
+  await page.getByText('¥105.00').waitFor();
+}, DESKTOP);

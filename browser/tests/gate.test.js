@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { checkLooks } from '../support/looks.js';
@@ -25,7 +25,8 @@ const FEED = {
 /** It is 18:00 on the day of the gala, which is years from the browser's own clock. */
 async function start() {
   const data = mkdtempSync(join(tmpdir(), 'gate-'));
-  const server = await startServer(['serve', '--data', data, '--listen', '127.0.0.1:0', '--test-mode', '--now', '2030-03-01T18:00:00+08:00']);
+  writeFileSync(join(data, 'onsale.toml'), 'gate_documents_offline = true');
+  const server = await startServer(['serve', '--data', join(data, 'store'), '--config', join(data, 'onsale.toml'), '--listen', '127.0.0.1:0', '--test-mode', '--now', '2030-03-01T18:00:00+08:00']);
   const shows = show('gala', 'Spring Gala', '2030-03-01T19:30') + show('play', 'The Tea House', '2030-03-09T19:30');
   const files = Object.entries(FEED).map(([name, text]) => [`feed/${name}.txt`, Buffer.from(text).toString('base64')]);
   await server.apply(`currency = "CNY"\ntime_zone = "Asia/Shanghai"\n${shows}${RAIL}`, Object.fromEntries(files));
@@ -80,6 +81,7 @@ gateStory('a keyboard scanner admits a ticket once, with a sound for each answer
   await page.getByText('Tick what this gate admits for').waitFor();
   await checkLooks(page, 'gate-choose');
   await openGate(page, server);
+  await page.getByText('0 in, 2 to come').waitFor();
   await checkLooks(page, 'gate-ready');
 
   await page.getByRole('heading', { name: 'Spring Gala' }).click();

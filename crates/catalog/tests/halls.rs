@@ -222,7 +222,8 @@ fn the_examples_compile_and_can_be_sold_together() {
         let draft = Bundle::read(&folder.join("catalog.toml")).and_then(|bundle| compile(&bundle));
         let changes;
         (catalog, changes) = merge(&catalog, draft.unwrap_or_else(|e| panic!("{folder:?}: {e}")));
-        assert!(changes.iter().all(|change| change.created), "{changes:?}");
+        // Each has a `[shop]` of its own.
+        assert!(changes.iter().all(|one| one.created || one.kind == "shop"), "{changes:?}");
     }
     let concert = &catalog.event("aurora-shanghai").unwrap().classes;
     let sizes: Vec<u32> = concert.iter().map(|class| class.capacity.size()).collect();

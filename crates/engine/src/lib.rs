@@ -24,13 +24,13 @@ mod staff;
 mod state;
 
 pub use command::{
-    Checkpoint, GateAction, GateRefusal, Issue, Scan,
-    Action, Actor, Buyer, CallOffProgress, Cancellation, Change, Choice, Command, Decision, Denial,
-    FareFault, Form, Outcome, Part, Particulars, RefundNews, Refusal, Route, StoredOrder, Taken,
-    Target, Verdict, Waitlist, Wish, WishExtra,
+    Action, Actor, Buyer, CallOffProgress, Cancellation, Change, Checkpoint, Choice, Command,
+    Decision, Denial, FareFault, Form, GateAction, GateRefusal, Issue, Outcome, Part, Particulars,
+    RefundNews, Refusal, Route, Scan, StoredOrder, Taken, Target, Verdict, Waitlist, Wish,
+    WishExtra,
 };
-pub use counter::{CounterRefusal, ShiftChange, VOID_SECONDS};
 pub use command::{Service, ServiceRefusal};
+pub use counter::{CounterRefusal, ShiftChange, VOID_SECONDS};
 pub use engine::{Engine, Position};
 pub use jobs::{ERASURE_SLICE, Erase, Hindrance, Registered};
 pub use money::GRACE_SECONDS;

@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 
 use onsale_engine::StoredOrder;
 use onsale_engine::audit::{Auditor, Report, RivalAudit, Scene};
-use onsale_engine::records::{
-    Batch, Entry, Fact, FactKey, FactKind, Order, decode_versioned,
-};
+use onsale_engine::records::{Batch, Entry, Fact, FactKey, FactKind, Order, decode_versioned};
 use onsale_engine::stock::PoolKey;
 use onsale_engine::values::Serial;
 use onsale_store::{Changes, Details, Seller, Snapshot, Store, StoreError};

@@ -18,19 +18,28 @@ impl Node {
     }
 
     /// Those that are open, and those that began on some UTC days from `first` on. Newest first.
-    pub async fn shifts(&self, seller: &str, first: Time, days: u32) -> Result<Vec<Shift>, NodeError> {
+    pub async fn shifts(
+        &self,
+        seller: &str,
+        first: Time,
+        days: u32,
+    ) -> Result<Vec<Shift>, NodeError> {
         let handle = self.named_seller(Some(seller))?;
         self.refresh().await?;
         let latest: Vec<_> = handle.view().inventory.facts.shifts().cloned().collect();
         handle.await_tables().await?;
         let shelves = (0..days).map(move |day| Shift::shelf_of(first.plus(day * DAY_SECONDS)));
         let read = move |tables: &dyn onsale_store::Snapshot| {
-            shelves.map(|shelf| tables.facts_of(FactKind::Shift, &shelf)).collect::<Result<Vec<_>, _>>()
+            shelves
+                .map(|shelf| tables.facts_of(FactKind::Shift, &shelf))
+                .collect::<Result<Vec<_>, _>>()
         };
         let stored = self.read_tables(&handle, read).await?.into_iter().flatten();
-        let stored = stored.filter_map(|fact| if let Fact::Shift(shift) = fact { Some(shift) } else { None });
+        let stored = stored
+            .filter_map(|fact| if let Fact::Shift(shift) = fact { Some(shift) } else { None });
         let open = latest.into_iter().filter(|shift| shift.closed.is_none());
-        let by_number: BTreeMap<_, _> = open.chain(stored).map(|shift| (shift.number, shift)).collect();
+        let by_number: BTreeMap<_, _> =
+            open.chain(stored).map(|shift| (shift.number, shift)).collect();
         Ok(by_number.into_values().rev().collect())
     }
 }
@@ -42,7 +51,9 @@ impl OpenOrder {
         let Contact { phone, email, qq, .. } = &self.personal.contact;
         match attendee {
             Some(Attendee { document: Some(document), .. }) => {
-                is_same(Some(&document.number), shown, |text| canonical_document(document.kind, text))
+                is_same(Some(&document.number), shown, |text| {
+                    canonical_document(document.kind, text)
+                })
             }
             Some(_) => {
                 is_same(phone.as_deref(), shown, |text| canonical_phone(text, calling_code))
@@ -54,7 +65,11 @@ impl OpenOrder {
     }
 }
 
-fn is_same<T: PartialEq, E>(known: Option<&str>, shown: &str, spell: impl Fn(&str) -> Result<T, E>) -> bool {
+fn is_same<T: PartialEq, E>(
+    known: Option<&str>,
+    shown: &str,
+    spell: impl Fn(&str) -> Result<T, E>,
+) -> bool {
     let known = known.and_then(|known| spell(known.trim()).ok());
     known.is_some() && known == spell(shown.trim()).ok()
 }

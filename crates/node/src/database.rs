@@ -76,7 +76,11 @@ impl Database {
     /// Keys change only while no node attends. One that was cut off then must not come back.
     pub fn check_keys(&self) -> Result<(), StoreError> {
         let stored = self.store.tables.setting(crate::settings::KEYS)?;
-        if stored.as_ref() == self.wrapped_keys.get() { Ok(()) } else { Err(StoreError::KeysChanged) }
+        if stored.as_ref() == self.wrapped_keys.get() {
+            Ok(())
+        } else {
+            Err(StoreError::KeysChanged)
+        }
     }
 
     /// Those that were alive at the last survey.

@@ -26,7 +26,9 @@ pub enum StartError {
     TestStore,
     #[error("this store is live, so it cannot be opened with --test-mode; use another store")]
     LiveStore,
-    #[error("the database of seller `{0}` belongs to another cluster; give it an empty one, or finish `onsale rotate-key`")]
+    #[error(
+        "the database of seller `{0}` belongs to another cluster; give it an empty one, or finish `onsale rotate-key`"
+    )]
     OtherCluster(Id),
     #[error(
         "seller `{0}` is in another database than the configuration says; correct [sellers.{0}]"

@@ -54,8 +54,14 @@ pub fn run(options: Serve, catalogs: impl IntoIterator<Item = Bundle>) -> Result
         let (host, port) = (rustix::system::uname(), socket.local_addr()?.port());
         let name = name.unwrap_or_else(|| format!("{}:{port}", host.nodename().to_string_lossy()));
         let membership = Membership { name, prefers_writing: has(Role::Writer) };
-        let settings =
-            Settings { mode, master_key, limits: config.limits.for_engine(), services, membership, retention_days: config.retention_days };
+        let settings = Settings {
+            mode,
+            master_key,
+            limits: config.limits.for_engine(),
+            services,
+            membership,
+            retention_days: config.retention_days,
+        };
         let node = spawn_blocking(|| Node::start(storages, settings)).await??;
         for catalog in catalogs {
             node.apply(catalog, Default::default()).await?;
@@ -71,7 +77,8 @@ pub fn run(options: Serve, catalogs: impl IntoIterator<Item = Bundle>) -> Result
             }
         };
         let addresses = (config.public_url.as_deref(), socket.local_addr()?);
-        let way_in = crate::members::way_in(&node, addresses, is_demo, admin_token.is_some()).await?;
+        let way_in =
+            crate::members::way_in(&node, addresses, is_demo, admin_token.is_some()).await?;
         // Connections are refused until now, rather than left waiting through a long recovery.
         let listener: TcpListener = socket.listen(BACKLOG)?;
         // In one write, since a script may read the first line and close the pipe.

@@ -82,6 +82,8 @@ pub trait Journal: Send + Sync {
     fn settle(&self) -> Result<()>;
 }
 
+pub type Swap = (String, Option<Vec<u8>>, Vec<u8>);
+
 pub trait Tables: Send + Sync {
     fn setting(&self, name: &str) -> Result<Option<Vec<u8>>>;
 
@@ -102,6 +104,9 @@ pub trait Tables: Send + Sync {
         expected: Option<&[u8]>,
         new: Option<&[u8]>,
     ) -> Result<bool>;
+
+    /// Like [`Tables::swap_entry`] for each name with its expected and new content, in one transaction.
+    fn swap_entries(&self, kind: &str, swaps: &[Swap]) -> Result<Vec<bool>>;
 
     /// Returns once they are on disk.
     fn log_access(&self, lines: &[Access]) -> Result<()>;

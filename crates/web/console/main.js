@@ -12,6 +12,12 @@ const main = /** @type {HTMLElement} */ (document.getElementById('main'));
 const allowed = () => sections.filter(({ roles }) => hasRole(...roles));
 const languageButton = () => button(t('中文', 'English'), switchLanguage, 'link');
 
+/** A gate's lists go with whoever fetched them. Its unsent scans wait for the next member. */
+async function forgetMember() {
+  localStorage.removeItem('console.member');
+  if (localStorage.getItem('gate.setup')) await (await import('./pages/gate/device.js')).lists.clear();
+}
+
 /** A gate that reloads without a connection goes on as whoever was signed in. */
 async function signedInMember() {
   try {
@@ -20,7 +26,7 @@ async function signedInMember() {
     return member;
   } catch (error) {
     const isRefused = error instanceof Problem && error.status === 401;
-    if (isRefused) localStorage.removeItem('console.member');
+    if (isRefused) await forgetMember();
     const known = localStorage.getItem('console.member');
     if (!known && !isRefused) throw error;
     return known && JSON.parse(known);
@@ -79,7 +85,9 @@ async function show(name, args) {
 /** @param {unknown} error @param {() => void} retry */
 const failure = (error, retry) => [heading(t('That did not work', '出错了')), notice(messageOf(error), 'bad'), button(t('Try again', '重试'), retry)];
 
-function route() {
+async function route() {
+  // The first seller may have come since they signed in.
+  if (!me.sellers.length) Object.assign(me, await get('/v1/staff/me').catch(() => ({})));
   const [name, ...args] = addressParts();
   if (name === 'sign-in') return location.reload();
   if (!allowed().some((section) => section.name === name)) return location.replace(link(allowed()[0].name));

@@ -28,6 +28,8 @@ pub struct Config {
     pub audit_hours: u16,
     /// For how long personal data is kept after its order's last offer has ended.
     pub retention_days: u16,
+    /// Whether the role `gate` gets hashes of documents, from which their numbers can be worked out.
+    pub gate_documents_offline: bool,
     /// Where buyers and providers reach the server, like `https://tickets.example.org`.
     pub public_url: Option<String>,
     pub limits: LimitsConfig,
@@ -98,6 +100,7 @@ impl Default for Config {
             calling_code: 86,
             audit_hours: 24,
             retention_days: 90,
+            gate_documents_offline: false,
             drain_seconds: 0,
             public_url: None,
             limits: LimitsConfig::default(),

@@ -245,7 +245,10 @@ impl Link {
         } else if method == Method::GET && path == "/" {
             at_once(app.first_page.answer(app, request.headers()))
         } else if method == Method::GET && path == "/v1/journeys" {
-            at_once(routes::find_journeys(app, request.uri().query()).into_response())
+            at_once(
+                routes::find_journeys(app, request.uri().query(), request.headers())
+                    .into_response(),
+            )
         } else if let Some(id) = order.and_then(plain_id).map(CompactString::from) {
             boxed(Box::pin(async move {
                 routes::show_order(app, client, credential, &id).await.into_response()

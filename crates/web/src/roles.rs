@@ -46,6 +46,7 @@ impl Roles {
                     | "/openapi.json"
                     | "/v1/alerts"
                     | "/v1/cluster"
+                    | "/v1/live"
                     | "/v1/time"
             )
         {

@@ -12,12 +12,15 @@ pub(super) fn check(order: &Order) -> impl Iterator<Item = &'static str> {
         _ => false,
     };
     let still_binds = |step: &Handled| match step.deed {
-        Deed::DocumentFreed { ticket: index } => ticket(index).is_none_or(|freed| {
-            order
-                .tickets
-                .iter()
-                .any(|t| t.person == freed.person && t.state != TicketState::Released)
-        }),
+        // Erasure makes all its people alike.
+        Deed::DocumentFreed { ticket: index } if !order.is_erased() => {
+            ticket(index).is_none_or(|freed| {
+                order
+                    .tickets
+                    .iter()
+                    .any(|t| t.person == freed.person && t.state != TicketState::Released)
+            })
+        }
         _ => false,
     };
     let resends: Vec<_> = steps.iter().filter(|step| step.deed == Deed::Resent).collect();

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Findings;
+use super::{Findings, Scene};
 use crate::records::{CallRef, Counters, Order, Ticket, Wait, places_for};
 use crate::values::{Id, Serial, Time};
 
@@ -48,7 +48,7 @@ fn joined(order: &Order, wait: &Wait) -> Time {
 
 impl LineAudit {
     /// Orders come by rising serial.
-    pub fn add(&mut self, order: &Order) {
+    pub fn add(&mut self, order: &Order, scene: &Scene) {
         let (extra, own) = (order.extra(), &order.tickets[..order.attendees().max(1)]);
         let need =
             |tickets| Need { people: places_for(tickets), changes_seats: extra.changes_seats };
@@ -57,7 +57,13 @@ impl LineAudit {
         let turn = extra.rank.map(u64::from).or(of_waitlist.map(|turn| turn + u64::from(u32::MAX)));
         if let Some(turn) = order.turn() {
             let since = order.live_wait().map_or(Time(i64::MIN), |wait| joined(order, wait));
-            for tickets in order.awaited() {
+            // Nothing is kept for a group that is larger than its whole class.
+            let could_fit = |tickets: &&[Ticket]| {
+                let offer = scene.catalog.offer(&tickets[0].offer);
+                let class = offer.and_then(|offer| offer.class(&tickets[0].class));
+                class.is_none_or(|class| places_for(tickets) <= class.capacity.size() as usize)
+            };
+            for tickets in order.awaited().filter(could_fit) {
                 let line = self.lines.entry(trip_of(&tickets[0])).or_default();
                 let first = line.waiting.entry(need(tickets)).or_insert(turn);
                 (*first, line.since) =

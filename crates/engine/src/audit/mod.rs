@@ -6,9 +6,9 @@ mod bounds;
 mod consent;
 mod deadlines;
 mod draws;
-mod handling;
-mod gate;
 mod erasure;
+mod gate;
+mod handling;
 mod held_back;
 mod limits;
 mod lines;
@@ -170,7 +170,7 @@ impl Auditor {
         self.deadlines.add(order, &self.scene);
         self.draws.add(order);
         self.shifts.add(entries);
-        self.lines.add(order);
+        self.lines.add(order, &self.scene);
         self.held_back.add(order, &self.scene);
         if let Some(offer) = self.scene.open_offer(&order.tickets[0]) {
             self.limits.add(order, &offer, &self.scene);

@@ -136,9 +136,11 @@ impl Engine {
         let (catalog, extra) = (self.inventory().catalog(), order.extra());
         let is_delivered = |offer| catalog.terms_of(offer).is_some_and(|t| t.booking.is_delivered);
         let latest = order.placed_at.max(extra.struck_at.unwrap_or_default());
+        // Offline gates have to know of a refunded ticket, or they take its code for a new sale.
+        let had_codes = order.tickets.iter().any(|ticket| ticket.code_version > 0);
         if order.status.is_pending() {
             Some(Hindrance::Undecided)
-        } else if order.status == Status::Paid && !self.has_had_its_day(order) {
+        } else if (order.status == Status::Paid || had_codes) && !self.has_had_its_day(order) {
             Some(Hindrance::Ticket)
         } else if order.deadline().is_some() || order.messages().next().is_some() {
             Some(Hindrance::Money)

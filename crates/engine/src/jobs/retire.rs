@@ -12,6 +12,7 @@ use crate::{Engine, FORM_LIFE_SECONDS};
 const PAGES_PER_SLICE: usize = 8;
 /// How long a stored form that was refused still answers its resends.
 const REFUSAL_SECONDS: u32 = 86_400;
+const CONFLICT_SECONDS: u32 = 30 * 86_400;
 const SOON_SECONDS: u32 = 600;
 
 /// A walk through all orders, once a day.
@@ -42,12 +43,15 @@ impl Engine {
                 return;
             };
             let orders = page.serials().filter_map(|serial| self.state.order(serial));
-            let finished: Vec<_> = orders.filter(|order| self.is_finished(order)).collect();
+            let has_conflict = |order: &Order| order.gate_conflicts().next().is_some();
+            let orders = orders.filter(|order| self.is_finished(order) || has_conflict(order));
+            let (in_conflict, finished): (Vec<_>, Vec<_>) = orders.partition(has_conflict);
             if !finished.is_empty() && page.changed_in > folded {
                 self.sweep.waits_for = page.changed_in;
                 return;
             }
             self.sweep.next = page.end();
+            in_conflict.into_iter().for_each(|order| self.drop_stale_conflicts(order));
             for order in &finished {
                 self.put(&Record::Retired(order.serial, self.end_of(order)));
             }
@@ -58,6 +62,15 @@ impl Engine {
     /// For work that brings many orders back.
     pub(super) fn sweep_soon(&mut self) {
         self.sweep.due = self.sweep.due.min(self.state.now.plus(SOON_SECONDS));
+    }
+
+    /// Conflicts that nobody dismisses would keep their orders, and their people, for ever.
+    fn drop_stale_conflicts(&mut self, mut order: Order) {
+        if self.end_of(&order).plus(CONFLICT_SECONDS) <= self.state.now {
+            let logs = order.tickets.iter_mut().filter_map(|t| t.extra.as_mut()?.gate.as_mut());
+            logs.flat_map(|log| &mut log.passages).for_each(|passage| passage.needs_staff = false);
+            self.put_order(&mut order);
+        }
     }
 
     fn is_finished(&self, order: &Order) -> bool {

@@ -1,12 +1,12 @@
 //! Gives up a hold or a place in line, or refunds tickets.
 
 use super::{Picked, set_status};
-use crate::{CounterRefusal, Engine};
 use crate::command::{Actor, Cancellation, Refusal};
 use crate::people::check_laps;
 use crate::records::{Cause, Check, End, Order, RefundReason, Status, Ticket, TicketState};
 use crate::stock::Inventory;
 use crate::values::{Amount, Time};
+use crate::{CounterRefusal, Engine};
 
 /// What refunding some tickets would keep and return.
 #[derive(Debug, PartialEq)]

@@ -76,7 +76,10 @@ fn sellers_steps(earlier: &Order, order: &Order) -> impl Iterator<Item = EventKi
     let deed = order.deed_since(earlier);
     let steps = [
         (is_told(Why::Retimed), EventKind::Retimed),
-        (is_told(Why::Reseated) || matches!(deed, Some(Deed::Reseated { .. })), EventKind::Reseated),
+        (
+            is_told(Why::Reseated) || matches!(deed, Some(Deed::Reseated { .. })),
+            EventKind::Reseated,
+        ),
         (deed == Some(&Deed::Resent), EventKind::Resent),
         (deed == Some(&Deed::Renamed), EventKind::Renamed),
         (order.extra().has_conflict && !earlier.extra().has_conflict, EventKind::ConflictFound),

@@ -108,6 +108,8 @@ impl Engine {
             return Err(Refusal::WrongStage);
         } else if selection.offer.ends() <= self.state.now {
             return Err(Refusal::TooLate);
+        } else if inventory.is_suspended(&first.offer) {
+            return Err(Refusal::Suspended);
         } else if !self.is_free_for(&first.offer, &selection, 1) || !self.can_use_again(order) {
             return Err(Refusal::NoPlace);
         }

@@ -98,7 +98,11 @@ impl FactKind {
     pub fn is_history(self) -> bool {
         matches!(
             self,
-            FactKind::Draw | FactKind::DrawPage | FactKind::DrawResults | FactKind::Events | FactKind::Shift
+            FactKind::Draw
+                | FactKind::DrawPage
+                | FactKind::DrawResults
+                | FactKind::Events
+                | FactKind::Shift
         )
     }
 }
@@ -129,7 +133,9 @@ impl Fact {
             Fact::BankBatch(batch) => (FactKind::BankBatch, &Id::default(), batch.number.into()),
             Fact::CallOff(call_off) => (FactKind::CallOff, &call_off.offer, 0),
             Fact::Disruption(_) => (FactKind::Disruption, &Id::default(), 0),
-            Fact::Shift(shift) => (FactKind::Shift, &Shift::shelf_of(shift.opened_at), shift.number.into()),
+            Fact::Shift(shift) => {
+                (FactKind::Shift, &Shift::shelf_of(shift.opened_at), shift.number.into())
+            }
         };
         FactKey { kind, name: name.clone(), number }
     }

@@ -391,10 +391,8 @@ fn named_people(order: &Order) -> impl Iterator<Item = KeyedHash> {
 
 /// An order's other documents, each together with its secret.
 fn other_documents(order: &Order) -> impl Iterator<Item = KeyedHash> {
-    let released = order
-        .tickets
-        .iter()
-        .filter(|ticket| !binds_holder(order, ticket) && order.has_people());
+    let released =
+        order.tickets.iter().filter(|ticket| !binds_holder(order, ticket) && order.has_people());
     let documents = released.map(|ticket| ticket.person).chain(order.keys.contact_document);
     documents.map(|document| document.with(order.keys.secret))
 }

@@ -50,8 +50,7 @@ impl Inventory {
         (class, wave): (&Class, &Wave),
         now: Time,
     ) -> bool {
-        wave.at.is_none_or(|at| now < offer.time_of(at))
-            && !self.has_released(id, class, wave)
+        wave.at.is_none_or(|at| now < offer.time_of(at)) && !self.has_released(id, class, wave)
     }
 
     /// The waves that are still to come, each with its time if it has one.

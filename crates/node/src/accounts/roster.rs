@@ -108,6 +108,12 @@ impl Account {
         self.sessions.iter().copied().chain(key).filter(|_| !self.is_disabled)
     }
 
+    fn manages_everything(&self) -> bool {
+        (self.member.role, &self.member.seller) == (Role::Administrator, &None)
+            && !self.is_disabled
+            && self.api_key.is_none()
+    }
+
     pub fn has_link(&self, digest: Digest, now: i64) -> bool {
         !self.is_disabled && self.link.is_some_and(|link| link.digest == digest && now < link.until)
     }
@@ -134,7 +140,7 @@ impl Roster {
         } else if self.accounts.len() >= MOST_MEMBERS {
             return Err(AccountError::TooManyMembers);
         }
-        self.is_set_up |= account.api_key.is_none();
+        self.is_set_up |= account.manages_everything();
         self.accounts.push(account);
         Ok(())
     }
@@ -144,15 +150,13 @@ impl Roster {
         &mut self,
         change: impl FnOnce(&mut Roster) -> Result<(), AccountError>,
     ) -> Result<(), AccountError> {
-        let has_one = |roster: &Roster| {
-            roster.accounts.iter().any(|Account { member, is_disabled, password, .. }| {
-                (member.role, &member.seller) == (Role::Administrator, &None)
-                    && !is_disabled
-                    && password.is_some()
-            })
+        // One whose password has been reset is better than none, and worse than one who can sign in.
+        let best = |roster: &Roster| {
+            let administrators = roster.accounts.iter().filter(|one| one.manages_everything());
+            administrators.map(|one| one.password.is_some()).max()
         };
-        let had_one = has_one(self);
+        let before = best(self);
         change(self)?;
-        if had_one && !has_one(self) { Err(AccountError::LastAdministrator) } else { Ok(()) }
+        if best(self) < before { Err(AccountError::LastAdministrator) } else { Ok(()) }
     }
 }

@@ -88,7 +88,11 @@ impl Accounts {
             roster.keeping_an_administrator(|roster| {
                 let account = roster.managed_by(by, name)?;
                 account.member.role = change.role.unwrap_or(account.member.role);
-                if let Some(seller) = &change.seller {
+                if let Some(seller) =
+                    change.seller.as_ref().filter(|&new| *new != account.member.seller)
+                {
+                    // The old seller's administrator may have kept the link.
+                    account.link = None;
                     account.member.seller = seller.clone();
                 }
                 account.is_disabled = change.is_disabled.unwrap_or(account.is_disabled);

@@ -29,7 +29,11 @@ pub(super) struct Letter {
 /// A refused form keeps no contact, and the others are no news to the buyer.
 pub(super) fn may_hear_of(kind: EventKind) -> bool {
     use EventKind::*;
-    !matches!(kind, Renamed | ConflictFound) && !matches!(kind, Queued | Waiting | Refused | RefundOwed | RefundFailed | Imported | Corrected)
+    !matches!(kind, Renamed | ConflictFound)
+        && !matches!(
+            kind,
+            Queued | Waiting | Refused | RefundOwed | RefundFailed | Imported | Corrected
+        )
 }
 
 /// None if the order has moved on, or another event says it better.

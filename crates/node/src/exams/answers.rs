@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use onsale_engine::catalog::{Catalog, Exam};
-use onsale_engine::people::DocumentKind;
 use onsale_engine::values::Time;
 use onsale_engine::{Action, Actor, Refusal};
 
@@ -108,16 +107,7 @@ impl Node {
         }
         let applicant = personal.attendees.first_mut().ok_or(Refusal::WrongStage)?;
         if let Some(name) = name.filter(|name| *name != applicant.name) {
-            let admission =
-                open.catalog.terms_of(&open.order.tickets[0].offer).map(|t| &t.admission);
-            let is_proven = admission.is_some_and(|a| a.verified_identity || a.checks_identity)
-                || applicant
-                    .document
-                    .as_ref()
-                    .is_some_and(|d| d.kind == DocumentKind::Registration);
-            if is_proven && !matches!(actor, Actor::Staff) {
-                return Err(invalid("name", "it has been verified, so only staff can change it"));
-            }
+            open.check_renaming(0, actor).map_err(|cause| invalid("name", cause))?;
             if personal.contact.name == applicant.name {
                 personal.contact.name = name.to_owned().into();
             }

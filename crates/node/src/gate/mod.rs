@@ -104,9 +104,9 @@ impl Node {
                 let open = Box::new(self.act_on(number, Actor::Staff, Action::Look).await?);
                 Ok(Scanned::Ticket { open, index: ticket.into(), fault: Some(fault) })
             }
-            NodeError::Refused(Refusal::Gate(GateRefusal::NoTicket) | Refusal::UnknownOrder) => {
-                Ok(Scanned::Stranger(Stranger::NoTicket))
-            }
+            NodeError::Refused(
+                Refusal::Gate(GateRefusal::NoTicket) | Refusal::UnknownOrder | Refusal::Erased,
+            ) => Ok(Scanned::Stranger(Stranger::NoTicket)),
             error => Err(error),
         }
     }

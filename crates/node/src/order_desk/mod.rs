@@ -3,9 +3,10 @@
 mod recovery;
 mod sent;
 
+use onsale_engine::people::DocumentKind;
 use onsale_engine::records::Order;
 use onsale_engine::values::{OrderNumber, Serial};
-use onsale_engine::{Action, Refusal, Service, ServiceRefusal, StoredOrder};
+use onsale_engine::{Action, Actor, Refusal, Service, ServiceRefusal, StoredOrder};
 
 pub use self::recovery::Reach;
 pub use self::sent::{Sent, SentBy};
@@ -77,5 +78,24 @@ impl Node {
     ) -> Result<std::sync::Arc<dyn onsale_store::Tables>, Refusal> {
         let seller = self.seller(number.seller).ok_or(Refusal::UnknownOrder)?;
         Ok(seller.database.store.tables.clone())
+    }
+}
+
+impl OpenOrder {
+    /// Whether `actor` may change the name on a ticket. The engine cannot say: it knows no documents.
+    pub fn check_renaming(&self, index: usize, actor: Actor) -> Result<(), &'static str> {
+        let Some(ticket) = self.order.tickets.get(index) else { return Ok(()) };
+        let holder = self.personal.attendees.get(ticket.attendee(index));
+        let kind = holder.and_then(|holder| Some(holder.document.as_ref()?.kind));
+        let admission = self.catalog.terms_of(&ticket.offer).map(|terms| &terms.admission);
+        let is_verified = admission.is_some_and(|a| a.verified_identity || a.checks_identity);
+        let is_reviewed = self.order.application().is_some() && actor.clerk().is_some();
+        if kind == Some(DocumentKind::Registration) {
+            Err("it belongs to their registration number; register them anew, and order again")
+        } else if (is_verified || is_reviewed) && !matches!(actor, Actor::Staff) {
+            Err("it has been verified, so only the seller's office can change it")
+        } else {
+            Ok(())
+        }
     }
 }

@@ -13,6 +13,8 @@ use crate::verify::{CODE_SECONDS, new_code};
 use crate::{Issued, Language, Node, NodeError, OpenOrder};
 
 /// Anybody can order with a stranger's phone. So many are looked through, and those that stand go first.
+/// About 100,000 orders.
+const RUSH_BYTES: u64 = 32 << 20;
 const MOST_SEEN: usize = 2000;
 const MOST_RECOVERED: usize = 100;
 
@@ -84,7 +86,11 @@ impl Node {
     }
 
     /// Whom a challenge is for, so that the caller can count the guesses.
-    pub fn recovering(&self, challenge: &str) -> Result<KeyedHash, Denial> {
+    pub fn recovering(&self, challenge: &str) -> Result<KeyedHash, NodeError> {
+        // Finding the orders would make every seller fold and index all of a rush at once.
+        if self.sellers().iter().any(|seller| seller.progress.unfolded_bytes() > RUSH_BYTES) {
+            return Err(NodeError::Busy);
+        }
         Ok(self.keys.contact(&self.recovery(challenge)?.contact))
     }
 
@@ -107,7 +113,9 @@ impl Node {
         for OpenOrder { number, .. } in orders.into_iter().take(MOST_RECOVERED) {
             match self.act_on(number, Actor::Provider, action.clone()).await {
                 // It was refused or erased a moment ago.
-                Err(NodeError::Refused(Refusal::Service(ServiceRefusal::NoPersonalData))) => {}
+                Err(NodeError::Refused(
+                    Refusal::Erased | Refusal::Service(ServiceRefusal::NoPersonalData),
+                )) => {}
                 open => recovered.push(open?),
             }
         }

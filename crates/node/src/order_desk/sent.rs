@@ -40,21 +40,23 @@ fn decode(stored: Option<&[u8]>) -> Result<Vec<Sent>, StoreError> {
     Ok(stored.map(decode_versioned).transpose()?.unwrap_or_default())
 }
 
-fn add(
-    tables: &dyn Tables,
-    order: &str,
-    sent: impl Iterator<Item = Sent> + Clone,
-) -> Result<(), StoreError> {
-    // Mail and texts have a reader each.
-    loop {
-        let stored = tables.entry(KIND, order)?;
+/// Each of `orders` has the messages of one.
+fn add(tables: &dyn Tables, mut orders: Vec<&[(OrderNumber, Sent)]>) -> Result<(), StoreError> {
+    let swap = |own: &&[(OrderNumber, Sent)]| {
+        let name = own[0].0.to_string();
+        let stored = tables.entry(KIND, &name)?;
         let mut all = decode(stored.as_deref())?;
-        all.extend(sent.clone());
+        all.extend(own.iter().map(|&(_, sent)| sent));
         all.drain(..all.len().saturating_sub(MOST_KEPT));
-        if tables.swap_entry(KIND, order, stored.as_deref(), Some(&encode_versioned(&all)))? {
-            return Ok(());
-        }
+        Ok((name, stored, encode_versioned(&all)))
+    };
+    // Mail and texts have a reader each.
+    while !orders.is_empty() {
+        let swaps = orders.iter().map(swap).collect::<Result<Vec<_>, StoreError>>()?;
+        let mut swapped = tables.swap_entries(KIND, &swaps)?.into_iter();
+        orders.retain(|_| swapped.next() == Some(false));
     }
+    Ok(())
 }
 
 impl SellerHandle {
@@ -63,10 +65,7 @@ impl SellerHandle {
         let tables = self.database.store.tables.clone();
         let write = move || {
             sent.sort_by_key(|(order, _)| order.serial);
-            for own in sent.chunk_by(|a, b| a.0 == b.0) {
-                add(&*tables, &own[0].0.text(), own.iter().map(|&(_, sent)| sent))?;
-            }
-            Ok(())
+            Ok(add(&*tables, sent.chunk_by(|a, b| a.0 == b.0).collect())?)
         };
         if let Err(error) = blocking(write).await {
             tracing::warn!(error = error.to_string(), "sent messages could not be noted");

@@ -141,7 +141,11 @@ impl Node {
         let mut open = act(Action::Look).await?;
         let is_theirs =
             blake3::hash(pay_token(&open.order).as_bytes()) == blake3::hash(token.as_bytes());
-        let payment = open.order.payments.get(usize::from(id.attempt)).filter(|_| is_theirs && !open.order.is_erased());
+        let payment = open
+            .order
+            .payments
+            .get(usize::from(id.attempt))
+            .filter(|_| is_theirs && !open.order.is_erased());
         let payment = payment.ok_or(Refusal::UnknownPayment)?;
         let watch = self.watch(id.order);
         if self.stage_of(id, &open.order) == Stage::Waiting && payment.phase == Phase::Agreed {

@@ -160,6 +160,12 @@ fn what_the_proxies_refuse_is_a_problem_like_any_other() {
     let form = |bytes| refusal(buyer.post("/v1/orders").body(vec![b' '; bytes]));
     assert_eq!(form(65 << 10), (413, "too_large".to_owned()));
     assert_eq!(form(100), (503, "overloaded".to_owned()));
+    let uploads = "catalog/folder catalog/listing gate/offline-scans import/tickets bank/answers \
+        reconcile keys/school/orders exams/e/photos exams/e/reviews";
+    for path in uploads.split(' ') {
+        let upload = buyer.post(&format!("/v1/{path}")).body(vec![b' '; 65 << 10]);
+        assert_eq!(refusal(upload).0, 503, "{path}");
+    }
     drop(haproxy);
     assert_eq!(form(100), (503, "overloaded".to_owned()));
 }

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::harness::*;
 
 fn counter() -> (Server, Client) {
-    let server = gala_with("booking_fee = '3.00'\nrefund_fees.steps = [{ fee = '20%' }]", "capacity = 9");
+    let server =
+        gala_with("booking_fee = '3.00'\nrefund_fees.steps = [{ fee = '20%' }]", "capacity = 9");
     let clerk = clerk(&server);
     (server, clerk)
 }

@@ -57,6 +57,12 @@ impl Tables for Postgres {
         entries::swap(&self.0.to_write(QUICK)?, (kind, name), expected, new)
     }
 
+    fn swap_entries(&self, kind: &str, swaps: &[crate::Swap]) -> Result<Vec<bool>> {
+        let db = self.0.to_write(BULK)?;
+        let swapped = entries::swap_all(&db, kind, swaps)?;
+        db.commit().map(|()| swapped)
+    }
+
     fn log_access(&self, lines: &[Access]) -> Result<()> {
         access::log(&self.0.to_write(QUICK)?, lines)
     }

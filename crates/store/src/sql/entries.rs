@@ -42,3 +42,8 @@ pub fn swap(
     let params: Vec<_> = values.chain([plain(kind), plain(name)]).collect();
     Ok(!db.collect(statement, &params, |_| Ok(()))?.is_empty())
 }
+
+pub fn swap_all(db: &impl Reader, kind: &str, swaps: &[crate::Swap]) -> Result<Vec<bool>> {
+    let swaps = swaps.iter();
+    swaps.map(|(name, was, new)| swap(db, (kind, name), was.as_deref(), Some(new))).collect()
+}

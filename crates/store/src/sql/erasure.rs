@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use onsale_engine::records::Order;
+use onsale_engine::records::{Order, Status};
 use onsale_engine::values::{Serial, Time};
 
 use super::fold::{Rows, Writer};
@@ -21,6 +21,8 @@ pub(super) struct Erasures {
     retained: BTreeMap<Serial, Time>,
     /// Those that may have been erased only now.
     erased: BTreeSet<Serial>,
+    /// Stored forms that have just lost their personal data.
+    refused: BTreeSet<Serial>,
 }
 
 impl Erasures {
@@ -29,6 +31,8 @@ impl Erasures {
             self.retained.insert(order.serial, ASKED);
         } else if has_new_personal && order.is_erased() {
             self.erased.insert(order.serial);
+        } else if has_new_personal && order.status == Status::Refused {
+            self.refused.insert(order.serial);
         }
     }
 
@@ -45,6 +49,13 @@ impl Erasures {
         let rows =
             retained.map(|(order, at)| [row_id(seller, order.0).into(), name(), at.0.into()]);
         db.put(&RETAINED, Rows::Any, rows)?;
+        let refused: Vec<_> = self.refused.iter().map(|order| row_id(seller, order.0)).collect();
+        for range in by_generation(&refused) {
+            let delete =
+                "DELETE FROM search_keys WHERE generation = $1 AND order_id BETWEEN $2 AND $3
+                          AND (SELECT status FROM orders WHERE id = order_id) = 'refused'";
+            db.execute(delete, &range)?;
+        }
         let ids: Vec<_> = self.erased.iter().map(|order| row_id(seller, order.0)).collect();
         if ids.is_empty() {
             return Ok(());

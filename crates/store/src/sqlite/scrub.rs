@@ -50,7 +50,8 @@ pub(super) fn clear_gaps(database: &Database) -> Result<bool> {
             }
             let file = database.file.get().expect("it was just opened");
             let (count, page_bytes) = (pragma(db, "page_count")?, pragma(db, "page_size")?);
-            if count >= MOST_PAGES {
+            // Somebody may have turned `auto_vacuum` on, whose map pages would pass for others too.
+            if count >= MOST_PAGES || pragma(db, "auto_vacuum")? != 0 {
                 return Ok(Some(true));
             }
             let (first, mut page) = (next, vec![0; page_bytes as usize]);

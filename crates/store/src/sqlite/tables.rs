@@ -70,6 +70,10 @@ impl Tables for SqliteTables {
         self.change(|db| entries::swap(db, (kind, name), expected, new))
     }
 
+    fn swap_entries(&self, kind: &str, swaps: &[crate::Swap]) -> Result<Vec<bool>> {
+        self.change(|db| entries::swap_all(db, kind, swaps))
+    }
+
     fn log_access(&self, lines: &[Access]) -> Result<()> {
         self.change(|db| access::log(db, lines))
     }

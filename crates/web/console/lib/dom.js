@@ -24,7 +24,7 @@ export function el(tag, content, attributes = {}) {
   node.classList.add(...classes.filter(Boolean));
   for (const [key, value] of Object.entries(attributes)) {
     if (typeof value === 'function') node.addEventListener(key, value);
-    else if (value || value === 0) node.setAttribute(key, value === true ? '' : String(value));
+    else if (value || value === 0 || key === 'alt') node.setAttribute(key, value === true ? '' : String(value));
   }
   return /** @type {any} */ (fill(node, content));
 }

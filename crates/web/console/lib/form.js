@@ -3,6 +3,7 @@
 import { Problem } from './api.js';
 import { el, fill } from './dom.js';
 import { messageOf, notice, whileBusy } from './ui.js';
+import { t } from './words.js';
 
 /** @typedef {import('./dom.js').Content} Content */
 /** @typedef {import('./dom.js').Attributes & {hint?: string}} Options Attributes of the control, and a hint below it. */
@@ -74,10 +75,12 @@ export function form(content, verb, action, { look = 'primary', more } = {}) {
 /** Says whether the error names one of the fields. @param {HTMLFormElement} node @param {unknown} error */
 function blame(node, error) {
   const name = error instanceof Problem ? error.body.field : error instanceof FieldError && error.field;
-  const control = name && node.elements.namedItem(name);
+  const control = name && (node.elements.namedItem(name) ?? node.elements.namedItem(`${name}.number`));
   const place = control instanceof HTMLElement && control.closest('.field')?.querySelector('.error');
   if (!place) return false;
-  fill(place, messageOf(error).replace(`${name}: `, '').replace(`\`${name}\`: `, ''));
+  const cause = messageOf(error).replace(`${name}: `, '');
+  // The server words these in English only.
+  fill(place, [error instanceof Problem && error.code === 'invalid_form' && t('', '此项填写有误：'), cause]);
   control.closest('details')?.setAttribute('open', '');
   control.setAttribute('aria-invalid', 'true');
   control.focus();

@@ -21,7 +21,8 @@ pub(crate) use names::Limit;
 pub(crate) use pace::check_pace;
 pub(crate) use uploads::{count_upload, turn_to_store};
 pub(crate) use verification::{
-    QUIZ_TRIES, check_identity_call, check_mailing, check_recovery_try, check_sending, check_try, codes_per_day,
+    QUIZ_TRIES, check_identity_call, check_mailing, check_recovery_try, check_sending, check_try,
+    codes_per_day,
 };
 
 use self::connections::Connections;

@@ -27,6 +27,8 @@ const LEAST_DAILY_SHARE: u32 = 20;
 const CODE_TRIES: Rate = Rate::of(5, Duration::from_secs(5 * 3600));
 /// Of one phone or address, over all its challenges, since a right guess opens its orders.
 const RECOVERY_TRIES: Rate = Rate::of(30, Duration::from_secs(24 * 3600));
+/// One network cannot use those up, and so shut the owner out.
+const RECOVERY_TRIES_PER_NETWORK: Rate = Rate::of(10, Duration::from_secs(24 * 3600));
 pub(crate) const QUIZ_TRIES: Rate = Rate::of(3, Duration::from_secs(3 * 3600));
 
 fn per_network(app: &App, client: Client, what: &str) -> Option<(Limit, KeyedHash, Rate)> {
@@ -120,10 +122,13 @@ pub(crate) async fn check_try(app: &App, challenge: &str) -> Result<(), Problem>
 
 pub(crate) async fn check_recovery_try(
     app: &App,
+    client: Client,
     challenge: &str,
     contact: KeyedHash,
 ) -> Result<(), Problem> {
     check_try(app, challenge).await?;
-    let wait = app.node.spend(CodeTries, Spending::Take, vec![(contact, RECOVERY_TRIES)]).await?;
+    let own = client.limited_site().map(|site| (contact.with(site), RECOVERY_TRIES_PER_NETWORK));
+    let tries = own.into_iter().chain([(contact, RECOVERY_TRIES)]).collect();
+    let wait = app.node.spend(CodeTries, Spending::Take, tries).await?;
     wait.map_or(Ok(()), |(_, wait)| Err(Problem::rate_limited(Limit::Codes, wait)))
 }

@@ -43,7 +43,8 @@ struct IssuedKey {
 
 /// Issue a key
 ///
-/// An earlier key of that name stops working, and the new one opens its orders.
+/// An earlier key of that name stops working, and the new one opens its orders. That, and a clerk's
+/// key, take an administrator.
 #[utoipa::path(post, path = "/v1/keys", tag = "staff", security(("staff" = ["sales"])), request_body = KeyRequest,
     responses((status = 201, description = "The key.", body = IssuedKey)))]
 pub(super) async fn issue_key(
@@ -59,13 +60,20 @@ pub(super) async fn issue_key(
     }
     let seller = staff.choose_seller(seller.as_deref())?;
     staff.note(&name);
-    if role == Role::Clerk {
-        // It would outlast its maker's account, and take cash.
-        Staff::having(crate::staff::Role::Administrator)?;
-        trail::did("clerk");
+    // A key outlasts its maker's account. A clerk's takes cash, and a replacement opens old orders.
+    let replaces = key_named(app, &seller, &name).is_some();
+    for (is_so, what) in [(role == Role::Clerk, "clerk"), (replaces, "replaced")] {
+        if is_so {
+            Staff::having(crate::staff::Role::Administrator)?;
+            trail::did(what);
+        }
     }
     let key = app.node.issue_key(Some(&seller), name.into(), role == Role::Clerk).await;
     Ok(json(StatusCode::CREATED, &IssuedKey { key: key.map_err(Problem::for_staff)? }))
+}
+
+fn key_named(app: &crate::app::App, seller: &str, name: &str) -> Option<onsale_node::Key> {
+    app.node.list_keys().into_iter().find(|key| key.is_for(seller) && key.name.as_str() == name)
 }
 
 #[derive(Serialize, ToSchema)]
@@ -112,6 +120,9 @@ pub(super) async fn revoke_key(
     let Revocation { name, seller } = parse_json(&BodyLimit::FORM.read(body).await?)?;
     let seller = staff.choose_seller(seller.as_deref())?;
     staff.note(&name);
+    if key_named(app, &seller, &name).is_some_and(|key| key.is_clerk) {
+        Staff::having(crate::staff::Role::Administrator)?;
+    }
     app.node.revoke_key(Some(&seller), name.into()).await.map_err(Problem::for_staff)?;
     Ok(list_keys(staff, State(app)).await)
 }

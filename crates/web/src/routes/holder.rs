@@ -13,7 +13,7 @@ use crate::app::{App, Credential};
 use crate::limits::Client;
 use crate::order_view::OrderView;
 use crate::problem::Problem;
-use crate::staff::needs_staff;
+use crate::staff::{Role, needs_staff, not_for};
 use crate::wire::json;
 
 /// Somebody who says that they may open the order in the path. Each call checks that.
@@ -39,6 +39,18 @@ impl Holder {
         self.app.credential(&self.headers)
     }
 
+    /// Refuses members of staff who have none of these roles, and are no administrators.
+    pub fn check_role(&self, roles: &[Role]) -> Result<(), Problem> {
+        match self.credential() {
+            Credential::Staff(member)
+                if member.role != Role::Administrator && !roles.contains(&member.role) =>
+            {
+                Err(not_for(member.role))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// The order, and who has opened it.
     pub async fn look(&self) -> Result<(OpenOrder, Actor), Problem> {
         let open = act(self.app, self.client, self.credential(), &self.id, Action::Look).await?;
@@ -56,7 +68,6 @@ impl Holder {
     /// Answers with the order.
     pub async fn act(&self, action: Action) -> Result<Response, Problem> {
         let open = act(self.app, self.client, self.credential(), &self.id, action).await?;
-
         Ok(json(StatusCode::OK, &OrderView::of(&open)))
     }
 }

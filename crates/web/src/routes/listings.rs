@@ -1,7 +1,7 @@
 //! The events, timetables and exams of all sellers.
 
 use axum::extract::State;
-use axum::http::{StatusCode, Uri};
+use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
 use onsale_engine::catalog::{Catalog, Event, Exam, Legs, Offer, Run, Timetable};
 use onsale_engine::stock::{Inventory, Stretch};
@@ -14,8 +14,9 @@ use super::AppState;
 use super::offers::Viewer;
 use crate::app::App;
 use crate::problem::Problem;
+use crate::routes::page::list_json;
 use crate::shop_view::{ShopView, poster_path};
-use crate::wire::{LocalTime, Money, json, parse_query};
+use crate::wire::{LocalTime, Money, parse_query};
 
 const MOST_EVENTS: usize = 100;
 
@@ -184,9 +185,13 @@ fn listed_timetable<'a>(
 /// List the events, timetables and exams
 #[utoipa::path(get, path = "/v1/listings", tag = "offers", params(Filter),
     responses((status = 200, description = "What all sellers have.", body = Listings)))]
-pub(super) async fn listings(State(app): AppState, uri: Uri) -> Result<Response, Problem> {
+pub(super) async fn listings(
+    State(app): AppState,
+    uri: Uri,
+    request: HeaderMap,
+) -> Result<Response, Problem> {
     let wanted = parse_query::<Filter>(uri.query())?.q.unwrap_or_default().trim().to_lowercase();
-    Ok(with_listings(app, &wanted, |listings| json(StatusCode::OK, listings)))
+    Ok(with_listings(app, &wanted, |listings| list_json(&request, listings)))
 }
 
 /// `wanted` is in lower case.

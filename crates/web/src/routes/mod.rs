@@ -97,6 +97,19 @@ type AppState = axum::extract::State<&'static App>;
 )]
 struct Description;
 
+/// Handlers of different modules share names, but clients are generated from these ids.
+fn name_operations(description: &mut utoipa::openapi::OpenApi) {
+    for (route, item) in &mut description.paths.paths {
+        let operations = [("get", &mut item.get), ("post", &mut item.post)];
+        for (method, operation) in operations.into_iter().filter(|_| !route.starts_with("/v1/")) {
+            let words =
+                route.split(|one: char| !one.is_alphanumeric()).filter(|word| !word.is_empty());
+            let id = [method].into_iter().chain(words).collect::<Vec<_>>().join("_");
+            operation.iter_mut().for_each(|operation| operation.operation_id = Some(id.clone()));
+        }
+    }
+}
+
 /// Adds the answer that every route can give.
 fn describe_problems(description: &mut utoipa::openapi::OpenApi) {
     use utoipa::openapi::{Content, Ref, ResponseBuilder};
@@ -201,6 +214,7 @@ pub(crate) fn routers(app: &'static App) -> Routers {
     }
     let (router, mut description) = routes.split_for_parts();
     describe_problems(&mut description);
+    name_operations(&mut description);
     let scheme = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     description.components.get_or_insert_default().add_security_schemes_from_iter(
         ["staff", "key", "shop"].map(|name| (name, scheme.clone())),

@@ -51,15 +51,20 @@ pub(super) async fn act(
 /// Whom the engine takes a member for.
 pub(super) fn actor_of(app: &App, member: &Member, action: &Action) -> Result<Actor, Problem> {
     let takes_cash = matches!(action, Action::Confirm { method: Method::Cash, .. });
+    let is_about_money = matches!(
+        action,
+        Action::Look | Action::Cancel(_) | Action::Decide { .. } | Action::AskForInvoice(_)
+    );
     match member.role {
         Role::Clerk => Ok(app.accounts.clerks_key(member).actor()),
         // Cash is booked to a name, which the token lacks.
         Role::Administrator if takes_cash && !member.is_token() => {
             Ok(app.accounts.clerks_key(member).actor())
         }
-        Role::Administrator | Role::Sales | Role::Finance => Ok(Actor::Staff),
+        Role::Administrator | Role::Sales => Ok(Actor::Staff),
+        Role::Finance if is_about_money => Ok(Actor::Staff),
         Role::Reviewer if *action == Action::Look => Ok(Actor::Staff),
-        Role::Reviewer | Role::Gate => Err(not_for(member.role)),
+        Role::Finance | Role::Reviewer | Role::Gate => Err(not_for(member.role)),
     }
 }
 

@@ -85,13 +85,17 @@ struct RecoveryAnswer {
 /// Institutions' orders are left out.
 #[utoipa::path(post, path = "/v1/recoveries/finish", tag = "orders", request_body = RecoveryAnswer,
     responses((status = 200, description = "The orders, if there are any.", body = FoundOrders)))]
-pub(super) async fn finish_recovery(State(app): AppState, body: Body) -> Result<Response, Problem> {
+pub(super) async fn finish_recovery(
+    State(app): AppState,
+    Extension(client): Extension<Client>,
+    body: Body,
+) -> Result<Response, Problem> {
     let RecoveryAnswer { challenge, code, secret } =
         parse_json(&BodyLimit::FORM.read(body).await?)?;
     check_secret(&secret).map_err(|cause| Problem::invalid("secret", cause))?;
     // Only real challenges are counted, so that made-up ones cannot push their counts out.
     let contact = app.node.recovering(&challenge)?;
-    check_recovery_try(app, &challenge, contact).await?;
+    check_recovery_try(app, client, &challenge, contact).await?;
     let orders = app.node.finish_recovery(&challenge, &code, &secret).await?;
     Ok(json(StatusCode::OK, &FoundOrders { orders: orders.iter().map(OrderView::of).collect() }))
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::extract::State;
-use axum::http::{StatusCode, Uri};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::Response;
 use onsale_catalog::{Directory, Place, Ride, parse_date};
 use onsale_engine::catalog::{Capacity, Fare, Offer};
@@ -17,6 +17,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::AppState;
 use crate::app::App;
 use crate::problem::Problem;
+use crate::routes::page::list_json;
 use crate::trip_view::RideView;
 use crate::wire::{LocalTime, Money, Text, as_text, json, parse_query};
 
@@ -128,8 +129,12 @@ pub(super) fn journey<'a>(
 /// Lists the trains of that date that have gone on sale. Past dates have none.
 #[utoipa::path(get, path = "/v1/journeys", tag = "offers", params(Search),
     responses((status = 200, description = "Counts may lag by a fraction of a second.", body = Journeys)))]
-pub(super) async fn journeys(State(app): AppState, uri: Uri) -> Result<Response, Problem> {
-    find_journeys(app, uri.query())
+pub(super) async fn journeys(
+    State(app): AppState,
+    uri: Uri,
+    request: HeaderMap,
+) -> Result<Response, Problem> {
+    find_journeys(app, uri.query(), &request)
 }
 
 /// The writer waits for whoever holds a view, so each is held only to read counts from it.
@@ -174,7 +179,11 @@ fn shown_from(&Ride { run, legs, .. }: &Ride) -> Time {
     opens.map_or(Time::NEVER, |(here, first)| run.shown_from().plus(here.0 - first.0))
 }
 
-pub(crate) fn find_journeys(app: &App, query: Option<&str>) -> Result<Response, Problem> {
+pub(crate) fn find_journeys(
+    app: &App,
+    query: Option<&str>,
+    request: &HeaderMap,
+) -> Result<Response, Problem> {
     let search: Search = parse_query(query)?;
     let (sellers, now) = (app.node.sellers(), app.node.clock().now());
     let directories = directories(&sellers);
@@ -199,7 +208,7 @@ pub(crate) fn find_journeys(app: &App, query: Option<&str>) -> Result<Response, 
         listed.iter().map(|(ride, seller)| journey(ride, &seller.view().inventory, now)).collect();
     let opens_at = unopened.into_iter().min_by_key(|&(opens, _)| opens);
     let opens_at = opens_at.map(|(opens, zone)| LocalTime::at(opens, zone));
-    Ok(json(StatusCode::OK, &Journeys { journeys, opens_at }))
+    Ok(list_json(request, &Journeys { journeys, opens_at }))
 }
 
 fn unknown_stop(field: &str, typed: &str, directories: &[Arc<Directory>]) -> Problem {

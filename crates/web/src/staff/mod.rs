@@ -132,4 +132,13 @@ impl Staff {
     pub async fn saw(&self, subject: &str) -> Result<(), Problem> {
         self.0.record_view(subject).await
     }
+
+    /// The same, once for each seller, so that each one's administrators see it.
+    pub async fn saw_of(&self, sellers: &[Id], subject: &str) -> Result<(), Problem> {
+        for seller in sellers.iter().collect::<std::collections::BTreeSet<_>>() {
+            self.0.concerns(seller);
+            self.saw(subject).await?;
+        }
+        Ok(())
+    }
 }

@@ -165,7 +165,10 @@ impl Model {
                 return self.serve_lines(journal);
             }
             Command::CheckIn { .. } => unreachable!("only the gates send {command:?}"),
-            Command::Erase(_) | Command::Many(_) | Command::FillBatch(_) | Command::CallOffProgress(_) => {
+            Command::Erase(_)
+            | Command::Many(_)
+            | Command::FillBatch(_)
+            | Command::CallOffProgress(_) => {
                 unreachable!("only the market sends {command:?}")
             }
             Command::KeepTime => return assert_eq!(journal.time, self.now, "time was not kept"),

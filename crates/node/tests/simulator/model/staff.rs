@@ -59,7 +59,10 @@ impl Model {
                 });
                 self.releases.push((target, class, what));
             }
-            StaffChange::CallOff(_) | StaffChange::MoveCursor(_) | StaffChange::Shift(_) | StaffChange::Suspend { .. } => {
+            StaffChange::CallOff(_)
+            | StaffChange::MoveCursor(_)
+            | StaffChange::Shift(_)
+            | StaffChange::Suspend { .. } => {
                 unreachable!("the model is not sent {change:?}")
             }
             StaffChange::IssueKey(holder) => drop(self.keys.insert(holder.name.clone(), holder)),

@@ -1,10 +1,11 @@
 //! Each of the audit's checks of doors, lines and limits finds the records that break it.
 
 mod booking;
+mod erasure;
 mod gate;
 mod handling;
-mod erasure;
 mod money;
+mod shifts;
 
 use onsale_engine::catalog::{Allotment, Door, IdentifyBy, Wave};
 use onsale_engine::doors::Applicant;

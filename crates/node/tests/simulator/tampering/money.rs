@@ -120,7 +120,9 @@ fn tickets_that_should_not_stand_are_found() {
     }
     finds("two valid tickets", |f| f.order(CHANGED, |order| extra(order, 0).end = None));
     finds("was called off", |f| f.order(CALLED_OFF, |order| order.status = Status::Held));
-    finds("has not ended", |f| f.batch.push(&Record::Retired(Serial(CHANGED_AND_REFUNDED), f.sale.now)));
+    finds("has not ended", |f| {
+        f.batch.push(&Record::Retired(Serial(CHANGED_AND_REFUNDED), f.sale.now))
+    });
     finds("the reserve is 1 places, but 2", |f| {
         for serial in [PAID, DEBITED] {
             f.record(serial, |order| {

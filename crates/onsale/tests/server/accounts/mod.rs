@@ -1,5 +1,6 @@
 //! Staff's accounts, what each role may do, and the log of it.
 
+mod bounds;
 mod every_route;
 mod log;
 mod nodes;

@@ -28,7 +28,7 @@ fn a_ticket_refunded_after_a_sync_and_scanned_offline_is_recorded_and_flagged() 
     assert_eq!(gate.list()["tickets"][0]["refusal"], "refunded");
     assert_eq!(gate.result(&code), "refunded");
 
-    // It waits for a person, however long ago the event was.
+    // It waits for a person, also after the event.
     server.advance(20 * DAY);
     let server = server.crash_and_restart();
     assert_eq!(conflicts(&server.staff()), std::slice::from_ref(conflict));
@@ -124,4 +124,25 @@ fn a_long_list_comes_in_pages() {
     let rest = gate.client.get(&format!("/v1/gate/list?offer=gala&after={}", first["next"]));
     assert_eq!([&first, &rest].map(|page| page.list("tickets").len()), [2000, 10]);
     assert!(text(&rest["tickets"][0]["ticket"]).ends_with("2001-1") && rest["next"].is_null());
+}
+
+#[test]
+fn erasure_waits_for_the_gates_and_a_forgotten_conflict_holds_nothing_up() {
+    let server = gala(5);
+    let (gate, order) = (Gate::of_gala(&server), server.buy(&Form::new(GALA)));
+    let [code] = codes(&server, &order);
+    server.cancel(&order).is(200);
+    server.advance(2 * DAY);
+    assert_eq!(call(&server, &order, "erase", json!({})).is(202)["waits_for"], "ticket");
+    assert_eq!(gate.list()["tickets"][0]["refusal"], "refunded");
+    gate.upload([offline(&server, "code", &code)]).is(200);
+
+    wait_until("the order is erased", || {
+        server.advance(20 * DAY);
+        server.staff().refresh(&order).json["erasure"] == "done"
+    });
+    assert!(conflicts(&server.staff()).is_empty());
+    let late = gate.upload([offline(&server, "code", &code)]).is(200);
+    assert_eq!(late["unknown"][0]["cause"], "no_ticket");
+    server.passes_audit();
 }

@@ -39,7 +39,8 @@ impl Server {
             site.read(&out).ends_with('\n')
         });
         let said = site.read(&out);
-        let address = said.lines().next().unwrap().strip_prefix("listening on http://").expect(&said);
+        let address =
+            said.lines().next().unwrap().strip_prefix("listening on http://").expect(&said);
         let client = Client::new(address);
         Server { process, hidden_writer: None, client, log, site: site.clone() }
     }

@@ -130,7 +130,10 @@ fn a_traveller_who_no_longer_changes_seats_is_told() {
     }
     rebook(&server, &rail(&coaches(1)), &[]).succeeds();
     let now = ticket(&server, &order);
-    assert_eq!(json!([now["seat"], now["seats"], now["notice"]]), json!(["01-1A", null, "reseated"]));
+    assert_eq!(
+        json!([now["seat"], now["seats"], now["notice"]]),
+        json!(["01-1A", null, "reseated"])
+    );
     server.passes_audit();
 }
 

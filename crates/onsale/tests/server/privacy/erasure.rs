@@ -166,3 +166,32 @@ fn a_draw_can_still_be_checked() {
     server.run(&["verify-draw", "--offer", GALA]).succeeds();
     server.passes_audit();
 }
+
+#[test]
+fn an_order_whose_document_was_freed_passes_the_audit_once_erased() {
+    let server = gala(5);
+    let order = server.buy(&Form::new(GALA).for_people(2));
+    let path = format!("/v1/desk/orders/{}/free-document", order.id());
+    server.staff().post(&path, &json!({"ticket": order["tickets"][0]["ticket"]})).is(200);
+    server.advance(days_after_the_gala(95));
+    await_erasure(&server, &order);
+    server.passes_audit();
+}
+
+#[test]
+fn a_stored_form_that_is_refused_leaves_the_index() {
+    let server = Site::embedded().selling_gala(1);
+    let control = |what| server.staff().post(&format!("/v1/offers/{GALA}/{what}"), &json!({}));
+    let indexed_orders = || -> u32 {
+        server.staff().post("/v1/desk/search", &json!({"q": "Li Wei"})).is(200);
+        let tables = rusqlite::Connection::open(server.site.store_file("tables.db")).unwrap();
+        let query = "SELECT count(DISTINCT order_id) FROM search_keys";
+        tables.query_row(query, [], |row| row.get(0)).unwrap()
+    };
+    control("pause").is(200);
+    let forms = [(); 2].map(|()| server.queue(&Form::new(GALA)));
+    assert_eq!(indexed_orders(), 2);
+    control("resume").is(200);
+    assert_eq!(server.decided(&forms[1])["status"], "refused");
+    assert_eq!(indexed_orders(), 1);
+}

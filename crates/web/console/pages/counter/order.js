@@ -2,14 +2,16 @@
 
 import { Problem, explain, get, path, post } from '../../lib/api.js';
 import { el, fill } from '../../lib/dom.js';
-import { field, form } from '../../lib/form.js';
-import { go, link } from '../../lib/session.js';
+import { FieldError, field, form } from '../../lib/form.js';
+import { go, keepFresh, link } from '../../lib/session.js';
 import { badge, button, card, confirm, linkButton, notice, table } from '../../lib/ui.js';
 import { money, orderStatus, t } from '../../lib/words.js';
 import { tripName, tripTime } from '../orders/words.js';
 import { printTickets } from './paper.js';
 
 const VOID_LIMIT = t('Only your own cash sale of the last 15 minutes can be voided. Refund it from its page instead.', '只能作废本人 15 分钟内售出的现金票。请在订单页办理退票。');
+
+const WAITING = t('It has no places yet, so take no cash. The sale may be paused. This changes by itself.', '尚未占到座位，请勿收款。销售可能已暂停，此页会自动更新。');
 
 explain({ no_ticket: t('This order has no valid ticket for that document.', '该订单没有此证件的有效票。') });
 
@@ -19,6 +21,9 @@ function changeFor(given, due, currency) {
   const change = Number(given) - Number(due);
   return given && change >= 0 && t('Change: ', '找零：') + money(change.toFixed(decimals), currency);
 }
+
+const isCashOwed = (/** @type {any} */ { method, status }) => method === 'cash' && status === 'owed';
+const isUndecided = (/** @type {any} */ { status }) => ['queued', 'waiting'].includes(status);
 
 /** @param {any} first The order. @param {string[]} seen The documents that the clerk has typed for this sale. */
 export function orderCard(first, seen) {
@@ -32,7 +37,8 @@ export function orderCard(first, seen) {
     const input = (/** @type {{target: HTMLInputElement}} */ { target }) => fill(change, changeFor(target.value, due, order.currency));
     const giveUp = order.status === 'held' && seen.length > 0 && button(t('Give up', '放弃'), async () => draw(await post(`${address}/cancel`, {})));
     const content = [field('given', t('Cash given, to work out the change', '实收现金（用于计算找零）'), { inputmode: 'decimal', input }), change];
-    async function take() {
+    async function take(/** @type {Record<string, string>} */ { given }) {
+      if (given.trim() && !(Number(given) >= Number(due))) throw new FieldError('given', t(`That is not ${money(due, order.currency)} or more.`, `不足 ${money(due, order.currency)}。`));
       try {
         await post(`${address}/confirm`, { method: 'cash', due });
       } catch (error) {
@@ -56,6 +62,18 @@ export function orderCard(first, seen) {
     draw(await post(`${address}/cancel`, { waive_fee: true }), notice(t(`Voided. Hand over ${sum}.`, `已作废，请退还 ${sum}。`), 'good'));
   }
 
+  /** Cash that the order was promised elsewhere. @param {any} refund */
+  function payOutButton({ refund, amount, currency }) {
+    const sum = money(amount, currency);
+    async function payOut() {
+      // The server takes a second report quietly, so another counter's must be seen first.
+      const { refunds } = await get(address);
+      if (!refunds.some((/** @type {any} */ one) => one.refund === refund && isCashOwed(one))) return reload(notice(t('This has been paid out already.', '该款项已退还。'), 'warn'));
+      draw(await post(path`/v1/tasks/${refund}`, { decision: 'paid_by_hand' }), notice(t(`Hand over ${sum}.`, `请退还 ${sum}。`), 'good'));
+    }
+    return el('p', button(t(`Pay out ${sum}`, `退还现金 ${sum}`), payOut, 'primary'));
+  }
+
   /** @param {any} order */
   function paidActions(order) {
     const more = [button(t('Void', '作废'), () => voidSale(order), 'danger'), linkButton(t('Refund, and more', '退票及更多'), link('orders', order.order))];
@@ -67,7 +85,6 @@ export function orderCard(first, seen) {
   /** @param {any} order @param {import('../../lib/dom.js').Content} [news] */
   function draw(order, news) {
     const due = order.status === 'held' ? order.total : order.change_due;
-    const isUndecided = ['queued', 'waiting'].includes(order.status);
     /** @type {Parameters<typeof table<any>>[0]} */
     const columns = [
       [t('Name', '姓名'), (row) => row.name],
@@ -77,9 +94,16 @@ export function orderCard(first, seen) {
     ];
     const live = order.tickets.filter((/** @type {any} */ ticket) => ['held', 'valid', 'wanted'].includes(ticket.state));
     const next = button(t('Next customer', '下一位'), () => go('counter', 'sell'), due ? '' : 'primary');
-    const job = due ? cashForm(order, due) : order.status === 'paid' ? paidActions(order) : isUndecided && notice(t('It has no places yet, so take no cash.', '尚未占到座位，请勿收款。'), 'warn');
+    const job = due ? cashForm(order, due) : order.status === 'paid' ? paidActions(order) : isUndecided(order) && notice(WAITING, 'warn');
     const title = [order.order, ' ', badge(...orderStatus(order.status))];
-    fill(node, card(title, [news, live.length > 0 && table(columns, live), el('div.counter-narrow', job)], next));
+    const fee = live.length > 0 && order.booking_fee && el('p.number', t('Booking fee ', '服务费 ') + money(order.booking_fee, order.currency));
+    const jobs = el('div.counter-narrow', [order.refunds?.filter(isCashOwed).map(payOutButton), job]);
+    fill(node, card(title, [news, live.length > 0 && table(columns, live), fee, jobs], next));
+    async function watch() {
+      const now = await get(address);
+      if (!isUndecided(now)) draw(now);
+    }
+    if (isUndecided(order) && address) keepFresh(jobs, 2000, watch, () => {});
     queueMicrotask(() => (node.querySelector('input') ?? next).focus());
   }
 

@@ -1,6 +1,6 @@
 // The form of one sale. It holds the places; the cash is taken once the sum is known.
 
-import { Problem, explain, post } from '../../lib/api.js';
+import { Problem, explain, get, path, post } from '../../lib/api.js';
 import { el, fill } from '../../lib/dom.js';
 import { field, fields, form, select } from '../../lib/form.js';
 import { redraw } from '../../lib/session.js';
@@ -9,6 +9,7 @@ import { dateTime, documentTypes, money, t } from '../../lib/words.js';
 import { orderCard } from './order.js';
 
 explain({
+  seat_taken: t('Somebody has that seat.', '该座位已有人。'),
   sold_out: t('Too few places are left.', '余票不足。'),
   not_on_sale: t('This is not on sale now.', '当前不在售。'),
   person_limit: t('One of them has as many tickets as a person may.', '有人已达到购票上限。'),
@@ -27,11 +28,11 @@ function attendeeFields(offer, index) {
     fields([
       field(`${at}.name`, t('Name', '姓名'), { required: true }),
       select(`${at}.document.type`, t('Document', '证件类型'), documentTypes()),
-      field(`${at}.document.number`, t('Document number', '证件号码'), { required: offer.identify_by.join() === 'document' }),
+      field(`${at}.document.number`, t('Document number', '证件号码'), { required: !offer.identify_by.includes('phone') }),
       fares.length > 0 && select(`${at}.fare`, t('Fare', '票种'), fareChoices),
       offer.asks_age && field(`${at}.born`, t('Birth date of a child', '儿童出生日期'), { type: 'date' }),
       fares.some((fare) => offer.fares[fare].card) && field(`${at}.card`, t('Student or other card', '优惠证件号')),
-      offer.seat_choice && offer.classes.some((/** @type {any} */ kind) => kind.numbered) && field(`${at}.seat`, t('Seat, if they choose', '指定座位（可选）')),
+      offer.seat_choice && offer.classes.some((/** @type {any} */ kind) => kind.numbered) && field(`${at}.seat`, t('Seat, if they choose', '指定座位（可选）'), { list: 'free-seats' }),
     ]),
   ]);
 }
@@ -52,12 +53,22 @@ export function saleCard(body, offer, journey, chosen) {
   const form_id = randomId();
   const add = () => people.children.length < offer.max_attendees && people.appendChild(attendeeFields(offer, people.children.length)).querySelector('input')?.focus();
   const classes = offer.classes.map((/** @type {any} */ kind) => [kind.id, `${kind.name} · ${money(kind.price, offer.currency)}`]);
+  const freeSeats = el('datalist', null, { id: 'free-seats' });
+  /** @param {string} kind */
+  async function suggestSeats(kind) {
+    const query = { class: kind, from: journey?.from, to: journey?.to };
+    const { seats } = await get(path`/v1/offers/${offer.offer}/seats`, query).catch(() => ({ seats: [] }));
+    fill(freeSeats, seats.filter((/** @type {any} */ seat) => seat.free).map((/** @type {any} */ { label }) => el('option', null, { value: label })));
+  }
+  const change = (/** @type {{target: HTMLSelectElement}} */ { target }) => offer.seat_choice && suggestSeats(target.value);
+  if (offer.seat_choice) suggestSeats(chosen ?? offer.classes[0].id);
   const content = [
+    freeSeats,
     people,
     el('div.actions', [offer.max_attendees > 1 && button(t('Add a person', '加一人'), add, 'small'), offer.max_attendees > 1 && button(t('Remove the last', '减一人'), () => people.children.length > 1 && people.lastElementChild?.remove(), 'small')]),
     el('h3', t('Order', '订单')),
     fields([
-      select('class', t('Class', '席别'), classes, { value: chosen }),
+      select('class', t('Class', '席别'), classes, { value: chosen, change }),
       field('contact.phone', t('Phone, for news of changes', '手机号（用于变动通知）'), { type: 'tel' }),
       offer.delivery && field('address', t('Delivery address', '收货地址'), { required: true }),
     ]),
@@ -65,6 +76,7 @@ export function saleCard(body, offer, journey, chosen) {
 
   async function place(/** @type {Record<string, string>} */ values) {
     const attendees = [...people.children].map((_, index) => attendee(values, index));
+    for (const one of attendees) one.seat = [...freeSeats.options].find(({ value }) => value.toLowerCase() === one.seat?.toLowerCase())?.value ?? one.seat;
     const contact = { name: attendees[0].name, phone: values['contact.phone'].trim() || undefined };
     const trip = journey && { from: journey.from, to: journey.to, train: journey.train };
     const sent = { form_id, contact, attendees, offer: offer.offer, class: values.class, address: values.address, ...trip };

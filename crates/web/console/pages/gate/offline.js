@@ -3,7 +3,7 @@
 import { learnt } from './device.js';
 
 /** @typedef {{ticket: string, issue: number, refusal?: string, documents: string[]}} Row */
-/** @typedef {{id: string, now: string, fetchedAt: number, keys: Record<string, string>, seller_number: number, place: string, shut: string | null, closes: string, rows: Map<string, Row>}} List */
+/** @typedef {{id: string, now: string, fetchedAt: number, keys: Record<string, string>, seller_number: number, place: string, shut: string | null, closes: string, has_documents: boolean, rows: Map<string, Row>}} List */
 /** @typedef {{code: string} | {document: {number: string}}} Shown */
 /** `key` is the ticket's among what is learnt. @typedef {{result: string, ticket?: any, key?: string, isOffline?: boolean}} Answer */
 
@@ -52,6 +52,7 @@ function judgeCode(nacl, lists, digits) {
 
 /** @param {any} nacl @param {List[]} lists @param {string} typed */
 async function judgeDocument(nacl, lists, typed) {
+  if (!lists[0].has_documents) return { result: 'needs_code' };
   const plain = typed.normalize('NFKC').toLowerCase().replace(/[×*]$/, 'x').replace(/[^\p{L}\p{N}]/gu, '');
   const answers = [];
   for (const list of lists) {

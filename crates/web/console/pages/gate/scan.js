@@ -28,12 +28,15 @@ function shownBy(text) {
 }
 
 /** @param {Checker} checker @param {number} waiting @param {boolean} isKept */
-function statusLine({ isOnline, hasLists, lists: [list] }, waiting, isKept) {
+function statusLine({ isOnline, hasLists, lists }, waiting, isKept) {
+  const [[list], rows] = [lists, lists.flatMap(({ rows }) => [...rows.values()])];
+  const [inside, awaited] = ['used', undefined].map((state) => rows.filter(({ refusal }) => refusal === state).length);
+  const tally = t(`: ${count(inside)} in, ${count(awaited)} to come`, `：已入场 ${count(inside)}，未入场 ${count(awaited)}`);
   const readiness = isKept ? t('Ready to work offline', '可离线检票') : t('Works offline until the page is closed', '不关闭本页即可离线检票');
   return [
     isOnline ? badge(t('Online', '在线'), 'good') : badge(t('Offline', '离线'), 'warn'),
     waiting > 0 && badge(t(`${count(waiting)} not sent yet`, `${count(waiting)} 条记录待上传`), 'warn'),
-    el('span.muted', hasLists ? [isOnline && `${readiness} · `, t(`List of ${hour(list.now)}`, `名单更新于 ${hour(list.now)}`)] : t('No list for offline use yet', '尚未下载离线名单')),
+    el('span.muted', hasLists ? [isOnline && `${readiness} · `, t(`List of ${hour(list.now)}`, `名单更新于 ${hour(list.now)}`), tally] : t('No list for offline use yet', '尚未下载离线名单')),
   ];
 }
 

@@ -25,8 +25,8 @@ const atDesk = (order, action, body = {}) => post(path`/v1/desk/orders/${order.o
 /** The fee is quoted anew for each choice, and the refund is made at no higher one. @param {any} order @param {any[]} chosen */
 export async function refund(order, chosen) {
   const valid = order.tickets.filter((/** @type {any} */ { state }) => state === 'valid');
-  const label = (/** @type {any} */ one) => joined(one.name, one.seat ?? tripName(one), money(one.price, order.currency));
-  const boxes = valid.map((/** @type {any} */ one) => checkbox(one.ticket, label(one), { checked: chosen.includes(one) }));
+  const label = (/** @type {any} */ one) => joined(one.name, one.seat ?? tripName(one), money(one.price, order.currency), one.used_at && t('checked in', '已检票'));
+  const boxes = valid.map((/** @type {any} */ one) => checkbox(one.ticket, label(one), { checked: chosen.includes(one) && !one.used_at }));
   const waiver = me.role !== 'clerk' && checkbox('waive_fee', t('Waive the fee', '免收手续费'));
   const summary = el('div', null, { 'aria-live': 'polite' });
   /** @type {Promise<any>} */
@@ -100,11 +100,11 @@ export function rename(order, name, ticket) {
   });
 }
 
-/** @param {any} order @param {any} ticket */
-export function reissue(order, ticket) {
+/** @param {any} order @param {any} ticket @param {number} issue Of its present code. */
+export function reissue(order, ticket, issue) {
   const text = t(`The present code of ${ticket.name} stops working. The order’s page shows the new one.`, `${ticket.name} 现有的二维码将作废，新的二维码可在订单页查看。`);
   return ask(t('Reissue the ticket', '重新签发'), el('p', text), t('Reissue', '确认签发'), async () => {
-    await post(path`/v1/orders/${order.order}/reissue`, { ticket: ticket.ticket });
+    await post(path`/v1/orders/${order.order}/reissue`, { ticket: ticket.ticket, issue });
     return t('The ticket has a new code.', '已生成新的二维码。');
   });
 }

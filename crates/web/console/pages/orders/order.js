@@ -18,7 +18,7 @@ const isAboveZero = (/** @type {string | undefined} */ amount) => Number(amount)
 
 /** @param {any} file @param {any} ticket @param {Action} action */
 function ticketItem({ order, holders, is_erased }, ticket, action) {
-  const { document, used_at, has_code } = holders.find((/** @type {any} */ one) => one.ticket === ticket.ticket);
+  const { document, used_at, has_code, issue } = holders.find((/** @type {any} */ one) => one.ticket === ticket.ticket);
   const [isValid, isLive] = [ticket.state === 'valid', ['valid', 'held'].includes(ticket.state)];
   const serves = hasRole('sales', 'clerk') && !is_erased;
   const mayFree = isValid ? me.role !== 'clerk' : UNPAID.includes(order.status);
@@ -33,7 +33,7 @@ function ticketItem({ order, holders, is_erased }, ticket, action) {
     isValid && order.tickets.length > 1 && action(t('Refund', '退票'), () => refund(order, [ticket]), 'small'),
     serves && isLive && ticket.seat && action(t('Change seat', '调整座位'), () => reseat(order, ticket), 'small'),
     serves && (isLive || ticket.state === 'wanted') && action(t('Correct name', '更正姓名'), () => rename(order, ticket.name, ticket.ticket), 'small'),
-    serves && has_code && !used_at && action(t('Reissue', '重新签发'), () => reissue(order, ticket), 'small'),
+    serves && has_code && !used_at && action(t('Reissue', '重新签发'), () => reissue(order, ticket, issue), 'small'),
     serves && document && mayFree && action(t('Free document', '解除证件占用'), () => freeDocument(order, ticket), 'small'),
   ];
   return el('li', [el('div', about), el('div.actions', actions)]);

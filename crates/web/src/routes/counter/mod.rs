@@ -25,9 +25,7 @@ impl From<CounterRefusal> for Problem {
             CounterRefusal::ShiftIsOpen => {
                 ("shift_is_open", "You have a shift already. Cash it up first.".to_owned())
             }
-            CounterRefusal::ShiftIsOver => {
-                ("shift_is_over", "That shift is not open.".to_owned())
-            }
+            CounterRefusal::ShiftIsOver => ("shift_is_over", "That shift is not open.".to_owned()),
             CounterRefusal::NotVoidable => {
                 let detail = format!(
                     "A clerk can waive the fee only on their own cash sale of the last {} minutes, \

@@ -119,7 +119,11 @@ impl Counter {
 #[utoipa::path(get, path = "/v1/shifts/own", tag = "counter", params(Whose),
     security(("staff" = ["clerk"])),
     responses((status = 200, description = "With its cash so far.", body = OwnShift)))]
-pub(super) async fn own_shift(staff: Staff, State(app): AppState, uri: Uri) -> Result<Response, Problem> {
+pub(super) async fn own_shift(
+    staff: Staff,
+    State(app): AppState,
+    uri: Uri,
+) -> Result<Response, Problem> {
     let latest = Counter::of(app, &staff, &uri).await?.shift(None)?;
     Ok(json(StatusCode::OK, &OwnShift { latest: latest.as_ref().map(ShiftView::of) }))
 }
@@ -128,14 +132,19 @@ pub(super) async fn own_shift(staff: Staff, State(app): AppState, uri: Uri) -> R
 #[utoipa::path(get, path = "/v1/shifts", tag = "counter", params(Week),
     security(("staff" = ["finance"])),
     responses((status = 200, description = "The open ones, and those of seven days.", body = Shifts)))]
-pub(super) async fn list_shifts(staff: Staff, State(app): AppState, uri: Uri) -> Result<Response, Problem> {
+pub(super) async fn list_shifts(
+    staff: Staff,
+    State(app): AppState,
+    uri: Uri,
+) -> Result<Response, Problem> {
     let Week { seller, until } = parse_query(uri.query())?;
     let last = until.map_or(Some(app.node.clock().now()), |date| {
         Some(Time(i64::from(onsale_catalog::parse_date(&date)?.0) * 86_400))
     });
     let last = last.ok_or_else(|| Problem::invalid("until", "write it like 2027-01-31"))?;
     let first = Time(last.0 - i64::from(LISTED_DAYS - 1) * 86_400);
-    let shifts = app.node.shifts(&staff.choose_seller(seller.as_deref())?, first, LISTED_DAYS).await?;
+    let shifts =
+        app.node.shifts(&staff.choose_seller(seller.as_deref())?, first, LISTED_DAYS).await?;
     Ok(json(StatusCode::OK, &Shifts { shifts: shifts.iter().map(ShiftView::of).collect() }))
 }
 
@@ -205,6 +214,7 @@ pub(super) async fn cash_up(
     if staff.role() == Role::Clerk && shift.clerk != counter.clerk {
         return Err(not_for(Role::Clerk));
     }
-    let counted = shift.currency.parse(&counted).map_err(|cause| Problem::invalid("counted", cause))?;
+    let counted =
+        shift.currency.parse(&counted).map_err(|cause| Problem::invalid("counted", cause))?;
     counter.change(ShiftChange::Close { number, counted }, Some(number)).await
 }

@@ -108,6 +108,11 @@ pub(super) async fn correct_name(
     let name = check_name(&name).map_err(|cause| Problem::invalid("name", cause))?;
     let open = act(app, &staff, &id, Action::Look).await?;
     let ticket = ticket.map(|ticket| index_of(&open, ticket)).transpose()?;
+    if let Some(index) = ticket {
+        let actor = crate::routes::orders::actor_of(app, staff.member(), &Action::Look)?;
+        open.check_renaming(index.into(), actor)
+            .map_err(|cause| Problem::invalid("name", cause))?;
+    }
     answer(app, &staff, &id, app.node.renaming(&open, ticket, name)?).await
 }
 

@@ -73,6 +73,8 @@ struct HolderView {
     document: Option<DocumentView>,
     /// Whether it has a code for the gate.
     has_code: bool,
+    /// It rises with each new code.
+    issue: u16,
     /// When a gate let it through.
     used_at: Option<LocalTime>,
 }
@@ -121,6 +123,7 @@ fn holders(open: &OpenOrder, showing: Showing, zone: &Zone) -> Vec<HolderView> {
         HolderView {
             ticket: open.number.ticket(index).to_string(),
             document: DocumentView::of(attendee.and_then(|one| one.document.as_ref()), showing),
+            issue: ticket.code_version,
             has_code: has_gates && ticket.state == TicketState::Valid,
             used_at: ticket.used().map(|passage| LocalTime::at(passage.at, zone)),
         }

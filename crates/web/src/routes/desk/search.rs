@@ -101,11 +101,13 @@ pub(super) async fn search_orders(
     let before = before.ok_or_else(|| Problem::invalid("after", "give the `next` of a page"))?;
     let search = Search { text, seller: staff.seller().map(Id::as_str), before, most };
     let Found { orders, next } = app.node.search(search).await.map_err(Problem::for_staff)?;
-    match &orders[..] {
-        [] => {}
-        [only] => staff.saw(&only.number.text()).await?,
-        several => staff.saw(&format!("{} orders", several.len())).await?,
-    }
+    let subject = match &orders[..] {
+        [only] => only.number.to_string(),
+        several => format!("{} orders", several.len()),
+    };
+    let sellers = orders.iter().filter_map(|open| app.node.seller(open.number.seller));
+    let sellers: Vec<_> = sellers.map(|handle| handle.seller.id.clone()).collect();
+    staff.saw_of(&sellers, &subject).await?;
     let next = next.map(|last| last.iter().map(ToString::to_string).collect::<Vec<_>>().join(","));
     Ok(json(StatusCode::OK, &OrderRows { orders: orders.iter().map(OrderRow::of).collect(), next }))
 }

@@ -15,6 +15,7 @@ use crate::limits::{Client, count_upload, turn_to_store};
 use crate::problem::Problem;
 use crate::routes::holder::Holder;
 use crate::routes::{AppState, PathId};
+use crate::staff::Role;
 use crate::wire::{BodyLimit, LocalTime, json};
 
 const UPLOAD_TIME: Duration = Duration::from_secs(60);
@@ -62,6 +63,7 @@ pub(super) async fn upload(
     responses((status = 200, description = "The file, as it was uploaded.",
         content(("image/jpeg"), ("image/png")))))]
 pub(super) async fn show(holder: Holder) -> Result<Response, Problem> {
+    holder.check_role(&[Role::Sales, Role::Reviewer])?;
     let photo = holder.app.node.photo(&holder.look().await?.0).await?;
     let Photo { bytes, media_type } = photo.ok_or_else(|| {
         Problem::new(StatusCode::NOT_FOUND, "no_photo", "This order has no photo.")

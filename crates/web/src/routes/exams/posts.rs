@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use axum::extract::State;
-use axum::http::{StatusCode, Uri};
+use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
 use onsale_engine::Refusal;
 use onsale_engine::catalog::{Capacity, Event, Legs, Offer};
@@ -13,8 +13,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::problem::Problem;
+use crate::routes::page::list_json;
 use crate::routes::{AppState, PathId};
-use crate::wire::{Money, json, parse_query};
+use crate::wire::{Money, parse_query};
 
 const PAGE: usize = 100;
 const MOST_WORDS: usize = 8;
@@ -85,6 +86,7 @@ pub(super) async fn list(
     State(app): AppState,
     PathId(id): PathId,
     uri: Uri,
+    request: HeaderMap,
 ) -> Result<Response, Problem> {
     let PostFilter { q, after } = parse_query(uri.query())?;
     let finders: Vec<_> = q.iter().flat_map(|q| q.split_whitespace()).map(finder).collect();
@@ -129,5 +131,5 @@ pub(super) async fn list(
         })
     });
     let next = (found.len() > PAGE).then(|| found[PAGE - 1].id.as_str());
-    Ok(json(StatusCode::OK, &PostPage { posts: posts.collect(), next }))
+    Ok(list_json(&request, &PostPage { posts: posts.collect(), next }))
 }

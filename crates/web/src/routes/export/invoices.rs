@@ -137,7 +137,7 @@ pub(super) async fn invoices(
 ) -> Result<Response, Problem> {
     let (export, Options { since }) = Export::asked_for(app, &staff, &uri)?;
     let since = since.as_deref().map(Since::parse).transpose()?;
-    staff.saw("export of invoices").await?;
+    staff.saw_of(&export.sellers(), "export of invoices").await?;
     export
         .of_orders(TABLE, move |source, rows| {
             source.each_in_books(|books| write_request(rows, &app.node, books, since))

@@ -107,6 +107,10 @@ impl Export {
         Ok((Export { app, format, language, today, catalogs }, rest))
     }
 
+    fn sellers(&self) -> Vec<Id> {
+        self.catalogs.keys().cloned().collect()
+    }
+
     /// `fill` reads tables that have all that was acknowledged before the call.
     async fn of_orders<const WIDTH: usize>(
         mut self,

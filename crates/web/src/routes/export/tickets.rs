@@ -115,7 +115,7 @@ pub(super) async fn tickets(
     uri: Uri,
 ) -> Result<Response, Problem> {
     let (export, NothingMore {}) = Export::asked_for(app, &staff, &uri)?;
-    staff.saw("export of tickets").await?;
+    staff.saw_of(&export.sellers(), "export of tickets").await?;
     let fill = move |source: &Source, rows: &mut Rows<30>| {
         app.node.each_order(&source.reports, |open| {
             source.pace.step();

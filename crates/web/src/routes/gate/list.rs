@@ -18,7 +18,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::checkpoint::Gate;
 use crate::problem::Problem;
 use crate::routes::AppState;
-use crate::staff::Staff;
+use crate::staff::{Role, Staff};
 use crate::wire::{LocalTime, json, parse_query};
 
 const ORDERS_PER_PAGE: usize = 2000;
@@ -51,6 +51,8 @@ struct List<'a> {
     shut: Option<&'a str>,
     /// From then on it is `over`.
     closes: LocalTime,
+    /// Whether the tickets have their `documents`.
+    has_documents: bool,
     /// Those that were ever issued for here. A true code for here that is not among them has been
     /// sold since.
     tickets: Vec<Row<'a>>,
@@ -118,6 +120,8 @@ pub(super) async fn offline_list(
         (inventory.catalog().clone(), inventory.shut_gates(&id, now))
     };
     let offer = catalog.offer(&id).ok_or(Refusal::UnknownOffer)?;
+    // Numbers are few enough to try them all, so by default only those who may see them get hashes.
+    let has_documents = staff.role() != Role::Gate || app.config.gate_documents_offline;
     let mut tickets = Vec::new();
     for open in &orders {
         for (index, ticket) in open.order.tickets.iter().enumerate() {
@@ -125,8 +129,9 @@ pub(super) async fn offline_list(
                 continue;
             }
             let holder = open.personal.attendees.get(ticket.attendee(index));
-            let document =
-                holder.and_then(|one| one.document.as_ref()).filter(|_| ticket.is_live());
+            let document = holder
+                .and_then(|one| one.document.as_ref())
+                .filter(|_| has_documents && ticket.is_live());
             let zone = offer.legs(ticket.calls()).map_or(offer.first_zone(), |on| offer.zone(on));
             tickets.push(Row {
                 ticket: open.number.ticket(index).to_string(),
@@ -149,6 +154,7 @@ pub(super) async fn offline_list(
         place: hex::encode(place_mark(&id, checkpoint.station.as_deref())),
         shut: shut.map(GateFault::name),
         closes: LocalTime::at(offer.gates_close(), offer.first_zone()),
+        has_documents,
         tickets,
         next: orders.get(ORDERS_PER_PAGE - 1).map(|last| last.number.serial.0),
     };

@@ -13,6 +13,7 @@ use crate::order_view::{OrderView, TicketView};
 use crate::problem::Problem;
 use crate::qr::qr_image;
 use crate::routes::holder::Holder;
+use crate::staff::Role;
 use crate::wire::{BodyLimit, json, parse_json};
 
 #[derive(Serialize, ToSchema)]
@@ -59,6 +60,8 @@ impl<'a> IssuedTickets<'a> {
     params(("id" = String, Path, description = "The order's number or its `form_id`.")),
     responses((status = 200, description = "None until it is paid.", body = IssuedTickets)))]
 pub(super) async fn show_tickets(holder: Holder) -> Result<Response, Problem> {
+    // A clerk prints on sight of a document, which is counted.
+    holder.check_role(&[Role::Sales])?;
     let (open, _) = holder.look().await?;
     Ok(json(StatusCode::OK, &IssuedTickets::of(&holder.app.node, &open)))
 }
@@ -78,7 +81,7 @@ struct Reissuing {
 /// A ticket that has been used is refused with `ticket_used`.
 #[utoipa::path(post, path = "/v1/orders/{id}/reissue", tag = "orders", request_body = Reissuing,
     params(("id" = String, Path, description = "The order's number or its `form_id`.")),
-    responses((status = 200, description = "All its tickets.", body = IssuedTickets)))]
+    responses((status = 200, description = "All its tickets; for a clerk's account, none.", body = IssuedTickets)))]
 pub(super) async fn reissue(holder: Holder, body: Body) -> Result<Response, Problem> {
     let Reissuing { ticket, issue } = parse_json(&BodyLimit::FORM.read(body).await?)?;
     let (open, _) = holder.look().await?;
@@ -91,5 +94,10 @@ pub(super) async fn reissue(holder: Holder, body: Body) -> Result<Response, Prob
     }
     let action = Action::Gate(GateAction::Reissue { ticket: index, replaces: issue });
     holder.act(action).await?;
-    show_tickets(holder).await
+    let (open, _) = holder.look().await?;
+    let mut issued = IssuedTickets::of(&holder.app.node, &open);
+    if holder.check_role(&[Role::Sales]).is_err() {
+        issued.tickets.clear();
+    }
+    Ok(json(StatusCode::OK, &issued))
 }

@@ -3,7 +3,7 @@
 use std::num::NonZeroU8;
 
 use axum::extract::State;
-use axum::http::{StatusCode, Uri};
+use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
 use onsale_catalog::Ride;
 use onsale_engine::catalog::Offer;
@@ -16,8 +16,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::problem::Problem;
 use crate::routes::AppState;
+use crate::routes::page::list_json;
 use crate::routes::search::{Journey, Search, directories, journey};
-use crate::wire::{json, parse_query};
+use crate::wire::parse_query;
 
 const MOST_CONNECTIONS: usize = 20;
 
@@ -69,7 +70,11 @@ fn is_open(&Ride { run, legs, .. }: &Ride, inventory: &Inventory, people: u32, n
 /// another, or a direct train with places, leaves no sooner and arrives no later.
 #[utoipa::path(get, path = "/v1/connections", tag = "offers", params(Search, Party),
     responses((status = 200, description = "Counts may lag by a fraction of a second.", body = Connections)))]
-pub(super) async fn connections(State(app): AppState, uri: Uri) -> Result<Response, Problem> {
+pub(super) async fn connections(
+    State(app): AppState,
+    uri: Uri,
+    request: HeaderMap,
+) -> Result<Response, Problem> {
     let (search, Party { people }): (Search, _) =
         (parse_query(uri.query())?, parse_query(uri.query())?);
     let people = people.map_or(1, |people| people.get().into());
@@ -92,5 +97,5 @@ pub(super) async fn connections(State(app): AppState, uri: Uri) -> Result<Respon
             change_seconds: second.run.departs(second.legs).0 - first.run.arrives(first.legs).0,
         }
     });
-    Ok(json(StatusCode::OK, &Connections { connections: connections.collect() }))
+    Ok(list_json(&request, &Connections { connections: connections.collect() }))
 }

@@ -58,7 +58,9 @@ impl Market {
     fn shift_change(&mut self, order: &Order) -> ShiftChange {
         let (clerk, sum) = (self.clerk().clerk().unwrap(), Amount(self.dice.within(0..2)));
         match self.dice.percent(50) {
-            true => ShiftChange::Open { clerk, name: "w".into(), float: sum, currency: order.currency },
+            true => {
+                ShiftChange::Open { clerk, name: "w".into(), float: sum, currency: order.currency }
+            }
             false => ShiftChange::Close { number: self.dice.within(1..5), counted: sum },
         }
     }

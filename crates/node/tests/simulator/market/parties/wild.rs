@@ -57,7 +57,13 @@ impl Market {
             10 => dice.pick(&[Action::Closed { attempt }, Action::Declined { attempt }]),
             11 => Action::Reversed { attempt },
             12 => Action::ShopTook(taken),
-            13 => dice.pick(&[Action::ShopRefunded, Action::DropChange, Action::FlagConflict, Action::Print(vec![0]), Action::Print(vec![u8::MAX])]),
+            13 => dice.pick(&[
+                Action::ShopRefunded,
+                Action::DropChange,
+                Action::FlagConflict,
+                Action::Print(vec![0]),
+                Action::Print(vec![u8::MAX]),
+            ]),
             14 => Action::Change(Box::new(onsale_engine::Change { tickets, ..change? })),
             _ => {
                 let decisions =

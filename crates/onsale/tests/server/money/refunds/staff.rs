@@ -38,7 +38,7 @@ fn cash_that_is_owed_is_listed_until_a_clerk_hands_it_over() {
     assert_eq!(task["task"], owed["refunds"][0]["refund"]);
 
     settle(&server, &task["task"], "paid_by_hand").refused(401, "unauthorized");
-    settle(&clerk, &task["task"], "seat").refused(401, "unauthorized");
+    settle(&clerk, &task["task"], "seat").refused(403, "forbidden");
     for _ in 0..2 {
         let done = settle(&clerk, &task["task"], "paid_by_hand").is(200);
         assert_eq!(done.standing(), ["paid", "200.00", "100.00"]);

@@ -19,7 +19,7 @@ use crate::app::App;
 use crate::problem::Problem;
 use crate::routes::holder::Holder;
 use crate::routes::{AppState, PathId};
-use crate::staff::Staff;
+use crate::staff::{Role, Staff};
 use crate::stream::streamed;
 use crate::wire::{LocalTime, parse_query};
 
@@ -187,6 +187,7 @@ fn guarded(mut response: Response) -> Response {
     params(("id" = String, Path, description = "The order's number or its `form_id`.")),
     responses((status = 200, description = "A page to print.", body = String, content_type = "text/html")))]
 pub(super) async fn card(holder: Holder) -> Result<Response, Problem> {
+    holder.check_role(&[Role::Sales, Role::Reviewer])?;
     let (open, app) = (holder.look().await?.0, holder.app);
     open.order.application().ok_or(Refusal::NotAnApplication)?;
     let place = open.order.desk().and_then(|(exam, desk)| {

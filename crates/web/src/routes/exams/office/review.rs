@@ -74,7 +74,7 @@ pub(super) async fn review(
 ) -> Result<Response, Problem> {
     let request: ReviewRequest = parse_json(&BodyLimit::FORM.read(body).await?)?;
     let judgement = request.check()?;
-    staff.find_order(&id).await?;
+    let id = staff.find_order(&id).await?.to_string();
     let open = app.node.review(&id, &judgement).await.map_err(Problem::for_staff)?;
     trail::did(open.order.status.name());
     Ok(json(StatusCode::OK, &OrderView::of(&open)))
