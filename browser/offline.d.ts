@@ -22,4 +22,6 @@ interface Saved {
   body?: Form;
   opens?: string | null;
   order?: Order;
+  /** The order is that of a form which was changed afterwards. */
+  isEarlier?: boolean;
 }

@@ -62,6 +62,7 @@ story('a form changed after its replies were lost leads to the first order', asy
   await fillPerson(group(page, 'Person 1'), TOM);
   await placeOrder(page);
   assert.match(await page.getByRole('article').innerText(), /Chen Mei/);
+  await page.getByText('Your later changes were not sent').waitFor();
   await assertOneHeldTicket(server);
 });
 

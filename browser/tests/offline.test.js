@@ -162,3 +162,17 @@ story('a live saved form carries consent, and leads to the provider', async ({ p
   await page.getByRole('link', { name: 'Pay', exact: true }).click();
   await seeTitle(await opened, 'The provider');
 }, {}, liveWithShop);
+
+story('a saved form that is changed after a lost reply says that the order is the earlier one', async ({ page, server }) => {
+  await openSaved(page, server, 'offer=concert&language=en');
+  await fillForm(page);
+  await page.route('**/v1/orders', (route) => route.fetch().then(() => route.abort()));
+  await press(page, SEND);
+  await see(page, 'No connection');
+  await press(page, 'Stop, and change the form');
+  await page.unrouteAll({ behavior: 'wait' });
+  await fillForm(page, TOM);
+  await press(page, SEND);
+  await see(page, 'Your later changes were not sent');
+  await see(page, MEI.name);
+});

@@ -88,8 +88,7 @@ story('the plain pages are accessible on a phone', ({ page }) => buyTrainInChine
 
 story('without JavaScript, going back and sending again leads to the same order', async ({ page, server }) => {
   await server.sell('per_person = 5', 'capacity = 5');
-  await page.goto('/');
-  await follow(page, 'Buy tickets');
+  await page.goto('/plain');
   await follow(page, 'The Show');
   await fillForm(page, [MEI]);
   await press(page, 'Continue');

@@ -60,6 +60,7 @@ function showOrder(order) {
     cancelled: t('Cancelled', '已取消')
   };
   show(titles[status] || t('No tickets', '未能购票'), [
+    saved.isEarlier && el('p.card.note', cause({ code: 'form_reused' })),
     status === 'refused' && order.code && el('p.card.note', cause({ code: order.code })),
     el('div.card', [
       occasion(),

@@ -72,7 +72,10 @@ function sendForm() {
   body.issued_at = new Date(now()).toISOString();
   showWaiting();
   ask('orders', { body: body }, takeOrder, function (problem) {
-    if (problem.code === 'form_reused') return lookAtOrder();
+    if (problem.code === 'form_reused') {
+      saved.isEarlier = true;
+      return lookAtOrder();
+    }
     if (problem.code === 'form_expired' && problem.now) setClock(problem.now);
     else if (problem.code === 'unknown_method' && body.pay) body.pay = undefined;
     else if (problem.opens_at) {

@@ -83,4 +83,4 @@ document.addEventListener('visibilitychange', function () {
 });
 setInterval(tick, 1000);
 route();
-recoverOrder(true);
+recoverOrder();

@@ -10,7 +10,7 @@ function ticketCard(order, ticket) {
   return el('article.card.is-' + ticket.state, [
     ticket.train ? datedTrip(ticket) : [el('b', ticket.offer_name), !order.delivery && el('small', dateTime(ticket.starts))],
     el('p.row', [
-      el('span.grow', [el('b', ticket.name), ' ', loaded.order && stateTag(ticket), el('small', [ticket.class_name, !order.delivery && !order.application && ' · ' + fareNames()[ticket.fare]])]),
+      el('span.grow', [el('b', ticket.name), ' ', loaded.order && stateTag(ticket, order), el('small', [ticket.class_name, !order.delivery && !order.application && ' · ' + fareNames()[ticket.fare]])]),
       ticket.seat && el('span.end', [el('small', t('Seat', '座位')), el('b', ticket.seat)]),
       money(ticket.price, order.currency)
     ]),
@@ -78,6 +78,7 @@ function showOrder(number) {
       followOrder(number, isShown);
     });
   }
+  fill(byId('view'), t('Loading…', '加载中…'));
   if (!order || !isPlainHold(order, session.methods[offer])) return follow(false);
   brand(session.shops[offer]);
   show(t('Held for you', '待支付'), [

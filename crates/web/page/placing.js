@@ -24,9 +24,8 @@ function placed(order) {
   location.replace(link(['order', order.order]));
 }
 
-/** @param {boolean} quiet */
-function recoverOrder(quiet) {
-  if (session.sent) call('orders/' + session.sent.id, { secret: session.sent.secret, quiet: quiet }, placed);
+function recoverOrder() {
+  if (session.sent) call('orders/' + session.sent.id, { secret: session.sent.secret, quiet: true }, placed);
 }
 
 /** @param {Form} body @param {(problem: Problem) => void} refused @param {boolean} [clockCorrected] */
@@ -42,7 +41,7 @@ function place(body, refused, clockCorrected) {
   body.secret = session.sent.secret;
   save();
   call('orders', { body: body, failed: function (problem) {
-    if (problem.code === 'form_reused') return recoverOrder(false);
+    if (problem.code === 'form_reused') return openEarlierOrder();
     if (!problem.undecided) session.sent = earlier;
     save();
     if (problem.code === 'form_expired' && problem.now && !clockCorrected) {

@@ -18,6 +18,11 @@ function scatter(seconds) {
   return (seconds + Math.random() * Math.max(1, seconds / 4)) * 1000;
 }
 
+/** @param {Problem} problem */
+function offerRetry(problem) {
+  notify([el('p', explain(problem)), button('link', t('Try again', '重试'), route)]);
+}
+
 /** A request with a body is a POST, and the buyer makes only one at a time.
  * @param {string} path Below /v1/. @param {Call} options @param {(reply: any, wait: number) => void} done */
 function call(path, options, done) {
@@ -38,7 +43,7 @@ function call(path, options, done) {
     if (options.failed) options.failed(problem);
     else if (options.quiet) return;
     else if (isAction || !problem.undecided) report(problem);
-    else notify([el('p', explain(problem)), button('link', t('Try again', '重试'), route)]);
+    else offerRetry(problem);
   }
   /** @param {Problem} problem */
   function sendLater(problem) {

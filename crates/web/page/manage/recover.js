@@ -26,8 +26,10 @@ function askForCode(node, contact, sent) {
   ], t('Set the new secret', '设置新密码'), function () {
     var secret = read('new.secret');
     call('recoveries/finish', { body: { challenge: sent.challenge, code: read('new.code'), secret: secret }, failed: reportAt('new.code') }, function (reply) {
-      if (reply.orders.length) openFound(secret, reply.orders);
-      else notify(el('p', t('No order has this phone or e-mail address.', '此手机或邮箱下没有订单。')));
+      if (!reply.orders.length) return notify(el('p', t('No order has this phone or e-mail address.', '此手机或邮箱下没有订单。')));
+      // The next form must not offer the secret that was just revoked.
+      session.draft.secret = secret;
+      openFound(secret, reply.orders);
     });
   }));
   byId('new.code').focus();

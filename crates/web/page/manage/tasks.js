@@ -4,7 +4,12 @@
 function showTask(number, name) {
   /** @type {Record<string, (order: Order) => void>} */
   var tasks = { refund: showRefund, change: showChange, receipts: showReceipts, erase: showErasure };
-  callOrder(number, '', {}, function (/** @type {Order} */ order) {
+  callOrder(number, '', { failed: function (problem) {
+    if (problem.undecided) return offerRetry(problem);
+    // The order's own view deals with a secret that has changed.
+    latest = undefined;
+    location.replace(link(['order', number]));
+  } }, function (/** @type {Order} */ order) {
     brand(session.shops[order.tickets[0].offer]);
     (has(Object.keys(tasks), name) ? tasks[name] : returnToOrder)(order);
   });
@@ -35,9 +40,9 @@ function ticketNumbers(tickets) {
   });
 }
 
-/** @param {Ticket} ticket */
-function ticketLabel(ticket) {
-  var trip = ticket.train ? [ticket.train, dateTime(ticket.departs)] : [dateTime(ticket.starts)];
+/** Goods have no time: their `starts` is the end of the sale. @param {Ticket} ticket @param {Order} [order] */
+function ticketLabel(ticket, order) {
+  var trip = ticket.train ? [ticket.train, dateTime(ticket.departs)] : [order && order.delivery ? ticket.offer_name : dateTime(ticket.starts)];
   return el('span.grow', [el('b', ticket.name), el('small', trip.concat(ticket.class_name, ticket.seat || []).join(' · '))]);
 }
 
@@ -47,14 +52,14 @@ function pickTickets(order, title, action, then) {
   var valid = validTickets(order);
   if (!valid.length) return returnToOrder(order);
   // What comes next may be refused, and the buyer needs a way back from that.
-  show(title, [valid.length > 1 && form(el('fieldset', [el('legend', t('Which tickets?', '请选择票')), valid.map(function (ticket) {
-    return el('label.card.row', [el('input', '', { type: 'checkbox', id: ticket.ticket, checked: true }), ticketLabel(ticket), money(ticket.price, order.currency)]);
+  show(title, [valid.length > 1 && form(el('fieldset', [el('legend', order.delivery ? t('Which items?', '请选择商品') : t('Which tickets?', '请选择票')), valid.map(function (ticket) {
+    return el('label.card.row', [el('input', '', { type: 'checkbox', id: ticket.ticket, checked: true }), ticketLabel(ticket, order), money(ticket.price, order.currency)]);
   })]), action, function () {
     var picked = valid.filter(function (ticket) {
       return byId(ticket.ticket).checked;
     });
     if (picked.length) then(picked);
-    else notify(el('p', t('Please tick at least one ticket.', '请至少选择一张票。')));
+    else notify(el('p', order.delivery ? t('Please tick at least one item.', '请至少选择一件商品。') : t('Please tick at least one ticket.', '请至少选择一张票。')));
   }), backToOrder(order)]);
   if (valid.length === 1) then(valid);
 }

@@ -23,7 +23,7 @@ function deliveryNews(order, delivery) {
   // The answer to the form leaves the address out.
   var address = delivery.address || session.draft.address;
   return (delivery.shipped_at || order.status === 'paid' || order.status === 'held') && el('div.card', [
-    line(t('Delivery', '配送'), el('span.tag', delivery.shipped_at ? t('Shipped', '已发货') : t('Not shipped yet', '待发货'))),
+    line(t('Delivery', '配送'), el('span.tag', delivery.shipped_at ? t('Shipped', '已发货') : order.status === 'held' ? t('Ships once paid', '支付后发货') : t('Not shipped yet', '待发货'))),
     el('p', address),
     delivery.shipped_at && el('small', dateTime(delivery.shipped_at)),
     delivery.tracking && line(t('Tracking number', '运单号'), el('span.hash', delivery.tracking))

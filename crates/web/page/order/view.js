@@ -1,9 +1,9 @@
 // An order in any state, kept up to date.
 
-/** @param {Ticket} ticket */
-function stateTag(ticket) {
+/** @param {Ticket} ticket @param {Order} order */
+function stateTag(ticket, order) {
   /** @type {Words} */
-  var states = { held: t('Unpaid', '待支付'), valid: t('Valid', '有效'), released: t('Not valid', '已失效'), refunded: t('Refunded', '已退票'), changed: t('Changed', '已改签'), called_off: t('Called off', '已取消') };
+  var states = { held: t('Unpaid', '待支付'), valid: t('Valid', '有效'), released: t('Not valid', '已失效'), refunded: t('Refunded', order.delivery ? '已退款' : '已退票'), changed: t('Changed', '已改签'), called_off: t('Called off', '已取消') };
   return states[ticket.state] && el('span.tag', states[ticket.state]);
 }
 
@@ -38,7 +38,7 @@ function orderTasks(order) {
   }
   return [
     el('div.grid', [
-      status === 'paid' && [!applied && !order.delivery && task('choice', 'change', t('Change', '改签')), task('choice', 'refund', t('Refund', '退票'))],
+      status === 'paid' && [!applied && !order.delivery && task('choice', 'change', t('Change', '改签')), task('choice', 'refund', t('Refund', order.delivery ? '退款' : '退票'))],
       /valid|refunded|changed|called_off/.test(order.tickets[0].state) && task('choice', 'receipts', t('Receipt', '收据/发票'))
     ]),
     isLive ? cancelButton(order) : !order.erasure && task('link', 'erase', t('Erase my personal data', '删除我的个人信息'))

@@ -55,6 +55,16 @@ function pollDelay(order) {
   return Math.min(Math.max(Date.parse(due) - now() || 0, 0), 36e5) + scatter(15);
 }
 
+/** The secret that the tab knows no longer opens the order. Its link then leads to "Find my order". @param {string} number */
+function findAgain(number) {
+  delete session.orders[number];
+  save();
+  stopPush();
+  latest = undefined;
+  route();
+  notify(el('p', t('This order’s secret has changed, or its personal data was erased. Enter the new secret to open it.', '此订单的密码已更改，或个人信息已删除。请用新密码查询。')), true);
+}
+
 /** Calls `render` with the order whenever it may have changed, until the view is left.
  * @param {string} number @param {(order: Order) => void} render @returns {(order: Order) => void} Takes a newer one. */
 function watch(number, render) {
@@ -75,9 +85,12 @@ function watch(number, render) {
   }
   function poll() {
     var before = latest;
-    callOrder(number, '', { quiet: !!latest, failed: latest && function (problem) {
+    callOrder(number, '', { quiet: !!latest, failed: function (problem) {
       clearTimeout(timer);
+      if (problem.code === 'unknown_order') return findAgain(number);
+      if (!before) fill(byId('view'), '');
       if (!problem.undecided) return report(problem);
+      if (!before) return offerRetry(problem);
       timer = setTimeout(poll, scatter(problem.wait || 5));
     } }, function (order, wait) {
       order.retry_after_ms = order.retry_after_ms || wait * 1000;

@@ -50,6 +50,7 @@ moreRefusals.unshift(function (problem) {
     not_registered: t('This name and number are not registered.', '姓名与登记号不符。'),
     trip_conflict: t('One of these people cannot take this trip.', '有人的行程冲突。'),
     unpaid_limit: t('Pay or cancel your other orders first.', '请先支付或取消其他订单。'),
+    form_reused: t('Your earlier form had arrived, and this is its order. Your later changes were not sent.', '您之前提交的表单已送达，这是它的订单。之后的修改未提交。'),
     form_expired: t('The form was not decided within an hour.', '一小时内未能处理，已失效。'),
     unknown_order: t('No order matches these details.', '没有找到订单，请核对。'),
     unknown_offer: t(detail, '没有这个项目。'),

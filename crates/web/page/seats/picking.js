@@ -54,9 +54,12 @@ function loadSection(section) {
     map.sections.forEach(function (one, index) {
       names[index] = one.first + ' – ' + one.last + ' · ' + t(one.free + ' left', '余 ' + one.free);
     });
-    map.seats.forEach(function (seat) {
-      if (!seat.free && has(picked.labels, seat.label)) picked.labels.splice(picked.labels.indexOf(seat.label), 1);
-    });
+    var lost = map.seats.filter(function (seat) {
+      return !seat.free && has(picked.labels, seat.label);
+    }).map(function (seat) {
+      return picked.labels.splice(picked.labels.indexOf(seat.label), 1)[0];
+    }).join(', ');
+    if (lost) notify(el('p', t('Taken meanwhile: ' + lost + '. Please pick again.', '您选的 ' + lost + ' 已被占用，请重新选座。')));
     picked.section = map.section;
     session.draft.section = String(map.section);
     save();

@@ -85,6 +85,23 @@ fn going_back_makes_no_second_order_unless_the_buyer_asks_for_one() {
 }
 
 #[test]
+fn the_same_details_after_a_recovery_are_told_of_their_order() {
+    let server = gala_with("per_person = 9", "capacity = 9");
+    let tab = Tab::on(&server);
+    let order = tab.hold();
+    let sent = server.post("/v1/recoveries", &serde_json::json!({"phone": "13800138000"})).is(200);
+    let answer = serde_json::json!({
+        "challenge": sent["challenge"], "code": sent["test_code"], "secret": "a-brand-new-secret",
+    });
+    server.post("/v1/recoveries/finish", &answer).is(200);
+
+    let told = tab.place(&tab.review(&[])).says(200, &["ordered already", "secret has changed"]);
+    tab.open("/plain/find").says(200, &["Lost the secret?", "href=\"/#find\""]);
+    let again = tab.submit(&told, REVIEW, &[("do", "again")]);
+    assert_ne!(tab.place(&again).says(200, &["Held for you"]).address, order.address);
+}
+
+#[test]
 fn a_refusal_stands_beside_its_field_and_nothing_is_typed_again() {
     let server = gala_with("discounts = [{ code = 'HALF', off = '50%' }]", "capacity = 1");
     let tab = Tab::on(&server);

@@ -156,7 +156,8 @@ pub(super) async fn review(mut visit: Visit, body: Body) -> Response {
 #[template(path = "plain/resent.html")]
 struct ResentPage<'a> {
     frame: &'a Frame,
-    order: &'a Order,
+    /// `None` if the form's secret no longer opens it.
+    order: Option<&'a Order>,
     id: &'a str,
     typed: &'a Typed,
 }
@@ -190,10 +191,15 @@ pub(super) async fn place(mut visit: Visit, body: Body) -> Response {
             } else {
                 frame.private(
                     StatusCode::OK,
-                    &ResentPage { frame, order: &order, id, typed: &typed },
+                    &ResentPage { frame, order: Some(&order), id, typed: &typed },
                 )
             };
             return frame.keep_secret(response, id, &secret);
+        }
+        Err(refused) if &*refused.code == "unknown_order" => {
+            visit.frame.turn_to(typed.get("offer"));
+            let page = ResentPage { frame: &visit.frame, order: None, id: &form_id, typed: &typed };
+            return visit.frame.private(StatusCode::OK, &page);
         }
         Err(refused) if refused.is_passing() => return visit.frame.refuse(&refused, Some(&typed)),
         Err(refused) => refused,
