@@ -100,9 +100,9 @@ fn gather(path: &str, all: &Files, bytes_left: &mut usize) -> Result<Bundle> {
             return Err(missing());
         }
         for (key, bytes) in found {
-            if !files.contains_key(&key) {
+            if let std::collections::btree_map::Entry::Vacant(place) = files.entry(key) {
                 *bytes_left = bytes_left.checked_sub(bytes.len()).ok_or_else(Bundle::too_large)?;
-                files.insert(key, bytes.clone());
+                place.insert(bytes.clone());
             }
         }
         Ok(())

@@ -14,10 +14,12 @@ use crate::node::blocking;
 /// While the store does not answer.
 const MOST_WAITING: usize = 10_000;
 
+type Written = oneshot::Sender<Result<(), NodeError>>;
+
 /// Lines that come while others are being written share the next sync.
 #[derive(Default)]
 pub(super) struct Queue {
-    waiting: Mutex<Vec<(Access, oneshot::Sender<Result<(), NodeError>>)>>,
+    waiting: Mutex<Vec<(Access, Written)>>,
     writing: tokio::sync::Mutex<()>,
 }
 

@@ -54,7 +54,8 @@ export const messageOf = (error) => (error instanceof Error ? error.message : St
 
 /** A short message that goes by itself. @param {Content} text @param {string} [tone] */
 export function toast(text, tone = 'good') {
-  const node = el(`div.notice.${tone}`, text, { click: () => node.remove() });
+  const node = el(`div.notice.${tone}`, text);
+  node.addEventListener('click', () => node.remove());
   // Nothing shows above an open dialog.
   (document.querySelector('dialog[open]') ?? document.getElementById('toasts'))?.append(node);
   setTimeout(() => node.remove(), tone === 'bad' ? 12_000 : 4000);
@@ -99,6 +100,6 @@ export function dialog(title, content) {
 
 /** @param {string} title @param {Content} text @param {string} verb What the button says. @param {string} [look] */
 export async function confirm(title, text, verb, look = 'primary') {
-  const buttons = (/** @type {(yes: boolean) => void} */ close) => [button(t('Back', '返回'), () => close(false)), button(verb, () => close(true), look)];
+  const buttons = (/** @type {(yes?: any) => void} */ close) => [button(t('Back', '返回'), () => close(false)), button(verb, () => close(true), look)];
   return Boolean(await dialog(title, (close) => [el('div', text), el('div.actions.end', buttons(close))]));
 }

@@ -121,7 +121,7 @@ fn refunding_the_adult_who_would_stay_with_an_infant_drops_the_others_change() {
     assert!(change(&server, &order, &[0], dearer).is(200)["change_due"].is_string());
     let other = json!({"tickets": [order["tickets"][1]["ticket"]]});
     let left = server.post(&format!("/v1/orders/{}/cancel", order.id()), &other).is(200);
-    assert_eq!(tickets(&left, "state"), json!(["valid", "refunded", "valid", "released"]));
+    assert_eq!(tickets(&left, "state"), json!(["valid", "refunded", "valid"]));
     server.passes_audit();
 }
 

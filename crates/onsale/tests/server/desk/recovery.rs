@@ -81,6 +81,23 @@ fn a_code_is_mailed_whether_or_not_there_are_orders() {
 }
 
 #[test]
+fn one_network_that_guesses_does_not_shut_the_owner_out() {
+    let server = gala(9);
+    let form = Form::new(GALA);
+    let (order, phone) = (server.buy(&form), json!({"phone": form.phone()}));
+    let guesser = server.at("127.0.1.9");
+    let guess = |sent: &Reply| finish(&guesser, sent, &json!("wrong"));
+    let sent = [(); 3].map(|()| start(&guesser, phone.clone()).is(200));
+    for sent in sent[..2].iter().flat_map(|sent| [sent; 5]) {
+        guess(sent).refused(403, "sms_code_wrong");
+    }
+    guess(&sent[2]).refused(429, "rate_limited");
+    let own = start(&server, phone).is(200);
+    finish(&server, &own, &own["test_code"]).is(200);
+    server.with_secret(NEW).look_up(order.id()).is(200);
+}
+
+#[test]
 fn guesses_and_codes_are_limited() {
     let server = gala(9);
     let form = Form::new(GALA);
@@ -88,9 +105,10 @@ fn guesses_and_codes_are_limited() {
     let verification = server.send_code(form.phone()).is(200);
     finish(&server, &verification, &verification["test_code"]).refused(403, "challenge_invalid");
     for round in 0..6 {
-        let sent = start(&server.at(&format!("127.0.{round}.9")), phone.clone()).is(200);
+        let guesser = server.at(&format!("127.0.{round}.9"));
+        let sent = start(&guesser, phone.clone()).is(200);
         for _ in 0..5 {
-            finish(&server, &sent, &json!("wrong")).refused(403, "sms_code_wrong");
+            finish(&guesser, &sent, &json!("wrong")).refused(403, "sms_code_wrong");
         }
         finish(&server, &sent, &sent["test_code"]).refused(403, "challenge_invalid");
     }

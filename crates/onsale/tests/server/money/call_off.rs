@@ -44,7 +44,7 @@ fn the_command_says_what_it_would_do_and_then_everyone_has_all_their_money_back(
         exported_states(&server),
         ["called_off", "called_off", "valid", "valid", "called_off"]
     );
-    wait_until("it is logged", || server.log().contains("action=\"call_off\""));
+    wait_until("it is logged", || server.log().contains("POST /v1/offers/{id}/call-off"));
     server.passes_audit();
 }
 

@@ -165,6 +165,6 @@ fn a_clerk_takes_and_returns_the_difference_in_cash() {
     assert_eq!(states(&server.refresh(&order)), ["changed", "valid"]);
     let changed = change(&clerk, &order, &to(ENCORE, "standing")).is(200);
     assert_eq!(changed.standing(), ["paid", "300.00", "260.00"]);
-    wait_until("it is logged", || server.log().contains("clerk=\"window-1\""));
+    wait_until("it is logged", || server.log().contains("member=\"window-1\""));
     server.passes_audit();
 }

@@ -80,7 +80,7 @@ fn staff_are_told_of_late_money_and_seat_it_once_there_is_a_place() {
     server.run(&["tasks", id, "refund"]).fails(&["No open task"]);
     assert_eq!(server.refresh(&late).standing(), ["paid", "100.00", "0.00"]);
     wait_until("the alert clears", || alert(&server, "tasks").is_none());
-    wait_until("it is logged", || server.log().contains("action=\"task_seat\""));
+    wait_until("it is logged", || server.log().contains("POST /v1/tasks/{id} seat"));
     server.passes_audit();
 }
 
@@ -123,9 +123,10 @@ fn a_task_is_settled_only_by_staff_and_only_under_its_exact_id() {
     let task = with_late_money(&server).2;
     let (id, staff) = (text(&task["task"]), server.staff());
     server.get("/v1/tasks").refused(401, "unauthorized");
-    for client in [&*server, &server.clerk(), &server.institution("school")] {
+    for client in [&*server, &server.institution("school")] {
         settle(client, &task["task"], "paid_by_hand").refused(401, "unauthorized");
     }
+    settle(&server.clerk(), &task["task"], "paid_by_hand").refused(403, "forbidden");
     let mark = id.split('_').nth(2).unwrap();
     for wrong in
         [id.replace(mark, "000000"), id.replace("_R1", "_R2"), id.replace("_1_", "_9_"), "x".into()]
