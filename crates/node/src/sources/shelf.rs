@@ -98,8 +98,11 @@ impl Shelf<'_> {
 
     fn put_content(&self, id: &str, content: &[u8]) -> Result<(), NodeError> {
         let pieces = content.chunks(PIECE_BYTES).chain([&[][..]]);
+        // Feeds and workbooks are zips, which only take time to compress again.
+        let level =
+            if content.starts_with(b"PK") { Compression::none() } else { Compression::fast() };
         for (name, piece) in self.piece_names(id).zip(pieces) {
-            let mut packer = DeflateEncoder::new(Vec::new(), Compression::fast());
+            let mut packer = DeflateEncoder::new(Vec::new(), level);
             let packed = packer.write_all(piece).and_then(|()| packer.finish());
             let sealed = self.keys.seal_entry(&packed.expect("memory takes every write"));
             self.tables.swap_entry(PIECES, &name, None, Some(&sealed))?;
