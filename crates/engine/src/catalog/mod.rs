@@ -13,6 +13,7 @@ mod offer;
 mod release;
 mod seating;
 mod shop;
+mod succession;
 mod tariff;
 mod timetable;
 
@@ -36,6 +37,7 @@ pub use tariff::{Band, Conditions, Fare, FareRate, FareTable, Tariff};
 pub use timetable::{Access, Call, Hours, Network, Service, Stop, Timetable, Train, Trip};
 
 pub(crate) use offer::retirement_after;
+pub(crate) use succession::{Shift, Succession};
 
 use crate::records::{FormatError, Order, Ticket, decode_versioned, encode_versioned};
 use crate::values::{Id, Time, Zone};
@@ -165,7 +167,7 @@ impl Catalog {
     }
 
     /// Whether both catalogs have the very same event or timetable for `offer`.
-    pub(crate) fn shares_listing(&self, other: &Catalog, offer: &str) -> bool {
+    fn shares_listing(&self, other: &Catalog, offer: &str) -> bool {
         fn same<T>(a: Option<&Arc<T>>, b: Option<&Arc<T>>) -> bool {
             a.zip(b).is_some_and(|(a, b)| Arc::ptr_eq(a, b))
         }

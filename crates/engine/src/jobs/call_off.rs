@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::sieve::Sieve;
 use crate::Engine;
 use crate::command::{CallOffProgress, Outcome, Refusal};
 use crate::records::{CallOff, Cause, End, Fact, Order, RefundState, Status, Ticket};
@@ -61,12 +62,13 @@ impl Engine {
         let jobs: Vec<_> = jobs.cloned().collect();
         let (next, last) = (jobs.iter().map(|j| j.next).min(), jobs.iter().map(|j| j.last).max());
         let Some((mut next, last)) = next.zip(last) else { return };
+        let sieve = Sieve::for_tickets_of(jobs.iter().map(|job| &job.offer));
         let ended_before = self.changed.len();
         for _ in 0..PAGES_PER_SLICE {
             let page = self.state.shelf.page_from(next);
             next = page.map_or(Serial(last.0 + 1), |page| page.end());
             for serial in page.map(|page| page.serials()).into_iter().flatten() {
-                if let Some(mut order) = self.state.order(serial) {
+                if let Some(mut order) = sieve.order(&self.state, serial) {
                     self.end_if_called_off(&mut order);
                 }
             }

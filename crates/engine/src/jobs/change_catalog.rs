@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::Engine;
-use crate::catalog::{Catalog, Legs, Offer, listing_of};
+use crate::catalog::{Catalog, Legs, Offer, Shift, Succession, listing_of};
 use crate::command::{Outcome, Refusal};
 use crate::records::{Activation, Archived, BlobHash, Desk, Record, Why};
 use crate::stock::{PoolKey, Stranded, Stretch, reshape};
@@ -65,13 +65,13 @@ impl Engine {
     /// The events and timetables in which something that has tickets gets other times.
     fn retimed_by(&self, new: &Catalog) -> BTreeSet<Id> {
         let (inventory, mut retimed) = (self.inventory(), BTreeSet::<Id>::new());
-        for (key, _) in inventory.pools.changed_between(inventory.catalog(), new) {
-            let (listing, offers) = (
-                listing_of(&key.offer),
-                [&**inventory.catalog(), new].map(|c| c.offer(&key.offer)),
-            );
-            let differs = match offers {
-                _ if retimed.contains(listing) => false,
+        let succession = Succession::new(inventory.catalog(), new);
+        for (key, _) in inventory.pools.shifted(&succession, Shift::Times) {
+            let listing = listing_of(&key.offer);
+            if retimed.contains(listing) {
+                continue;
+            }
+            let differs = match [&**inventory.catalog(), new].map(|c| c.offer(&key.offer)) {
                 [Some(Offer::Event(old)), Some(Offer::Event(new))] => {
                     old.starts != new.starts && !new.terms.booking.is_delivered
                 }
@@ -155,7 +155,8 @@ impl Engine {
 
         let orphans = claims.orphans.iter().filter(|(key, _)| is_open(new.offer(&key.offer)));
         let mut stranded: Vec<_> = orphans.map(|(key, &count)| reopened(key, count)).collect();
-        for (key, pool) in claims.inventory.pools.changed_between(old, new) {
+        let succession = Succession::new(old, new);
+        for (key, pool) in claims.inventory.pools.shifted(&succession, Shift::Places) {
             let [before, after] = [&**old, new].map(|catalog| catalog.offer(&key.offer));
             // A new timetable need not repeat the runs that are over. An event's tickets stay
             // protected while they are in memory, in case its date was mistyped.
@@ -163,21 +164,21 @@ impl Engine {
             let may_go =
                 || !is_open(before) && !is_open(after) && (!is_event || has_retired(before));
             let lost = if pool.archived > 0 && is_open(after) {
-                Some(reopened(&key, pool.archived))
+                Some(reopened(key, pool.archived))
             } else if has_retired(after) && is_open(before) {
                 // Its orders would leave memory, and then the date could not be put right.
-                Some(for_good(&key, pool.claims(), "it would have ended days ago; check the date"))
+                Some(for_good(key, pool.claims(), "it would have ended days ago; check the date"))
             } else if is_open(after) && currency(before) != currency(after) && before.is_some() {
-                Some(for_good(&key, pool.claims(), "its currency would change"))
+                Some(for_good(key, pool.claims(), "its currency would change"))
             } else if let Some(over) =
-                after.filter(|_| is_open(after)).and_then(|after| self.beyond_shared(&key, &after))
+                after.filter(|_| is_open(after)).and_then(|after| self.beyond_shared(key, &after))
             {
-                Some(for_good(&key, over, "a shared capacity would be too small for them"))
+                Some(for_good(key, over, "a shared capacity would be too small for them"))
             } else {
                 // Whoever is on the way has used the ticket already.
                 let is_ahead = |offer: Offer| now < offer.starts(offer.all_legs());
                 let can_rebook = before.is_some_and(is_ahead) && after.map_or(!is_event, is_ahead);
-                let lost = reshape(&key, &pool, before, after)
+                let lost = reshape(key, pool, before, after)
                     .map_or_else(Some, |reshaped| reshaped.stranded);
                 lost.filter(|_| !may_go()).map(|lost| match can_rebook {
                     true => lost,

@@ -1,5 +1,6 @@
 //! Tells the holders of tickets what the seller has changed, in one walk through all orders.
 
+use super::sieve::Sieve;
 use crate::Engine;
 use crate::command::Refusal;
 use crate::records::{Disruption, Fact, Notice, Order, Ticket, Upset, Why};
@@ -67,6 +68,7 @@ impl Engine {
             return;
         }
         let (mut job, changed_before) = (self.facts().disruption.clone(), self.changed.len());
+        let sieve = Sieve::for_tickets_of(job.notices.iter().map(|notice| &notice.target));
         for _ in 0..PAGES_PER_SLICE {
             let (page, from) = (self.state.shelf.page_up_to(job.next), job.next);
             job.next = Serial(page.map_or(0, |page| page.start().0.saturating_sub(1)));
@@ -76,8 +78,9 @@ impl Engine {
                         .live_tickets()
                         .any(|ticket| job.notices_for(&ticket.offer).next().is_some())
                 };
-                let order =
-                    self.state.order(serial).filter(|order| serial <= from && is_concerned(order));
+                let order = sieve
+                    .order(&self.state, serial)
+                    .filter(|order| serial <= from && is_concerned(order));
                 if let Some(mut order) = order {
                     self.catch_up(&mut order);
                     self.tell(&mut order, &mut job);

@@ -8,6 +8,7 @@ mod expire;
 mod guard_forms;
 mod rebook;
 mod retire;
+mod sieve;
 mod take_back;
 
 pub use erase::{ERASURE_SLICE, Erase, Hindrance, Registered};

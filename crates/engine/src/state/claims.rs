@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 use super::StateError;
-use crate::catalog::{Capacity, Catalog, Legs, Offer};
+use crate::catalog::{Capacity, Catalog, Legs, Offer, Shift, Succession};
 use crate::records::{Archived, Claim, Fact, FactKey, Order, Ticket, TicketState};
 use crate::stock::{Crowd, Inventory, InventoryUpdate, PoolKey, Reshaped, Tenure, reshape};
 use crate::values::{Id, Time};
@@ -144,7 +144,10 @@ impl Claims {
 
     pub fn activate(&mut self, new: Arc<Catalog>, now: Time) {
         let old = std::mem::replace(&mut self.inventory.catalog, new.clone());
-        for (key, pool) in self.inventory.pools.changed_between(&old, &new) {
+        let succession = Succession::new(&old, &new);
+        let shifted = self.inventory.pools.shifted(&succession, Shift::Places);
+        let shifted: Vec<_> = shifted.map(|(key, pool)| (key.clone(), pool.clone())).collect();
+        for (key, pool) in shifted {
             let after = new.offer(&key.offer);
             let is_rebooking = self.inventory.facts.disruption.is_rebooking(&key.offer)
                 && after.is_some_and(|offer| now < offer.ends());

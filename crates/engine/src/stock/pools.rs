@@ -6,7 +6,7 @@ use hashbrown::{Equivalent, HashMap};
 use minicbor::{Decode, Encode};
 
 use super::Pool;
-use crate::catalog::{Catalog, Legs};
+use crate::catalog::{Legs, Shift, Succession};
 use crate::values::Id;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
@@ -59,9 +59,12 @@ impl Pools {
         pool
     }
 
-    /// The pools of the events and timetables that differ between two catalogs.
-    pub fn changed_between(&self, old: &Catalog, new: &Catalog) -> Vec<(PoolKey, Arc<Pool>)> {
-        let changed = self.0.iter().filter(|(key, _)| !old.shares_listing(new, &key.offer));
-        changed.map(|(key, pool)| (key.clone(), pool.clone())).collect()
+    /// The pools for which the next catalog may change at least so much.
+    pub fn shifted<'a>(
+        &'a self,
+        succession: &'a Succession,
+        at_least: Shift,
+    ) -> impl Iterator<Item = (&'a PoolKey, &'a Arc<Pool>)> {
+        self.0.iter().filter(move |(key, _)| succession.shift_of(&key.offer) >= at_least)
     }
 }
