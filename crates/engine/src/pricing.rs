@@ -9,7 +9,7 @@ use crate::values::{Amount, Share, Time};
 
 impl Inventory {
     /// What an adult pays now. None if the class is not sold between these stations. The part that
-    /// goes by distance is rounded to the currency's smallest unit, halves up.
+    /// goes by distance is rounded to the currency's step, halves up.
     pub fn full_price(&self, stretch: Stretch, now: Time) -> Option<Amount> {
         let (Stretch { offer, class, legs, .. }, base) = (stretch, self.base_price(stretch, now));
         let Some(run) = offer.run() else { return Some(base) };
@@ -24,8 +24,11 @@ impl Inventory {
                 i128::from(band.thousandths_per_km) * i128::from(metres - band.over_metres);
             Amount(((i128::from(band.thousandths) * 1000 + beyond + 500_000) / 1_000_000) as i64)
         });
-        let exact = base + class.price_per_km.scaled(metres, 1000) + by_band;
-        Some(class.tariff.round_to.map_or(exact, |unit| Share::ALL.of_rounded(exact, unit)))
+        let by_distance = class.price_per_km.scaled(metres, 1000) + by_band;
+        Some(match class.tariff.round_to {
+            Some(unit) => (base + by_distance).rounded(unit),
+            None => base + by_distance.rounded(offer.terms().currency.step()),
+        })
     }
 
     pub fn price(&self, stretch: Stretch, fare: Fare, now: Time) -> Option<Amount> {
@@ -48,8 +51,8 @@ fn listed_price(run: &Run, class: &Class, legs: Legs) -> Option<Amount> {
 pub fn reduced(offer: &Offer, class: &Class, full: Amount, fare: Fare) -> Amount {
     match offer.terms().fares.iter().find(|rate| rate.fare == fare && rate.percent < 100) {
         Some(rate) => {
-            let unit = class.tariff.round_to.unwrap_or(Amount(1));
-            Share(u16::from(rate.percent) * 100).of_rounded(full, unit).min(full)
+            let unit = class.tariff.round_to.unwrap_or(offer.terms().currency.step());
+            Share(u16::from(rate.percent) * 100).of(full, unit)
         }
         None => full,
     }
@@ -59,16 +62,18 @@ pub fn reduced(offer: &Offer, class: &Class, full: Amount, fare: Fare) -> Amount
 /// its first ride, and the discount is only for that event or timetable.
 pub(crate) fn write_bill(order: &mut Order, terms: &MoneyTerms, code: Option<CodeHash>) {
     if let Some(discount) = code.and_then(|code| terms.discount(code)) {
-        let first = order.tickets[0].offer.clone();
+        let (first, step) = (order.tickets[0].offer.clone(), order.currency.step());
         let is_covered = |ticket: &Ticket| listing_of(&ticket.offer) == listing_of(&first);
         let mut prices = order.tickets.iter().filter(|t| is_covered(t)).map(|t| t.price).sum();
         let mut off = match discount.off {
-            Off::Share(share) => share.of(prices),
+            Off::Share(share) => share.of(prices, step),
             Off::Amount(amount) => amount.min(prices),
         };
         // Each takes its share of what is left, so that the shares add up exactly.
         for ticket in order.tickets.iter_mut().filter(|t| is_covered(t)) {
-            let discount = off.part(ticket.price, prices);
+            let beyond_the_rest = off - (prices - ticket.price);
+            let discount = off.part(ticket.price, prices, step);
+            let discount = discount.max(beyond_the_rest).min(ticket.price);
             (off, prices) = (off - discount, prices - ticket.price);
             take_off(ticket, discount);
         }
@@ -106,8 +111,7 @@ impl Ladder {
         let step = self.steps.iter().find(|step| seconds_left >= step.until_seconds.into());
         match step.or(self.steps.last()).map_or(Share::NONE, |step| step.fee) {
             Share::NONE => Amount::ZERO,
-            Share::ALL => amount,
-            share => share.of_rounded(amount, self.round_to).max(self.least).min(amount),
+            share => share.of(amount, self.round_to).max(self.least).min(amount),
         }
     }
 }

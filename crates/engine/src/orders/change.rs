@@ -149,8 +149,8 @@ impl Inventory {
             ..old.clone()
         };
         // Or a share off a dear ticket could be turned into a cheap one for nothing.
-        let discount = old.extra().discount;
-        pricing::take_off(&mut new, discount.min(discount.part(price, old.price + discount)));
+        let (discount, step) = (old.extra().discount, terms.currency.step());
+        pricing::take_off(&mut new, discount.part(price, old.price + discount, step).min(price));
         pricing::write_terms(&mut new, &terms.money);
         let (was, extra) = (old.extra(), new.extra_mut());
         let wish = was.wish.clone().filter(|wish| matches!(wish, SeatWish::Like(_)));
@@ -159,8 +159,10 @@ impl Inventory {
 
         let (whole_fee, back) =
             (self.refund_fee(old, actor, now)?, (old.price - new.price).max(Amount::ZERO));
-        let carried =
-            old.extra().origin.map_or(Amount::ZERO, |o| o.least_refund_fee.part(back, old.price));
+        let carried = old
+            .extra()
+            .origin
+            .map_or(Amount::ZERO, |o| o.least_refund_fee.part(back, old.price, step));
         let fee = self
             .ladder_fee(old, back, actor, now)?
             .max(carried)

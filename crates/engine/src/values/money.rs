@@ -21,13 +21,21 @@ impl Amount {
         let (numerator, denominator) = (i128::from(numerator), i128::from(denominator));
         Amount(((i128::from(self.0) * numerator + denominator / 2) / denominator) as i64)
     }
-}
 
-impl Amount {
-    /// `self * part / whole`, with halves rounded up. Nothing has no parts.
-    pub(crate) fn part(self, part: Amount, whole: Amount) -> Amount {
-        let [own, part, whole] = [self, part, whole].map(|amount| i128::from(amount.0));
-        Amount((own * part + whole / 2).checked_div(whole).unwrap_or(0) as i64)
+    /// To the nearest multiple of `unit`, halves up.
+    pub(crate) fn rounded(self, unit: Amount) -> Amount {
+        Amount(self.0.saturating_add(unit.0 / 2) / unit.0 * unit.0)
+    }
+
+    /// `self * part / whole`, to the nearest multiple of `unit`, halves up. It is never more than
+    /// `self`, and the whole is exactly that. Nothing has no parts.
+    pub(crate) fn part(self, part: Amount, whole: Amount, unit: Amount) -> Amount {
+        if part >= whole {
+            return if whole == Amount::ZERO { Amount::ZERO } else { self };
+        }
+        let [own, part, whole, unit] = [self, part, whole, unit].map(|amount| i128::from(amount.0));
+        let units = (own * part + whole * unit / 2) / (whole * unit);
+        Amount((units * unit).min(own) as i64)
     }
 }
 
@@ -40,15 +48,9 @@ impl Share {
     pub const NONE: Share = Share(0);
     pub const ALL: Share = Share(10_000);
 
-    pub fn of(self, amount: Amount) -> Amount {
-        self.of_rounded(amount, Amount(1))
-    }
-
-    /// To the nearest multiple of `unit`, halves up.
-    pub fn of_rounded(self, amount: Amount, unit: Amount) -> Amount {
-        Amount(
-            amount.part(Amount(self.0.into()), Amount(i64::from(Share::ALL.0) * unit.0)).0 * unit.0,
-        )
+    /// To the nearest multiple of `unit`, halves up, but never more than `amount`.
+    pub fn of(self, amount: Amount, unit: Amount) -> Amount {
+        amount.part(Amount(self.0.into()), Amount(Share::ALL.0.into()), unit)
     }
 
     /// The tax at this rate in an amount that includes it.
@@ -123,6 +125,16 @@ impl Currency {
         self.decimals
     }
 
+    /// What shares of a price are rounded to. Cards take no finer sums in these six currencies, so
+    /// a finer fare could not be paid, nor a finer refund sent.
+    pub fn step(self) -> Amount {
+        match &self.code {
+            b"BHD" | b"JOD" | b"KWD" | b"OMR" | b"TND" => Amount(10),
+            b"MGA" => Amount(100),
+            _ => Amount(1),
+        }
+    }
+
     pub fn parse(self, text: &str) -> Result<Amount, MoneyError> {
         let (whole, fraction) = text.trim().split_once('.').unwrap_or((text.trim(), "0"));
         let digits = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
@@ -190,6 +202,20 @@ mod tests {
             let currency = Currency::from_code(code).unwrap();
             assert_eq!(currency.parse(text), Ok(Amount(units)));
             assert_eq!(&*currency.format(Amount(units)), shown);
+        }
+    }
+
+    #[test]
+    fn a_share_is_a_sum_that_a_card_takes_unless_it_is_the_whole() {
+        for (code, share, units, expected) in [
+            ("CNY", 1000, 10_250, 1025),
+            ("KWD", 1000, 10_250, 1030),
+            ("MGA", 1000, 10_400, 1000),
+            ("KWD", 10_000, 2501, 2501),
+            ("KWD", 9999, 2506, 2506),
+        ] {
+            let step = Currency::from_code(code).unwrap().step();
+            assert_eq!(Share(share).of(Amount(units), step), Amount(expected), "{code} {units}");
         }
     }
 

@@ -162,9 +162,18 @@ impl<'a> Listing<'a> {
         let metres = self.run.as_ref().map_or(0, |run| {
             i64::from(run.train.calls[span.end].metres - run.train.calls[span.start].metres)
         });
-        let full = class.base_price.0 + (class.price_per_km.0 * metres + 500) / 1000;
+        let step = self.terms.currency.step().0;
+        let by_distance = (class.price_per_km.0 * metres + 500) / 1000;
+        let full = class.base_price.0 + (by_distance + step / 2) / step * step;
         let rate = self.terms.fares.iter().find(|rate| rate.fare == fare);
-        Amount((full * rate.map_or(100, |rate| i64::from(rate.percent)) + 50) / 100)
+        Amount(self.share(full, rate.map_or(100, |rate| i64::from(rate.percent)) * 100))
+    }
+
+    /// So many hundredths of a per cent of `sum`.
+    pub fn share(&self, sum: i64, share: i64) -> i64 {
+        let step = self.terms.currency.step().0;
+        let nearest = (sum * share + 5000 * step) / (10_000 * step) * step;
+        if share == 10_000 { sum } else { nearest.min(sum) }
     }
 }
 

@@ -76,14 +76,14 @@ fn currencies_with_no_two_and_three_decimals_are_kept_apart_and_exact() {
     );
     assert_eq!(
         server.balances("KWD"),
-        ["provider 11006", "refund_fees -1001", "ticket_tax -910", "tickets -9095"]
+        ["provider 11005", "refund_fees -1000", "ticket_tax -910", "tickets -9095"]
     );
     assert_mentions(
         &server.site.audit().succeeds(),
         &[
             "JPY: received 2000 = tickets 1000 + fees 100 + refunds 900 + refunds owed 0\n",
             "EUR: received 20.10 = tickets 10.05 + fees 1.01 + refunds 9.04 + refunds owed 0.00\n",
-            "KWD: received 20.010 = tickets 10.005 + fees 1.001 + refunds 9.004 + refunds owed 0.000\n",
+            "KWD: received 20.010 = tickets 10.005 + fees 1.000 + refunds 9.005 + refunds owed 0.000\n",
         ],
     );
 }

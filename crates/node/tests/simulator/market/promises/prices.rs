@@ -57,7 +57,7 @@ impl Market {
         let listed: i64 = order.tickets.iter().map(|t| listing.price(class, &span, t.fare).0).sum();
         let terms = &listing.terms.money;
         let off = match terms.discounts.iter().find(|d| Some(d.code) == code).map(|d| d.off) {
-            Some(Off::Share(share)) => (listed * i64::from(share.0) + 5000) / 10_000,
+            Some(Off::Share(share)) => listing.share(listed, share.0.into()),
             Some(Off::Amount(amount)) => amount.0.min(listed),
             None => 0,
         };
