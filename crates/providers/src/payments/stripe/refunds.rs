@@ -58,8 +58,15 @@ impl Stripe {
             ("amount", &amount.to_string()),
             ("metadata[onsale]", &id),
         ]);
+        // Stripe may yet finish what it broke down over. It would then refuse a second refund only
+        // if the two came to more than the payment.
+        let could_double = order.amount + order.amount <= trade.amount;
         match self.post::<Refund>(REFUNDS, Some(id), form).await {
             Ok(refund) => Ok(refund.news()),
+            Err(no) if no.kind == Kind::Stuck && could_double => Err(never(self.endpoint.error(
+                "Stripe answered 500, and may still make this refund; \
+                 do not pay it by hand, but send it again after 24 hours",
+            ))),
             // This key would only bring the same answer, so the next try needs another id.
             Err(no) if no.kind == Kind::Refused || no.kind == Kind::Stuck && has_looked => {
                 Ok(RefundNews::Failed { cause: no.failure.error.to_string(), is_final: true })

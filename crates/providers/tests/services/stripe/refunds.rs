@@ -40,16 +40,35 @@ async fn a_first_try_that_is_repeated_refunds_once_and_another_refund_is_not_tak
 }
 
 #[tokio::test]
-async fn a_replayed_500_gives_up_its_id_only_once_the_refund_was_looked_for() {
+async fn a_replayed_500_gives_up_its_id_once_the_refund_was_looked_for_if_two_cannot_be_made() {
     let account = Account::new();
     let trade = account.paid().await;
     account.fake.fail("POST", Fault::Crash { is_carried_out: false });
-    assert!(account.gateway.refund(&trade, &retry_of(3000, 0)).await.is_err());
+    assert!(account.gateway.refund(&trade, &retry_of(5001, 0)).await.is_err());
     account.fake.recover();
-    assert!(account.gateway.refund(&trade, &refund_of(3000, 0)).await.is_err());
-    assert_final(account.gateway.refund(&trade, &retry_of(3000, 0)).await, "500");
-    assert_eq!(account.gateway.refund(&trade, &retry_of(3000, 1)).await, Ok(RefundNews::Returned));
+    assert!(account.gateway.refund(&trade, &refund_of(5001, 0)).await.is_err());
+    assert_final(account.gateway.refund(&trade, &retry_of(5001, 0)).await, "500");
+    assert_eq!(account.gateway.refund(&trade, &retry_of(5001, 1)).await, Ok(RefundNews::Returned));
+    account.fake.roll_forward();
     assert_eq!(account.fake.refunds().len(), 1);
+}
+
+#[tokio::test]
+async fn a_refund_that_could_be_made_twice_keeps_its_id_until_stripe_makes_or_forgets_it() {
+    let endings: [fn(&fake::Stripe); 2] =
+        [fake::Stripe::roll_forward, |stripe| stripe.clock.advance(86_400)];
+    for ending in endings {
+        let account = Account::new();
+        let trade = account.paid().await;
+        let send = async || account.gateway.refund(&trade, &retry_of(5000, 0)).await;
+        account.fake.fail("POST", Fault::Crash { is_carried_out: false });
+        assert!(send().await.is_err());
+        account.fake.recover();
+        assert_says(&send().await.unwrap_err().error, "may still make this refund");
+        ending(&account.fake);
+        assert_eq!(send().await, Ok(RefundNews::Returned));
+        assert_eq!(account.fake.refunds().len(), 1);
+    }
 }
 
 #[tokio::test]

@@ -33,6 +33,8 @@ pub(super) struct Front {
     pub books: Books,
     pub fault: Option<(String, Fault)>,
     pub requests: Vec<Request>,
+    /// Those that met a 500 and were not carried out.
+    pub broken: Vec<Request>,
     pub has_limits: bool,
     pub throttled: usize,
     authorization: String,
@@ -62,6 +64,7 @@ impl Front {
             books,
             fault,
             requests,
+            broken: Vec::new(),
             throttled,
             has_limits: true,
             authorization: format!("Bearer {key}"),
@@ -127,6 +130,8 @@ impl Front {
             Some(Fault::Crash { is_carried_out }) => {
                 if is_carried_out {
                     self.books.route(&request);
+                } else {
+                    self.broken.push(request.clone());
                 }
                 error(500, "api_error", None)
             }

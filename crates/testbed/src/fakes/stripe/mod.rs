@@ -60,6 +60,15 @@ impl Stripe {
         self.front().fault = None;
     }
 
+    /// Carries out the requests that it broke down over, as Stripe can after an incident. Their
+    /// keys go on replaying the 500.
+    pub fn roll_forward(&self) {
+        let mut front = self.front();
+        for request in std::mem::take(&mut front.broken) {
+            front.books.route(&request);
+        }
+    }
+
     /// Those whose method and path contain `words`.
     pub fn requests(&self, words: &str) -> Vec<Request> {
         let is_meant = |request: &&Request| front::line_of(request).contains(words);
