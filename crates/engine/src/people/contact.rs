@@ -6,8 +6,13 @@ use email_address::{EmailAddress, Options};
 use super::text::{is_digits, is_invisible, is_separator, plain_width, squeeze};
 
 const CHINA: &str = "86";
-/// Italian numbers keep their leading zero after the country code.
-const ITALY: &str = "39";
+/// Where a leading zero is part of the number, and stays after the country code: Italy, Côte
+/// d'Ivoire, Burkina Faso, Benin, Gabon, Congo, San Marino and Tajikistan.
+const WITHOUT_TRUNK: [&str; 8] = ["39", "225", "226", "229", "241", "242", "378", "992"];
+/// Where a call at home starts with something else than 0: the country code, that prefix, and the
+/// fewest digits that follow it.
+const TRUNKS: [(&str, &str, usize); 5] =
+    [("1", "1", 10), ("7", "8", 10), ("36", "06", 8), ("375", "80", 9), ("993", "8", 8)];
 
 /// A name is kept as it was typed, so this only trims it.
 pub fn check_name(name: &str) -> Result<&str, &'static str> {
@@ -77,7 +82,10 @@ pub fn canonical_phone(phone: &str, home_code: u16) -> Result<CompactString, &'s
 }
 
 fn dial(code: &str, national: &str) -> CompactString {
-    let without_trunk = national.strip_prefix('0').filter(|_| code != ITALY);
+    let own = TRUNKS.iter().find(|(country, ..)| *country == code);
+    let without_trunk = own
+        .and_then(|&(_, trunk, fewest)| national.strip_prefix(trunk).filter(|n| n.len() >= fewest))
+        .or_else(|| national.strip_prefix('0').filter(|_| !WITHOUT_TRUNK.contains(&code)));
     CompactString::from(code) + without_trunk.unwrap_or(national)
 }
 
@@ -131,7 +139,12 @@ mod tests {
             (86, "861012345678", &["010-12345678", "(010) 1234 5678", "+86 10 1234 5678"]),
             (86, "442079460958", &["+44 20 7946 0958", "+44 (0)20 7946 0958", "00442079460958"]),
             (44, "442079460958", &["020 7946 0958"]),
-            (1, "14155550132", &["(415) 555-0132", "+1 415.555.0132"]),
+            (1, "14155550132", &["(415) 555-0132", "+1 415.555.0132", "1-415-555-0132"]),
+            (7, "79123456789", &["8 (912) 345-67-89", "+7 912 345-67-89"]),
+            (7, "78123456789", &["8 812 345-67-89", "812 345-67-89", "+7 812 345-67-89"]),
+            (36, "36201234567", &["06 20 123 4567", "+36 20 123 4567"]),
+            (375, "375294911911", &["8 029 491-19-11"]),
+            (86, "2250123456789", &["+225 01 23 45 6789", "+2250123456789"]),
             (39, "390612345678", &["06 1234 5678", "+39 06 1234 5678"]),
         ] {
             for spelling in spellings {
