@@ -47,7 +47,7 @@ pub(crate) fn share(reply: &mut HeaderMap) {
 /// GET and POST need no permission of their own.
 pub(crate) fn preflight() -> Response {
     let headers = [
-        (header::ACCESS_CONTROL_ALLOW_HEADERS, "authorization, content-type"),
+        (header::ACCESS_CONTROL_ALLOW_HEADERS, "authorization, content-type, prefer"),
         (header::ACCESS_CONTROL_MAX_AGE, "7200"),
     ];
     (StatusCode::NO_CONTENT, headers).into_response()

@@ -48,6 +48,13 @@ impl Address {
         environment: impl Fn(&str) -> Option<String>,
     ) -> Result<Address, String> {
         let mut settings = url::parse(text)?;
+        // The driver has its own name for the one, and never tries the other.
+        if let Some(count) = settings.remove("keepalives_count") {
+            settings.insert("keepalives_retries".to_owned(), count);
+        }
+        if settings.remove("gssencmode").is_some_and(|mode| mode != "disable" && mode != "prefer") {
+            return Err("gssencmode must be disable or prefer; encrypt with sslmode".to_owned());
+        }
         let inherited = VARIABLES.into_iter().filter_map(|(key, variable)| {
             Some((key, environment(variable).filter(|value| !value.is_empty())?))
         });
@@ -134,6 +141,13 @@ mod tests {
     }
 
     #[test]
+    fn libpqs_names_and_units_reach_the_driver() {
+        let config = &parse("host=db1 keepalives_count=7 gssencmode=disable").hosts[0].config;
+        assert_eq!(config.get_keepalives_retries(), Some(7));
+        assert_eq!(config.get_tcp_user_timeout(), Some(&Duration::from_secs(15)));
+    }
+
+    #[test]
     fn only_hosts_on_this_machine_go_plain_unasked() {
         let modes = |text| parse(text).hosts.iter().map(|host| host.tls.mode).collect::<Vec<_>>();
         let plain = Some(Mode::Disable);
@@ -151,6 +165,7 @@ mod tests {
             "postgres://mei:hunter2/sale",
             "postgres://mei:hunter2@db1/sale?sslmode=maybe",
             "postgres://mei:hunter2@db1/sale?client_encoding=LATIN1",
+            "postgres://mei:hunter2@db1/sale?gssencmode=require",
             "host=a,b,c port=1,2 password=hunter2",
             "host=db1 password='hunter2",
         ] {

@@ -7,6 +7,7 @@ use rust_embed::Embed;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+use super::page::has_version;
 use crate::app::App;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
@@ -43,7 +44,7 @@ async fn console(uri: Uri, request: HeaderMap) -> Response {
         (header::ETAG, &tag),
     ]
     .map(|(name, value)| (name, value.to_owned()));
-    if request.get(header::IF_NONE_MATCH).is_some_and(|known| *known == tag) {
+    if has_version(&request, tag.as_bytes()) {
         return (StatusCode::NOT_MODIFIED, headers).into_response();
     }
     (headers, file.data).into_response()

@@ -26,6 +26,17 @@ pub(in crate::routes) fn takes_gzip(request: &HeaderMap) -> bool {
     accepted.is_some_and(|codings| codings.split(',').any(|one| one.trim() == "gzip"))
 }
 
+/// Whether the client has the version with this tag. A proxy that compresses makes the tag weak,
+/// and a cache lists all that it holds.
+pub(in crate::routes) fn has_version(request: &HeaderMap, tag: &[u8]) -> bool {
+    fn opaque(tag: &[u8]) -> &[u8] {
+        tag.strip_prefix(b"W/").unwrap_or(tag)
+    }
+    let lines = request.get_all(header::IF_NONE_MATCH).into_iter();
+    let mut known = lines.flat_map(|line| line.as_bytes().split(|&byte| byte == b','));
+    known.any(|one| opaque(one.trim_ascii()) == opaque(tag))
+}
+
 impl Asset {
     pub fn new(content_type: &'static str, caching: &'static str, text: String) -> Asset {
         let tag = format!("W/\"{}\"", &blake3::hash(text.as_bytes()).to_hex()[..12]);
@@ -58,11 +69,26 @@ impl Asset {
         let (headers, body) = if takes_gzip(request) { &self.gzipped } else { &self.plain };
         let mut response = Response::default();
         *response.headers_mut() = headers.clone();
-        if request.get(header::IF_NONE_MATCH) == Some(&self.tag) {
+        if has_version(request, self.tag.as_bytes()) {
             *response.status_mut() = StatusCode::NOT_MODIFIED;
         } else {
             *response.body_mut() = Body::from(body.clone());
         }
         response
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_version_is_known_by_a_weak_tag_and_in_a_list() {
+        for (sent, is_known) in
+            [(r#""b""#, true), (r#"W/"b""#, true), (r#""a", W/"b""#, true), (r#"W/"ab""#, false)]
+        {
+            let request = [(header::IF_NONE_MATCH, HeaderValue::from_static(sent))];
+            assert_eq!(has_version(&HeaderMap::from_iter(request), br#""b""#), is_known, "{sent}");
+        }
     }
 }
