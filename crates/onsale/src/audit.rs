@@ -7,6 +7,7 @@ use onsale_node::{audit, audit_result, sellers_elsewhere};
 use onsale_store::{Seller, Store, StoreError};
 
 use crate::cli::Location;
+use crate::progress::Bar;
 
 pub type Reports = Vec<(Seller, Report)>;
 
@@ -18,7 +19,7 @@ pub fn run(location: Location) -> Result<()> {
     for seller in sellers_elsewhere(&store)? {
         println!("seller {seller}: not audited, since it is in another database; audit that too");
     }
-    tell(&audit_and_record(&store)?)
+    tell(&Bar::new().during("Auditing", || audit_and_record(&store))?)
 }
 
 pub fn audit_and_record(store: &Store) -> Result<Reports, StoreError> {

@@ -10,7 +10,8 @@ use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
 
 use crate::cli::Server;
-use crate::remote::{request, send};
+use crate::progress::Bar;
+use crate::remote::{request, wait_for};
 use crate::staff::text;
 use crate::submit::read_upload;
 
@@ -78,7 +79,7 @@ impl Seller {
     }
 
     fn get(&self, path: &str) -> Result<Response> {
-        send(&self.server, self.request(Method::GET, path)?)
+        wait_for("Fetching", &self.server, self.request(Method::GET, path)?)
     }
 }
 
@@ -113,7 +114,8 @@ fn items(list: &Value) -> &[Value] {
 
 fn make(out: &mut impl Write, Seller { seller, server }: &Seller, kind: &str) -> Result<()> {
     let request = request(server, Method::POST, "/v1/bank/batches")?;
-    let made = send(server, request.json(&json!({"kind": kind, "seller": seller})))?;
+    let made =
+        wait_for("Batching", server, request.json(&json!({"kind": kind, "seller": seller})))?;
     match made.status() {
         StatusCode::NO_CONTENT => Ok(writeln!(out, "No {kind} wait for a batch.")?),
         _ => show(out, &made.json()?),
@@ -145,7 +147,8 @@ fn fetch(out: &mut impl Write, seller: &Seller, batch: u32, file: &Path) -> Resu
     let mut save = || {
         let folder = file.parent().context("it has no folder")?;
         let mut part = tempfile::NamedTempFile::new_in(Path::new(".").join(folder))?;
-        response.copy_to(&mut part).context("the download broke off; fetch it again")?;
+        std::io::copy(&mut Bar::new().receiving(&mut response), &mut part)
+            .context("the download broke off; fetch it again")?;
         part.as_file().sync_all()?;
         anyhow::Ok(part.persist_noclobber(file).map_err(|failed| failed.error)?)
     };
@@ -162,7 +165,7 @@ fn import(out: &mut impl Write, options: Import) -> Result<()> {
     let request = seller.request(Method::POST, &format!("answers?dry_run={dry_run}"))?;
     let request =
         request.query(&[("count", count)]).query(&[("total", total), ("encoding", encoding)]);
-    let answered = send(&seller.server, request.body(read_upload(&file)?));
+    let answered = wait_for("Importing", &seller.server, request.body(read_upload(&file)?));
     let summary: Value = answered.with_context(|| file.display().to_string())?.json()?;
     for effect in items(&summary["effects"]) {
         let [name, total, meaning] =

@@ -1,5 +1,6 @@
 //! The commands and their arguments.
 
+mod examples;
 mod place;
 
 use std::ffi::OsString;
@@ -8,6 +9,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use jiff::Timestamp;
 
+#[cfg(test)]
+pub use self::examples::EXAMPLES;
 pub use self::place::{Embedded, Location, Place, folder, store_at};
 use crate::log::LogFormat;
 
@@ -22,12 +25,18 @@ pub const KEY_FILE: &str = "onsale.key";
 #[command(
     name = "onsale",
     version,
+    mut_subcommands = examples::add,
     after_help = "\
 Environment:
   ONSALE_ADMIN_TOKEN  The administrator's token, for the server and for the commands that call it
   ONSALE_API_KEY      The key of an institution or a clerk, for `submit`
   ONSALE_DATABASE     The database's URL, where neither --data nor --database is given
-  ONSALE_KEY          The master key, 64 hexadecimal digits; without it, DIR/onsale.key is used"
+  ONSALE_KEY          The master key, 64 hexadecimal digits; without it, DIR/onsale.key is used
+
+Examples:
+  onsale demo                                # then open http://127.0.0.1:8080
+  onsale serve --data ./store --test-mode    # a server of your own
+  onsale apply catalog.toml                  # put something on sale"
 )]
 pub enum Command {
     /// Serve a built-in railway, concert, flash sale and exam in test mode, with no set-up
@@ -121,6 +130,8 @@ pub enum Command {
     Reopen(Reopen),
     /// Change the master key, and seal new data with a new key; every server must be stopped
     RotateKey(crate::rotate_key::Options),
+    /// Write a script with which a shell completes commands and options
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -337,6 +348,9 @@ pub struct Serve {
     /// Where the test clock starts, in RFC 3339; it never goes back behind the store's
     #[arg(long, value_name = "TIME", requires = "test_mode")]
     pub now: Option<Timestamp>,
+    /// The time now, in RFC 3339: vouches for a clock that is far from the store's last time
+    #[arg(long, value_name = "TIME", conflicts_with = "test_mode")]
+    pub confirm_time: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -10,7 +10,7 @@ pub fn read(path: &Path) -> Result<Config> {
     read().with_context(|| path.display().to_string())
 }
 
-fn parse(text: &str) -> Result<Config> {
+pub fn parse(text: &str) -> Result<Config> {
     let document = toml::Deserializer::parse(text).map_err(|error| explain(text, &error))?;
     let config: Config = serde_path_to_error::deserialize(document)
         .map_err(|error| explain(text, error.inner()).context(error.path().to_string()))?;

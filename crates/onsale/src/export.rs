@@ -1,13 +1,14 @@
 //! The `export` commands.
 
-use std::io::{ErrorKind, IsTerminal, Write};
+use std::io::{IsTerminal, Read};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
 use reqwest::Method;
 
 use crate::cli::Server;
-use crate::remote::{request, send};
+use crate::output::{byte_order_mark, pass_on};
+use crate::remote::{request, wait_for};
 
 #[derive(Subcommand)]
 pub enum Export {
@@ -108,12 +109,6 @@ fn copy(
     let format = xlsx.then_some("xlsx").or(spreadsheet_csv.then_some("spreadsheet_csv"));
     let common = [("format", format), ("seller", seller.as_deref())];
     let request = request(&server, Method::GET, &format!("/v1/export/{table}"))?;
-    let mut response = send(&server, request.query(query).query(&common))?;
-    let mut out = std::io::BufWriter::with_capacity(64 << 10, std::io::stdout().lock());
-    out.write_all(if bom { "\u{feff}".as_bytes() } else { b"" })?;
-    match std::io::copy(&mut response, &mut out).and_then(|_| out.flush()) {
-        // A reader such as `head` has seen enough.
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        copied => copied.context("the export is incomplete"),
-    }
+    let reply = wait_for("Exporting", &server, request.query(query).query(&common))?;
+    pass_on(byte_order_mark(bom).chain(reply))
 }

@@ -4,12 +4,18 @@ mod audit;
 mod bank;
 mod check;
 mod cli;
+mod completions;
 mod config;
 mod demo;
 mod exam;
 mod export;
 mod log;
+#[cfg(test)]
+mod manual;
 mod members;
+mod output;
+mod panics;
+mod progress;
 mod reconcile;
 mod redact;
 mod refunds;
@@ -32,6 +38,7 @@ use crate::cli::Command;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    panics::stop_the_process();
     let done = match redact::parse_arguments() {
         Command::Demo { listen } => demo::run(listen),
         Command::Serve(options) => serve::run(options, None),
@@ -69,6 +76,7 @@ fn main() -> ExitCode {
         Command::Migrate(options) => transfer::migrate(options),
         Command::RotateKey(options) => rotate_key::run(options),
         Command::Reopen(options) => options.place.location().and_then(transfer::reopen),
+        Command::Completions { shell } => completions::run(shell),
     };
     match done {
         Ok(()) => ExitCode::SUCCESS,

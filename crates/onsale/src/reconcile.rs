@@ -9,7 +9,8 @@ use onsale_web::{ReconciledAccount, Reconciliation, spreadsheet_text};
 use reqwest::Method;
 
 use crate::cli::Server;
-use crate::remote::{request, send};
+use crate::output::byte_order_mark;
+use crate::remote::{request, wait_for};
 use crate::submit::read_upload;
 
 const COLUMNS: [&str; 12] = [
@@ -65,10 +66,10 @@ pub fn run(options: Reconcile) -> Result<()> {
         .query(&[("from", from), ("to", to), ("provider", provider)])
         .query(&[("seller", seller), ("encoding", encoding), ("currency", currency)]);
     let Reconciliation { passed, accounts } =
-        send(&server, request.body(body.unwrap_or_default()))?.json()?;
+        wait_for("Comparing", &server, request.body(body.unwrap_or_default()))?.json()?;
 
     let mut out = std::io::stdout().lock();
-    out.write_all(if bom { "\u{feff}".as_bytes() } else { b"" })?;
+    out.write_all(byte_order_mark(bom))?;
     let mut csv = csv::Writer::from_writer(out);
     csv.write_record(COLUMNS)?;
     accounts.iter().try_for_each(|account| write_differences(&mut csv, account))?;

@@ -12,6 +12,7 @@ use reqwest::{Method, Url};
 use serde::Deserialize;
 
 use crate::cli::{ADMIN_TOKEN, Server};
+use crate::progress::Bar;
 
 /// The longest silence; a large upload or a backlog of folding can take minutes.
 const PATIENCE: Duration = Duration::from_secs(900);
@@ -65,6 +66,11 @@ pub fn send(server: &Server, request: RequestBuilder) -> Result<Response> {
     }
 }
 
+/// Like [`send`], for a call that the server may take long to answer.
+pub fn wait_for(stage: &'static str, server: &Server, request: RequestBuilder) -> Result<Response> {
+    Bar::new().during(stage, || send(server, request))
+}
+
 pub fn apply(server: &Server, catalog: &Path, dry_run: bool, rebook: bool) -> Result<()> {
     let mut bundles = onsale_catalog::sources::read_bundles(catalog)?.into_iter();
     bundles.try_for_each(|bundle| apply_one(server, bundle, dry_run, rebook))
@@ -76,7 +82,7 @@ fn apply_one(server: &Server, bundle: Bundle, dry_run: bool, rebook: bool) -> Re
     let path = format!("/v1/catalog?dry_run={dry_run}{}", if rebook { "&rebook=true" } else { "" });
     let request = request(server, Method::POST, &path)?;
     let CatalogReport { seller, changes, rebooks, tickets } =
-        send(server, request.json(&upload))?.json()?;
+        wait_for("Applying", server, request.json(&upload))?.json()?;
     let mut out = std::io::stdout().lock();
     for change in &changes {
         writeln!(

@@ -7,6 +7,7 @@ use clap::Args;
 use onsale_node::{MasterKey, rotate_key};
 
 use crate::cli::{KEY_FILE, Location, MASTER_KEY, Place};
+use crate::progress::Bar;
 
 const NEW_KEY: &str = "ONSALE_NEW_KEY";
 
@@ -43,7 +44,7 @@ pub fn run(Options { place, config }: Options) -> Result<()> {
         }
     }
 
-    match rotate_key(&places, &old, new)? {
+    match Bar::new().during("Rotating", || rotate_key(&places, &old, new))? {
         Some(copy) => println!(
             "The new master key is in {}; keep a copy of it apart from your backups.\n\
              Earlier backups need the old key, which is now in {}. Move that to where you keep it.",

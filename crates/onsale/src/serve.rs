@@ -23,8 +23,19 @@ const BACKLOG: u32 = 8192;
 
 /// `catalogs` are applied before the first request.
 pub fn run(options: Serve, catalogs: impl IntoIterator<Item = Bundle>) -> Result<()> {
-    let Serve { place, standby, roles, name, listen, config, log_format, test_mode, now, is_demo } =
-        options;
+    let Serve {
+        place,
+        standby,
+        roles,
+        name,
+        listen,
+        config,
+        log_format,
+        test_mode,
+        now,
+        confirm_time,
+        is_demo,
+    } = options;
     let mut config = config.as_deref().map(crate::config::read).transpose()?.unwrap_or_default();
     let mode = if test_mode { Mode::Test { starts_at: now.map(Into::into) } } else { Mode::Live };
     let (location, listen) = (place.location()?, &listen.listen);
@@ -61,6 +72,7 @@ pub fn run(options: Serve, catalogs: impl IntoIterator<Item = Bundle>) -> Result
             services,
             membership,
             retention_days: config.retention_days,
+            confirmed_time: confirm_time.map(Into::into),
         };
         let node = spawn_blocking(|| Node::start(storages, settings)).await??;
         for catalog in catalogs {

@@ -6,11 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail, ensure};
 use clap::Args;
 use onsale_catalog::{Sheet, SheetRow};
+use onsale_store::transfer::Progress;
 use onsale_web::spreadsheet_text;
 use reqwest::Method;
 use serde_json::json;
 
 use crate::cli::Server;
+use crate::output::sum_up;
+use crate::progress::Bar;
 use crate::remote::{admin_token, path_part, request, send};
 use crate::staff::{post, text};
 use crate::submit::read_upload;
@@ -113,6 +116,8 @@ fn ship_all(server: &Server, file: &Path, encoding: Option<&str>) -> Result<()> 
     let (mut csv, mut counts) =
         (csv::Writer::from_writer(std::io::stdout().lock()), BTreeMap::<_, u64>::new());
     csv.write_record(["line", "result", "order", "detail"])?;
+    let bar = Bar::beside_output();
+    bar.begin("Shipping", sheet.rows().len() as u64);
     for row in sheet.rows() {
         let (result, detail) = match ship(row) {
             Ok(result) => (result, String::new()),
@@ -127,10 +132,9 @@ fn ship_all(server: &Server, file: &Path, encoding: Option<&str>) -> Result<()> 
         let cells = [&row.line.to_string(), result, row.cell(orders).unwrap_or_default(), &detail];
         csv.write_record(cells.map(spreadsheet_text))?;
         *counts.entry(result).or_default() += 1;
+        bar.advance(1);
     }
     csv.flush()?;
-    let summary: Vec<_> = counts.iter().map(|(result, rows)| format!("{rows} {result}")).collect();
-    eprintln!("Rows: {}.", summary.join(", "));
-    ensure!(!counts.contains_key("refused"), "some rows were refused; see the `detail` column");
-    Ok(())
+    drop(bar);
+    sum_up(&counts)
 }

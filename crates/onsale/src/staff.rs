@@ -5,6 +5,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::cli::{Displace, KeyCommand, Register, Release, Server};
+use crate::progress::Bar;
 use crate::remote::{path_part, request, send};
 
 pub fn post(server: &Server, path: &str, body: &Value) -> Result<Value> {
@@ -29,7 +30,8 @@ pub fn pause(server: &Server, id: &str, paused: bool) -> Result<()> {
 
 pub fn suspend(server: &Server, id: &str, suspended: bool) -> Result<()> {
     let action = if suspended { "suspend" } else { "reinstate" };
-    let answer = post(server, &format!("/v1/offers/{}/{action}", path_part(id)), &json!({}))?;
+    let path = format!("/v1/offers/{}/{action}", path_part(id));
+    let answer = Bar::new().during("Telling", || post(server, &path, &json!({})))?;
     let standing = match (suspended, answer["suspended"] == true) {
         (true, _) => "is suspended: nothing is sold, and refunds are free",
         (false, false) => "is reinstated",

@@ -5,8 +5,8 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use indicatif::ProgressBar;
 use onsale_catalog::Sheet;
+use onsale_store::transfer::Progress;
 use onsale_web::spreadsheet_text;
 use percent_encoding::percent_decode;
 use reqwest::Method;
@@ -14,7 +14,9 @@ use reqwest::blocking::RequestBuilder;
 use serde_json::Value;
 
 use crate::cli::{ORDER_KEY, Submit};
-use crate::remote::{public_request, request, send};
+use crate::output::{byte_order_mark, sum_up};
+use crate::progress::Bar;
+use crate::remote::{public_request, request, wait_for};
 use crate::staff::text;
 
 const COLUMNS: [&str; 11] = [
@@ -66,7 +68,7 @@ fn upload(
 ) -> Result<()> {
     let bytes = read_upload(&file)?;
     let options = [("offer", offer), ("class", class), ("encoding", encoding)];
-    let response = send(&server, request.query(&options).body(bytes))
+    let response = wait_for("Sending", &server, request.query(&options).body(bytes))
         .with_context(|| file.display().to_string())?;
     if let Some(ignored) = response.headers().get("onsale-ignored-columns") {
         eprintln!(
@@ -78,10 +80,11 @@ fn upload(
         response.headers().get("onsale-rows").and_then(|rows| rows.to_str().ok()?.parse().ok());
 
     let mut out = std::io::stdout().lock();
-    out.write_all(if bom { "\u{feff}".as_bytes() } else { b"" })?;
+    out.write_all(byte_order_mark(bom))?;
     let mut csv = csv::Writer::from_writer(out);
     csv.write_record(columns)?;
-    let (progress, mut counts) = (ProgressBar::new(rows.unwrap_or(0)), BTreeMap::<_, u64>::new());
+    let (bar, mut counts) = (Bar::beside_output(), BTreeMap::new());
+    bar.begin("Deciding", rows.unwrap_or(0));
     for line in BufReader::new(response).lines() {
         let line =
             line.context("the answer broke off; send the file again, which adds nothing twice")?;
@@ -89,14 +92,11 @@ fn upload(
         let result = result_of(&row);
         write_row(&mut csv, columns, result, &row)?;
         *counts.entry(result).or_default() += 1;
-        progress.inc(1);
+        bar.advance(1);
     }
     csv.flush()?;
-    progress.finish_and_clear();
-    let summary: Vec<_> = counts.iter().map(|(result, rows)| format!("{rows} {result}")).collect();
-    eprintln!("Rows: {}.", summary.join(", "));
-    ensure!(!counts.contains_key("refused"), "some rows were refused; see the `detail` column");
-    Ok(())
+    drop(bar);
+    sum_up(&counts)
 }
 
 fn submitted(row: &Value) -> &'static str {

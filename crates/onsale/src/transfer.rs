@@ -1,16 +1,15 @@
 //! The commands that copy a store: `backup`, `restore`, `migrate`, and `reopen` to undo that.
 
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use jiff::Timestamp;
 use onsale_node::audit;
-use onsale_store::transfer::{self, Moved, Progress};
+use onsale_store::transfer::{self, Moved};
 
 use crate::audit::{audit_and_record, tell};
 use crate::cli::{Backup, KEY_FILE, Location, MASTER_KEY, Migrate, Restore, folder, store_at};
+use crate::progress::Bar;
 
 /// How far a backup steps back for the server on the same processors.
 const NICENESS: i32 = 10;
@@ -21,7 +20,7 @@ pub fn backup(Backup { store, target }: Backup) -> Result<()> {
     let _ = rustix::process::nice(NICENESS);
     let bar = Bar::new();
     let reports = transfer::back_up(&data, &target, Timestamp::now().into(), &bar, |copy| {
-        bar.while_auditing(|| audit(copy))
+        bar.during("Auditing", || audit(copy))
     })?;
     // A store with a fault needs its backups more than any other.
     tell(&reports).with_context(|| {
@@ -39,7 +38,7 @@ pub fn backup(Backup { store, target }: Backup) -> Result<()> {
 pub fn restore(Restore { backup, store }: Restore) -> Result<()> {
     let (backup, data, bar) = (folder(backup)?, store.folder()?, Bar::new());
     let (taken_at, reports) = transfer::restore(&backup, &data, &bar, |store| {
-        bar.while_auditing(|| audit_and_record(store))
+        bar.during("Auditing", || audit_and_record(store))
     })?;
     let audited = tell(&reports);
     println!(
@@ -61,7 +60,7 @@ pub fn migrate(Migrate { from, to }: Migrate) -> Result<()> {
     let (source, target) = (store_at(from).context("--from")?, store_at(to).context("--to")?);
     let bar = Bar::new();
     let Moved { from, to, rows } = transfer::migrate(&source, &target, &bar, |copy| {
-        tell(&bar.while_auditing(|| audit(copy))?).context("nothing was moved")
+        tell(&bar.during("Auditing", || audit(copy))?).context("nothing was moved")
     })?;
     match rows {
         Some(rows) => println!("Moved {from} to {to}: {rows} rows, each compared with its source."),
@@ -95,39 +94,5 @@ fn whereabouts_of_key(data: &Path) -> String {
     match data.join(KEY_FILE) {
         file if file.exists() => format!("in {}", file.display()),
         _ => format!("in the server's {MASTER_KEY}"),
-    }
-}
-
-/// It shows only on a terminal.
-struct Bar(ProgressBar);
-
-impl Bar {
-    fn new() -> Bar {
-        Bar(ProgressBar::no_length().with_finish(ProgressFinish::AndClear))
-    }
-
-    fn show(&self, template: &str, stage: &'static str) {
-        self.0.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
-        self.0.set_message(stage);
-        self.0.reset();
-    }
-
-    fn while_auditing<T>(&self, audit: impl FnOnce() -> T) -> T {
-        self.show("{msg:9} {spinner} {elapsed}", "Auditing");
-        self.0.enable_steady_tick(Duration::from_millis(200));
-        let audited = audit();
-        self.0.finish_and_clear();
-        audited
-    }
-}
-
-impl Progress for Bar {
-    fn begin(&self, stage: &'static str, total: u64) {
-        self.show("{msg:9} {wide_bar} {percent:>3}%, {eta} left", stage);
-        self.0.set_length(total);
-    }
-
-    fn advance(&self, by: u64) {
-        self.0.inc(by);
     }
 }

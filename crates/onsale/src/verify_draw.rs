@@ -12,10 +12,12 @@ use onsale_web::{DrawView, Entry, PublicRecord};
 use reqwest::Method;
 
 use crate::cli::VerifyDraw;
+use crate::progress::Bar;
 use crate::remote::{path_part, public_request, send};
 
 pub fn run(options: VerifyDraw) -> Result<()> {
-    let PublicRecord { draw, entries, order, winners } = read(&options)?;
+    let PublicRecord { draw, entries, order, winners } =
+        Bar::new().during("Reading", || read(&options))?;
     let mut hasher = ListHasher::new(&draw.offer);
     entries.iter().for_each(|entry| hasher.add(entry.0));
     let hash = hasher.finish();
@@ -52,7 +54,9 @@ pub fn run(options: VerifyDraw) -> Result<()> {
     let randomness = hex::decode(randomness).context("the randomness is not hexadecimal")?;
     writeln!(report, "{}", check_randomness(&draw, &randomness)?)?;
 
-    let drawn = Lots::new(hash, &randomness).order(entries.iter().map(|entry| entry.0));
+    let drawn = Bar::new().during("Drawing", || {
+        Lots::new(hash, &randomness).order(entries.iter().map(|entry| entry.0))
+    });
     let drawn: Vec<Entry> = drawn.into_iter().map(|index| entries[index as usize]).collect();
     ensure!(drawn == order, "the entries were not decided in the order that the randomness gives");
     let mut ranked = drawn.iter().zip(1..);

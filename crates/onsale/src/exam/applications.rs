@@ -9,8 +9,9 @@ use onsale_web::spreadsheet_text;
 use reqwest::Method;
 use serde::Deserialize;
 
-use super::{Exam, pass_on};
-use crate::remote::send;
+use super::Exam;
+use crate::output::{byte_order_mark, pass_on};
+use crate::remote::wait_for;
 use crate::submit::read_upload;
 
 #[derive(Args)]
@@ -64,22 +65,19 @@ struct Problem {
     detail: String,
 }
 
-fn mark(bom: bool) -> &'static [u8] {
-    if bom { "\u{feff}".as_bytes() } else { b"" }
-}
-
 pub fn export(Export { exam, status, post, bom }: Export) -> Result<()> {
     let request = exam.request(Method::GET, "applications.csv")?;
-    let reply = send(&exam.server, request.query(&[("status", status), ("post", post)]))?;
-    pass_on(mark(bom).chain(reply))
+    let reply =
+        wait_for("Exporting", &exam.server, request.query(&[("status", status), ("post", post)]))?;
+    pass_on(byte_order_mark(bom).chain(reply))
 }
 
 pub fn review(Review { exam, file, encoding, bom }: Review) -> Result<()> {
     let request = exam.request(Method::POST, "reviews")?.query(&[("encoding", encoding)]);
     let Results { rows, skipped } =
-        send(&exam.server, request.body(read_upload(&file)?))?.json()?;
+        wait_for("Reviewing", &exam.server, request.body(read_upload(&file)?))?.json()?;
     let mut out = std::io::stdout().lock();
-    out.write_all(mark(bom))?;
+    out.write_all(byte_order_mark(bom))?;
     let mut csv = csv::Writer::from_writer(out);
     csv.write_record(["line", "order", "status", "code", "detail"])?;
     for Row { line, order, status, problem } in &rows {

@@ -11,8 +11,10 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Method;
 use serde::Deserialize;
 
-use super::{Exam, pass_on};
-use crate::remote::send;
+use super::Exam;
+use crate::output::pass_on;
+use crate::progress::Bar;
+use crate::remote::wait_for;
 
 const NOT_IN_NAMES: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
@@ -57,8 +59,9 @@ struct Assignment {
 
 pub fn assign(Assign { exam, vacate, order, room, desk }: Assign) -> Result<()> {
     let body = serde_json::json!({"vacate": vacate, "order": order, "room": room, "desk": desk});
+    let request = exam.request(Method::POST, "desks")?.json(&body);
     let Assignment { assigned, kept, missed, free_desks, doubles } =
-        send(&exam.server, exam.request(Method::POST, "desks")?.json(&body))?.json()?;
+        wait_for("Assigning", &exam.server, request)?.json()?;
     println!("Desks assigned: {assigned}. Assigned before: {kept}. Still free: {free_desks}.");
     for orders in doubles {
         let (desks, orders) = (orders.len(), orders.join(", "));
@@ -70,9 +73,10 @@ pub fn assign(Assign { exam, vacate, order, room, desk }: Assign) -> Result<()> 
 
 /// `paper` is `cards` or `sheets`.
 pub fn print(paper: &str, Print { exam, room, out }: Print) -> Result<()> {
-    let reply = send(&exam.server, exam.request(Method::GET, paper)?.query(&[("room", room)]))?;
+    let request = exam.request(Method::GET, paper)?.query(&[("room", room)]);
+    let reply = wait_for("Printing", &exam.server, request)?;
     let Some(folder) = out else { return pass_on(reply) };
-    let rooms = split_by_room(BufReader::new(reply), &folder, paper)
+    let rooms = split_by_room(BufReader::new(Bar::new().receiving(reply)), &folder, paper)
         .with_context(|| format!("the files in {} are incomplete", folder.display()))?;
     ensure!(rooms > 0, "nobody has a desk yet; run `onsale exam assign` first");
     println!("Rooms written to {}: {rooms}.", folder.display());

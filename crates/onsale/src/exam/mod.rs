@@ -4,9 +4,7 @@ mod applications;
 mod desks;
 mod verify;
 
-use std::io::{ErrorKind, Read, Write};
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{Args, Subcommand};
 use reqwest::Method;
 use reqwest::blocking::RequestBuilder;
@@ -52,15 +50,5 @@ pub fn run(command: ExamCommand) -> Result<()> {
         ExamCommand::Cards(options) => desks::print("cards", options),
         ExamCommand::Sheets(options) => desks::print("sheets", options),
         ExamCommand::Verify(options) => verify::run(options),
-    }
-}
-
-/// Copies a long reply to stdout.
-fn pass_on(mut reply: impl Read) -> Result<()> {
-    let mut out = std::io::BufWriter::with_capacity(64 << 10, std::io::stdout().lock());
-    match std::io::copy(&mut reply, &mut out).and_then(|_| out.flush()) {
-        // A reader such as `head` has seen enough.
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        copied => copied.context("the output is incomplete"),
     }
 }
