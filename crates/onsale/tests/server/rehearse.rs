@@ -97,6 +97,19 @@ fn a_hoarder_is_limited_by_its_own_address_and_nobody_else_is() {
 }
 
 #[test]
+fn only_a_key_that_can_rehearse_chooses_its_addresses() {
+    let server = gala_with("limits.network = { per_minute = 1 }", "capacity = 9");
+    let second_form = |role, seller, addresses: [&str; 2]| {
+        let player = server.with_header("onsale-rehearsal", &server.member(role, seller));
+        let from = |address| player.with_header("x-forwarded-for", address);
+        addresses.map(|address| from(address).order(&Form::new(GALA)).status)[1]
+    };
+    assert_eq!(second_form("administrator", None, ["198.18.0.1", "198.18.0.2"]), 201);
+    assert_eq!(second_form("administrator", Some("default"), ["198.18.0.3", "198.18.0.4"]), 429);
+    assert_eq!(second_form("sales", None, ["198.18.0.5", "198.18.0.6"]), 429);
+}
+
+#[test]
 fn a_timetable_is_played_on_the_date_that_opens_next() {
     let figures = rehearse(&railway("capacity = 5"), &format!("{ALL_PAY} --from B --to C"));
     assert_eq!(

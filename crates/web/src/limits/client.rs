@@ -5,9 +5,10 @@ use std::net::{IpAddr, SocketAddr};
 use axum::http::HeaderMap;
 use ipnet::IpNet;
 use onsale_engine::values::KeyedHash;
+use onsale_node::accounts::Role;
 
 use crate::LimitsConfig;
-use crate::app::App;
+use crate::app::{App, Credential};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Client {
@@ -52,9 +53,9 @@ impl Client {
         if !headers.keys().any(|name| forwards(name.as_str())) {
             return self;
         }
-        // A rehearsal plays people from many networks, and proves itself by the administrator's token.
+        // A rehearsal plays people from many networks, and proves itself by an administrator's key.
         let rehearsal = headers.get("onsale-rehearsal").filter(|_| app.node.is_test());
-        let forwarded = match rehearsal.filter(|token| app.is_admin_token(token.as_bytes())) {
+        let forwarded = match rehearsal.filter(|key| administers_all(app, key.as_bytes())) {
             Some(_) => headers
                 .get("x-forwarded-for")
                 .and_then(|hop| hop.to_str().ok()?.split(',').next()?.trim().parse().ok()),
@@ -76,6 +77,11 @@ impl Client {
     pub fn limited(self) -> Option<KeyedHash> {
         (!self.is_exempt).then_some(self.network)
     }
+}
+
+fn administers_all(app: &App, key: &[u8]) -> bool {
+    matches!(app.credential_of(key), Credential::Staff(member)
+        if member.role == Role::Administrator && member.seller.is_none())
 }
 
 fn contains(networks: &[IpNet], address: IpAddr) -> bool {
