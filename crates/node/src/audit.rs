@@ -23,6 +23,13 @@ pub fn audit(store: &Store) -> Result<Vec<(Seller, Report)>, StoreError> {
         let (tables, tail) = tables_and_tail(store, &seller)?;
         let tail = Changes::of(tables.position(), &tail)?;
         let mut report = audit_seller(&seller, &*tables, &tail, rivals.as_mut())?;
+        // A server would refuse to load what does not add up.
+        for loaded in [tables.live_facts().map(drop), tables.each_live_record(&mut |_| Ok(()))] {
+            match loaded {
+                Err(StoreError::Damaged(damage)) => report.fault(damage),
+                other => other?,
+            }
+        }
         // The sellers share their files, so once is enough.
         if reports.is_empty() {
             tables.damage()?.into_iter().for_each(|damage| report.fault(damage));
@@ -47,7 +54,7 @@ fn tables_and_tail<'a>(
         let tables = store.tables.snapshot(seller)?;
         let folded = tables.position().sequence;
         let mut tail = store.journal.read(seller, folded, usize::MAX)?;
-        let overlap = check_overlap(&tail, folded);
+        let overlap = check_overlap(&tail, &*tables);
         tail.retain(|batch| batch.sequence > folded);
         // A catalog is stored before it is activated, so the tail may name one that is newer
         // than the snapshot. And the server may have trimmed what the snapshot still needs.

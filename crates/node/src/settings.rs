@@ -34,12 +34,12 @@ pub(crate) fn open_keys(
         database.wrapped_keys.get_or_init(|| wrapped.clone());
         if *first.get_or_insert_with(|| wrapped.clone()) != wrapped {
             return Err(StartError::OtherCluster(database.name().into()));
-        } else if tables.setting("mode")?.as_deref() != Some(mode_name) {
-            return Err(if mode == Mode::Live {
-                StartError::TestStore
-            } else {
-                StartError::LiveStore
-            });
+        }
+        match tables.setting("mode")?.as_deref() {
+            Some(stored) if stored == mode_name => {}
+            Some(b"test") => return Err(StartError::TestStore),
+            Some(b"live") => return Err(StartError::LiveStore),
+            _ => return Err(StoreError::Damaged("its mode is missing".to_owned()).into()),
         }
     }
     let wrapped = first.expect("a node has a store");

@@ -60,7 +60,7 @@ impl Writer {
         facts.into_iter().try_for_each(|fact| load(&Record::Fact(fact)))?;
 
         let overlap = store.journal.read(seller, loaded_through, 1)?;
-        check_overlap(&overlap, loaded_through)?;
+        check_overlap(&overlap, &*tables)?;
         let mut last_checksum = overlap.first().filter(|_| loaded_through > 0).map(checksum_of);
         let mut journalled_bytes = Vec::new();
         loop {
@@ -202,9 +202,11 @@ fn load_orders(tables: &dyn Snapshot, engine: &mut Engine) -> Result<(), StoreEr
 }
 
 /// Trimming keeps the last folded batch. A journal without it is not the one that the tables
-/// came from, or has lost its end. `batches` start at `folded`.
-pub(crate) fn check_overlap(batches: &[Batch], folded: u64) -> Result<(), StoreError> {
-    if folded > 0 && batches.first().is_none_or(|batch| batch.sequence != folded) {
+/// came from, or has lost its end. `batches` start there.
+pub(crate) fn check_overlap(batches: &[Batch], tables: &dyn Snapshot) -> Result<(), StoreError> {
+    let folded = tables.position().sequence;
+    let first = batches.first().map(|batch| (batch.sequence, checksum_of(batch)));
+    if folded > 0 && first != Some((folded, tables.batch_checksum())) {
         let cause = format!("the tables end at batch {folded}, which the journal does not have");
         return Err(StoreError::Damaged(cause + "; restore both from one backup"));
     }

@@ -9,13 +9,15 @@ use onsale_engine::stock::PoolKey;
 use onsale_engine::values::{Serial, Time};
 use onsale_engine::{Position, StateError};
 
-use crate::Result;
+use crate::{Result, checksum_of};
 
 const ORDERS_PER_PAGE: u64 = 32;
 
 pub struct Changes<'a> {
     pub after: Position,
     pub until: Position,
+    /// Of the last batch, if there is one.
+    pub(crate) batch_checksum: Option<u32>,
     pub orders: BTreeMap<Serial, OrderChange<'a>>,
     pub entries: Vec<Entry>,
 
@@ -42,8 +44,17 @@ pub struct OrderChange<'a> {
 impl<'a> Changes<'a> {
     pub fn of(after: Position, batches: &'a [Batch]) -> Result<Changes<'a>> {
         let (orders, entries, activation, archived, facts) = Default::default();
-        let mut changes =
-            Changes { after, until: after, orders, entries, activation, archived, facts };
+        let batch_checksum = batches.last().map(checksum_of);
+        let mut changes = Changes {
+            after,
+            until: after,
+            batch_checksum,
+            orders,
+            entries,
+            activation,
+            archived,
+            facts,
+        };
         for batch in batches {
             let (after, found) = (changes.until.sequence, batch.sequence);
             if found != after + 1 {

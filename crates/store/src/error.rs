@@ -31,6 +31,9 @@ pub enum StoreError {
     KeysChanged,
     #[error("the tables are too far behind the journal")]
     Lagging,
+    /// With both times, and the remedy.
+    #[error("the clock has jumped: {0}")]
+    ClockJumped(String),
     #[error("another process has folded batch {0} already")]
     FoldedElsewhere(u64),
     #[error(transparent)]
@@ -38,7 +41,14 @@ pub enum StoreError {
     #[error(transparent)]
     Format(#[from] FormatError),
     #[error("the store is inconsistent: {0}")]
-    State(#[from] StateError),
+    State(StateError),
+}
+
+/// It is not the error's source, or else it would be told twice.
+impl From<StateError> for StoreError {
+    fn from(error: StateError) -> StoreError {
+        StoreError::State(error)
+    }
 }
 
 impl StoreError {
@@ -48,6 +58,7 @@ impl StoreError {
             StoreError::File { cause, .. } => cause.clone(),
             StoreError::Database { .. } => "the database is away".to_owned(),
             StoreError::Lagging => self.to_string(),
+            StoreError::ClockJumped(_) => "the clock has jumped".to_owned(),
             _ => "the store needs attention".to_owned(),
         }
     }

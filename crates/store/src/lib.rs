@@ -159,6 +159,9 @@ pub trait Tables: Send + Sync {
 pub trait Snapshot {
     fn position(&self) -> Position;
 
+    /// Of the batch at that position.
+    fn batch_checksum(&self) -> u32;
+
     fn activation(&self) -> Option<Activation>;
 
     fn blob(&self, hash: &BlobHash) -> Result<Option<Vec<u8>>>;
@@ -182,7 +185,8 @@ pub trait Snapshot {
     /// Live or not, by rising number.
     fn facts_of(&self, kind: FactKind, name: &str) -> Result<Vec<Fact>>;
 
-    /// The order and personal records of every order that belongs in memory.
+    /// The order and personal records of every order that belongs in memory. They may be used
+    /// only if it succeeds, since it knows only at the end that they are complete.
     fn each_live_record(&self, visit: &mut dyn FnMut(&Record) -> Result<()>) -> Result<()>;
 
     fn order(&self, serial: Serial) -> Result<Option<StoredOrder>>;

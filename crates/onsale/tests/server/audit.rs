@@ -46,3 +46,29 @@ fn a_finished_order_that_its_buyer_could_not_find_is_reported() {
     site.tamper(tampering);
     site.audit().fails(&["table `retired_keys` disagrees"]);
 }
+
+#[test]
+fn a_server_does_not_load_rows_that_are_lost_or_changed() {
+    let (orders, row) = ("live orders of `default`", "row of seller `default`");
+    for (tampering, fault) in [
+        ("DELETE FROM live_orders WHERE id = (SELECT max(id) FROM live_orders)", orders),
+        ("UPDATE live_orders SET id = id - 1", orders),
+        ("UPDATE facts SET live = false WHERE kind = 'control'", "live facts of `default`"),
+        ("UPDATE archived_pools SET sold = sold - 1", "archived pools of `default`"),
+        ("UPDATE sellers SET time = time + 1000000", row),
+        ("UPDATE sellers SET last_serial = 1", row),
+        ("UPDATE sellers SET catalog_blob = NULL", row),
+    ] {
+        let server = gala(9);
+        server.buy(&Form::new(GALA));
+        server.advance(14 * DAY);
+        let opera = event("opera", "", "capacity = 1").replace("2030", "2031");
+        server.apply(&format!("{HEADER}{opera}")).succeeds();
+        server.buy(&Form::new("opera"));
+        server.run(&["pause", "opera"]).succeeds();
+        let site = server.stop();
+        site.tamper(tampering);
+        site.refuses_to_start(&[fault]);
+        site.audit().fails(&[fault]);
+    }
+}

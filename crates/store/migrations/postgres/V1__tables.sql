@@ -35,6 +35,13 @@ CREATE TABLE sellers (
     catalog_blob bytea,
     -- The last order that was taken under an earlier catalog.
     catalog_after bigint,
+    -- Of the batch `sequence`, and of the position and the catalog.
+    batch_checksum bigint NOT NULL DEFAULT 0,
+    checksum bigint NOT NULL DEFAULT 0,
+    -- The sums of the checksums of its live orders, its live facts and its archived pools.
+    orders_sum bigint NOT NULL DEFAULT 0,
+    facts_sum bigint NOT NULL DEFAULT 0,
+    pools_sum bigint NOT NULL DEFAULT 0,
     added bigint GENERATED ALWAYS AS IDENTITY
 ) WITH (fillfactor = 10);
 
@@ -128,6 +135,7 @@ CREATE TABLE archived_pools (
     offer text COLLATE "C" NOT NULL,
     pool text COLLATE "C" NOT NULL,
     sold bigint NOT NULL,
+    checksum bigint NOT NULL,
     PRIMARY KEY (seller, offer, pool)
 );
 

@@ -87,14 +87,15 @@ impl Pooled<'_> {
         Ok(statement.columns().iter().map(|column| column.type_().clone()).collect())
     }
 
-    /// `statement` is given the SQL for a set of `rows`, which have these `columns` of `table`.
+    /// `statement` is given the SQL for a set of `rows`, which have these `columns` of `table`. It
+    /// may run several times, and this gives all that it returned.
     fn run_on_rows<'a, const N: usize>(
         &self,
         (table, columns): (&str, &str),
         rows: impl Iterator<Item = [Value<'a>; N]>,
         statement: impl Fn(&str) -> String,
-    ) -> Result<()> {
-        let mut rows = rows.peekable();
+    ) -> Result<Vec<tokio_postgres::Row>> {
+        let (mut rows, mut returned) = (rows.peekable(), Vec::new());
         while rows.peek().is_some() {
             let mut arrays = [const { Vec::new() }; N];
             for row in rows.by_ref().take(ROWS_AT_ONCE) {
@@ -103,9 +104,9 @@ impl Pooled<'_> {
             let types = self.types_of(table, columns)?.into_iter().zip(1..);
             let arguments: Vec<_> = types.map(|(kind, n)| format!("${n}::{kind}[]")).collect();
             let given = format!("unnest({}) AS given ({columns})", arguments.join(", "));
-            self.query(&statement(&given), &erased(&arrays))?;
+            returned.extend(self.query(&statement(&given), &erased(&arrays))?);
         }
-        Ok(())
+        Ok(returned)
     }
 
     fn copy<'a, const N: usize>(
@@ -175,6 +176,7 @@ impl Writer for Pooled<'_> {
                 qualified("excluded", columns)
             )
         })
+        .map(drop)
     }
 
     fn apply<'a, const N: usize>(
@@ -192,6 +194,23 @@ impl Writer for Pooled<'_> {
                 qualified("given", key)
             )
         })
+        .map(drop)
+    }
+
+    fn sum<'a, const N: usize>(
+        &self,
+        expression: &str,
+        Table { name, key, .. }: &Table,
+        keys: impl Iterator<Item = [Value<'a>; N]>,
+    ) -> Result<i64> {
+        let sums = self.run_on_rows((name, key), keys, |given| {
+            format!(
+                "SELECT sum((SELECT {expression} FROM {name} WHERE ({key}) = ({})))::bigint
+                 FROM {given}",
+                qualified("given", key)
+            )
+        })?;
+        Ok(sums.iter().filter_map(|row| row.optional(0)).sum())
     }
 
     fn each_order(&self, ids: &[u64], visit: Visit) -> Result<()> {

@@ -4,6 +4,7 @@
 //! appears, so they have to appear in order.
 
 pub mod access;
+mod checkpoint;
 mod details;
 pub mod entries;
 mod erasure;

@@ -4,6 +4,7 @@ use onsale_engine::StoredOrder;
 use onsale_engine::records::{
     Batch, Entry, Fact, FactKey, Order, Ticket, decode_versioned, encode_versioned,
 };
+use onsale_engine::stock::PoolKey;
 use onsale_engine::values::{KeyedHash, OrderNumber, Serial};
 
 use super::{Row, Value, number_in, row_id};
@@ -12,6 +13,7 @@ use crate::{Result, Seller, StoreError, checksum_of};
 /// Orders in one generation of `retired_keys`.
 pub const GENERATION: u64 = 1 << 16;
 pub const TICKET_BITS: u32 = 8;
+const ZERO_BYTE: &str = "\u{2400}";
 
 pub struct Table {
     pub name: &'static str,
@@ -55,13 +57,18 @@ pub const LEDGER: Table = Table {
 pub const ARCHIVED_POOLS: Table = Table {
     name: "archived_pools",
     key: "seller, offer, pool",
-    columns: "seller, offer, pool, sold",
+    columns: "seller, offer, pool, sold, checksum",
 };
 pub const FACTS: Table = Table {
     name: "facts",
     key: "seller, kind, name, number",
     columns: "seller, kind, name, number, live, checksum, record",
 };
+
+/// Where the checksum is among the columns of [`ORDERS`], [`FACTS`] and [`ARCHIVED_POOLS`].
+pub const CHECKSUM_IN_ORDER: usize = PLAIN_IN_ORDER;
+pub const CHECKSUM_IN_FACT: usize = 5;
+pub const CHECKSUM_IN_POOL: usize = 4;
 
 /// How many of the first columns are plain, in [`ORDERS`] and in [`LEDGER`].
 pub const PLAIN_IN_ORDER: usize = 10;
@@ -148,9 +155,24 @@ pub fn fact_values<'a>(key: [Value<'a>; 4], fact: &Fact, is_live: bool) -> [Valu
     [seller, kind, name, number, is_live.into(), crc32fast::hash(&record).into(), record.into()]
 }
 
+pub fn pool_key<'a>(seller: &'a Seller, PoolKey { offer, pool }: &'a PoolKey) -> [Value<'a>; 3] {
+    [seller.id.as_str().into(), plain(offer), plain(pool)]
+}
+
+pub fn pool_values<'a>(seller: &'a Seller, key: &'a PoolKey, sold: u32) -> [Value<'a>; 5] {
+    let [seller, offer, pool] = pool_key(seller, key);
+    let checksum = pool_checksum(&key.offer, &key.pool, sold);
+    [seller, offer, pool, sold.into(), checksum.into()]
+}
+
+/// It is the same for names that have been through [`plain`].
+pub fn pool_checksum(offer: &str, pool: &str, sold: u32) -> u32 {
+    crc32fast::hash(format!("{offer}\n{pool}\n{sold}").replace('\0', ZERO_BYTE).as_bytes())
+}
+
 /// PostgreSQL refuses a zero byte in text, which would stop folding for good.
 pub fn plain(text: &str) -> Value<'_> {
-    if text.contains('\0') { text.replace('\0', "\u{2400}").into() } else { text.into() }
+    if text.contains('\0') { text.replace('\0', ZERO_BYTE).into() } else { text.into() }
 }
 
 /// It covers the personal data too, which an audit has no key to check in any other way.
@@ -177,14 +199,19 @@ pub fn order_bytes<'a>(seller: &Seller, row: &'a dyn Row) -> Result<(Serial, &'a
 }
 
 pub fn stored_order(seller: &Seller, row: &dyn Row) -> Result<StoredOrder> {
-    let (_, record, sealed) = order_bytes(seller, row)?;
-    Ok(StoredOrder::new(decode_versioned(record)?, sealed.to_vec()))
+    let (serial, record, sealed) = order_bytes(seller, row)?;
+    let order: Order = decode_versioned(record)?;
+    if order.serial != serial {
+        let number = OrderNumber { seller: seller.code, serial };
+        return Err(StoreError::Damaged(format!("the row of order {number} has another order")));
+    }
+    Ok(StoredOrder::new(order, sealed.to_vec()))
 }
 
 /// Reads a row of [`FACTS`].
 pub fn stored_fact(row: &dyn Row) -> Result<Fact> {
     let record = row.bytes(6).unwrap_or_default();
-    if row.optional(5) != Some(crc32fast::hash(record).into()) {
+    if row.optional(CHECKSUM_IN_FACT) != Some(crc32fast::hash(record).into()) {
         let (kind, name) = (row.text(1)?, row.text(2)?);
         return Err(StoreError::Damaged(format!("the {kind} of `{name}` fails its checksum")));
     }

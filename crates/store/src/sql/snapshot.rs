@@ -8,17 +8,16 @@ use onsale_engine::records::{
 use onsale_engine::values::{KeyedHash, Serial, Time};
 use onsale_engine::{MOST_FOUND, Position, StoredOrder};
 
+use super::checkpoint::Checkpoint;
 use super::details::Fetched;
 use super::rows::{
-    FACTS, GENERATION, STORED_COLUMNS, order_bytes, plain, stored_fact, stored_order,
+    CHECKSUM_IN_FACT, FACTS, GENERATION, STORED_COLUMNS, order_bytes, plain, pool_checksum,
+    stored_fact, stored_order,
 };
 use super::value::missing;
 use super::{Reader, Row, Value, erasure, row_id, row_ids, search};
 use crate::{Details, Result, Retained, Seller, Snapshot, StoreError};
 
-const POSITION: &str = "
-    SELECT sequence, time, last_serial, catalog_version, catalog_blob, catalog_after
-    FROM sellers WHERE seller = $1";
 const ORDERS_PER_PAGE: usize = 2000;
 /// A shorter list is padded, so that there is only one statement to prepare.
 const IDS_AT_ONCE: usize = 128;
@@ -26,28 +25,42 @@ const IDS_AT_ONCE: usize = 128;
 pub struct SqlSnapshot<R> {
     db: R,
     seller: Seller,
-    position: Position,
-    activation: Option<Activation>,
+    checkpoint: Checkpoint,
     fetched: RefCell<Fetched>,
 }
 
 impl<R: Reader> SqlSnapshot<R> {
     pub fn new(db: R, seller: &Seller) -> Result<SqlSnapshot<R>> {
-        let found = db.collect(POSITION, &[seller.id.as_str().into()], read_position)?.pop();
-        let (position, activation) = found.ok_or_else(|| {
-            StoreError::Damaged(format!("the tables have no seller `{}`", seller.id))
-        })?;
+        let checkpoint = Checkpoint::read(&db, seller)?;
         let (seller, fetched) = (seller.clone(), RefCell::default());
-        Ok(SqlSnapshot { db, seller, position, activation, fetched })
+        Ok(SqlSnapshot { db, seller, checkpoint, fetched })
     }
 
     fn seller_id(&self) -> Value<'_> {
         self.seller.id.as_str().into()
     }
 
-    fn facts(&self, condition: &str, params: &[Value]) -> Result<Vec<Fact>> {
+    /// With the sum of their checksums.
+    fn facts(&self, condition: &str, params: &[Value]) -> Result<(Vec<Fact>, i64)> {
         let query = format!("SELECT {} FROM facts WHERE seller = $1 {condition}", FACTS.columns);
-        self.db.collect(&query, params, stored_fact)
+        let mut sum = 0;
+        let facts = self.db.collect(&query, params, |row| {
+            let fact = stored_fact(row)?;
+            sum += row.integer(CHECKSUM_IN_FACT)?;
+            Ok(fact)
+        })?;
+        Ok((facts, sum))
+    }
+
+    fn check_sum(&self, what: &str, found: i64, expected: i64) -> Result<()> {
+        if found != expected {
+            return Err(StoreError::Damaged(format!(
+                "the {what} of `{}` do not add up to their checksum: some are missing, changed or \
+                 out of date",
+                self.seller.id
+            )));
+        }
+        Ok(())
     }
 
     /// Reads the orders of `source` from the id `next` on, and moves that past them.
@@ -68,21 +81,17 @@ impl<R: Reader> SqlSnapshot<R> {
     }
 }
 
-fn read_position(row: &dyn Row) -> Result<(Position, Option<Activation>)> {
-    let (time, last_serial) = (Time(row.integer(1)?), Serial(row.unsigned(2)?));
-    let (version, after) = (row.unsigned(3)?, row.optional(5).map(|after| Serial(after as u64)));
-    let blob = row.bytes(4).map(<[u8; 32]>::try_from).transpose().map_err(|_| missing("a hash"))?;
-    let activation = blob.map(|blob| Activation { version, blob: BlobHash(blob), after });
-    Ok((Position { sequence: row.unsigned(0)?, time, last_serial }, activation))
-}
-
 impl<R: Reader> Snapshot for SqlSnapshot<R> {
     fn position(&self) -> Position {
-        self.position
+        self.checkpoint.position
+    }
+
+    fn batch_checksum(&self) -> u32 {
+        self.checkpoint.batch_checksum
     }
 
     fn activation(&self) -> Option<Activation> {
-        self.activation
+        self.checkpoint.activation
     }
 
     fn blob(&self, hash: &BlobHash) -> Result<Option<Vec<u8>>> {
@@ -106,17 +115,22 @@ impl<R: Reader> Snapshot for SqlSnapshot<R> {
     }
 
     fn archived(&self) -> Result<Vec<Archived>> {
-        let query = "SELECT offer, pool, sold FROM archived_pools WHERE seller = $1 AND sold > 0
+        let query = "SELECT offer, pool, sold FROM archived_pools WHERE seller = $1
                      ORDER BY offer, pool";
-        self.db.collect(query, &[self.seller_id()], |row| {
+        let (mut sum, expected) = (0, self.checkpoint.sums.pools);
+        let mut pools = self.db.collect(query, &[self.seller_id()], |row| {
             let sold = row.integer(2)?.try_into().map_err(|_| missing("a count"))?;
-            Ok(Archived { offer: row.text(0)?.into(), pool: row.text(1)?.into(), sold })
-        })
+            let (offer, pool) = (row.text(0)?, row.text(1)?);
+            sum += i64::from(pool_checksum(offer, pool, sold));
+            Ok(Archived { offer: offer.into(), pool: pool.into(), sold })
+        })?;
+        pools.retain(|pool| pool.sold > 0);
+        self.check_sum("archived pools", sum, expected).map(|()| pools)
     }
 
     fn events(&self, after: u64, most_pages: u32) -> Result<Vec<EventPage>> {
         let params = [self.seller_id(), after.min(i64::MAX as u64).into(), most_pages.into()];
-        let facts = self.facts(
+        let (facts, _) = self.facts(
             "AND kind = 'events' AND name = '' AND number > $2 ORDER BY number LIMIT $3",
             &params,
         )?;
@@ -127,21 +141,24 @@ impl<R: Reader> Snapshot for SqlSnapshot<R> {
     }
 
     fn live_facts(&self) -> Result<Vec<Fact>> {
-        self.facts("AND live", &[self.seller_id()])
+        let (facts, sum) = self.facts("AND live", &[self.seller_id()])?;
+        self.check_sum("live facts", sum, self.checkpoint.sums.facts).map(|()| facts)
     }
 
     fn all_facts(&self) -> Result<Vec<Fact>> {
-        self.facts("AND kind <> 'events'", &[self.seller_id()])
+        Ok(self.facts("AND kind <> 'events'", &[self.seller_id()])?.0)
     }
 
     fn facts_of(&self, kind: FactKind, name: &str) -> Result<Vec<Fact>> {
         let params = [self.seller_id(), kind.name().into(), plain(name)];
-        self.facts("AND kind = $2 AND name = $3 ORDER BY number", &params)
+        Ok(self.facts("AND kind = $2 AND name = $3 ORDER BY number", &params)?.0)
     }
 
     fn each_live_record(&self, visit: &mut dyn FnMut(&Record) -> Result<()>) -> Result<()> {
+        let mut sum = 0;
         let mut visit = |row: &dyn Row| {
             let (serial, record, sealed) = order_bytes(&self.seller, row)?;
+            sum += row.integer(1)?;
             visit(&Record::Order(record))?;
             visit(&Record::Personal(serial, sealed))
         };
@@ -149,7 +166,7 @@ impl<R: Reader> Snapshot for SqlSnapshot<R> {
         let source = "live_orders LEFT JOIN orders USING (id)";
         let mut next = row_id(&self.seller, 0);
         while self.page(source, &mut next, &mut visit)?.len() == ORDERS_PER_PAGE {}
-        Ok(())
+        self.check_sum("live orders", sum, self.checkpoint.sums.orders)
     }
 
     fn order(&self, serial: Serial) -> Result<Option<StoredOrder>> {
@@ -213,7 +230,7 @@ impl<R: Reader> Snapshot for SqlSnapshot<R> {
         most: usize,
         newest_first: bool,
     ) -> Result<Vec<Serial>> {
-        let key = (key, self.position.last_serial);
+        let key = (key, self.checkpoint.position.last_serial);
         search::find(&self.db, &self.seller, key, after, most, newest_first)
     }
 

@@ -3,18 +3,22 @@
 use std::fs::File;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, MutexGuard};
 use refinery::Runner;
-use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
+use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE as KEEPS_LOG;
+use rusqlite::{Connection, OpenFlags, Row, Transaction, TransactionBehavior};
 
+use super::scrub;
 use crate::error::At;
 use crate::sql::latest_version;
 use crate::{Result, StoreError};
 
 /// `synchronous = FULL` syncs the write-ahead log at every commit; `fullfsync` makes that true
-/// on macOS too. Small checkpoints keep the slowest commits short. A log that a large transaction has grown is cut back afterwards.
+/// on macOS too. Small checkpoints keep the slowest commits short. A log that a large transaction
+/// has grown is cut back afterwards.
 const SETTINGS: &str = "
     PRAGMA page_size = 8192;
     PRAGMA journal_mode = WAL;
@@ -30,6 +34,8 @@ pub(super) struct Database {
     readers: Mutex<Vec<Connection>>,
     /// Declared after the readers, so that it closes last and can empty the log into the file.
     writer: Mutex<Connection>,
+    /// Whether the log is still the one that a crash left.
+    has_old_log: AtomicBool,
     /// Open until the connections are closed: closing it would drop their locks.
     pub file: OnceLock<File>,
     _folder_lock: Option<Arc<File>>,
@@ -55,18 +61,28 @@ impl<E: Into<StoreError>> From<E> for Failure {
 
 impl Database {
     pub fn open(path: PathBuf, schema: Runner, folder_lock: Arc<File>) -> Result<Database> {
+        let has_old_log = path.with_extension("db-wal").metadata().is_ok_and(|log| log.len() > 0);
         let mut connection = Connection::open(&path).at(&path)?;
+        // If the store is refused, what is behind the damage in its log must not be thrown away.
+        connection.set_db_config(KEEPS_LOG, has_old_log).at(&path)?;
         if stored_version(&connection).at(&path)? > latest_version(&schema) {
             return Err(StoreError::TooNew(path.display().to_string()));
         }
         connection.execute_batch(SETTINGS).at(&path)?;
         connection.set_prepared_statement_cache_capacity(32);
-        schema.set_grouped(true).run(&mut connection).at(&path)?;
+        // The runner panics on a damaged history, so it is called only when it has work.
+        let (applied, known) = (applied_migrations(&connection).at(&path)?, migrations(&schema));
+        if !known.starts_with(&applied) {
+            return Err("its migrations are damaged, or are not those of onsale").at(&path);
+        } else if applied != known {
+            schema.set_grouped(true).run(&mut connection).at(&path)?;
+        }
         let (writer, readers) = (Mutex::new(connection), Mutex::default());
         Ok(Database {
             path,
             readers,
             writer,
+            has_old_log: has_old_log.into(),
             file: OnceLock::new(),
             _folder_lock: Some(folder_lock),
         })
@@ -84,7 +100,8 @@ impl Database {
             }
             _ => {
                 let (writer, readers) = (Mutex::new(connection), Mutex::default());
-                Ok(Database { path, readers, writer, file: OnceLock::new(), _folder_lock: None })
+                let (has_old_log, file) = Default::default();
+                Ok(Database { path, readers, writer, has_old_log, file, _folder_lock: None })
             }
         }
     }
@@ -93,6 +110,12 @@ impl Database {
     pub fn write<T>(&self, work: impl FnOnce(&Transaction) -> Result<T, Failure>) -> Result<T> {
         let mut connection = self.writer.lock();
         let result = (|| {
+            // Pages whose sync failed can stay readable, and never reach the disk. After a power cut
+            // they would end the log before all that was added to it since.
+            if self.has_old_log.load(Relaxed) && scrub::empty_log(&connection)? {
+                connection.set_db_config(KEEPS_LOG, false)?;
+                self.has_old_log.store(false, Relaxed);
+            }
             let transaction =
                 connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let value = work(&transaction)?;
@@ -115,6 +138,21 @@ impl Database {
     /// Moves the write-ahead log into the file, so that the file alone holds everything.
     pub fn empty_log(&self) -> Result<()> {
         self.writer.lock().execute_batch("PRAGMA wal_checkpoint(TRUNCATE)").at(&self.path)
+    }
+
+    /// SQLite tells nobody when a commit fails to move the log into the file. This tries again if
+    /// that is overdue, and gives the cause.
+    pub fn check_log_moves(&self) -> Result<()> {
+        self.alone(|db| {
+            let waiting = |row: &Row| Ok(row.get::<_, i64>(1)? - row.get::<_, i64>(2)?);
+            let waiting_pages = db.query_row("PRAGMA wal_checkpoint(NOOP)", [], waiting)?;
+            let most =
+                db.pragma_query_value(None, "wal_autocheckpoint", |row| row.get::<_, i64>(0));
+            if waiting_pages > most? {
+                db.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?;
+            }
+            Ok(())
+        })
     }
 
     pub fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T, Failure>) -> Result<T> {
@@ -180,4 +218,19 @@ fn stored_version(connection: &Connection) -> rusqlite::Result<i64> {
     }
     let query = "SELECT coalesce(max(version), 0) FROM refinery_schema_history";
     connection.query_row(query, [], |row| row.get(0))
+}
+
+/// Their checksums, by rising version.
+fn applied_migrations(connection: &Connection) -> rusqlite::Result<Vec<String>> {
+    if stored_version(connection)? == 0 {
+        return Ok(Vec::new());
+    }
+    let query = "SELECT checksum FROM refinery_schema_history ORDER BY version";
+    connection.prepare(query)?.query_map([], |row| row.get(0))?.collect()
+}
+
+fn migrations(schema: &Runner) -> Vec<String> {
+    let mut all: Vec<_> = schema.get_migrations().iter().collect();
+    all.sort_by_key(|migration| migration.version());
+    all.iter().map(|migration| migration.checksum().to_string()).collect()
 }

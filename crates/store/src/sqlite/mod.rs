@@ -3,6 +3,7 @@
 
 pub(crate) mod backup;
 mod database;
+mod heads;
 mod journal;
 mod last_audit;
 mod scrub;
@@ -15,6 +16,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use self::database::Database;
+use self::heads::Heads;
 use self::journal::SqliteJournal;
 use self::tables::SqliteTables;
 use crate::error::At;
@@ -64,19 +66,23 @@ impl Store {
 
         let (journal_path, tables_path) = (folder.join(JOURNAL_FILE), folder.join(TABLES_FILE));
         let is_there = |path: &Path| path.metadata().is_ok_and(|file| file.len() > 0);
-        // The journal is made first, so tables without one mean that it was lost.
-        if is_there(&tables_path) && !is_there(&journal_path) {
+        let heads = Heads::read(folder)?;
+        // The journal is made first, so anything else without it means that it was lost.
+        if (is_there(&tables_path) || !heads.is_empty()) && !is_there(&journal_path) {
             return Err(StoreError::PartMissing(journal_path));
         }
         let runner = journal_schema::migrations::runner();
-        let journal = SqliteJournal(Database::open(journal_path, runner, lock.clone())?);
+        let database = Database::open(journal_path, runner, lock.clone())?;
+        let journal = SqliteJournal { database, heads };
         if !is_there(&tables_path) && !journal.is_empty()? {
             return Err(StoreError::PartMissing(tables_path));
         }
         let tables = SqliteTables::open(tables_path.clone(), lock)?;
-        if tables.sellers()?.is_empty() && !journal.is_empty()? {
+        let sellers = tables.sellers()?;
+        if sellers.is_empty() && !journal.is_empty()? {
             return Err(StoreError::PartMissing(tables_path));
         }
+        journal.check_is_whole(&sellers)?;
         // A new folder is durable only once the folder above it is.
         let folder = &folder.canonicalize().at(folder)?;
         for folder in folder.ancestors().take(2).filter_map(|folder| File::open(folder).ok()) {
@@ -94,9 +100,11 @@ impl Store {
             (true, false) => return Err(StoreError::PartMissing(tables_path)),
             (true, true) => {}
         }
-        let journal = Database::open_to_read(journal_path, &journal_schema::migrations::runner())?;
+        let heads = Heads::read(folder)?;
+        let database = Database::open_to_read(journal_path, &journal_schema::migrations::runner())?;
         let tables = Database::open_to_read(tables_path, &tables_schema::migrations::runner())?;
-        let (journal, tables) = (SqliteJournal(journal), SqliteTables(tables));
+        let (journal, tables) = (SqliteJournal { database, heads }, SqliteTables(tables));
+        journal.check_is_whole(&tables.sellers()?)?;
         Ok(Store { journal: Arc::new(journal), tables: Arc::new(tables), cluster: None })
     }
 }

@@ -96,7 +96,7 @@ fn gap_of(page: &mut [u8]) -> Option<(usize, &mut [u8])> {
 }
 
 /// False if a reader, such as a backup or an export, still needs the log. It waits for none.
-fn empty_log(db: &Connection) -> rusqlite::Result<bool> {
+pub(super) fn empty_log(db: &Connection) -> rusqlite::Result<bool> {
     db.busy_timeout(Duration::ZERO)?;
     let is_busy = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));
     db.busy_timeout(PATIENCE)?;

@@ -108,6 +108,24 @@ impl Writer for Statements<'_> {
         self.run(&format!("{action} WHERE ({key}) = ({})", ["?"; N].join(", ")), keys).map(drop)
     }
 
+    fn sum<'a, const N: usize>(
+        &self,
+        expression: &str,
+        Table { name, key, .. }: &Table,
+        keys: impl Iterator<Item = [Value<'a>; N]>,
+    ) -> Result<i64> {
+        let marks = ["?"; N].join(", ");
+        let query = format!("SELECT {expression} FROM {name} WHERE ({key}) = ({marks})");
+        let mut sum = 0;
+        for key in keys {
+            self.each(&query, &key, &mut |row| {
+                sum += row.optional(0).unwrap_or(0);
+                Ok(())
+            })?;
+        }
+        Ok(sum)
+    }
+
     fn each_order(&self, ids: &[u64], visit: Visit) -> Result<()> {
         let query = format!("SELECT {STORED_COLUMNS} FROM orders WHERE id = ?");
         ids.iter().try_for_each(|&id| self.each(&query, &[id.into()], visit))

@@ -153,6 +153,7 @@ impl Tables for SqliteTables {
     }
 
     fn fold(&self, seller: &Seller, changes: &Changes) -> Result<()> {
+        self.0.check_log_moves()?;
         self.change(|db| fold(db, seller, changes))
     }
 

@@ -21,6 +21,9 @@ fn forge(site: &Site, index: u32, change: impl FnOnce(&mut Order)) {
     let (record, ticket) = (encode_versioned(&order), &order.tickets[0]);
     let (checksum, status) =
         (crc32fast::hash(&[&record[..], &personal].concat()), order.status.name());
+    let update = "UPDATE sellers
+                  SET orders_sum = orders_sum + ? - (SELECT checksum FROM orders WHERE id = ?)";
+    tables.execute(update, params![checksum, id]).unwrap();
     let update = "UPDATE orders SET record = ?, checksum = ?, status = ?, total = ? WHERE id = ?";
     tables.execute(update, params![record, checksum, status, order.total().0, id]).unwrap();
     let seat = ticket.seat().map(|seat| seat.as_str());

@@ -224,7 +224,7 @@ fn a_backup_that_cannot_be_whole_does_not_appear() {
     site.open(TABLES).execute_batch("UPDATE orders SET personal = x''").unwrap();
     site.run(&BACK_UP).fails(&["fails its checksum"]);
     fs::copy(site.path("older"), site.store_file(JOURNAL)).unwrap();
-    site.run(&BACK_UP).fails(&["the journal does not have"]);
+    site.run(&BACK_UP).fails(&["the journal has lost its end"]);
     site.run(&["backup", "--data", "nowhere", "backup"]).fails(&["no onsale store"]);
     assert_no_backup_appeared(&site);
 }

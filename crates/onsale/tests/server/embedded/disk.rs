@@ -101,6 +101,48 @@ fn an_order_whose_sync_fails_is_never_acknowledged() {
     assert_mentions(&site.audit().succeeds(), &[&format!("orders {SHOWS},")]);
 }
 
+fn with_failing_syncs(site: &Site, file: &str) -> Server {
+    let (mut site, file) = (site.clone(), site.store_file(file));
+    let strace = "strace -D -f -o trace -e trace=fsync,fdatasync \
+                  -e inject=fsync,fdatasync:error=EIO -P";
+    site.wrapper = strace.split(' ').chain(file.to_str()).map(String::from).collect();
+    site.start()
+}
+
+#[test]
+fn a_log_that_cannot_be_moved_into_its_file_is_reported_and_loses_nothing() {
+    for file in [JOURNAL, TABLES] {
+        let site = Site::embedded().exempt().selling_gala(100_000).stop();
+        let (server, mut sold) = (with_failing_syncs(&site, file), 0);
+        wait_until("it says so", || {
+            server.buy(&Form::new(GALA));
+            sold += 1;
+            server.log().contains("folding has stopped")
+        });
+        assert_mentions(&server.log(), &[&format!("{file}: disk I/O error")]);
+        server.kill();
+        assert_eq!(site.start().counts(GALA).sold, sold);
+    }
+}
+
+#[test]
+fn the_journal_keeps_what_the_tables_could_not_sync() {
+    let site = gala(9).stop();
+    let tables = std::fs::read(site.store_file(TABLES)).unwrap();
+    let server = with_failing_syncs(&site, "tables.db-wal");
+    let orders = [(); 3].map(|()| server.buy(&Form::new(GALA)));
+    wait_until("it says so", || server.log().contains("folding has stopped"));
+    assert_mentions(&server.log(), &["tables.db", "disk I/O error"]);
+    server.kill();
+
+    // As after a power cut: nothing is left that was not synced.
+    std::fs::write(site.store_file(TABLES), tables).unwrap();
+    std::fs::write(site.store_file("tables.db-wal"), "").unwrap();
+    let server = site.start();
+    orders.iter().for_each(|order| assert_eq!(server.refresh(order).json, order.json));
+    server.passes_audit();
+}
+
 #[test]
 fn a_full_disk_is_named_loses_nothing_and_sales_go_on_afterwards() {
     let server = gala(9);

@@ -35,7 +35,8 @@ fn the_key_file_is_private_and_is_never_replaced() {
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 
     let key = fs::read_to_string(&file).unwrap();
-    for (content, cause) in [("ab".repeat(32), "not the one"), ("oops".into(), "64 hexadecimal")] {
+    let malformed = ["oops", "", &key[..40]].map(|content| (content.into(), "64 hexadecimal"));
+    for (content, cause) in malformed.into_iter().chain([("ab".repeat(32), "not the one")]) {
         fs::write(&file, content).unwrap();
         site.refuses_to_start(&["onsale.key", cause]);
     }

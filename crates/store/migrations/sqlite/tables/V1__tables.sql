@@ -14,7 +14,14 @@ CREATE TABLE sellers (
     time INTEGER NOT NULL DEFAULT 0,
     last_serial INTEGER NOT NULL DEFAULT 0,
     catalog_version INTEGER NOT NULL DEFAULT 0,
-    catalog_blob BLOB
+    catalog_blob BLOB,
+    -- Of the batch `sequence`, and of the position and the catalog.
+    batch_checksum INTEGER NOT NULL DEFAULT 0,
+    checksum INTEGER NOT NULL DEFAULT 0,
+    -- The sums of the checksums of its live orders, its live facts and its archived pools.
+    orders_sum INTEGER NOT NULL DEFAULT 0,
+    facts_sum INTEGER NOT NULL DEFAULT 0,
+    pools_sum INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
 CREATE TABLE blobs (
@@ -105,6 +112,7 @@ CREATE TABLE archived_pools (
     offer TEXT NOT NULL,
     pool TEXT NOT NULL,
     sold INTEGER NOT NULL,
+    checksum INTEGER NOT NULL,
     PRIMARY KEY (seller, offer, pool)
 ) STRICT, WITHOUT ROWID;
 
