@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use onsale_engine::values::Id;
+use onsale_engine::values::{Id, Time};
 use onsale_engine::{Denial, Refusal};
 use onsale_providers::ProviderError;
 use onsale_store::StoreError;
@@ -22,6 +22,10 @@ pub enum StartError {
     TooManyKeys,
     #[error("the key file {0}: {1}")]
     KeyFile(PathBuf, std::io::Error),
+    #[error(
+        "{clock} says {now}, but the store was last served at {stored}; set that clock or, if it is right, start once with --confirm-time {now}"
+    )]
+    DoubtfulClock { clock: &'static str, now: Time, stored: Time },
     #[error("this store was made in test mode; add --test-mode, or use another store")]
     TestStore,
     #[error("this store is live, so it cannot be opened with --test-mode; use another store")]

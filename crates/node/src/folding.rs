@@ -186,11 +186,13 @@ fn unfolded_bytes(shared: &Shared, database: &Arc<Database>) -> u64 {
     shared.sellers_in(database).map(|handle| handle.progress.unfolded_bytes()).sum()
 }
 
+/// Decides whether new forms are shed.
 pub(crate) fn check_room(shared: &Shared, database: &Arc<Database>) {
     let (journal, folding) = (&database.store.journal, &database.folding);
     *folding.disk.lock() = journal.disk().ok().flatten();
     let lagging = (unfolded_bytes(shared, database) > SHED_BYTES).then_some(StoreError::Lagging);
-    let cause = journal.check_room().err().or(lagging).map(Arc::new);
+    shared.clock.tend();
+    let cause = shared.clock.jump().or(journal.check_room().err()).or(lagging).map(Arc::new);
     let before = std::mem::replace(&mut *folding.shedding.write(), cause.clone());
     match (before, cause) {
         (None, Some(cause)) => tracing::error!(error = cause.to_string(), "new orders are refused"),

@@ -45,6 +45,8 @@ pub struct Settings {
     pub membership: Membership,
     /// For how long personal data is kept after its order's last offer has ended.
     pub retention_days: u16,
+    /// The time that the operator vouches for, however far it is from the store's last.
+    pub confirmed_time: Option<Time>,
 }
 
 pub struct Node {
@@ -67,7 +69,15 @@ impl Node {
     /// Recovers every seller. There is one embedded store, or any number of databases. It blocks,
     /// so call it on a blocking thread of the runtime that will serve requests.
     pub fn start(storages: Vec<Storage>, settings: Settings) -> Result<Arc<Node>, StartError> {
-        let Settings { mode, master_key, limits, services, membership, retention_days } = settings;
+        let Settings {
+            mode,
+            master_key,
+            limits,
+            services,
+            membership,
+            retention_days,
+            confirmed_time,
+        } = settings;
         let databases: Vec<_> = storages.into_iter().map(Database::new).collect();
         let keys = settings::open_keys(&databases, mode, &master_key)?;
         settings::check_homes(&databases)?;
@@ -104,6 +114,10 @@ impl Node {
         let mut scouts: Vec<_> =
             shared_ones.map(|database| Scout::new(shared.clone(), database.clone())).collect();
         scouts.iter_mut().try_for_each(Scout::survey)?;
+        let stored_time = shared.clock.floor();
+        if mode == Mode::Live {
+            shared.clock.guard(confirmed_time)?;
+        }
         for handle in shared.sellers().iter().filter(|handle| handle.is_writer()) {
             shared
                 .rooms
@@ -144,6 +158,9 @@ impl Node {
         tokio::spawn(crate::privacy::run(Arc::downgrade(&node)));
         tokio::spawn(crate::rivals::run(Arc::downgrade(&node)));
         tokio::spawn(crate::exams::sweep_photos(Arc::downgrade(&node)));
+        if mode == Mode::Live {
+            tokio::spawn(crate::clock::beat(Arc::downgrade(&node), stored_time));
+        }
         Ok(node)
     }
 

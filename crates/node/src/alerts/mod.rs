@@ -38,10 +38,11 @@ pub enum Alert {
     WrongPayments,
     Tasks,
     UndeliveredEvents,
+    ClockJump,
 }
 
 impl Alert {
-    pub const ALL: [Alert; 14] = [
+    pub const ALL: [Alert; 15] = [
         Alert::Saturation,
         Alert::StalledJournal,
         Alert::StalledFolding,
@@ -56,6 +57,7 @@ impl Alert {
         Alert::WrongPayments,
         Alert::Tasks,
         Alert::UndeliveredEvents,
+        Alert::ClockJump,
     ];
 
     pub fn name(self) -> &'static str {
@@ -74,6 +76,7 @@ impl Alert {
             Alert::WrongPayments => "wrong_payments",
             Alert::Tasks => "tasks",
             Alert::UndeliveredEvents => "undelivered_events",
+            Alert::ClockJump => "clock_jump",
         }
     }
 
@@ -85,6 +88,7 @@ impl Alert {
             | Alert::StalledFolding
             | Alert::StalledOutbox
             | Alert::UndeliveredEvents
+            | Alert::ClockJump
             | Alert::NoWriter
             | Alert::DatabaseAway => 15,
             Alert::Saturation | Alert::LowDisk => 30,

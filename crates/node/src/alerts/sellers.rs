@@ -22,7 +22,13 @@ impl Alert {
         use Alert::*;
         matches!(
             self,
-            Saturation | StalledFolding | LowDisk | FailedAudit | DatabaseAway | UndeliveredEvents
+            Saturation
+                | StalledFolding
+                | LowDisk
+                | FailedAudit
+                | DatabaseAway
+                | UndeliveredEvents
+                | ClockJump
         )
     }
 }

@@ -95,6 +95,9 @@ impl Troubles {
             }),
             Alert::StalledFolding => self.folding(node),
             Alert::UndeliveredEvents => node.undelivered_events(),
+            Alert::ClockJump => {
+                node.clock().jump().map(|cause| format!("New orders are refused, because {cause}."))
+            }
             Alert::LowDisk => low_disk(node),
             Alert::FailedAudit => node.last_audit()?.failure.map(|failure| {
                 format!("The last audit failed: {failure}. Run `onsale audit` for its findings.")

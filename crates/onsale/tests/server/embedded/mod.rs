@@ -2,8 +2,12 @@
 
 mod audit;
 mod backup;
+mod clock;
+mod damage;
 mod disk;
 mod files;
+mod released;
+mod terminal;
 
 use crate::harness::*;
 
