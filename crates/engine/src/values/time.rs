@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 
-use jiff::{Timestamp, civil::Date, tz::TimeZone};
+use jiff::{SignedDuration, Timestamp, civil::Date, tz::TimeZone};
 use minicbor::{Decode, Decoder, Encode, Encoder, decode, encode};
 
 const SECONDS_PER_DAY: i64 = 86_400;
+const EPOCH: Date = Date::constant(1970, 1, 1);
 
 /// Whole seconds since the Unix epoch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
@@ -24,9 +25,10 @@ impl Time {
         Time((self.0.div_euclid(SECONDS_PER_DAY) + 1) * SECONDS_PER_DAY)
     }
 
+    /// Beyond the years that can be written, the nearest whole second within them.
     pub fn timestamp(self) -> Timestamp {
-        let nearest = if self.0 < 0 { Timestamp::MIN } else { Timestamp::MAX };
-        Timestamp::from_second(self.0).unwrap_or(nearest)
+        let second = self.0.clamp(Timestamp::MIN.as_second(), Timestamp::MAX.as_second());
+        Timestamp::from_second(second).expect("it is within the range")
     }
 }
 
@@ -59,8 +61,7 @@ impl Day {
     }
 
     pub fn date(self) -> Date {
-        let midnight = Time(i64::from(self.0) * SECONDS_PER_DAY);
-        jiff::tz::Offset::UTC.to_datetime(midnight.timestamp()).date()
+        EPOCH.saturating_add(SignedDuration::from_secs(i64::from(self.0) * SECONDS_PER_DAY))
     }
 
     /// 0 for Monday to 6 for Sunday.
@@ -71,7 +72,7 @@ impl Day {
 
 impl From<Date> for Day {
     fn from(date: Date) -> Day {
-        let since_epoch = date.duration_since(Date::constant(1970, 1, 1));
+        let since_epoch = date.duration_since(EPOCH);
         Day((since_epoch.as_secs() / SECONDS_PER_DAY) as i32)
     }
 }
@@ -108,9 +109,11 @@ impl Zone {
 
     /// The same for a time of day in seconds, which is less than a day.
     pub fn at_second(&self, day: Day, second: u32) -> Time {
+        // Zones end before 9999-12-31 does, which feeds write for "no end".
+        let in_utc = Time(i64::from(day.0) * SECONDS_PER_DAY).plus(second);
         let [hour, minute, second] =
             [second / 3600, second / 60 % 60, second % 60].map(|n| n as i8);
-        self.0.to_timestamp(day.date().at(hour, minute, second, 0)).map_or(Time::NEVER, Time::from)
+        self.0.to_timestamp(day.date().at(hour, minute, second, 0)).map_or(in_utc, Time::from)
     }
 
     /// RFC 3339, with this zone's offset.
@@ -156,5 +159,13 @@ mod tests {
         assert_eq!(shanghai.day(midnight), day);
         assert_eq!(shanghai.day(midnight.plus(-1)), day.plus(-1));
         assert_eq!((day.date().to_string().as_str(), day.weekday()), ("2019-10-15", 1));
+    }
+
+    #[test]
+    fn the_last_day_is_itself_and_time_ends_on_a_whole_second() {
+        let last = Day::from(Date::MAX);
+        assert_eq!((last.date(), last.plus(1).date()), (Date::MAX, Date::MAX));
+        assert_eq!(Zone::UTC.at_hour(last, 12), Zone::UTC.at_hour(last.plus(-1), 12).plus(86_400));
+        assert_eq!(Time::NEVER.to_string(), "9999-12-30T22:00:00Z");
     }
 }
