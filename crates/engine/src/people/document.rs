@@ -62,6 +62,7 @@ pub fn canonical_document(
         return Err("is too long for a document number");
     }
     let number = squeeze(number);
+    let number = if kind == DocumentKind::MilitaryId { without_words(&number) } else { number };
     // Residence permits for Hong Kong, Macao and Taiwan carry a resident number. And whatever
     // type is chosen, that number is one person.
     if (number.chars().count() == 18 || number.len() == 15 && is_digits(&number))
@@ -72,7 +73,7 @@ pub fn canonical_document(
     let canonical = match kind {
         DocumentKind::ResidentId => resident_id(&number),
         DocumentKind::Passport => passport(number),
-        DocumentKind::MilitaryId => military_id(&number),
+        DocumentKind::MilitaryId => military_id(number),
         DocumentKind::HkMacaoPermit => hk_macao_permit(&number),
         DocumentKind::TaiwanPermit => taiwan_permit(&number),
         DocumentKind::Registration => registration(number),
@@ -139,10 +140,13 @@ fn registration(number: CompactString) -> Checked {
 }
 
 /// Printed like `军字第1234567号`, and often typed without some or all of the words.
-fn military_id(number: &str) -> Checked {
+fn without_words(military_id: &str) -> CompactString {
     let is_filler = |c: &char| matches!(c, '字' | '第' | '号' | '號');
-    let number = number.trim_start_matches(['军', '軍']);
-    let number: CompactString = number.chars().filter(|c| !is_filler(c)).collect();
+    let kept = military_id.chars().filter(|c| !is_filler(c));
+    kept.skip_while(|c| matches!(c, '军' | '軍')).collect()
+}
+
+fn military_id(number: CompactString) -> Checked {
     let valid = number.chars().all(char::is_alphanumeric)
         && number.chars().count() <= 24
         && number.chars().filter(char::is_ascii_digit).count() >= 4;
@@ -202,6 +206,8 @@ mod tests {
                 assert_eq!(canonical_document(kind, spelling), Ok((kind, canonical.into())));
             }
         }
+        let worded = canonical_document(MilitaryId, "军字第11010519491231002X号");
+        assert_eq!(worded, Ok((ResidentId, resident[0].into())));
     }
 
     #[test]
