@@ -21,7 +21,7 @@ mod words;
 pub use date::parse_date;
 pub use error::CatalogError;
 pub use file::{Draft, Face, Sign, compile};
-pub use input::{Bundle, Sheet, SheetRow};
+pub use input::{Bundle, Sheet, SheetRow, has_more_values};
 pub use merge::{Change, merge, money_settings};
 pub use price::parse_price;
 pub use search::{Directory, Place, Ride};

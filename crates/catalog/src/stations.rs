@@ -26,8 +26,8 @@ struct Station {
     sale_time: Option<u32>,
 }
 
-/// Rows by code or by name. A key may be on several.
-type Lookup = HashMap<Id, smallvec::SmallVec<[usize; 1]>>;
+/// By code or by name: the first row, and the first after it that has other values.
+type Lookup = HashMap<Id, (usize, Option<usize>)>;
 
 struct StationList {
     table: Table,
@@ -68,7 +68,8 @@ impl StationList {
         let [code, name, city, pinyin, sale] =
             [CODE, NAME, CITY, PINYIN, SALE_TIME].map(|c| table.column(c));
         let short_columns = SHORT_FORMS.map(|names| table.column(names));
-        let (mut rows, mut by_code, mut by_name) = (Vec::new(), Lookup::new(), Lookup::new());
+        let (mut rows, mut by_code, mut by_name) =
+            (Vec::<(Station, Mark)>::new(), Lookup::new(), Lookup::new());
         table.each_row(MOST_STOPS, |row| {
             let text = |column| row.text(column).map(|t| (!t.is_empty()).then(|| t.into_owned()));
             let mut short_forms = Vec::new();
@@ -76,12 +77,6 @@ impl StationList {
                 short_forms.extend(text(column)?);
             }
             short_forms.dedup();
-            for (lookup, column) in [(&mut by_code, code), (&mut by_name, name)] {
-                let key = row.text(column)?;
-                if !key.is_empty() {
-                    lookup.entry(Id::from(key)).or_default().push(rows.len());
-                }
-            }
             let sale_time = row.time(sale)?;
             if sale_time >= Some(86_400) {
                 return Err(row.error(sale, "this is not a time of day; write one before 24:00"));
@@ -96,6 +91,14 @@ impl StationList {
                 },
                 row.mark,
             ));
+            let own = rows.len() - 1;
+            for (lookup, column) in [(&mut by_code, code), (&mut by_name, name)] {
+                let key = row.text(column)?;
+                if !key.is_empty() {
+                    let (first, other) = lookup.entry(Id::from(key)).or_insert((own, None));
+                    *other = other.or((rows[*first].0 != rows[own].0).then_some(own));
+                }
+            }
             Ok(())
         })?;
         Ok(StationList { table, rows, by_code, by_name })
@@ -105,9 +108,9 @@ impl StationList {
         let found = (self.by_code.get_key_value(&stop.id))
             .or_else(|| self.by_code.get_key_value(code))
             .or_else(|| self.by_name.get_key_value(stop.name.as_str()));
-        let Some((key, rows)) = found else { return Ok(None) };
-        let (station, mark) = &self.rows[rows[0]];
-        match rows.iter().map(|&row| &self.rows[row]).find(|(other, _)| other != station) {
+        let Some((key, &(first, other))) = found else { return Ok(None) };
+        let (station, mark) = &self.rows[first];
+        match other.map(|row| &self.rows[row]) {
             None => Ok(Some(station)),
             Some((_, other)) => {
                 let (key, line) = (quoted(key), self.table.line(*mark));

@@ -6,6 +6,7 @@ mod connections;
 mod exams;
 mod feeds;
 mod halls;
+mod limits;
 mod lists;
 mod makeups;
 mod merging;

@@ -18,6 +18,16 @@ pub fn workbook(rows: &[&[&str]]) -> Vec<u8> {
     book.save_to_buffer().unwrap()
 }
 
+/// With `old` replaced in all its parts.
+pub fn edited(book: &[u8], old: &str, new: &str) -> Vec<u8> {
+    let mut book = zip::ZipArchive::new(Cursor::new(book)).unwrap();
+    zip((0..book.len()).map(|index| {
+        let (mut member, mut xml) = (book.by_index(index).unwrap(), String::new());
+        member.read_to_string(&mut xml).unwrap();
+        (String::from_utf8_lossy(member.name_raw()).into_owned(), xml.replace(old, new).into())
+    }))
+}
+
 fn read(bytes: impl AsRef<[u8]>) -> Sheet {
     Sheet::read("people", bytes.as_ref(), None, &REQUIRED, 100_000)
         .unwrap_or_else(|e| panic!("{e}"))
@@ -189,12 +199,5 @@ fn a_small_workbook_cannot_fill_memory() {
 
     // One stored text, made long behind the writer's back, fills 200 cells.
     let book = workbook(&[&["name", "id_number"], &["@"; 200]]);
-    let mut book = zip::ZipArchive::new(Cursor::new(book)).unwrap();
-    let members = (0..book.len()).map(|index| {
-        let (mut member, mut xml) = (book.by_index(index).unwrap(), String::new());
-        member.read_to_string(&mut xml).unwrap();
-        let name = String::from_utf8_lossy(member.name_raw()).into_owned();
-        (name, xml.replace('@', &"x".repeat(1 << 20)).into_bytes())
-    });
-    is_refused(zip(members), &["192 MiB of text"]);
+    is_refused(edited(&book, "@", &"x".repeat(1 << 20)), &["192 MiB of text"]);
 }

@@ -12,11 +12,10 @@ use onsale_engine::values::Amount;
 pub(super) use labels::Labels;
 pub(super) use size::{HIGHEST_NUMBER, coaches};
 
-use super::Context;
-use super::held_back;
 use super::sale::Sale;
 use super::schema::{ClassTable, Field};
 use super::source::Source;
+use super::{Context, budget, held_back};
 use crate::error::Result;
 use crate::words::grouped;
 
@@ -86,7 +85,7 @@ pub(super) fn plan_one<'a>(
         name: source.name(table.name.as_ref(), &id)?,
         capacity: size::capacity(source, sale, table, drawn)?,
         base_price: context.price(price)?.unwrap_or(Amount::ZERO),
-        price_per_km: context.price(&table.price_per_km)?.unwrap_or(Amount::ZERO),
+        price_per_km: tariff::price_per_km(context, table)?,
         held_back: context.held_back(sale, table)?,
         tariff: tariff::tariff(context, table)?,
         bounds: Bounds {
@@ -96,6 +95,7 @@ pub(super) fn plan_one<'a>(
         },
         id,
     };
+    context.spend_bytes(&table.id, budget::bytes_of_class(&class))?;
     Ok(Plan { table, class })
 }
 
@@ -119,12 +119,12 @@ fn check_keys(source: Source, sale: Sale, table: &ClassTable) -> Result<()> {
 
 /// Puts the classes of an event together.
 pub(super) fn arrange<'a>(
-    source: Source,
+    context: &Context,
     plans: impl IntoIterator<Item = &'a Plan<'a>>,
     blocked: &Option<Field>,
 ) -> Result<Vec<Class>> {
-    let mut labels = Labels::new(source, blocked);
-    let classes = assemble(source, plans.into_iter().collect(), &mut labels)?;
+    let mut labels = Labels::new(context, blocked);
+    let classes = assemble(context.source, plans.into_iter().collect(), &mut labels)?;
     labels.check_all_found()?;
     Ok(classes)
 }
@@ -194,7 +194,8 @@ fn share_a_label(one: &Class, other: &Class) -> bool {
 
 fn grids_meet(one: &Grid, other: &Grid) -> bool {
     let meet = |a: &Range<u16>, b: &Range<u16>| a.start < b.end && b.start < a.end;
-    (one.coaches.is_empty() || one.coaches.iter().any(|coach| other.coaches.contains(coach)))
-        && meet(&one.rows, &other.rows)
+    let is_shared = |coach| other.coaches.binary_search(coach).is_ok();
+    meet(&one.rows, &other.rows)
         && one.places.iter().any(|a| other.places.iter().any(|b| a.name == b.name))
+        && (one.coaches.is_empty() || one.coaches.iter().any(is_shared))
 }

@@ -33,10 +33,10 @@ pub(super) fn compile(context: &Context, table: &EventTable) -> Result<Event> {
             "no class has seats of the plan; give one `categories` or `zones`",
         )?;
     }
-    let mut classes = classes::arrange(source, plans.iter(), table.terms().blocked)?;
+    let mut classes = classes::arrange(context, plans.iter(), table.terms().blocked)?;
     context.count_seats(&table.id, &classes, hall.map_or(0, |hall| hall.size()))?;
     if let Some(tables) = &table.shared {
-        shared::bind(source, tables.get_ref(), &mut classes)?;
+        shared::bind(context, tables.get_ref(), &mut classes)?;
     }
     Ok(Event {
         name: source.name(Some(&table.name), &id)?,

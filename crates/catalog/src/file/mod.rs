@@ -1,6 +1,7 @@
 //! Compiles a catalog file.
 
 mod admission;
+mod budget;
 mod caps;
 mod classes;
 mod event;
@@ -63,6 +64,7 @@ struct Context<'a> {
     codes: Cell<usize>,
     questions: Cell<usize>,
     seats: Cell<usize>,
+    budget: budget::Budget,
     /// By path, since a season's events have one plan.
     halls: RefCell<HashMap<String, Rc<plan::Hall>>>,
 }
@@ -102,8 +104,9 @@ pub fn compile(bundle: &Bundle) -> Result<Draft, CatalogError> {
     let mut ids = check_ids(source, &file)?;
 
     let (unpacker, codes, questions) = (&Unpacker::new(bundle), Cell::new(0), Cell::new(0));
-    let (seats, halls) = Default::default();
-    let context = Context { source, currency, zone, unpacker, codes, questions, seats, halls };
+    let (seats, budget, halls) = Default::default();
+    let context =
+        Context { source, currency, zone, unpacker, codes, questions, seats, budget, halls };
     let events = file.event.iter().map(|table| event::compile(&context, table));
     let mut events: Vec<Event> = events.collect::<Result<_>>()?;
     let mut exams = Vec::new();
@@ -125,6 +128,7 @@ pub fn compile(bundle: &Bundle) -> Result<Draft, CatalogError> {
             return Err(source.error(&table.gtfs, problem + "; split it"));
         }
         context.count_seats(&table.id, timetable.makeups.iter().flatten(), 0)?;
+        context.spend_bytes(&table.gtfs, budget::bytes_of_timetable(&timetable))?;
         timetables.push(timetable);
     }
     Ok(Draft { seller, events, timetables, exams, face: shop::compile(&context, &file)? })

@@ -4,9 +4,9 @@ use hashbrown::HashSet;
 use onsale_engine::catalog::{Class, Shared};
 use serde::Deserialize;
 
+use super::Context;
 use super::classes::MOST_CAPACITY;
 use super::schema::Field;
-use super::source::Source;
 use crate::error::Result;
 use crate::words::quoted;
 
@@ -21,7 +21,8 @@ pub(super) struct SharedTable {
 }
 
 /// Gives each capacity to every class that it names.
-pub(super) fn bind(source: Source, tables: &[SharedTable], classes: &mut [Class]) -> Result<()> {
+pub(super) fn bind(context: &Context, tables: &[SharedTable], classes: &mut [Class]) -> Result<()> {
+    let source = context.source;
     if let Some(table) = tables.get(MOST_SHARED) {
         let problem = format!("an event may have {MOST_SHARED} shared capacities; use fewer");
         return Err(source.error(&table.id, problem));
@@ -46,6 +47,7 @@ pub(super) fn bind(source: Source, tables: &[SharedTable], classes: &mut [Class]
         if shared.classes.is_empty() {
             return refuse("the list is empty; name the classes that share it".to_owned());
         }
+        context.spend_bytes(&table.id, shared.classes.len() * size_of_val(&shared.classes[..]))?;
         for class in classes.iter_mut().filter(|class| shared.classes.contains(&class.id)) {
             class.bounds.shared.push(shared.clone());
         }

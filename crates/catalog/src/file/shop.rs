@@ -54,20 +54,21 @@ pub(super) fn paths(file: &CatalogFile) -> impl Iterator<Item = Option<&Field>> 
 
 pub(super) fn compile(context: &Context, file: &CatalogFile) -> Result<Face> {
     let (source, mut face) = (context.source, Face::default());
-    let mut by_path = BTreeMap::new();
+    let (mut by_path, held) = (BTreeMap::new(), &mut 0);
     for event in &file.event {
         let Some(field) = &event.poster else { continue };
         // A season's events have one poster.
         let path = source.text(field)?;
         if !by_path.contains_key(path) {
-            by_path.insert(path, face.add_picture(context, field, MOST_POSTER_BYTES)?);
+            by_path.insert(path, face.add_picture(context, field, MOST_POSTER_BYTES, held)?);
         }
         face.posters.insert(source.id(&event.id)?, by_path[path]);
     }
     let Some(table) = &file.shop else { return Ok(face) };
     let line = |field: &Option<Field>| field.as_ref().map(|f| source.name(Some(f), "")).transpose();
     let text = |field: &Option<Field>| field.as_ref().map(|f| context.prose(f)).transpose();
-    let logo = table.logo.as_ref().map(|field| face.add_picture(context, field, MOST_LOGO_BYTES));
+    let logo =
+        table.logo.as_ref().map(|field| face.add_picture(context, field, MOST_LOGO_BYTES, held));
     let (terms, privacy) = (text(&table.terms)?, text(&table.privacy)?);
     face.sign = Some(Sign {
         name: line(&table.name)?,
@@ -79,11 +80,13 @@ pub(super) fn compile(context: &Context, file: &CatalogFile) -> Result<Face> {
 }
 
 impl Face {
+    /// `held` counts the bytes of its pictures.
     fn add_picture(
         &mut self,
         context: &Context,
         field: &Field,
         most: usize,
+        held: &mut usize,
     ) -> Result<Fingerprint> {
         let bytes = context.whole_file(field, most)?;
         let refuse = |problem: String| context.source.error(field, problem);
@@ -105,8 +108,8 @@ impl Face {
         }
         let picture = Picture { media_type: media_type.to_owned(), bytes: bytes.to_vec() };
         let fingerprint = picture.fingerprint();
-        self.pictures.insert(fingerprint, picture);
-        if self.pictures.values().map(|one| one.bytes.len()).sum::<usize>() > MOST_PICTURE_BYTES {
+        *held += self.pictures.insert(fingerprint, picture).map_or(bytes.len(), |_| 0);
+        if *held > MOST_PICTURE_BYTES {
             let most = MOST_PICTURE_BYTES >> 20;
             return Err(refuse(format!(
                 "the file's pictures are over {most} MiB; make them smaller"

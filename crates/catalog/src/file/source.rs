@@ -5,12 +5,15 @@ use std::ops::RangeInclusive;
 
 use onsale_engine::values::{Amount, Currency, Id};
 use toml::{Spanned, Value};
+use toml_parser::lexer::TokenKind;
 
 use super::schema::{CatalogFile, Field};
 use crate::error::{CatalogError, Result, line_and_column};
 use crate::words::{grouped, quoted};
 
 const MOST_TEXT_BYTES: usize = 16 << 20;
+/// Two bytes, like `a.`, make a table, and the parser takes a thousand for it.
+const MOST_TABLES: usize = 500_000;
 const MOST_ID_CHARS: usize = 64;
 const MOST_NAME_CHARS: usize = 200;
 
@@ -37,6 +40,13 @@ impl<'a> Source<'a> {
         if self.text.len() > MOST_TEXT_BYTES {
             let problem = format!("the file is over {} MiB; split it", MOST_TEXT_BYTES >> 20);
             return Err(CatalogError::new(self.name, problem));
+        }
+        let tokens = toml_parser::Source::new(self.text).lex();
+        let mut tables = tokens
+            .filter(|token| matches!(token.kind(), TokenKind::Dot | TokenKind::LeftCurlyBracket));
+        if let Some(table) = tables.nth(MOST_TABLES) {
+            let problem = format!("the file has over {} tables; split it", grouped(MOST_TABLES));
+            return Err(self.error_at(table.span().start(), problem));
         }
         toml::from_str(self.text).map_err(|error: toml::de::Error| {
             let (offset, message) = (error.span().map_or(0, |span| span.start), error.message());

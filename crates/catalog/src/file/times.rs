@@ -12,7 +12,9 @@ use toml::{Spanned, Value};
 use super::Context;
 use super::schema::Field;
 use crate::error::Result;
+use crate::words::grouped;
 
+pub(super) const MOST_PERIODS: usize = 5000;
 const LONGEST_PERIOD_SECONDS: u32 = 30 * 86_400;
 pub(super) const FARTHEST_SECONDS: u32 = 366 * 86_400;
 
@@ -86,7 +88,12 @@ impl Context<'_> {
                 self.source.expected(field, expected)
             })
         };
-        self.source.items(list, "date")?.iter().map(period).collect()
+        let items = self.source.items(list, "date")?;
+        if let Some(item) = items.get(MOST_PERIODS) {
+            let problem = format!("the list has over {} dates", grouped(MOST_PERIODS));
+            return Err(self.source.error(item, problem + "; join some into ranges"));
+        }
+        items.iter().map(period).collect()
     }
 }
 

@@ -51,7 +51,7 @@ pub(super) fn compile(context: &Context, table: &TimetableTable) -> Result<Timet
         tables: &table.class,
         scopes: &Scopes::new(context, &table.class, &feed)?,
         stops,
-        labels: Labels::new(source, fields.blocked),
+        labels: Labels::new(context, fields.blocked),
         fare_tables: FareTables::new(context, encoding),
         lists: Vec::new(),
         numbers: Default::default(),
@@ -110,11 +110,13 @@ fn trains(feed: &Feed, makeups: &mut Makeups, table: &TimetableTable) -> Result<
     for route in 0..feed.routes.len() {
         makeups.roster(route as u32, &[])?;
     }
-    let trips = feed.trips.iter().enumerate();
-    let sells = trips.map(|(index, trip)| Ok(makeups.roster(trip.route, &[index])?.sells));
+    let (scopes, trips) = (makeups.scopes, feed.trips.iter().enumerate());
+    let sells =
+        trips.map(|(at, trip)| Ok(makeups.roster(trip.route, &scopes.naming(&[at]))?.sells));
     let (mut trains, mut dated) = (Vec::new(), 0);
     for (mut train, trips) in feed.trains(&sells.collect::<Result<Vec<_>>>()?) {
-        let rosters = trips.iter().map(|&trip| makeups.roster(feed.trips[trip].route, &trips));
+        let named = scopes.naming(&trips);
+        let rosters = trips.iter().map(|&trip| makeups.roster(feed.trips[trip].route, &named));
         let rosters = rosters.collect::<Result<Vec<_>>>()?;
         // A train on several routes must not sell seats that it may not have.
         let smallest = rosters.iter().filter(|r| r.sells).min_by_key(|roster| roster.places);

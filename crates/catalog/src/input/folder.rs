@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::io::{Cursor, Read};
+use std::io::Read;
 
 use encoding_rs::Encoding;
-use zip::ZipArchive;
 
-use super::{Bundle, Sheet, Table, Wanted};
+use super::{Archive, Bundle, Sheet, Table, Wanted, open_zip};
 use crate::error::{CatalogError, Result};
 use crate::words::quoted;
 
@@ -33,7 +32,7 @@ pub(crate) struct Folder<'a> {
 
 enum Member<'a> {
     Loose(&'a [u8]),
-    Zipped(ZipArchive<Cursor<&'a [u8]>>, usize),
+    Zipped(Archive<'a>, usize),
 }
 
 impl<'a> Unpacker<'a> {
@@ -70,7 +69,7 @@ impl<'a> Unpacker<'a> {
     pub fn sheet(&self, wanted: Wanted, encoding: &'static Encoding) -> Result<Sheet> {
         let bytes = self.bundle.files.get(wanted.name).ok_or_else(|| no_such_file(wanted.name))?;
         let sheet = wanted.read(bytes, encoding).map_err(with_encoding_key)?;
-        self.spend(wanted.name, sheet.unzipped_bytes.max(bytes.len() as u64))?;
+        self.spend(wanted.name, sheet.unpacked_bytes.max(bytes.len() as u64))?;
         Ok(sheet)
     }
 
@@ -156,7 +155,7 @@ impl<'a> Unpacker<'a> {
                 let mut archive = archive.clone();
                 let file = archive.by_index(*index).map_err(|error| damaged(&error))?;
                 let size = file.size();
-                self.spend(path, size)?;
+                self.spend(path, size.max(file.compressed_size()))?;
                 let mut bytes = Vec::with_capacity(size as usize);
                 file.take(size + 1).read_to_end(&mut bytes).map_err(|error| damaged(&error))?;
                 if bytes.len() as u64 != size {
@@ -193,8 +192,8 @@ fn with_encoding_key(error: CatalogError) -> CatalogError {
     )
 }
 
-fn zipped(bytes: &[u8]) -> zip::result::ZipResult<Vec<(String, Member<'_>)>> {
-    let archive = ZipArchive::new(Cursor::new(bytes))?;
+fn zipped(bytes: &[u8]) -> Result<Vec<(String, Member<'_>)>, String> {
+    let archive = open_zip(bytes)?;
     let member = |(index, name)| {
         // Some Windows tools write backslashes. Clones of an archive share its index.
         (String::from_utf8_lossy(name).replace('\\', "/"), Member::Zipped(archive.clone(), index))

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::fmt::Display;
+use std::io::{Read, Take};
 
 use csv::{ReaderBuilder, StringRecord};
 use encoding_rs::Encoding;
@@ -12,6 +13,8 @@ use super::{Column, Row};
 use crate::error::{CatalogError, Result, line_and_column};
 use crate::words::{grouped, quoted};
 
+/// The reader takes eight bytes for each value of a row, even a blank one.
+const MOST_ROW_BYTES: u64 = 1 << 20;
 const DELIMITERS: [u8; 4] = *b",;\t|";
 pub(crate) const AN_ENCODING: &str = "an encoding, like \"UTF-8\", \"GB18030\" or \"windows-1252\"";
 
@@ -128,7 +131,13 @@ impl Table {
         loop {
             let start = reader.position().byte() as usize;
             let mark = Mark(top + start as u32);
-            if !reader.read_record(&mut cells).map_err(|error| self.row_error(mark, error))? {
+            reader.get_mut().set_limit(MOST_ROW_BYTES);
+            let is_read = reader.read_record(&mut cells);
+            if reader.get_ref().limit() == 0 {
+                let most = MOST_ROW_BYTES >> 20;
+                let remedy = "shorten it, or look for a quotation mark that is never closed";
+                return Err(self.row_error(mark, format!("the row is over {most} MiB; {remedy}")));
+            } else if !is_read.map_err(|error| self.row_error(mark, error))? {
                 return Ok(());
             }
             if Some(mark) == self.header || cells.as_slice().trim_start().is_empty() {
@@ -184,9 +193,9 @@ impl Table {
     }
 }
 
-fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
-    let mut builder = ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes())
+fn reader(text: &str, delimiter: u8) -> csv::Reader<Take<&[u8]>> {
+    let (mut builder, bytes) = (ReaderBuilder::new(), text.as_bytes().take(MOST_ROW_BYTES));
+    builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(bytes)
 }
 
 fn swallows_rows(cells: &StringRecord, written: &[u8]) -> bool {

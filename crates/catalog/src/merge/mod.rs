@@ -63,10 +63,11 @@ pub fn merge(current: &Catalog, mut draft: Draft) -> (Catalog, Vec<Change>) {
         let posts = posts.remove(&new.id).unwrap_or_default();
         changes.extend(exam::overlay(&mut exams, &mut events, new, posts));
     }
+    let known: HashMap<_, usize> =
+        changes.iter().map(|c| (c.kind, c.id.clone())).zip(0..).collect();
     for change in of_shop {
-        match changes.iter_mut().find(|other| (other.kind, &other.id) == (change.kind, &change.id))
-        {
-            Some(other) => other.details.extend(change.details),
+        match known.get(&(change.kind, change.id.clone())) {
+            Some(&at) => changes[at].details.extend(change.details),
             None => changes.push(change),
         }
     }

@@ -7,6 +7,8 @@ use smallvec::SmallVec;
 use super::fold::{Umlaut, fold};
 
 const MOST_READINGS: usize = 16;
+/// In all the readings of a name, so a long one gets fewer.
+const MOST_SYLLABLES: usize = 256;
 
 #[derive(Clone, Default)]
 pub(super) struct Reading {
@@ -26,6 +28,7 @@ pub(super) fn readings(name: &str) -> Vec<Reading> {
     if !is_chinese(name) {
         return Vec::new();
     }
+    let most = (MOST_SYLLABLES / name.chars().count()).clamp(1, MOST_READINGS);
     let mut readings = vec![Reading::default()];
     for c in name.chars() {
         let syllables = syllables(c);
@@ -40,7 +43,7 @@ pub(super) fn readings(name: &str) -> Vec<Reading> {
         });
         readings = longer.collect();
         readings.sort_by_key(|reading| reading.rarity);
-        readings.truncate(MOST_READINGS);
+        readings.truncate(most);
     }
     readings
 }

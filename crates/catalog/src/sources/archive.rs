@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::io::{Cursor, Read, Write};
 use std::path::Path;
 
+use hashbrown::HashSet;
+use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
-use zip::{ZipArchive, ZipWriter};
 
 use crate::error::{CatalogError, Result};
+use crate::input::open_zip;
 use crate::{Bundle, file, gtfs};
 
 type Files = BTreeMap<String, Vec<u8>>;
@@ -62,7 +64,7 @@ pub fn bundles_in(mut files: Files) -> Result<Vec<Bundle>, CatalogError> {
 
 fn unzip(bytes: &[u8]) -> Result<Files, String> {
     let unreadable = |error: &dyn std::fmt::Display| format!("cannot unzip it ({error})");
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| unreadable(&error))?;
+    let mut archive = open_zip(bytes).map_err(|error| unreadable(&error))?;
     let (mut files, mut bytes_left) = (Files::new(), Bundle::MAX_BYTES);
     for index in 0..archive.len() {
         let member = archive.by_index(index).map_err(|error| unreadable(&error))?;
@@ -79,7 +81,14 @@ fn unzip(bytes: &[u8]) -> Result<Files, String> {
 fn gather(path: &str, all: &Files, bytes_left: &mut usize) -> Result<Bundle> {
     let (home, name) = path.rsplit_once('/').unwrap_or(("", path));
     let (text, mut files) = (Bundle::decode(name, &all[path])?, Files::new());
+    let mut seen = HashSet::new();
+    let mut spend = |bytes: usize| {
+        bytes_left.checked_sub(bytes).map(|left| *bytes_left = left).ok_or_else(Bundle::too_large)
+    };
     file::for_each_path(name, &text, |written, _| {
+        if !seen.insert(written.to_owned()) {
+            return Ok(());
+        }
         let missing = || format!("{written} is not among the files; add it");
         let target = resolve(home, written).ok_or_else(missing)?;
         let is_table = |rest: &str| {
@@ -87,21 +96,19 @@ fn gather(path: &str, all: &Files, bytes_left: &mut usize) -> Result<Bundle> {
             gtfs::TABLES.iter().any(|table| name.eq_ignore_ascii_case(table))
         };
         let folder = if target.is_empty() { String::new() } else { format!("{target}/") };
-        let inside = all.range(folder.clone()..).map_while(|(path, bytes)| {
-            let rest = path.strip_prefix(&folder)?;
-            Some(
-                is_table(rest)
-                    .then(|| (format!("{}/{rest}", written.trim_end_matches('/')), bytes)),
-            )
-        });
-        let own = all.get(&target).map(|bytes| (written.to_owned(), bytes));
-        let found: Vec<_> = own.into_iter().chain(inside.flatten()).collect();
+        let mut found = Vec::from_iter(all.get(&target).map(|bytes| (written.to_owned(), bytes)));
+        for (rest, bytes) in super::inside(all, &folder) {
+            // One folder can be named in many spellings.
+            spend(written.len() + rest.len())?;
+            let key = || (format!("{}/{rest}", written.trim_end_matches('/')), bytes);
+            found.extend(is_table(rest).then(key));
+        }
         if found.is_empty() {
             return Err(missing());
         }
         for (key, bytes) in found {
             if let std::collections::btree_map::Entry::Vacant(place) = files.entry(key) {
-                *bytes_left = bytes_left.checked_sub(bytes.len()).ok_or_else(Bundle::too_large)?;
+                spend(bytes.len())?;
                 place.insert(bytes.clone());
             }
         }

@@ -11,6 +11,10 @@ use toml::de::{DeTable, DeValue};
 use super::{Attachment, Kind, Listing};
 use crate::CatalogError;
 
+/// Of the keys that lead to a table, which each heading below it repeats.
+const MOST_HEADING_BYTES: usize = 200;
+const MOST_FILE_NAME_BYTES: usize = 1000;
+
 /// A catalog file, whose files are yet to be fetched.
 pub struct Joined {
     pub name: String,
@@ -21,7 +25,25 @@ pub struct Joined {
 
 /// A file with one listing.
 pub fn join(seller: &str, listing: &Listing) -> Result<Joined, CatalogError> {
-    write("catalog.toml".to_owned(), "", seller, &[listing])
+    let name = "catalog.toml";
+    if !is_short(&listing.settings, 0) {
+        let problem = "a key or a file's name is too long, or tables are nested too deeply";
+        return Err(CatalogError::new(name, problem));
+    }
+    write(name.to_owned(), "", seller, &[listing])
+}
+
+fn is_short(table: &Map<String, Value>, heading_bytes: usize) -> bool {
+    fn holds_short(value: &Value, heading_bytes: usize) -> bool {
+        match value {
+            Value::Object(table) => is_short(table, heading_bytes),
+            Value::Array(items) => items.iter().all(|item| holds_short(item, heading_bytes)),
+            _ => true,
+        }
+    }
+    heading_bytes <= MOST_HEADING_BYTES
+        && table.get("$file").and_then(Value::as_str).map_or(0, str::len) <= MOST_FILE_NAME_BYTES
+        && table.iter().all(|(key, value)| holds_short(value, heading_bytes + key.len() + 1))
 }
 
 /// A file has one currency and one zone, so this may take several.
@@ -60,7 +82,7 @@ fn write(
     let Listing { currency, time_zone, .. } = listings[0];
     let mut top =
         serde_json::json!({"seller": seller, "currency": currency, "time_zone": time_zone});
-    let mut paths = Paths { folder, taken: HashMap::new(), files: BTreeMap::new() };
+    let mut paths = Paths { folder, ..Paths::default() };
     for listing in listings {
         let (table, slot) = (paths.table(&listing.settings), &mut top[listing.kind.name()]);
         match (listing.kind, slot.as_array_mut()) {
@@ -74,10 +96,13 @@ fn write(
 }
 
 /// Gives attachments their paths. Equal ones share a path.
+#[derive(Default)]
 struct Paths<'a> {
     folder: &'a str,
-    /// In lower case, which some disks do not tell apart.
-    taken: HashMap<String, Attachment>,
+    given: HashMap<Attachment, String>,
+    /// Both in lower case, which some disks do not tell apart.
+    taken: HashSet<String>,
+    last_number: HashMap<String, usize>,
     files: BTreeMap<String, String>,
 }
 
@@ -97,13 +122,14 @@ impl Paths<'_> {
     }
 
     fn path(&mut self, attachment: &Attachment) -> String {
+        if let Some(path) = self.given.get(attachment) {
+            return path.clone();
+        }
         let own = harmless(&attachment.name);
+        let number = self.last_number.entry(own.to_lowercase()).or_insert(1);
         let mut name = own.clone();
-        for number in 2.. {
-            let holder = self.taken.entry(name.to_lowercase());
-            if holder.or_insert_with(|| attachment.clone()) == attachment {
-                break;
-            }
+        while !self.taken.insert(name.to_lowercase()) {
+            *number += 1;
             name = format!("{number}-{own}");
         }
         let path = format!("{}{name}", self.folder);
@@ -111,6 +137,7 @@ impl Paths<'_> {
             let rest = rest.split('/').skip(1).map(|name| format!("/{}", harmless(name)));
             self.files.insert(path.clone() + &rest.collect::<String>(), id.clone());
         }
+        self.given.insert(attachment.clone(), path.clone());
         path
     }
 }

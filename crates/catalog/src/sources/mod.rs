@@ -48,7 +48,7 @@ pub struct Listing {
 }
 
 /// A file or a folder that a listing names.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Attachment {
     #[serde(rename = "$file")]
@@ -62,6 +62,15 @@ impl Attachment {
     fn of(value: &Value) -> Option<Attachment> {
         value.get("$file").and_then(|_| Attachment::deserialize(value).ok())
     }
+}
+
+/// The files whose paths start with `folder`, by the rest of their paths.
+fn inside<'a>(
+    files: &'a BTreeMap<String, Vec<u8>>,
+    folder: &'a str,
+) -> impl Iterator<Item = (&'a str, &'a Vec<u8>)> {
+    let from = files.range(folder.to_owned()..);
+    from.map_while(move |(path, bytes)| Some((path.strip_prefix(folder)?, bytes)))
 }
 
 /// A listing replaces the one with the same place.

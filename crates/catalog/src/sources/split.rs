@@ -5,9 +5,12 @@ use serde_json::{Map, Value};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Attachment, Kind, Listing};
+use super::{Attachment, Kind, Listing, inside};
 use crate::error::{CatalogError, Result};
 use crate::{Bundle, file};
+
+/// What an attachment takes for a file besides its path.
+const PART_BYTES: usize = 128;
 
 /// Gives the file's seller and its listings. `id_of` is asked for the id of each of the bundle's
 /// files that a listing names, by its path.
@@ -15,10 +18,14 @@ pub fn split(
     bundle: &Bundle,
     id_of: impl FnMut(&str) -> String,
 ) -> Result<(String, Vec<Listing>), CatalogError> {
-    let mut paths = HashSet::new();
-    file::for_each_path(&bundle.name, &bundle.text, |_, offset| {
+    let (mut paths, mut bytes) = (HashSet::new(), 0);
+    file::for_each_path(&bundle.name, &bundle.text, |written, offset| {
         paths.insert(offset);
-        Ok(())
+        // Each mention of a folder lists all of its files.
+        let folder = format!("{}/", written.trim_end_matches('/'));
+        let parts = inside(&bundle.files, &folder).map(|(rest, _)| PART_BYTES + rest.len());
+        bytes += parts.sum::<usize>();
+        if bytes > Bundle::MAX_BYTES { Err(Bundle::too_large()) } else { Ok(()) }
     })?;
     let top = DeTable::parse(bundle.text.trim_start_matches('\u{feff}'))
         .map_err(|error| CatalogError::new(&bundle.name, error.message()))?;
@@ -80,9 +87,8 @@ impl<F: FnMut(&str) -> String> Reader<'_, F> {
             [(String::new(), (self.id_of)(written))].into()
         } else {
             let folder = format!("{path}/");
-            let keys = files.range(folder.clone()..).map(|(key, _)| key);
-            let inside = keys.take_while(|key| key.starts_with(&folder));
-            inside.map(|key| (key[path.len()..].to_owned(), (self.id_of)(key))).collect()
+            let part = |(rest, _)| (format!("/{rest}"), (self.id_of)(&format!("{folder}{rest}")));
+            inside(files, &folder).map(part).collect()
         };
         Attachment { name: path.rsplit(['/', '\\']).next().unwrap_or(path).to_owned(), parts }
     }

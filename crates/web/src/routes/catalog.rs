@@ -8,9 +8,10 @@ use axum::extract::State;
 use axum::http::{StatusCode, Uri};
 use axum::response::Response;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use onsale_catalog::Bundle;
+use onsale_catalog::{Bundle, has_more_values};
 use onsale_node::operations::{Applying, SeenTo};
 use onsale_node::{Applied, NodeError};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -22,6 +23,7 @@ use crate::wire::{BodyLimit, json, parse_json, parse_query};
 /// Base64 takes four bytes for three.
 pub(super) const UPLOAD: BodyLimit =
     BodyLimit { bytes: Bundle::MAX_BYTES / 2 * 3, time: Duration::from_secs(600) };
+const MOST_VALUES: usize = 1_000_000;
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -42,6 +44,14 @@ impl From<Bundle> for CatalogUpload {
     }
 }
 
+pub(super) fn parse_upload<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
+    if has_more_values(body, MOST_VALUES) {
+        let detail = format!("The body has over {MOST_VALUES} values. Put long lists in files.");
+        return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", detail));
+    }
+    parse_json(body)
+}
+
 pub(super) fn decode_files(
     files: BTreeMap<String, String>,
 ) -> Result<BTreeMap<String, Vec<u8>>, Problem> {
@@ -55,7 +65,7 @@ pub(super) fn decode_files(
 }
 
 fn bundle(body: &[u8]) -> Result<Bundle, Problem> {
-    let CatalogUpload { name, catalog, files } = parse_json(body)?;
+    let CatalogUpload { name, catalog, files } = parse_upload(body)?;
     let name = name.unwrap_or_else(|| "catalog".to_owned());
     Ok(Bundle { name, text: catalog, files: decode_files(files)? })
 }

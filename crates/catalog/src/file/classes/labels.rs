@@ -1,6 +1,6 @@
 //! `blocked` and `seats`: seats that are named by label, and leave the class that has them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use hashbrown::HashMap;
@@ -8,12 +8,14 @@ use onsale_engine::catalog::{Capacity, Class, Seat, Seating};
 
 use super::Plan;
 use crate::error::Result;
+use crate::file::Context;
 use crate::file::schema::Field;
 use crate::file::source::Source;
 use crate::words::quoted;
 
 /// A timetable's trains differ, so a label is unknown only if none of them has it.
 pub(in crate::file) struct Labels<'a> {
+    context: &'a Context<'a>,
     source: Source<'a>,
     blocked: &'a Option<Field>,
     /// By where each list stands in the file: the list, and which of its items have been found.
@@ -24,8 +26,8 @@ pub(in crate::file) struct Labels<'a> {
 type Found = (usize, RangeInclusive<u32>);
 
 impl<'a> Labels<'a> {
-    pub fn new(source: Source<'a>, blocked: &'a Option<Field>) -> Labels<'a> {
-        Labels { source, blocked, lists: BTreeMap::new() }
+    pub fn new(context: &'a Context<'a>, blocked: &'a Option<Field>) -> Labels<'a> {
+        Labels { context, source: context.source, blocked, lists: BTreeMap::new() }
     }
 
     pub(super) fn move_seats(&mut self, plans: &[&Plan], classes: &mut [Class]) -> Result<()> {
@@ -55,6 +57,15 @@ impl<'a> Labels<'a> {
             }
         }
 
+        // A class that loses a seat has to list the others, and is walked once for each taker.
+        let takers = |moves: &HashMap<_, Option<usize>>| -> BTreeSet<usize> {
+            moves.values().flatten().copied().collect()
+        };
+        for (&owner, moves) in &moves {
+            let (cause, size) = (&plans[owner].table.id, classes[owner].capacity.size() as usize);
+            self.context.spend_bytes(cause, size * size_of::<Seat>())?;
+            self.context.spend_steps(cause, size * takers(moves).len())?;
+        }
         let mut taken = BTreeMap::<usize, Vec<Seat>>::new();
         for (owner, moves) in moves {
             let whole = seating(&classes[owner]);
@@ -62,7 +73,7 @@ impl<'a> Labels<'a> {
                 let mut indexes = 0..;
                 whole.only(|_| indexes.next().and_then(|seat| moves.get(&seat)) == home)
             };
-            for taker in (0..plans.len()).filter(|&taker| plans[taker].table.seats.is_some()) {
+            for taker in takers(&moves) {
                 append(taken.entry(taker).or_default(), &part(Some(&Some(taker))));
             }
             classes[owner].capacity = numbered(part(None));
@@ -75,6 +86,9 @@ impl<'a> Labels<'a> {
 
     fn find(&mut self, field: &Field, classes: &[Class]) -> Result<Vec<Found>> {
         let (source, items) = (self.source, self.source.texts(field)?);
+        let grids = classes.iter().filter_map(|class| class.capacity.seating()?.grid());
+        let widest = grids.map(|grid| grid.places.len()).max().unwrap_or(0);
+        self.context.spend_steps(field, items.len() * (classes.len() + widest))?;
         let list = self.lists.entry(field.span().start);
         let (_, seen) = list.or_insert_with(|| (field.clone(), vec![false; items.len()]));
         let mut found = Vec::new();
@@ -97,6 +111,8 @@ impl<'a> Labels<'a> {
             }
             *seen = true;
         }
+        let seats = found.iter().map(|(_, seats)| (seats.end() - seats.start()) as usize);
+        self.context.spend_steps(field, seats.sum())?;
         Ok(found)
     }
 

@@ -12,6 +12,15 @@ const FARTHEST_KM: u32 = 100_000;
 /// With [`FARTHEST_KM`], no sum of bands overflows.
 const MOST_THOUSANDTHS_PER_KM: i64 = 1_000_000_000_000;
 
+/// It has the limit of a band's rate, so that the longest trip's price can still be added up.
+pub(super) fn price_per_km(context: &Context, table: &ClassTable) -> Result<Amount> {
+    let Some(field) = &table.price_per_km else { return Ok(Amount::ZERO) };
+    let most = Amount(MOST_THOUSANDTHS_PER_KM / 1000);
+    let price = Some(context.source.price(field, context.currency)?).filter(|&price| price <= most);
+    let expected = || format!("at most \"{}\"", context.currency.format(most));
+    price.ok_or_else(|| context.source.expected(field, expected()))
+}
+
 /// The fare table is added once the stops are known.
 pub(super) fn tariff(context: &Context, table: &ClassTable) -> Result<Tariff> {
     let round_to = context.price(&table.round_to)?;

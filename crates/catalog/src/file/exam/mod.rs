@@ -8,6 +8,7 @@ mod totals;
 
 use hashbrown::HashSet;
 use onsale_engine::catalog::{Class, Event, Exam, Post, Terms};
+use onsale_engine::records::encode_versioned;
 use onsale_engine::values::{Amount, Id};
 
 pub(super) use form::{PhotoTable, QuestionTable};
@@ -47,6 +48,8 @@ pub(super) fn compile(
         );
         return Err(source.error(&table.posts, problem));
     }
+    // In memory the terms take about twice what they do when stored.
+    context.spend_bytes(&table.posts, 2 * encode_versioned(&terms).len() * rows.len())?;
     let event = |row: lists::PostRow| {
         let mut terms = terms.clone();
         // No id holds a slash, so a group cannot meet a tour.

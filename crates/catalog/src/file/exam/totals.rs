@@ -1,5 +1,7 @@
 //! The rows in which a list is summed up.
 
+use std::cell::OnceCell;
+
 use crate::input::{Sheet, SheetRow};
 
 const LABELS: [&str; 8] =
@@ -35,13 +37,14 @@ pub(super) fn without_totals(
         _ => labels.into_iter().flatten().any(|column| row.says_total(column)),
     };
     let (totals, rows): (Vec<_>, Vec<_>) = sheet.rows().iter().partition(|row| is_total(row));
-    let mut from = 0;
+    let (mut from, sums_of_all) = (0, vec![OnceCell::new(); all.len()]);
     for total in totals {
         let to = rows.partition_point(|row| row.line < total.line);
-        let is_sum = |column| {
+        let is_sum = |column: usize| {
             let sum =
                 |rows: &[&SheetRow]| rows.iter().filter_map(|row| count(row, column)).sum::<u64>();
-            count(total, column).is_some_and(|n| n == sum(&rows[from..to]) || n == sum(&rows))
+            let of_all = || *sums_of_all[column].get_or_init(|| sum(&rows));
+            count(total, column).is_some_and(|n| n == sum(&rows[from..to]) || n == of_all())
         };
         let stated = counted.filter(|&column| total.cell(column) != Ok(""));
         if !stated

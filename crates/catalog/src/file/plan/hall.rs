@@ -11,6 +11,7 @@ use crate::words::{grouped, quoted};
 const MOST_LABEL_BYTES: usize = 64;
 /// A longer id was made by a program, and the zone's name reads better.
 const MOST_ZONE_ID_CHARS: usize = 24;
+const MOST_ZONES_OR_CATEGORIES: usize = 10_000;
 const FARTHEST: f64 = 1e7;
 
 pub(in crate::file) struct Hall {
@@ -73,15 +74,23 @@ impl Hall {
 }
 
 fn check_size(plan: &Document) -> Result<(), String> {
-    let size = plan.zones.iter().flat_map(|zone| &zone.rows).map(|row| row.seats.len()).sum();
-    let most = Seating::MOST_SEATS as usize;
-    if size == 0 {
-        Err("the plan has no seats; add some, or sell standing room with `capacity`".to_owned())
-    } else if size > most {
-        Err(format!("{} seats are over the limit of {}; split it", grouped(size), grouped(most)))
-    } else {
-        Ok(())
+    let rows = || plan.zones.iter().flat_map(|zone| &zone.rows);
+    let seats = rows().map(|row| row.seats.len()).sum();
+    for (count, most, noun) in [
+        (seats, Seating::MOST_SEATS as usize, "seats"),
+        (rows().count(), Seating::MOST_SEATS as usize, "rows"),
+        (plan.zones.len(), MOST_ZONES_OR_CATEGORIES, "zones"),
+        (plan.categories.len(), MOST_ZONES_OR_CATEGORIES, "categories"),
+    ] {
+        if count > most {
+            let (count, most) = (grouped(count), grouped(most));
+            return Err(format!("{count} {noun} are over the limit of {most}; split it"));
+        }
     }
+    if seats == 0 {
+        return Err("the plan has no seats; add some, or sell standing room with `capacity`".into());
+    }
+    Ok(())
 }
 
 fn names((zone, number): (&Zone, usize)) -> [String; 3] {

@@ -7,6 +7,7 @@ mod rows;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use hashbrown::HashSet;
 use onsale_engine::catalog::{Seat, Seating};
 
 pub(super) use hall::Hall;
@@ -20,6 +21,7 @@ use crate::words::quoted;
 
 /// One event's use of a hall.
 pub(super) struct Sharing<'a> {
+    context: &'a Context<'a>,
     source: Source<'a>,
     hall: Rc<Hall>,
     /// For each seat, an index into `classes`.
@@ -28,7 +30,7 @@ pub(super) struct Sharing<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn hall(&self, field: &Field) -> Result<Sharing<'a>> {
+    pub(super) fn hall(&'a self, field: &Field) -> Result<Sharing<'a>> {
         let path = self.source.text(field)?;
         let mut halls = self.halls.borrow_mut();
         if !halls.contains_key(path) {
@@ -39,7 +41,13 @@ impl<'a> Context<'a> {
         }
         let hall = halls[path].clone();
         let owners = RefCell::new(vec![None; hall.seats.len()]);
-        Ok(Sharing { source: self.source, hall, owners, classes: RefCell::default() })
+        Ok(Sharing {
+            context: self,
+            source: self.source,
+            hall,
+            owners,
+            classes: RefCell::default(),
+        })
     }
 }
 
@@ -102,13 +110,14 @@ impl Sharing<'_> {
     ) -> Result<Vec<bool>> {
         let Some(field) = field else { return Ok(vec![true; known.len()]) };
         let wanted = self.source.texts(field)?;
-        let is_called =
-            |names: &[String], name: &str| !name.is_empty() && names.iter().any(|own| own == name);
-        if let Some(name) = wanted.iter().find(|name| !known.iter().any(|k| is_called(k, name))) {
+        self.context.spend_steps(field, known.iter().map(|names| names.len()).sum())?;
+        let names: HashSet<&str> = known.iter().copied().flatten().map(String::as_str).collect();
+        if let Some(name) = wanted.iter().find(|name| name.is_empty() || !names.contains(**name)) {
             let known = listed(known.iter().map(|names| quoted(&names[0])));
             let problem = format!("the plan has no {kind} {}; it has {known}", quoted(name));
             return Err(self.source.error(field, problem));
         }
-        Ok(known.iter().map(|names| wanted.iter().any(|name| is_called(names, name))).collect())
+        let wanted: HashSet<&str> = wanted.into_iter().collect();
+        Ok(known.iter().map(|names| names.iter().any(|name| wanted.contains(&**name))).collect())
     }
 }

@@ -1,11 +1,15 @@
 //! The JSON that pretix's seating editor saves. Drawings and colours are not read.
 
+use serde::de::Visitor;
 use serde::{Deserialize, Deserializer};
-use serde_json::Value;
 
 use crate::error::{CatalogError, Result};
+use crate::input::has_more_values;
+use crate::words::grouped;
 
 const MOST_BYTES: usize = 128 << 20;
+/// The largest hall, with 25 for each seat.
+const MOST_VALUES: usize = 5_000_000;
 
 #[derive(Deserialize)]
 #[serde(expecting = "a plan with `categories` and `zones`")]
@@ -67,12 +71,37 @@ impl Point {
 
 /// The format wants text, but scripts that write plans leave numbers unquoted.
 fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
-    match Value::deserialize(deserializer)? {
-        Value::String(text) => Ok(text.trim().to_owned()),
-        Value::Number(number) => Ok(number.to_string()),
-        Value::Null => Ok(String::new()),
-        _ => Err(serde::de::Error::custom("expected text in quotes")),
+    struct Scalar;
+
+    impl Visitor<'_> for Scalar {
+        type Value = String;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+            f.write_str("text in quotes")
+        }
+
+        fn visit_str<E>(self, text: &str) -> Result<String, E> {
+            Ok(text.trim().to_owned())
+        }
+
+        fn visit_u64<E>(self, number: u64) -> Result<String, E> {
+            Ok(number.to_string())
+        }
+
+        fn visit_i64<E>(self, number: i64) -> Result<String, E> {
+            Ok(number.to_string())
+        }
+
+        fn visit_f64<E>(self, number: f64) -> Result<String, E> {
+            Ok(serde_json::Value::from(number).to_string())
+        }
+
+        fn visit_unit<E>(self) -> Result<String, E> {
+            Ok(String::new())
+        }
     }
+
+    deserializer.deserialize_any(Scalar)
 }
 
 impl Document {
@@ -84,6 +113,10 @@ impl Document {
         let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
         if malformed {
             let problem = format!("this is not {} text; save it as UTF-8", encoding.name());
+            return Err(CatalogError::new(name, problem));
+        }
+        if has_more_values(text.as_bytes(), MOST_VALUES) {
+            let problem = format!("the plan has over {} values; split it", grouped(MOST_VALUES));
             return Err(CatalogError::new(name, problem));
         }
         serde_json::from_str(&text).map_err(|error| {

@@ -2,6 +2,9 @@
 
 use super::pretix::{Point, Row, Seat};
 
+/// Runs of digits or of letters that count in a number.
+const MOST_PARTS: usize = 16;
+
 /// Sorts `2` before `10` and `Z` before `AA`.
 pub(super) fn rank(number: &str) -> Vec<(bool, usize, Vec<u8>)> {
     let parts = number.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
@@ -9,7 +12,7 @@ pub(super) fn rank(number: &str) -> Vec<(bool, usize, Vec<u8>)> {
         let zeros = part.iter().take_while(|&&byte| byte == b'0').count();
         (!part[0].is_ascii_digit(), part.len() - zeros, part[zeros..].to_ascii_uppercase())
     };
-    parts.map(key).collect()
+    parts.take(MOST_PARTS).map(key).collect()
 }
 
 /// Puts neighbours next to each other, from the end that has the lower number.

@@ -51,10 +51,12 @@ impl<'a> FareTables<'a> {
         if let Some(&number) = self.numbers.get(&(name.to_owned(), column)) {
             return Ok(number);
         }
+        self.context.spend_steps(path, sheet.rows().len())?;
         let table = read(name, sheet, column, stops, self.context.currency)?;
         if table.0.is_empty() {
             return Err(source.error(path, format!("{name} has no prices for `{id}`; add some")));
         }
+        self.context.spend_bytes(path, size_of_val(&table.0[..]))?;
         let number = self.tables.len() as u32;
         self.tables.push(table);
         self.numbers.insert((name.into(), column), number);

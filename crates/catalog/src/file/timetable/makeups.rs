@@ -43,26 +43,27 @@ pub(super) struct Makeups<'a> {
 }
 
 impl Makeups<'_> {
-    /// For a train on `route` that runs under all of `trips`.
-    pub fn roster(&mut self, route: u32, trips: &[usize]) -> Result<Rc<Roster>> {
-        let tables = self.scopes.tables(route, trips);
+    /// For a train on `route`, whose trips the tables `named` name.
+    pub fn roster(&mut self, route: u32, named: &[u16]) -> Result<Rc<Roster>> {
+        let tables = self.scopes.tables(route, named);
+        let cause = &self.tables[tables.last().map_or(0, |&last| last.into())].id;
+        self.context.spend_steps(cause, tables.len())?;
         if let Some(roster) = self.rosters.get(&tables) {
             return Ok(roster.clone());
         }
         let scopes = self.scopes;
         let periods = |table: u16| &scopes.periods[usize::from(table)];
         let on = |day: Option<Day>| -> Vec<u16> {
-            let has = |&(first, last): &(Day, Day)| day.is_some_and(|d| first <= d && d <= last);
-            let applies =
-                |&table: &u16| periods(table).is_empty() || periods(table).iter().any(has);
-            tables.iter().copied().filter(applies).collect()
+            tables.iter().copied().filter(|&table| scopes.applies(table, day)).collect()
         };
         let usual = self.number(on(None))?;
         // The days on which some table starts or stops applying.
         let all = tables.iter().flat_map(|&table| periods(table));
         let mut turns: Vec<Day> = all.flat_map(|&(first, last)| [first, last.plus(1)]).collect();
+        self.context.spend_bytes(cause, turns.len() * size_of::<(Service, u32)>())?;
         turns.sort_unstable();
         turns.dedup();
+        self.context.spend_steps(cause, turns.len() * tables.len())?;
         let mut dated = Vec::<(Service, u32)>::new();
         for pair in turns.windows(2) {
             let (first, last) = (pair[0], pair[1].plus(-1));

@@ -7,11 +7,9 @@ use toml::Spanned;
 use crate::error::Result;
 use crate::file::Context;
 use crate::file::schema::{ClassTable, Field};
-use crate::file::source::Source;
+use crate::file::times::MOST_PERIODS;
 use crate::gtfs::Feed;
 use crate::words::{grouped, quoted};
-
-const MOST_PERIODS: usize = 5000;
 
 /// Tables are given by their indexes, which rise in each list.
 pub(super) struct Scopes {
@@ -19,7 +17,7 @@ pub(super) struct Scopes {
     of_route: Vec<Vec<u16>>,
     /// Those that name the trip, for each trip.
     of_trip: Vec<Vec<u16>>,
-    /// For each table. One with none applies on every date.
+    /// For each table, rising and apart. One with none applies on every date.
     pub periods: Vec<Vec<(Day, Day)>>,
 }
 
@@ -33,17 +31,24 @@ impl Scopes {
         let mut of_trip = vec![Vec::new(); feed.trips.len()];
         let (mut periods, mut count) = (Vec::new(), 0);
         for (table, number) in tables.iter().zip(0..) {
-            let own = context.periods(&table.dates)?;
+            let mut own = context.periods(&table.dates)?;
             count += own.len();
             if count > MOST_PERIODS {
                 let problem = format!("the classes list over {} dates", grouped(MOST_PERIODS));
                 return Err(source.error(&table.id, problem + "; join some into ranges"));
             }
+            own.sort_unstable();
+            own.dedup_by(|next, before| {
+                let overlaps = next.0 <= before.1;
+                before.1 = if overlaps { before.1.max(next.1) } else { before.1 };
+                overlaps
+            });
             periods.push(own);
-            let on_routes = routes.find(source, &table.routes)?;
+            context.spend_steps(&table.id, of_route.len())?;
+            let on_routes = routes.find(context, &table.routes)?;
             let is_on =
                 |route: usize| on_routes.as_ref().is_none_or(|r| r.binary_search(&route).is_ok());
-            let Some(mut found) = trips.find(source, &table.trips)? else {
+            let Some(mut found) = trips.find(context, &table.trips)? else {
                 (0..of_route.len()).filter(|&r| is_on(r)).for_each(|r| of_route[r].push(number));
                 continue;
             };
@@ -57,14 +62,31 @@ impl Scopes {
         Ok(Scopes { of_route, of_trip, periods })
     }
 
-    /// The tables for a train on `route` that runs under all of `trips`.
-    pub fn tables(&self, route: u32, trips: &[usize]) -> Vec<u16> {
-        let mut tables = self.of_route[route as usize].clone();
-        tables.extend(trips.iter().flat_map(|&trip| &self.of_trip[trip]));
-        tables.sort_unstable();
-        tables.dedup();
-        tables
+    /// The tables that name any of `trips`.
+    pub fn naming(&self, trips: &[usize]) -> Vec<u16> {
+        distinct(trips.iter().flat_map(|&trip| &self.of_trip[trip]).copied().collect())
     }
+
+    /// The tables for a train on `route`, with those that name its trips.
+    pub fn tables(&self, route: u32, named: &[u16]) -> Vec<u16> {
+        distinct([&self.of_route[route as usize], named].concat())
+    }
+
+    /// On `day`, or on a day that no table names.
+    pub fn applies(&self, table: u16, day: Option<Day>) -> bool {
+        let periods = &self.periods[usize::from(table)];
+        let has = |day| {
+            let period = periods.get(periods.partition_point(|&(_, last)| last < day));
+            period.is_some_and(|&(first, _)| first <= day)
+        };
+        periods.is_empty() || day.is_some_and(has)
+    }
+}
+
+fn distinct<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort_unstable();
+    items.dedup();
+    items
 }
 
 struct Names<'a> {
@@ -93,19 +115,19 @@ impl<'a> Names<'a> {
     /// Sorted, and None if the key is absent.
     fn find(
         &self,
-        source: Source,
+        context: &Context,
         list: &Option<Spanned<Vec<Field>>>,
     ) -> Result<Option<Vec<usize>>> {
-        let (noun, mut found) = (self.noun, Vec::<usize>::new());
+        let (source, noun, mut found) = (context.source, self.noun, Vec::<&[usize]>::new());
         for field in source.items(list, noun)? {
             let name = source.text(field)?;
-            found.extend(self.indexes.get(name).ok_or_else(|| {
+            let named = self.indexes.get(name).ok_or_else(|| {
                 let remedy = format!("use a {noun}_id or {noun}_short_name from {noun}s.txt");
                 source.error(field, format!("no {noun} {}; {remedy}", quoted(name)))
-            })?);
+            })?;
+            context.spend_bytes(field, size_of_val(&named[..]))?;
+            found.push(named);
         }
-        found.sort_unstable();
-        found.dedup();
-        Ok(list.as_ref().map(|_| found))
+        Ok(list.as_ref().map(|_| distinct(found.concat())))
     }
 }

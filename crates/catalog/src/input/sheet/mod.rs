@@ -1,6 +1,7 @@
 //! A file that someone brings, CSV or xlsx, as rows of text.
 
 mod delimited;
+mod package;
 mod row;
 mod workbook;
 
@@ -17,8 +18,8 @@ const MOST_TEXT_BYTES: usize = 192 << 20;
 pub struct Sheet {
     headings: Headings,
     rows: Vec<SheetRow>,
-    /// Zero unless the file is a workbook.
-    pub(super) unzipped_bytes: u64,
+    /// Of a workbook: its size unzipped, or that of its cells' text if that is more.
+    pub(super) unpacked_bytes: u64,
 }
 
 /// What to read from a file.
@@ -70,7 +71,7 @@ impl Sheet {
     }
 
     fn new(headings: Headings) -> Sheet {
-        Sheet { headings, rows: Vec::new(), unzipped_bytes: 0 }
+        Sheet { headings, rows: Vec::new(), unpacked_bytes: 0 }
     }
 
     fn push(&mut self, mut row: SheetRow, wanted: Wanted) -> Result<()> {
@@ -78,7 +79,12 @@ impl Sheet {
             let problem = format!("over {} rows; use fewer in one file", grouped(wanted.most_rows));
             return Err(wanted.error(row.line, problem));
         }
-        row.fit(self.headings.written.len());
+        // Callers walk every column of every row, so blank cells count too.
+        let width = self.headings.written.len();
+        if self.rows.len() * width >= MOST_CELLS {
+            return Err(wanted.too_full());
+        }
+        row.fit(width);
         self.rows.push(row);
         Ok(())
     }
@@ -110,6 +116,12 @@ impl Wanted<'_> {
 
     fn bare_headings(self) -> Headings {
         Headings::new(self.required.iter().copied())
+    }
+
+    fn unreadable(self, cause: impl std::fmt::Display) -> CatalogError {
+        let problem =
+            format!("this is not a readable xlsx workbook ({cause}); save it as xlsx or CSV");
+        CatalogError::new(self.name, problem)
     }
 
     fn too_full(self) -> CatalogError {

@@ -2,19 +2,19 @@
 //! every gap.
 
 use std::borrow::Cow;
-use std::fmt::Display;
-use std::io::{self, Cursor, Read};
+use std::io::Cursor;
 
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
-use zip::ZipArchive;
 
+use super::package::unzipped_size;
 use super::row::FORMULA_ERRORS;
 use super::{MOST_CELLS, MOST_TEXT_BYTES, Sheet, SheetRow, Wanted};
 use crate::error::{CatalogError, Result};
 use crate::input::headings::{HeaderSearch, Headings, MOST_HEADER_BYTES, MOST_LINES_ABOVE_HEADER};
 use crate::words::{clock, quoted};
 
-const MOST_UNZIPPED_BYTES: u64 = 256 << 20;
+/// Excel allows 32,767 characters.
+const MOST_CELL_BYTES: usize = 1 << 20;
 const MOST_SHEETS: usize = 20;
 /// As many as Excel has.
 const MOST_COLUMNS: usize = 16_384;
@@ -29,30 +29,11 @@ struct Workbook<'a> {
 }
 
 pub(super) fn read(wanted: Wanted, bytes: &[u8]) -> Result<Sheet> {
-    let unzipped_bytes = unzipped_size(bytes).map_err(|error| unreadable(wanted, error))?;
-    if unzipped_bytes > MOST_UNZIPPED_BYTES {
-        let most = MOST_UNZIPPED_BYTES >> 20;
-        let problem = format!("the workbook is over {most} MiB unzipped; split it, or save as CSV");
-        return Err(CatalogError::new(wanted.name, problem));
-    }
-    let xlsx = Xlsx::new(Cursor::new(bytes)).map_err(|error| unreadable(wanted, error))?;
-    let sheet = Workbook { wanted, xlsx, cells: 0, text_bytes: 0 }.fitting_sheet()?;
-    Ok(Sheet { unzipped_bytes, ..sheet })
-}
-
-/// Stops just past the limit. It unzips, because the sizes that a zip states may be false.
-fn unzipped_size(bytes: &[u8]) -> io::Result<u64> {
-    let (mut archive, mut size) = (ZipArchive::new(Cursor::new(bytes))?, 0);
-    for index in 0..archive.len() {
-        let mut member = archive.by_index(index)?.take(MOST_UNZIPPED_BYTES + 1 - size);
-        size += io::copy(&mut member, &mut io::sink())?;
-    }
-    Ok(size)
-}
-
-fn unreadable(wanted: Wanted, cause: impl Display) -> CatalogError {
-    let problem = format!("this is not a readable xlsx workbook ({cause}); save it as xlsx or CSV");
-    CatalogError::new(wanted.name, problem)
+    let unzipped_bytes = unzipped_size(wanted, bytes)?;
+    let xlsx = Xlsx::new(Cursor::new(bytes)).map_err(|error| wanted.unreadable(error))?;
+    let mut workbook = Workbook { wanted, xlsx, cells: 0, text_bytes: 0 };
+    let sheet = workbook.fitting_sheet()?;
+    Ok(Sheet { unpacked_bytes: unzipped_bytes.max(workbook.text_bytes as u64), ..sheet })
 }
 
 impl Workbook<'_> {
@@ -119,21 +100,23 @@ impl Workbook<'_> {
     fn fill_merged(&mut self, tab: &str, mut sheet: Sheet) -> Result<Sheet> {
         let (wanted, width) = (self.wanted, sheet.headings.written.len());
         for merged in
-            self.xlsx.merge_cells_by_sheet_name(tab).map_err(|error| unreadable(wanted, error))?
+            self.xlsx.merge_cells_by_sheet_name(tab).map_err(|error| wanted.unreadable(error))?
         {
             let (top, column, bottom) =
                 (merged.start.0 as usize + 1, merged.start.1 as usize, merged.end.0 as usize + 1);
             let Ok(first) = sheet.rows.binary_search_by_key(&top, |row| row.line) else { continue };
-            let text = sheet.rows[first].written(column).to_owned();
-            for row in sheet.rows[first + 1..].iter_mut().take_while(|row| row.line <= bottom) {
-                (self.cells, self.text_bytes) = (self.cells + width, self.text_bytes + text.len());
+            let (above, below) = sheet.rows.split_at_mut(first + 1);
+            let text = above[first].written(column);
+            for row in below.iter_mut().take_while(|row| row.line <= bottom) {
+                self.cells += width;
+                self.text_bytes += text.len() + row.bytes();
                 if self.cells > MOST_CELLS || self.text_bytes > MOST_TEXT_BYTES {
                     return Err(wanted.too_full());
                 }
                 if row.fault().is_none() {
                     let mut filled = SheetRow::on(row.line);
                     (0..width).for_each(|at| {
-                        filled.push(at, if at == column { &text } else { row.written(at) })
+                        filled.push(at, if at == column { text } else { row.written(at) })
                     });
                     *row = filled;
                 }
@@ -158,7 +141,7 @@ impl Workbook<'_> {
         mut visit: impl FnMut(SheetRow) -> Result<bool>,
     ) -> Result<()> {
         let wanted = self.wanted;
-        let damaged = |error| unreadable(wanted, error);
+        let damaged = |error| wanted.unreadable(error);
         let mut cells = self.xlsx.worksheet_cells_reader(tab).map_err(damaged)?;
         let mut row = SheetRow::default();
         while let Some(cell) = cells.next_cell().map_err(damaged)? {
@@ -176,7 +159,11 @@ impl Workbook<'_> {
                 }
             }
             if column < row.width() || column >= MOST_COLUMNS {
-                return Err(unreadable(wanted, format_args!("row {line} has misplaced cells")));
+                return Err(wanted.unreadable(format_args!("row {line} has misplaced cells")));
+            }
+            if text.len() > MOST_CELL_BYTES {
+                let problem = format!("a cell is over {} MiB; shorten it", MOST_CELL_BYTES >> 20);
+                return Err(wanted.error(line, problem));
             }
             row.push(column, text.trim());
         }

@@ -17,10 +17,10 @@ use super::Whose;
 use super::listing::ListingBody;
 use crate::problem::Problem;
 use crate::routes::AppState;
-use crate::routes::catalog::{CatalogReport, Options, UPLOAD, decode_files};
+use crate::routes::catalog::{CatalogReport, Options, UPLOAD, decode_files, parse_upload};
 use crate::staff::Staff;
 use crate::stream::in_pieces;
-use crate::wire::{json, parse_json, parse_query};
+use crate::wire::{json, parse_query};
 
 const MOST_SHOWN: usize = 50;
 
@@ -46,7 +46,7 @@ struct ListingChange {
 }
 
 fn read_folder(body: &[u8]) -> Result<Vec<Bundle>, Problem> {
-    let FolderUpload { files } = parse_json(body)?;
+    let FolderUpload { files } = parse_upload(body)?;
     Ok(bundles_in(decode_files(files)?)
         .map_err(|error| NodeError::BadCatalog(error.to_string()))?)
 }

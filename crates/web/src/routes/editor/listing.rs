@@ -14,11 +14,11 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::Whose;
 use crate::problem::Problem;
-use crate::routes::catalog::{CatalogReport, Options, UPLOAD, decode_files};
+use crate::routes::catalog::{CatalogReport, Options, UPLOAD, decode_files, parse_upload};
 use crate::routes::{AppState, PathId};
 use crate::staff::Staff;
 use crate::stream::in_pieces;
-use crate::wire::{json, parse_json, parse_query};
+use crate::wire::{json, parse_query};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -89,7 +89,7 @@ struct ListingEdit {
 }
 
 fn read_edit(body: &[u8]) -> Result<Edit, Problem> {
-    let ListingEdit { seller, listing, files } = parse_json(body)?;
+    let ListingEdit { seller, listing, files } = parse_upload(body)?;
     let ListingBody { kind, currency, time_zone, settings, version } = listing;
     let listing = Listing { kind, currency, time_zone, settings };
     Ok(Edit { seller, listing, replaces: version, files: decode_files(files)? })

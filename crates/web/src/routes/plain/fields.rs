@@ -2,9 +2,14 @@
 
 use askama::Template;
 use axum::body::Body;
+use axum::http::StatusCode;
 
 use super::refusals::Refused;
+use crate::problem::Problem;
 use crate::wire::BodyLimit;
+
+/// Twice those of the largest form. Each look-up walks them all.
+const MOST_FIELDS: usize = 1000;
 
 /// The pairs of a query or a posted form.
 #[derive(Clone, Default)]
@@ -16,7 +21,12 @@ impl Typed {
     }
 
     pub async fn read(body: Body) -> Result<Typed, Refused> {
-        Ok(Typed::parse(&BodyLimit::FORM.read(body).await?))
+        let body = BodyLimit::FORM.read(body).await?;
+        if form_urlencoded::parse(&body).nth(MOST_FIELDS).is_some() {
+            let detail = format!("The form has over {MOST_FIELDS} fields.");
+            return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", detail).into());
+        }
+        Ok(Typed::parse(&body))
     }
 
     pub fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {
