@@ -16,6 +16,7 @@ mod console;
 mod controls;
 mod counter;
 mod customers;
+mod description;
 mod desk;
 mod doors;
 mod draws;
@@ -55,7 +56,6 @@ use axum::extract::rejection::PathRejection;
 use axum::extract::{FromRequestParts, Path};
 use axum::http::{StatusCode, request::Parts};
 use utoipa::OpenApi;
-use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -96,32 +96,6 @@ type AppState = axum::extract::State<&'static App>;
     components(schemas(ProblemBody))
 )]
 struct Description;
-
-/// Handlers of different modules share names, but clients are generated from these ids.
-fn name_operations(description: &mut utoipa::openapi::OpenApi) {
-    for (route, item) in &mut description.paths.paths {
-        let operations = [("get", &mut item.get), ("post", &mut item.post)];
-        for (method, operation) in operations.into_iter().filter(|_| !route.starts_with("/v1/")) {
-            let words =
-                route.split(|one: char| !one.is_alphanumeric()).filter(|word| !word.is_empty());
-            let id = [method].into_iter().chain(words).collect::<Vec<_>>().join("_");
-            operation.iter_mut().for_each(|operation| operation.operation_id = Some(id.clone()));
-        }
-    }
-}
-
-/// Adds the answer that every route can give.
-fn describe_problems(description: &mut utoipa::openapi::OpenApi) {
-    use utoipa::openapi::{Content, Ref, ResponseBuilder};
-    let problem = ResponseBuilder::new()
-        .description("A problem. 429 and 503 come with `Retry-After`.")
-        .content("application/problem+json", Content::new(Some(Ref::from_schema_name("Problem"))))
-        .build();
-    let paths = description.paths.paths.values_mut();
-    for operation in paths.flat_map(|path| [&mut path.get, &mut path.post]).flatten() {
-        operation.responses.responses.insert("default".to_owned(), problem.clone().into());
-    }
-}
 
 pub(crate) struct Routers {
     pub public: Router,
@@ -213,12 +187,7 @@ pub(crate) fn routers(app: &'static App) -> Routers {
         routes = routes.routes(routes!(test_mode::succeed)).routes(routes!(test_mode::clock));
     }
     let (router, mut description) = routes.split_for_parts();
-    describe_problems(&mut description);
-    name_operations(&mut description);
-    let scheme = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
-    description.components.get_or_insert_default().add_security_schemes_from_iter(
-        ["staff", "key", "shop"].map(|name| (name, scheme.clone())),
-    );
+    description::complete(&mut description);
     let _ =
         app.description.set(description.to_json().expect("the description can be written").into());
 
