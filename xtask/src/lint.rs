@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::install::{self, Tool};
-use crate::{Result, browser, command, python};
+use crate::python::PEERS;
+use crate::{Result, api, browser, command};
 
 const WORKSPACES: [&str; 2] = ["Cargo.toml", "bench/Cargo.toml"];
 const SCRIPT_FOLDERS: [&str; 4] = [".ci", "bench", "crates/testbed", "deploy"];
@@ -17,6 +18,8 @@ pub fn run() -> Result {
         cargo("fmt", &["--all", "--check"])?;
         cargo("clippy", &["--workspace", "--all-targets", "--", "-D", "warnings"])?;
     }
+    // Its targets are only built by `cargo xtask fuzz`.
+    command::run(command::cargo().args(["fmt", "--manifest-path", "fuzz/Cargo.toml", "--check"]))?;
 
     install::ensure(&[
         Tool { program: "shellcheck", package: "shellcheck" },
@@ -35,9 +38,10 @@ pub fn run() -> Result {
     }
     command::run(command::new("shellcheck").arg("--external-sources").args(scripts))?;
 
-    python::prepare()?;
-    command::run(python::program("ruff").args(["format", "--check", python::PEERS]))?;
-    command::run(python::program("ruff").args(["check", python::PEERS]))?;
+    PEERS.prepare()?;
+    let folders = [PEERS.folder, api::TESTER.folder];
+    command::run(PEERS.program("ruff").args(["format", "--check"]).args(folders))?;
+    command::run(PEERS.program("ruff").arg("check").args(folders))?;
 
     browser::prepare()?;
     command::run(browser::npm().args(["run", "lint"]))
