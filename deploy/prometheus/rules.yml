@@ -60,7 +60,7 @@ groups:
 
       # The nodes' own alerts, but for the two that are watched more patiently above.
       - alert: OnsaleFault
-        expr: max by (name) (onsale_alert{name=~"failed_audit|stalled_journal|overdue_draw"}) == 1
+        expr: max by (name) (onsale_alert{name=~"failed_audit|stalled_journal|overdue_draw|clock_jump"}) == 1
         for: 45s
         labels: {severity: page}
         annotations:
@@ -69,7 +69,7 @@ groups:
       - alert: OnsaleWarning
         expr: >
           max by (name)
-          (onsale_alert{name!~"failed_audit|stalled_journal|overdue_draw|no_writer|database_away"}) == 1
+          (onsale_alert{name!~"failed_audit|stalled_journal|overdue_draw|clock_jump|no_writer|database_away"}) == 1
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.name }} is firing. GET /v1/alerts gives the cause and the remedy."

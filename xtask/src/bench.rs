@@ -1,8 +1,5 @@
 //! `cargo xtask bench [GOAL...]`: measures the release build beside the baselines.
 
-use std::env;
-use std::path::PathBuf;
-
 use crate::install::{self, Tool};
 use crate::{Result, command};
 
@@ -15,8 +12,7 @@ pub fn run(goals: &[&str]) -> Result {
     ])?;
     command::run(command::cargo().args(["build", "--release"]))?;
 
-    let target = env::var_os("CARGO_TARGET_DIR").map_or_else(|| "target".into(), PathBuf::from);
-    let target = command::repository().join(target);
+    let target = command::target_folder();
     let in_bench = |job| {
         let mut cargo = command::cargo();
         cargo.args([job, "--release", "--manifest-path", "bench/Cargo.toml"]);

@@ -13,7 +13,7 @@ pub fn run() -> Result {
         install::ensure(&[Tool { program: "strace", package: "strace" }])?;
         servers::ensure_for_tests()?;
     }
-    python::prepare()?;
+    python::PEERS.prepare()?;
     command::run(command::cargo().args(["test", "--workspace"]))?;
     for store in ["postgres", "follower"] {
         let mut suite = command::cargo();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -42,4 +42,19 @@ pub fn time_to_unzip_and_parse() -> Result<Duration> {
         }
     }
     Ok(started.elapsed())
+}
+
+/// Unpacks it as its next edition: a year longer, and with the trains whose numbers end in 11
+/// half a minute later.
+pub fn write_next_edition(folder: &Path) -> Result<()> {
+    ZipArchive::new(File::open(path()?)?)?.extract(folder)?;
+    let edit = |name, edit: fn(&str) -> String| {
+        let text = std::fs::read_to_string(folder.join(name))?;
+        std::fs::write(folder.join(name), text.split_inclusive('\n').map(edit).collect::<String>())
+    };
+    edit("calendar.txt", |line| line.replace("20351231", "20361231"))?;
+    Ok(edit("stop_times.txt", |line| match line.split_once(',') {
+        Some((trip, _)) if trip.ends_with("11") => line.replace(":00,", ":30,"),
+        _ => line.to_owned(),
+    })?)
 }

@@ -6,6 +6,7 @@ mod feed;
 mod forms;
 mod load;
 mod money;
+mod national;
 mod orders;
 mod overload;
 mod packing;
@@ -17,14 +18,16 @@ mod report;
 mod rush;
 mod server;
 mod silent;
+mod stalls;
 mod storage;
 mod waitlist;
+mod wire;
 
 use anyhow::{Result, bail};
 
 type Goal = (&'static str, fn() -> Result<()>);
 
-const GOALS: [Goal; 28] = [
+const GOALS: [Goal; 30] = [
     ("hot", orders::hot),
     ("soldout", orders::soldout),
     ("trains", rail::trains),
@@ -49,6 +52,8 @@ const GOALS: [Goal; 28] = [
     ("silent", silent::silent),
     ("page", pages::page),
     ("console", pages::console),
+    ("stalls", stalls::stalls),
+    ("national", national::national),
     ("cluster", cluster::rates),
     ("lag", cluster::lag),
     ("takeover", cluster::takeover),

@@ -11,12 +11,12 @@ use crate::load::{Load, SECONDS, run};
 use crate::report::{Goal, figure, ratio, rounds};
 use crate::server::Server;
 
-const DAYS: i64 = 15;
+pub const DAYS: i64 = 15;
 /// Beside the searches, 16 buyers each order again after this many milliseconds.
 const BUYERS: (u32, &str) = (16, "5");
 
 /// 1,100 seats a train. Today is on sale too, but unused, since some of its trains have left.
-fn timetable() -> Result<String> {
+pub fn timetable() -> Result<String> {
     Ok(format!(
         "[[timetable]]\nid = 'rail'\ngtfs = '{}'\npresale_days = {}\n\
          [[timetable.class]]\nid = 'second'\ncoaches = 11\nrows = 20\nlayout = 'ABC DF'\n\
@@ -26,12 +26,14 @@ fn timetable() -> Result<String> {
     ))
 }
 
+pub fn today(server: &Server) -> Result<Date> {
+    let listings = server.get_json("/v1/listings")?;
+    Ok(listings["timetables"][0]["first_date"].as_str().context("no date")?.parse()?)
+}
+
 /// Eight days from today.
 pub fn second_week(server: &Server) -> Result<Date> {
-    let listings = server.get_json("/v1/listings")?;
-    let today: Date =
-        listings["timetables"][0]["first_date"].as_str().context("no date")?.parse()?;
-    Ok(today + 8.days())
+    Ok(today(server)? + 8.days())
 }
 
 /// The id of a train's offers, without their date.
@@ -44,6 +46,12 @@ pub fn offer_stem(server: &Server, train: &str, stops: &[String], date: Date) ->
     Ok(offer[..offer.len() - "YYYYMMDD".len()].to_owned())
 }
 
+/// Each train's [`offer_stem`] and stops.
+pub fn all_trains(server: &Server) -> Result<Vec<(String, Vec<String>)>> {
+    let (date, trips) = (second_week(server)?, feed::trips()?.into_iter());
+    trips.map(|(train, stops)| Ok((offer_stem(server, &train, &stops, date)?, stops))).collect()
+}
+
 struct Railway {
     server: Server,
     dates: Vec<Date>,
@@ -54,16 +62,10 @@ impl Railway {
     fn start() -> Result<Railway> {
         let server = Server::start()?;
         server.apply(&timetable()?)?;
-        let middle = second_week(&server)?;
-        let dates: Vec<Date> = (1..=DAYS).map(|days| middle + (days - 8).days()).collect();
-        let mut trains = Vec::new();
-        for (train, stops) in feed::trips()? {
-            trains.push(format!(
-                "{} {}",
-                offer_stem(&server, &train, &stops, middle)?,
-                stops.join(" ")
-            ));
-        }
+        let today = today(&server)?;
+        let dates: Vec<Date> = (1..=DAYS).map(|days| today + days.days()).collect();
+        let trains = all_trains(&server)?.into_iter();
+        let trains = trains.map(|(stem, stops)| format!("{stem} {}", stops.join(" ")));
         let trains_file = write_lines(&server, "trains", trains)?;
         Ok(Railway { server, dates, trains_file })
     }

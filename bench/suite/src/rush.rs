@@ -3,7 +3,6 @@
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::json;
 
 use crate::forms::lines;
 use crate::load::{Load, SECONDS, exactly, run};
@@ -13,29 +12,30 @@ use crate::server::Server;
 /// The most that one call takes.
 const CALL: u64 = 100_000;
 
-/// Sends `calls` full calls, one after the other. Returns the seconds that they took.
-fn submit(server: &Server, offer: &str, calls: u64, status: u16) -> Result<f64> {
+/// Sends as few calls as it can, one after the other. Returns the seconds that they took.
+pub fn submit(server: &Server, offer: &str, forms: u64, status: u16) -> Result<f64> {
     let (key, mut seconds) = (server.issue_key()?, 0.0);
-    for call in 0..calls {
-        let body = lines(offer, call * CALL..(call + 1) * CALL);
+    for first in (0..forms).step_by(CALL as usize) {
+        let count = CALL.min(forms - first);
+        let body = lines(offer, first..first + count);
         let started = Instant::now();
         let results = server.post_as(&key, "/v1/orders/bulk", &body)?;
         seconds += started.elapsed().as_secs_f64();
         let taken = results.matches(&format!(r#""status":{status},"#)).count();
-        ensure!(taken as u64 == CALL, "only {taken} forms were taken: {:.300}", results);
+        ensure!(taken as u64 == count, "only {taken} forms were taken: {:.300}", results);
     }
     Ok(seconds)
 }
 
 pub fn bulk() -> Result<()> {
     let pairs = rounds(|| {
-        let (mut server, calls) = (Server::with_event()?, 10);
-        let seconds = submit(&server, "bench", calls, 201)?;
+        let (mut server, forms) = (Server::with_event()?, 10 * CALL);
+        let seconds = submit(&server, "bench", forms, 201)?;
         server.crash()?;
         let held = &server.get_json("/v1/offers/bench")?["classes"][0]["held"];
-        ensure!(*held == calls * CALL, "{held} orders survived a kill");
+        ensure!(*held == forms, "{held} orders survived a kill");
         drop(server);
-        Ok(((calls * CALL) as f64 / seconds, run("redis", "hot", SECONDS)?.per_second))
+        Ok((forms as f64 / seconds, run("redis", "hot", SECONDS)?.per_second))
     })?;
     ratio("bulk, beside redis", "orders/s", pairs, Goal::AtLeast(5.0));
     Ok(())
@@ -63,7 +63,7 @@ fn draw_a_million() -> Result<(f64, f64, f64)> {
         "[[event]]\nid = 'draw'\nname = 'Draw'\nstarts = '2035-01-01T19:30'\ndoor = 'draw'\n\
          draw_closes = '{closes:.0}'\nclass = [{{ id = 'standard', price = '553.00', capacity = 50000 }}]"
     ))?;
-    submit(&server, "draw", 10, 202)?;
+    submit(&server, "draw", 10 * CALL, 202)?;
     server.wait_for_tables()?;
 
     let (seconds, (_, beside)) = std::thread::scope(|scope| {
@@ -74,7 +74,7 @@ fn draw_a_million() -> Result<(f64, f64, f64)> {
         };
         let selling = scope.spawn(move || selling.measure());
         let started = Instant::now();
-        server.post("/v1/test/clock", &json!({"advance_seconds": 1200}))?;
+        server.advance(1200)?;
         anyhow::Ok((started.elapsed().as_secs_f64(), selling.join().ok().context("wrk failed")??))
     })?;
     let class = &server.get_json("/v1/offers/draw")?["classes"][0];

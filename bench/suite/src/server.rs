@@ -110,10 +110,19 @@ impl Server {
         self.run(&["audit", "--data", "store"]).map(drop)
     }
 
+    /// Returns when all that fell due is done.
+    pub fn advance(&self, seconds: u32) -> Result<()> {
+        self.post("/v1/test/clock", &serde_json::json!({"advance_seconds": seconds})).map(drop)
+    }
+
     pub fn get(&self, path: &str) -> Result<String> {
+        self.get_as(TOKEN, path)
+    }
+
+    pub fn get_as(&self, token: &str, path: &str) -> Result<String> {
         let request = self.client.get(format!("{}{path}", self.url));
         Ok(request
-            .header("authorization", format!("Bearer {TOKEN}"))
+            .header("authorization", format!("Bearer {token}"))
             .call()?
             .body_mut()
             .read_to_string()?)

@@ -14,7 +14,7 @@ const MILLION: u32 = 1_000_000;
 
 /// Redis with a million of the baseline's orders: its bytes per order, and a way to restart it
 /// from a snapshot.
-fn redis_with_a_million() -> Result<(f64, impl Fn() -> Result<f64>)> {
+pub fn redis_with_a_million() -> Result<(f64, impl Fn() -> Result<f64>)> {
     let folder = scratch()?;
     let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port().to_string();
     let cli =

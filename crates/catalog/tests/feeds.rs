@@ -179,3 +179,15 @@ fn a_fault_is_named_with_file_line_and_value() {
     let endless = vec!["A 8:00"; 1001].join(", ");
     Railway::new().trips(&[("fast,daily,G1,", &endless)]).is_refused(&["over 1000 stops"]);
 }
+
+#[test]
+fn service_on_demand_is_passed_over() {
+    let calls = "trip_id,arrival_time,departure_time,stop_id,stop_sequence,location_id,\
+        start_pickup_drop_off_window,end_pickup_drop_off_window\n\
+        G1,08:00:00,08:00:00,A,1,,,\nG1,,,,2,valley,08:00:00,12:00:00\nG1,12:00:00,12:00:00,C,3,,,\n\
+        taxi,,,A,1,,06:00:00,22:00:00\ntaxi,,,,2,valley,06:00:00,22:00:00\n";
+    let railway = Railway::new().edit("trips.txt", "G1,G1\n", "G1,G1\nslow,daily,taxi,\n");
+    let railway = railway.file("stop_times.txt", calls);
+    assert_eq!(keys(&railway.timetable()), ["G1"]);
+    assert_eq!(of_calls(&railway, |call| call.departs / 3600), [8, 12]);
+}

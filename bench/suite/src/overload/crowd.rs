@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use tokio::task::{JoinSet, spawn_local};
 use tokio::time::{sleep, timeout};
 
-use super::wire::{Pool, request};
 use crate::forms::{SECRET, form, form_id, now};
+use crate::wire::{Pool, request};
 
 const IN_TIME: Duration = Duration::from_secs(2);
 const PATIENCE: Duration = Duration::from_secs(15);

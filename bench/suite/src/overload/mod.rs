@@ -1,7 +1,6 @@
 //! Three times the load that a node can serve.
 
 mod crowd;
-mod wire;
 
 use std::process::Command;
 use std::rc::Rc;

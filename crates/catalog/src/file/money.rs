@@ -81,7 +81,7 @@ impl Context<'_> {
             }
             steps.push(Step { until_seconds, fee: self.rate(fee)? });
         }
-        let round_to = self.price(&table.round_to)?.unwrap_or(Amount(1));
+        let round_to = self.price(&table.round_to)?.unwrap_or(self.currency.step());
         if round_to == Amount::ZERO {
             source.forbid(&table.round_to, "nothing is a multiple of 0; raise it, or remove it")?;
         }

@@ -59,8 +59,13 @@ fn read_rows(table: &Table, stop_ids: &Ids, trip_ids: &Ids) -> Result<Vec<FeedCa
         ["trip_id", "stop_id", "stop_sequence", DISTANCE].map(|name| table.column(name));
     let [arrival, departure, pickup, drop_off] =
         ["arrival_time", "departure_time", "pickup_type", "drop_off_type"].map(|c| table.column(c));
+    let window = table.column("start_pickup_drop_off_window");
     let mut calls = Vec::new();
     table.each_row(MOST_CALLS, |row| {
+        // Service on demand has no departure to sell, and often an area in place of a stop.
+        if !row.get(window).is_empty() {
+            return Ok(());
+        }
         let (trip, stop) = (trip_ids.find(&row, trip)?, stop_ids.find(&row, stop)?);
         let (arrives, departs) = (row.time(arrival)?, row.time(departure)?);
         // Types 2 and 3 only ask the traveller to tell someone.

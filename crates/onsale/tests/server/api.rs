@@ -28,6 +28,22 @@ fn the_description_has_the_buyers_routes_and_every_reference_resolves() {
 }
 
 #[test]
+fn the_description_allows_what_replies_leave_out_and_their_other_formats() {
+    let description = Site::new().start().get("/openapi.json").is(200);
+    for (name, schema) in description["components"]["schemas"].as_object().unwrap() {
+        // No object is null, so a part that may only be whole or null must always be there.
+        let parts = schema["allOf"].as_array().into_iter().flatten();
+        let mut choices = parts.filter_map(|part| part["oneOf"].as_array()).flatten();
+        assert!(choices.all(|choice| choice["type"] != "null"), "{name}");
+    }
+    let formats = |path: &str, status: &str| {
+        description["paths"][path]["get"]["responses"][status]["content"].to_string()
+    };
+    assert_mentions(&formats("/plain/buy", "default"), &["text/html"]);
+    assert_mentions(&formats("/v1/export/tickets", "200"), &["text/csv", "spreadsheetml"]);
+}
+
+#[test]
 fn exactly_the_routes_that_declare_security_answer_401_before_anything_else() {
     let server = gala(5);
     let description = server.get("/openapi.json");

@@ -43,6 +43,7 @@ const ALERTS = {
   overdue_draw: t('A draw is overdue', '抽签逾期未完成'),
   no_writer: t('A seller takes no orders', '售票方无法接单'),
   database_away: t('The database cannot be reached', '无法连接数据库'),
+  clock_jump: t('The clock has jumped', '服务器时钟跳变'),
   wrong_payments: t('Payments do not match their orders', '付款与订单不符'),
 };
 /** Their causes are in the list themselves. */

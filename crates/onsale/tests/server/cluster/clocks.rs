@@ -1,22 +1,14 @@
 //! Nodes go by the database's clock.
 
-use std::process::Command;
-
 use super::*;
 
 #[test]
 #[cfg(target_os = "linux")]
 fn a_writer_whose_machine_is_years_ahead_ends_no_hold() {
-    // `faketime` itself would stay between the test and the node, and take the node's signals.
-    let asked = Command::new("faketime").args(["-f", "+0", "printenv", "LD_PRELOAD"]).output();
-    let library = asked.expect("faketime; `cargo xtask test` installs it").stdout;
-    let library = format!("LD_PRELOAD={}", String::from_utf8(library).unwrap().trim());
-    let mut site = site();
+    let site = site();
     let [a] = gala_nodes(&site, 5);
     let order = a.hold(&Form::new(GALA));
-    let settings = ["env", &library, "FAKETIME=@2041-01-01 00:00:00", "DONT_FAKE_MONOTONIC=1"];
-    site.wrapper = settings.map(String::from).into();
-    let b = site.node("b", &[]);
+    let b = site.with_faketime("FAKETIME=@2041-01-01 00:00:00").node("b", &[]);
     assert!(b.now().duration_since(a.now()).abs().as_mins() < 2);
 
     a.kill();

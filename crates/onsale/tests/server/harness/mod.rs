@@ -1,6 +1,7 @@
 //! Starts servers, runs commands, and calls the API as buyers and staff do.
 
 mod client;
+mod faketime;
 mod fixtures;
 mod form;
 mod hidden;

@@ -51,6 +51,8 @@ fn only_buyers_routes_allow_other_origins_and_none_with_credentials() {
             }
             if is_shared {
                 assert_eq!(preflight.status, 204);
+                let allowed = &preflight.headers["access-control-allow-headers"];
+                assert_eq!(allowed, "authorization, content-type, prefer");
                 assert_eq!(reply.headers["access-control-expose-headers"], "retry-after");
                 shared.push(pattern.as_str());
             }

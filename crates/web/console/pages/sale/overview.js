@@ -12,7 +12,7 @@ import { stock } from './stock.js';
 import { traffic } from './traffic.js';
 import { alertName } from './words.js';
 
-const GRAVE = ['stalled_journal', 'no_writer', 'database_away', 'failed_audit'];
+const GRAVE = ['stalled_journal', 'no_writer', 'database_away', 'failed_audit', 'clock_jump'];
 
 /** @param {import('./types.js').Work['alerts'][0]} alert */
 function alertNotice({ name, since, detail }) {

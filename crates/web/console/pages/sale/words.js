@@ -80,6 +80,7 @@ export const alertName = namer({
   overdue_draw: t('A draw is overdue', '抽签已逾期'),
   no_writer: t('No server is deciding orders', '没有节点在处理订单'),
   database_away: t('The database cannot be reached', '无法连接数据库'),
+  clock_jump: t('The clock has jumped', '服务器时钟跳变'),
   trip_conflict: t('Someone has tickets for two trains at once', '有旅客行程冲突'),
   wrong_payments: t('Wrong or repeated payments have arrived', '收到金额有误或重复的付款'),
   tasks: t('Some money needs a decision', '有款项等待人工处理'),

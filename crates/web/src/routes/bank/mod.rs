@@ -17,7 +17,7 @@ use crate::staff::{Staff, trail};
 use crate::stream::in_pieces;
 use crate::wire::{BodyLimit, LocalTime, Money, json, parse_json, parse_query};
 
-const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+pub(super) const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
 impl From<BankError> for Problem {
     fn from(error: BankError) -> Problem {
@@ -147,7 +147,7 @@ struct FileOptions {
 /// headers `onsale-count`, `onsale-total` and `onsale-currency` have its control totals.
 #[utoipa::path(get, path = "/v1/bank/batches/{batch}/file", tag = "staff", security(("staff" = ["finance"])),
     params(("batch" = u32, Path, description = "Its number."), FileOptions),
-    responses((status = 200, description = "CSV or xlsx.", body = String, content_type = "application/octet-stream")))]
+    responses((status = 200, description = "CSV or xlsx.", body = String, content_type = "text/csv")))]
 pub(super) async fn batch_file(
     staff: Staff,
     State(app): AppState,

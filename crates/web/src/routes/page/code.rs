@@ -42,7 +42,9 @@ impl Sources {
             let text = String::from_utf8_lossy(&Files::get(&path)?.data).into_owned();
             Some((path.into_owned(), text))
         });
-        Sources(files.collect())
+        let files: BTreeMap<_, _> = files.collect();
+        assert!(!files.is_empty(), "a debug build needs the folder that it was built from");
+        Sources(files)
     }
 
     /// By their folders. The page's own has none, and so is the first.

@@ -15,7 +15,7 @@ use axum::response::{IntoResponse, Response};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-pub(super) use self::asset::{gzip, takes_gzip};
+pub(super) use self::asset::{gzip, has_version, takes_gzip};
 pub(crate) use self::first::FirstPage;
 pub(super) use self::inline::{Inline, shrink_script};
 pub(super) use self::lists::list_json;
