@@ -50,7 +50,8 @@ impl Engine {
                 Ok(Outcome::Order(self.state.with_personal(order.ok_or(Refusal::UnknownOrder)?)))
             }
             Command::ChangeCatalog { catalog, replaces_version, blob: None, rebooks } => {
-                self.check_catalog(catalog, *replaces_version, *rebooks).map(Outcome::of_catalog)
+                let (stranded, _) = self.check_catalog(catalog, *replaces_version, *rebooks)?;
+                Ok(Outcome::of_catalog(stranded))
             }
             Command::Find { document, buyer } => Ok(self.show(self.opened_with(*document, *buyer))),
             Command::Travels(people) => Ok(Outcome::Travels(self.travels(people))),

@@ -12,9 +12,8 @@ use crate::values::Day;
 const MOST_SHIFT_SECONDS: u32 = 86_400;
 
 /// The most that may differ for an offer's tickets.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Shift {
-    Nothing,
     /// Every claim has its place where it was.
     Times,
     Places,
@@ -27,7 +26,7 @@ pub(crate) struct Succession<'a> {
 }
 
 struct Kept<'a> {
-    shift: Shift,
+    shift: Option<Shift>,
     /// Both versions, if their calendars differ.
     calendars: Option<[Version<'a>; 2]>,
 }
@@ -73,7 +72,7 @@ impl<'a> Succession<'a> {
         Succession { catalogs: [old, new], kept }
     }
 
-    pub fn shift_of(&self, offer: &str) -> Shift {
+    pub fn shift_of(&self, offer: &str) -> Option<Shift> {
         let train = offer
             .split_once('~')
             .and_then(|(timetable, rest)| self.kept.get(&(timetable, rest.split_once('~')?.0)));
@@ -84,8 +83,8 @@ impl<'a> Succession<'a> {
             {
                 *shift
             }
-            None if self.catalogs[0].shares_listing(self.catalogs[1], offer) => Shift::Nothing,
-            _ => Shift::Places,
+            None if self.catalogs[0].shares_listing(self.catalogs[1], offer) => None,
+            _ => Some(Shift::Places),
         }
     }
 }
@@ -112,7 +111,7 @@ impl<'a> Kept<'a> {
             before.services[a.service as usize] == after.services[b.service as usize]
         });
         is_kept.then(|| Kept {
-            shift: if has_same_times { Shift::Nothing } else { Shift::Times },
+            shift: (!has_same_times).then_some(Shift::Times),
             calendars: (!has_same_dates).then_some(versions),
         })
     }

@@ -8,7 +8,7 @@ use crate::Engine;
 use crate::catalog::{Catalog, Legs, Offer, Shift, Succession, listing_of};
 use crate::command::{Outcome, Refusal};
 use crate::records::{Activation, Archived, BlobHash, Desk, Record, Why};
-use crate::stock::{PoolKey, Stranded, Stretch, reshape};
+use crate::stock::{PoolKey, Shifted, Stranded, Stretch, reshape};
 use crate::values::Id;
 
 impl Engine {
@@ -18,11 +18,10 @@ impl Engine {
         (replaces_version, rebooks): (u64, bool),
         blob: Option<BlobHash>,
     ) -> Result<Outcome, Refusal> {
-        let stranded = self.check_catalog(catalog, replaces_version, rebooks)?;
+        let (stranded, retimed) = self.check_catalog(catalog, replaces_version, rebooks)?;
         if let Some(blob) = blob {
             let rebooking: BTreeSet<Id> =
                 stranded.iter().map(|lost| listing_of(&lost.pool.offer).into()).collect();
-            let retimed = self.retimed_by(catalog);
             let others = rebooking.difference(&retimed).map(|id| (id.clone(), Why::Reseated));
             let news: Vec<_> =
                 retimed.iter().map(|id| (id.clone(), Why::Retimed)).chain(others).collect();
@@ -36,20 +35,22 @@ impl Engine {
         Ok(Outcome::of_catalog(stranded))
     }
 
-    /// The tickets that would have to be rebooked.
+    /// The tickets that would have to be rebooked, and the listings that would be retimed.
     pub(crate) fn check_catalog(
         &self,
         catalog: &Catalog,
         replaces_version: u64,
         rebooks: bool,
-    ) -> Result<Vec<Stranded>, Refusal> {
+    ) -> Result<(Vec<Stranded>, BTreeSet<Id>), Refusal> {
         let earlier = &self.facts().disruption;
         if replaces_version != self.state.catalog_version {
             return Err(Refusal::CatalogMoved);
         } else if !earlier.rebooking.is_empty() {
             return Err(Refusal::StillRebooking);
         }
-        let mut stranded = self.stranded_by(catalog);
+        let succession = Succession::new(self.inventory().catalog(), catalog);
+        let shifted: Vec<_> = self.inventory().pools.shifted(&succession).collect();
+        let mut stranded = self.stranded_by(catalog, &shifted);
         if rebooks && stranded.iter().any(|lost| !lost.can_rebook) {
             stranded.retain(|lost| !lost.can_rebook);
         }
@@ -59,14 +60,13 @@ impl Engine {
             return Err(Refusal::StillRebooking);
         }
         self.guard_forms(catalog)?;
-        self.guard_desks(catalog).map(|()| stranded)
+        self.guard_desks(catalog).map(|()| (stranded, self.retimed_by(catalog, &shifted)))
     }
 
     /// The events and timetables in which something that has tickets gets other times.
-    fn retimed_by(&self, new: &Catalog) -> BTreeSet<Id> {
+    fn retimed_by(&self, new: &Catalog, shifted: &[Shifted]) -> BTreeSet<Id> {
         let (inventory, mut retimed) = (self.inventory(), BTreeSet::<Id>::new());
-        let succession = Succession::new(inventory.catalog(), new);
-        for (key, _) in inventory.pools.shifted(&succession, Shift::Times) {
+        for (key, ..) in shifted {
             let listing = listing_of(&key.offer);
             if retimed.contains(listing) {
                 continue;
@@ -132,7 +132,7 @@ impl Engine {
             .map(|over| over + 1)
     }
 
-    fn stranded_by(&self, new: &Catalog) -> Vec<Stranded> {
+    fn stranded_by(&self, new: &Catalog, shifted: &[Shifted]) -> Vec<Stranded> {
         let claims = &self.state.claims;
         let old = claims.inventory.catalog();
         let now = self.state.now;
@@ -155,8 +155,7 @@ impl Engine {
 
         let orphans = claims.orphans.iter().filter(|(key, _)| is_open(new.offer(&key.offer)));
         let mut stranded: Vec<_> = orphans.map(|(key, &count)| reopened(key, count)).collect();
-        let succession = Succession::new(old, new);
-        for (key, pool) in claims.inventory.pools.shifted(&succession, Shift::Places) {
+        for &(key, pool, _) in shifted.iter().filter(|(.., shift)| *shift == Shift::Places) {
             let [before, after] = [&**old, new].map(|catalog| catalog.offer(&key.offer));
             // A new timetable need not repeat the runs that are over. An event's tickets stay
             // protected while they are in memory, in case its date was mistyped.

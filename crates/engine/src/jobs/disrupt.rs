@@ -6,7 +6,7 @@ use crate::command::Refusal;
 use crate::records::{Disruption, Fact, Notice, Order, Ticket, Upset, Why};
 use crate::values::{Id, Serial, Time};
 
-/// In one step, so many pages of orders are looked through, or about so many orders changed.
+/// In one step, so many pages of orders are looked through, or about so many orders seen to.
 const PAGES_PER_SLICE: usize = 32;
 const ORDERS_PER_SLICE: usize = 1000;
 
@@ -67,7 +67,7 @@ impl Engine {
         if self.facts().disruption.is_done() {
             return;
         }
-        let (mut job, changed_before) = (self.facts().disruption.clone(), self.changed.len());
+        let (mut job, mut seen_to) = (self.facts().disruption.clone(), 0);
         let sieve = Sieve::for_tickets_of(job.notices.iter().map(|notice| &notice.target));
         for _ in 0..PAGES_PER_SLICE {
             let (page, from) = (self.state.shelf.page_up_to(job.next), job.next);
@@ -82,12 +82,13 @@ impl Engine {
                     .order(&self.state, serial)
                     .filter(|order| serial <= from && is_concerned(order));
                 if let Some(mut order) = order {
+                    seen_to += 1;
                     self.catch_up(&mut order);
                     self.tell(&mut order, &mut job);
                     self.rebook(&mut order, &mut job);
                 }
             }
-            if job.is_done() || self.changed.len() - changed_before >= ORDERS_PER_SLICE {
+            if job.is_done() || seen_to >= ORDERS_PER_SLICE {
                 break;
             }
         }

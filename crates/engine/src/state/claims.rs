@@ -145,9 +145,10 @@ impl Claims {
     pub fn activate(&mut self, new: Arc<Catalog>, now: Time) {
         let old = std::mem::replace(&mut self.inventory.catalog, new.clone());
         let succession = Succession::new(&old, &new);
-        let shifted = self.inventory.pools.shifted(&succession, Shift::Places);
-        let shifted: Vec<_> = shifted.map(|(key, pool)| (key.clone(), pool.clone())).collect();
-        for (key, pool) in shifted {
+        let shifted = self.inventory.pools.shifted(&succession);
+        let moved = shifted.filter(|(.., shift)| *shift == Shift::Places);
+        let moved: Vec<_> = moved.map(|(key, pool, _)| (key.clone(), pool.clone())).collect();
+        for (key, pool) in moved {
             let after = new.offer(&key.offer);
             let is_rebooking = self.inventory.facts.disruption.is_rebooking(&key.offer)
                 && after.is_some_and(|offer| now < offer.ends());

@@ -21,18 +21,15 @@ pub(crate) struct Page {
     spans: Box<[[Span; 2]; PER_PAGE as usize]>,
     /// A new version is appended, and the old one stays until the page is next packed.
     bytes: Vec<u8>,
+    /// Goes on where `bytes` is full. Without it the first change to each page would copy the page,
+    /// and a step of a draw touches a thousand.
+    later: Vec<u8>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Span {
     start: u32,
     len: u32,
-}
-
-impl Span {
-    fn of(self, bytes: &[u8]) -> &[u8] {
-        &bytes[self.start as usize..][..self.len as usize]
-    }
 }
 
 fn slot(serial: Serial) -> usize {
@@ -46,7 +43,7 @@ impl Shelf {
 
     fn part(&self, serial: Serial, part: usize) -> Option<&[u8]> {
         let page = self.pages.get(&(serial.0 / PER_PAGE))?;
-        Some(page.spans[slot(serial)][part].of(&page.bytes))
+        Some(page.at(page.spans[slot(serial)][part]))
     }
 
     pub fn order(&self, serial: Serial) -> Option<&[u8]> {
@@ -66,13 +63,14 @@ impl Shelf {
         let number = serial.0 / PER_PAGE;
         if !self.pages.contains_key(&number) {
             // The page before is complete now, and tells how large this one will be.
-            let before = self.pages.get_mut(&number.wrapping_sub(1)).map(|page| page.pack(0, 0));
+            let before = self.pages.get_mut(&number.wrapping_sub(1)).map(Page::pack);
             let expected = before.unwrap_or(0);
             let page = Page {
                 first: Serial(number * PER_PAGE),
                 changed_in: batch,
                 spans: Box::new([Default::default(); _]),
                 bytes: Vec::with_capacity(expected),
+                later: Vec::new(),
             };
             self.pages.insert(number, page);
         }
@@ -96,7 +94,7 @@ impl Shelf {
         self.len -= 1;
         match page.live_bytes() {
             0 => drop(self.pages.remove(&number)),
-            live if live < page.bytes.len() / 2 => drop(page.pack(0, 0)),
+            live if live < page.bytes.len() / 2 => drop(page.pack()),
             _ => {}
         }
     }
@@ -130,31 +128,73 @@ impl Page {
         self.spans.as_flattened().iter().map(|span| span.len as usize).sum()
     }
 
+    fn at(&self, Span { start, len }: Span) -> &[u8] {
+        let rest = match (start as usize).checked_sub(self.bytes.len()) {
+            Some(start) => &self.later[start..],
+            None => &self.bytes[start as usize..],
+        };
+        &rest[..len as usize]
+    }
+
     fn set(&mut self, slot: usize, part: usize, bytes: &[u8], batch: u64) {
         self.changed_in = batch;
         self.spans[slot][part] = Span::default();
-        if self.bytes.len() + bytes.len() > self.bytes.capacity() {
-            // An eighth to spare bounds both the waste and the copying.
-            self.pack(bytes.len(), 8);
+        let fits = |into: &Vec<u8>| into.len() + bytes.len() <= into.capacity();
+        if !self.later.is_empty() && !fits(&self.later) {
+            self.pack();
         }
-        self.spans[slot][part] = Span { start: self.bytes.len() as u32, len: bytes.len() as u32 };
-        self.bytes.extend_from_slice(bytes);
+        let start = (self.bytes.len() + self.later.len()) as u32;
+        self.spans[slot][part] = Span { start, len: bytes.len() as u32 };
+        if self.later.is_empty() {
+            if fits(&self.bytes) {
+                return self.bytes.extend_from_slice(bytes);
+            }
+            // An eighth to spare bounds both the waste and the copying.
+            self.later.reserve_exact(bytes.len() + self.bytes.len() / 8);
+        }
+        self.later.extend_from_slice(bytes);
     }
 
-    /// Drops old versions, and leaves room for `needed` bytes and one `spare_share` of the rest.
-    /// Returns the bytes in use.
-    fn pack(&mut self, needed: usize, spare_share: usize) -> usize {
+    /// Drops old versions and spare room. Returns the bytes in use.
+    fn pack(&mut self) -> usize {
         let live = self.live_bytes();
-        let size = live + needed + live.checked_div(spare_share).unwrap_or(0);
-        if size != self.bytes.capacity() || live != self.bytes.len() {
-            let mut packed = Vec::with_capacity(size);
-            for span in self.spans.as_flattened_mut() {
+        if live != self.bytes.capacity() || live != self.bytes.len() || !self.later.is_empty() {
+            let (mut packed, mut spans) = (Vec::with_capacity(live), *self.spans);
+            for span in spans.as_flattened_mut() {
                 let start = packed.len() as u32;
-                packed.extend_from_slice(span.of(&self.bytes));
+                packed.extend_from_slice(self.at(*span));
                 span.start = start;
             }
-            self.bytes = packed;
+            (self.bytes, self.later, *self.spans) = (packed, Vec::new(), spans);
         }
         live
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn it_holds_what_a_map_would_while_orders_grow_shrink_and_go() {
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        let (mut shelf, mut map) = (Shelf::default(), BTreeMap::new());
+        for step in 0..20_000 {
+            let serial = Serial(random.random_range(0..step / 20 + 1));
+            let bytes = vec![step as u8; random.random_range(0..60)];
+            if bytes.len() > 40 || map.contains_key(&serial) && random.random_bool(0.8) {
+                shelf.set_order(serial, &[&bytes[..], b"."].concat(), step);
+                assert!(shelf.set_sealed(serial, &bytes, step));
+                map.insert(serial, bytes);
+            } else if map.remove(&serial).is_some() {
+                shelf.remove(serial);
+            }
+            let serial = Serial(random.random_range(0..step / 20 + 1));
+            let kept = map.get(&serial).map(|bytes| ([&bytes[..], b"."].concat(), &bytes[..]));
+            let found = shelf.order(serial).map(|order| (order.to_vec(), shelf.sealed(serial)));
+            assert_eq!((found, shelf.len()), (kept, map.len() as u64), "step {step}");
+        }
     }
 }

@@ -27,6 +27,8 @@ impl Equivalent<PoolKey> for PoolRef<'_> {
     }
 }
 
+pub(crate) type Shifted<'a> = (&'a PoolKey, &'a Arc<Pool>, Shift);
+
 /// A published copy shares each pool with the engine, until the engine next changes it.
 #[derive(Clone, Default)]
 pub(crate) struct Pools(HashMap<PoolKey, Arc<Pool>>);
@@ -59,12 +61,8 @@ impl Pools {
         pool
     }
 
-    /// The pools for which the next catalog may change at least so much.
-    pub fn shifted<'a>(
-        &'a self,
-        succession: &'a Succession,
-        at_least: Shift,
-    ) -> impl Iterator<Item = (&'a PoolKey, &'a Arc<Pool>)> {
-        self.0.iter().filter(move |(key, _)| succession.shift_of(&key.offer) >= at_least)
+    /// The pools for which the next catalog may change anything.
+    pub fn shifted<'a>(&'a self, succession: &Succession) -> impl Iterator<Item = Shifted<'a>> {
+        self.0.iter().filter_map(|(key, pool)| Some((key, pool, succession.shift_of(&key.offer)?)))
     }
 }
