@@ -4,7 +4,7 @@ mod travellers;
 
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use self::travellers::{Tally, Travellers};
 use crate::feed;
@@ -48,7 +48,8 @@ fn sell_the_day(server: &mut Server, travellers: &Travellers) -> Result<()> {
     Ok(())
 }
 
-fn run_the_railway(server: &Server, probe: &Probe, travellers: &Travellers) -> Result<()> {
+/// `train` is an offer's id without its date.
+fn run_the_railway(server: &Server, probe: &Probe, train: &str) -> Result<()> {
     let apply = |what, catalog: &str| probe.during(server, what, || server.apply(catalog));
     let catalog = catalog()?.replace("'0.46'", "'0.48'");
     apply("new fares", &catalog)?;
@@ -58,7 +59,7 @@ fn run_the_railway(server: &Server, probe: &Probe, travellers: &Travellers) -> R
     let catalog = catalog.replace(&feed::path()?.display().to_string(), "feed");
     apply("a new timetable, with one train in a hundred retimed", &catalog)?;
 
-    let run = format!("{}{}", travellers.trains[0].0, second_week(server)?.strftime("%Y%m%d"));
+    let run = format!("{train}{}", second_week(server)?.strftime("%Y%m%d"));
     let staff = |what, words: &[&str]| {
         probe.during(server, what, || server.run(&[words, &["--url", &server.url]].concat()))
     };
@@ -101,9 +102,11 @@ fn let_days_pass(server: &Server, probe: &Probe, travellers: &Travellers) -> Res
 pub fn national() -> Result<()> {
     let mut server = Server::start()?;
     server.apply(&catalog()?)?;
-    let travellers = Travellers::new(&server)?;
+    let mut travellers = Travellers::new(&server)?;
     sell_the_day(&mut server, &travellers)?;
     let probe = Probe::new(&server)?;
-    run_the_railway(&server, &probe, &travellers)?;
+    // One of its runs is called off, so nobody asks for it again.
+    let (train, _) = travellers.trains.pop().context("no trains")?;
+    run_the_railway(&server, &probe, &train)?;
     let_days_pass(&server, &probe, &travellers)
 }
