@@ -82,6 +82,7 @@ pub trait Journal: Send + Sync {
     fn settle(&self) -> Result<()>;
 }
 
+/// An entry's name, its expected content, and its new content.
 pub type Swap = (String, Option<Vec<u8>>, Vec<u8>);
 
 pub trait Tables: Send + Sync {
@@ -105,7 +106,8 @@ pub trait Tables: Send + Sync {
         new: Option<&[u8]>,
     ) -> Result<bool>;
 
-    /// Like [`Tables::swap_entry`] for each name with its expected and new content, in one transaction.
+    /// Like [`Tables::swap_entry`] for each, in one transaction. Callers that can run at the same
+    /// time have to list their names in the same order, or they could deadlock.
     fn swap_entries(&self, kind: &str, swaps: &[Swap]) -> Result<Vec<bool>>;
 
     /// Returns once they are on disk.

@@ -17,6 +17,9 @@ const BEGIN_SNAPSHOT: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
                               SET LOCAL plan_cache_mode = force_custom_plan;
                               SET LOCAL idle_in_transaction_session_timeout = '10min'";
 
+/// A frozen node must not keep the entries that it has locked from the others.
+const BEGIN_SWAPS: &str = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'";
+
 /// Frees the old versions of rows, for later rows to overwrite. It holds up no reader or writer.
 const VACUUM: &str = "VACUUM (SKIP_LOCKED, TRUNCATE false, INDEX_CLEANUP on)
                       orders, retired_keys, search_keys, facts, photos, journal, inbox";
@@ -59,6 +62,7 @@ impl Tables for Postgres {
 
     fn swap_entries(&self, kind: &str, swaps: &[crate::Swap]) -> Result<Vec<bool>> {
         let db = self.0.to_write(BULK)?;
+        db.begin(BEGIN_SWAPS)?;
         let swapped = entries::swap_all(&db, kind, swaps)?;
         db.commit().map(|()| swapped)
     }

@@ -49,6 +49,20 @@ fn an_entry_changes_only_if_it_is_as_expected() {
 }
 
 #[test]
+fn of_several_entries_those_change_that_are_as_expected() {
+    on_both_stores(|Store { tables, .. }| {
+        let swap = |name: &str, was: Option<&str>, new: &str| {
+            (name.to_owned(), was.map(Vec::from), Vec::from(new))
+        };
+        let first = [swap("a", None, "one"), swap("b", Some("one"), "two")];
+        assert_eq!(tables.swap_entries("kind", &first).unwrap(), [true, false]);
+        let second = [swap("a", Some("one"), "two"), swap("b", None, "one")];
+        assert_eq!(tables.swap_entries("kind", &second).unwrap(), [true, true]);
+        assert_eq!(tables.entry("kind", "a").unwrap().unwrap(), b"two");
+    });
+}
+
+#[test]
 fn the_access_log_is_read_backwards_by_any_of_its_columns() {
     on_both_stores(|Store { tables, .. }| {
         let line = |at: i64| Access {
