@@ -190,7 +190,7 @@ impl Engine {
             Command::Displace { person, offer, own_secret } => {
                 Ok(self.displace(*person, offer.as_ref(), *own_secret))
             }
-            Command::Change(change) => self.change(change),
+            Command::Change(change) => self.change_by_staff(change),
             Command::Place(form) => self.place(form),
             Command::CheckIn { people, scan } => self.check_in(people, scan),
             Command::OnOrder { target, actor, action } => self.act(*target, *actor, action),

@@ -68,7 +68,7 @@ pub enum Release {
 }
 
 impl Engine {
-    pub(crate) fn change(&mut self, change: &StaffChange) -> Result<Outcome, Refusal> {
+    pub(crate) fn change_by_staff(&mut self, change: &StaffChange) -> Result<Outcome, Refusal> {
         match change {
             StaffChange::Pause { target, paused } => {
                 self.classes_of(target)?;

@@ -1,7 +1,7 @@
 //! What one order has to say of its entry, its journey, its fares and its application.
 
 use super::Scene;
-use crate::people::check_laps;
+use crate::people::check_escorts;
 use crate::records::{Order, Status, Ticket, Wait};
 use crate::values::Amount;
 
@@ -31,7 +31,7 @@ pub(super) fn check(order: &Order, scene: &Scene) -> impl Iterator<Item = &'stat
     let faults = [
         (!order.live_tickets().all(is_unbroken), "a ticket's seats leave a gap on the way"),
         (!is_whole(order), "its journey lacks a ticket"),
-        (check_laps(standing()).is_err(), "an infant has no adult, or a companion is alone"),
+        (check_escorts(standing()).is_err(), "an infant has no adult, or a companion is alone"),
         (order.live_tickets().any(is_for_another), "it has places that are kept for somebody else"),
         (was_reviewed && application.is_none(), "it is reviewed, but is no application"),
         (

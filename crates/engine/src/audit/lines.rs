@@ -37,8 +37,7 @@ struct Need {
 }
 
 fn trip_of(ticket: &Ticket) -> Trip {
-    let calls = ticket.calls().map(|(from, to)| (from.clone(), to.clone()));
-    (ticket.offer.clone(), ticket.class.clone(), calls)
+    (ticket.offer.clone(), ticket.class.clone(), ticket.owned_calls())
 }
 
 fn joined(order: &Order, wait: &Wait) -> Time {

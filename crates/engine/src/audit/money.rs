@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Report;
 use crate::records::{
-    Account, BankBatch, Counters, Entry, Order, Payment, Phase, RefundState, TicketState,
+    Account, BankBatch, Checkout, Counters, Entry, Order, Payment, Phase, RefundState, TicketState,
 };
 use crate::values::{Amount, Currency};
 
@@ -174,9 +174,7 @@ fn check_sums(
 }
 
 fn check_payment(order: &Order, payment: &Payment) -> Option<&'static str> {
-    let is_outlived = |checkout: &crate::records::Checkout| {
-        order.awaits(payment) && order.pay_by < checkout.until
-    };
+    let is_outlived = |checkout: &Checkout| order.awaits(payment) && order.pay_by < checkout.until;
     if payment.kept() < Amount::ZERO {
         Some("a refund is larger than its payment")
     } else if payment.receipt.is_none() && payment.kept() > order.prepaid() {

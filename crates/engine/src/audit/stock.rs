@@ -88,11 +88,7 @@ impl StockAudit {
                 person: ticket.person,
                 offer: *self.offer_numbers.entry_ref(&ticket.offer).or_insert(next_number),
                 allowance: ticket.allowance,
-                travels: ticket
-                    .journey
-                    .as_ref()
-                    .map(|j| (j.departs, j.arrives))
-                    .unwrap_or_default(),
+                travels: ticket.sold_times().unwrap_or_default(),
                 order: order.serial,
             });
         }
@@ -148,11 +144,11 @@ impl StockAudit {
             }
             person.sort_unstable_by_key(|holding| holding.travels);
             for (index, first) in person.iter().enumerate() {
-                let during =
+                let mut during =
                     person[index + 1..].iter().take_while(|h| h.travels.0 < first.travels.1);
                 let overlaps =
                     |h: &&Holding| h.offer != first.offer && first.travels.0 < h.travels.1;
-                if let Some(second) = during.into_iter().find(overlaps) {
+                if let Some(second) = during.find(overlaps) {
                     let (a, b) = (number(first.order), number(second.order));
                     report
                         .fault(format!("orders {a} and {b} put one person on two trains at once"));

@@ -37,7 +37,7 @@ pub use tariff::{Band, Conditions, Fare, FareRate, FareTable, Tariff};
 pub use timetable::{Access, Call, Hours, Network, Service, Stop, Timetable, Train, Trip};
 
 pub(crate) use offer::retirement_after;
-pub(crate) use succession::{Shift, Succession};
+pub(crate) use succession::{Impact, Succession};
 
 use crate::records::{FormatError, Order, Ticket, decode_versioned, encode_versioned};
 use crate::values::{Id, Time, Zone};

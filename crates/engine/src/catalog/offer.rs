@@ -125,6 +125,11 @@ impl<'a> Offer<'a> {
         }
     }
 
+    /// The departure and the arrival. None for an event.
+    pub(crate) fn travel_times(&self, legs: Legs) -> Option<(Time, Time)> {
+        self.run().map(|run| (run.departs(legs), run.arrives(legs)))
+    }
+
     pub fn opens(&self) -> Option<Time> {
         match self {
             Offer::Event(event) => event.sale_opens,

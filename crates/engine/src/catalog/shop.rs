@@ -43,7 +43,8 @@ impl Fingerprint {
             hash.update((part.len() as u64).to_be_bytes());
             hash.update(part);
         }
-        Fingerprint(hash.finalize()[..8].iter().fold(0, |sum, &byte| sum << 8 | u64::from(byte)))
+        let digest = hash.finalize();
+        Fingerprint(u64::from_be_bytes(*digest.first_chunk().expect("a digest has 32 bytes")))
     }
 
     pub fn parse(text: &str) -> Option<Fingerprint> {

@@ -13,7 +13,7 @@ const MOST_SHIFT_SECONDS: u32 = 86_400;
 
 /// The most that may differ for an offer's tickets.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Shift {
+pub(crate) enum Impact {
     /// Every claim has its place where it was.
     Times,
     Places,
@@ -26,7 +26,7 @@ pub(crate) struct Succession<'a> {
 }
 
 struct Kept<'a> {
-    shift: Option<Shift>,
+    impact: Option<Impact>,
     /// Both versions, if their calendars differ.
     calendars: Option<[Version<'a>; 2]>,
 }
@@ -72,19 +72,19 @@ impl<'a> Succession<'a> {
         Succession { catalogs: [old, new], kept }
     }
 
-    pub fn shift_of(&self, offer: &str) -> Option<Shift> {
+    pub fn impact_on(&self, offer: &str) -> Option<Impact> {
         let train = offer
             .split_once('~')
             .and_then(|(timetable, rest)| self.kept.get(&(timetable, rest.split_once('~')?.0)));
         match train {
-            Some(Kept { shift, calendars: None }) => *shift,
-            Some(Kept { shift, calendars: Some([old, new]) })
+            Some(Kept { impact, calendars: None }) => *impact,
+            Some(Kept { impact, calendars: Some([old, new]) })
                 if Run::parse_id(offer).is_some_and(|id| old.runs(id.2).eq(new.runs(id.2))) =>
             {
-                *shift
+                *impact
             }
             None if self.catalogs[0].shares_listing(self.catalogs[1], offer) => None,
-            _ => Some(Shift::Places),
+            _ => Some(Impact::Places),
         }
     }
 }
@@ -111,7 +111,7 @@ impl<'a> Kept<'a> {
             before.services[a.service as usize] == after.services[b.service as usize]
         });
         is_kept.then(|| Kept {
-            shift: (!has_same_times).then_some(Shift::Times),
+            impact: (!has_same_times).then_some(Impact::Times),
             calendars: (!has_same_dates).then_some(versions),
         })
     }

@@ -9,7 +9,8 @@ use crate::records::Cause;
 use crate::stock::Stranded;
 use crate::values::{Amount, Currency, Id, Time, Zone};
 
-/// A refused command is not carried out in part. None of them names another order, train or time of travel.
+/// A refused command is not carried out in part. No refusal names another order, train or time of
+/// travel.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub enum Refusal {
     #[n(0)]

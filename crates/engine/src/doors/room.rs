@@ -10,7 +10,7 @@ use crate::catalog::{CodeHash, Door, Legs, Offer};
 use crate::command::{Denial, Outcome, Refusal};
 use crate::people::most_unpaid;
 use crate::records::{Channel, Fact, Pass, PassState};
-use crate::stock::Inventory;
+use crate::stock::{Inventory, Stretch};
 use crate::values::{Id, KeyedHash, Time};
 
 pub const PASS_SECONDS: u32 = 15 * 60;
@@ -142,7 +142,7 @@ impl Inventory {
         };
         let (mut left, mut held) = (0, 0);
         for class in offer.classes().iter().filter(|class| class.bounds.kept_for.is_none()) {
-            let on = |legs| crate::stock::Stretch::new(id, &offer, class, legs);
+            let on = |legs| Stretch::new(id, &offer, class, legs);
             let legs = (0..offer.all_legs().to).map(|from| Legs { from, to: from + 1 });
             left += legs.map(|leg| self.available(on(leg), now)).max().unwrap_or(0);
             held += self.counts(on(offer.all_legs()), now).held;

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::Engine;
-use crate::catalog::{Catalog, Legs, Offer, Shift, Succession, listing_of};
+use crate::catalog::{Catalog, Impact, Legs, Offer, Run, Succession, listing_of};
 use crate::command::{Outcome, Refusal};
 use crate::records::{Activation, Archived, BlobHash, Desk, Record, Why};
-use crate::stock::{PoolKey, Shifted, Stranded, Stretch, reshape};
+use crate::stock::{Affected, PoolKey, Stranded, Stretch, reshape};
 use crate::values::Id;
 
 impl Engine {
@@ -49,8 +49,8 @@ impl Engine {
             return Err(Refusal::StillRebooking);
         }
         let succession = Succession::new(self.inventory().catalog(), catalog);
-        let shifted: Vec<_> = self.inventory().pools.shifted(&succession).collect();
-        let mut stranded = self.stranded_by(catalog, &shifted);
+        let affected: Vec<_> = self.inventory().pools.affected(&succession).collect();
+        let mut stranded = self.stranded_by(catalog, &affected);
         if rebooks && stranded.iter().any(|lost| !lost.can_rebook) {
             stranded.retain(|lost| !lost.can_rebook);
         }
@@ -60,13 +60,13 @@ impl Engine {
             return Err(Refusal::StillRebooking);
         }
         self.guard_forms(catalog)?;
-        self.guard_desks(catalog).map(|()| (stranded, self.retimed_by(catalog, &shifted)))
+        self.guard_desks(catalog).map(|()| (stranded, self.retimed_by(catalog, &affected)))
     }
 
     /// The events and timetables in which something that has tickets gets other times.
-    fn retimed_by(&self, new: &Catalog, shifted: &[Shifted]) -> BTreeSet<Id> {
+    fn retimed_by(&self, new: &Catalog, affected: &[Affected]) -> BTreeSet<Id> {
         let (inventory, mut retimed) = (self.inventory(), BTreeSet::<Id>::new());
-        for (key, ..) in shifted {
+        for (key, ..) in affected {
             let listing = listing_of(&key.offer);
             if retimed.contains(listing) {
                 continue;
@@ -76,7 +76,7 @@ impl Engine {
                     old.starts != new.starts && !new.terms.booking.is_delivered
                 }
                 [Some(Offer::Run(old)), Some(Offer::Run(new))] => {
-                    let times = |run: crate::catalog::Run| {
+                    let times = |run: Run| {
                         let legs =
                             (1..run.train.calls.len() as u16).map(|to| Legs { from: to - 1, to });
                         legs.map(|leg| {
@@ -132,7 +132,7 @@ impl Engine {
             .map(|over| over + 1)
     }
 
-    fn stranded_by(&self, new: &Catalog, shifted: &[Shifted]) -> Vec<Stranded> {
+    fn stranded_by(&self, new: &Catalog, affected: &[Affected]) -> Vec<Stranded> {
         let claims = &self.state.claims;
         let old = claims.inventory.catalog();
         let now = self.state.now;
@@ -155,7 +155,7 @@ impl Engine {
 
         let orphans = claims.orphans.iter().filter(|(key, _)| is_open(new.offer(&key.offer)));
         let mut stranded: Vec<_> = orphans.map(|(key, &count)| reopened(key, count)).collect();
-        for &(key, pool, _) in shifted.iter().filter(|(.., shift)| *shift == Shift::Places) {
+        for &(key, pool, _) in affected.iter().filter(|(.., impact)| *impact == Impact::Places) {
             let [before, after] = [&**old, new].map(|catalog| catalog.offer(&key.offer));
             // A new timetable need not repeat the runs that are over. An event's tickets stay
             // protected while they are in memory, in case its date was mistyped.

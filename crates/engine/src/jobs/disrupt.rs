@@ -13,8 +13,7 @@ const ORDERS_PER_SLICE: usize = 1000;
 impl Ticket {
     /// Its departure and arrival, as its holder knows them.
     pub(crate) fn told_times(&self) -> Option<(Time, Time)> {
-        let sold = self.journey.as_ref().map(|journey| (journey.departs, journey.arrives));
-        self.extra().upset.and_then(|upset| upset.times).or(sold)
+        self.extra().upset.and_then(|upset| upset.times).or(self.sold_times())
     }
 
     /// Notes what has been done to it. Whatever it was entitled to stays.
@@ -55,8 +54,7 @@ impl Engine {
     /// A refund or a change has to wait until the walk has come to its order, which may make it free.
     pub(crate) fn check_undisturbed(&self, order: &Order) -> Result<(), Refusal> {
         let job = &self.facts().disruption;
-        let is_concerned = |ticket: &Ticket| job.notices_for(&ticket.offer).next().is_some();
-        if order.serial <= job.next && order.live_tickets().any(is_concerned) {
+        if order.serial <= job.next && job.concerns(order) {
             return Err(Refusal::TryAgain);
         }
         Ok(())
@@ -73,14 +71,9 @@ impl Engine {
             let (page, from) = (self.state.shelf.page_up_to(job.next), job.next);
             job.next = Serial(page.map_or(0, |page| page.start().0.saturating_sub(1)));
             for serial in page.map(|page| page.serials().rev()).into_iter().flatten() {
-                let is_concerned = |order: &Order| {
-                    order
-                        .live_tickets()
-                        .any(|ticket| job.notices_for(&ticket.offer).next().is_some())
-                };
                 let order = sieve
                     .order(&self.state, serial)
-                    .filter(|order| serial <= from && is_concerned(order));
+                    .filter(|order| serial <= from && job.concerns(order));
                 if let Some(mut order) = order {
                     seen_to += 1;
                     self.catch_up(&mut order);
@@ -162,7 +155,7 @@ impl Engine {
         let Some((offer, legs)) = located.filter(|(offer, _)| self.state.now < offer.ends()) else {
             return false;
         };
-        let times = offer.run().map(|run| (run.departs(legs), run.arrives(legs)));
+        let times = offer.travel_times(legs);
         match why {
             // A timetable's notice is for all its runs, and few of them have changed.
             Why::Retimed if times.is_some() && times == ticket.told_times() => return false,

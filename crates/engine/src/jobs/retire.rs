@@ -67,8 +67,7 @@ impl Engine {
     /// Conflicts that nobody dismisses would keep their orders, and their people, for ever.
     fn drop_stale_conflicts(&mut self, mut order: Order) {
         if self.end_of(&order).plus(CONFLICT_SECONDS) <= self.state.now {
-            let logs = order.tickets.iter_mut().filter_map(|t| t.extra.as_mut()?.gate.as_mut());
-            logs.flat_map(|log| &mut log.passages).for_each(|passage| passage.needs_staff = false);
+            order.passages_mut().for_each(|passage| passage.needs_staff = false);
             self.put_order(&mut order);
         }
     }

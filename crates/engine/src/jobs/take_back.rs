@@ -37,7 +37,7 @@ impl Engine {
         let is_last = order.live_tickets().next().is_none();
         if is_last {
             refund = refund + order.kept_booking_fee();
-            order.bill.iter_mut().for_each(|bill| bill.keeps_booking_fee = false);
+            order.give_up_booking_fee();
             order.extra_mut().cause = Some(cause);
         } else if ended > 0 && (order.has_several_rides() || cause == Cause::PlaceWithdrawn) {
             self.free_companions(order, |_| false);

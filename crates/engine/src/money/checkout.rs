@@ -4,7 +4,7 @@
 use super::payment_mut;
 use crate::Engine;
 use crate::command::Refusal;
-use crate::records::{Cause, Checkout, Order, Payment, Phase, Sealed, Status};
+use crate::records::{Cause, Checkout, Order, Payment, Phase, Sealed, Status, TicketState};
 use crate::values::Time;
 
 /// How long places wait for a provider that does not say what became of a checkout.
@@ -52,8 +52,7 @@ impl Order {
 
     fn put_off_to(&self, wished: Time) -> Time {
         let most = self.pay_by.plus(MOST_EXTENDED_SECONDS - self.bill().extended_seconds);
-        let held =
-            self.live_tickets().filter(|ticket| ticket.state == crate::records::TicketState::Held);
+        let held = self.live_tickets().filter(|ticket| ticket.state == TicketState::Held);
         let departures =
             held.filter_map(|ticket| ticket.journey.as_ref()).map(|journey| journey.departs);
         departures.chain(self.bill().change_by).fold(wished.min(most), Time::min).max(self.pay_by)

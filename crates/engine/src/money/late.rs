@@ -55,7 +55,7 @@ impl Engine {
     }
 
     /// Staff have not decided in time: one more try for places, and then the refund.
-    pub(crate) fn end_review_if_due(&mut self, order: &mut Order) {
+    pub(crate) fn end_withholding_if_due(&mut self, order: &mut Order) {
         let due = order.withheld().find(|&(_, until)| until <= self.state.now);
         if let Some((attempt, _)) = due {
             let _ = self.seat_withheld(order, attempt);

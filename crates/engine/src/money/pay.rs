@@ -4,7 +4,7 @@ use super::payment_mut;
 use crate::Engine;
 use crate::command::{Actor, Refusal, Taken};
 use crate::orders::set_status;
-use crate::records::{Method, Order, Payment, Phase, Refund, RefundReason, Sealed, Status};
+use crate::records::{Method, Order, Payment, Phase, Refund, RefundReason, Sealed, Status, Ticket};
 use crate::values::{Amount, Time};
 
 /// Bounds the size of an order's record.
@@ -99,8 +99,7 @@ impl Engine {
     /// A train can be brought forward, so that it leaves before the hold ends. And a ticket whose
     /// event has started cannot be changed any more.
     fn has_left(&self, order: &Order) -> bool {
-        let has_left =
-            |ticket: &crate::records::Ticket| ticket.journey.is_some() && self.has_started(ticket);
+        let has_left = |ticket: &Ticket| ticket.journey.is_some() && self.has_started(ticket);
         match order.status {
             Status::Held => order.tickets.iter().any(has_left),
             _ => order.change_tickets().any(|(new, origin)| {

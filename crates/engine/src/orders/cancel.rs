@@ -2,7 +2,7 @@
 
 use super::{Picked, set_status};
 use crate::command::{Actor, Cancellation, Refusal};
-use crate::people::check_laps;
+use crate::people::check_escorts;
 use crate::records::{Cause, Check, End, Order, RefundReason, Status, Ticket, TicketState};
 use crate::stock::Inventory;
 use crate::values::{Amount, Time};
@@ -129,7 +129,7 @@ impl Inventory {
             ticket.state == TicketState::Valid
                 && quote.tickets.iter().all(|&(at, _)| usize::from(at) != *index)
         };
-        check_laps(order.tickets.iter().enumerate().filter(stays).map(|(_, ticket)| ticket))?;
+        check_escorts(order.tickets.iter().enumerate().filter(stays).map(|(_, ticket)| ticket))?;
         if self.returns_booking_fee(order, &quote, wish, now) {
             quote.refund = quote.refund + order.kept_booking_fee();
         }
@@ -175,7 +175,7 @@ impl Order {
                 extra.origin.iter_mut().for_each(|origin| origin.fee = Amount::ZERO);
             }
         }
-        self.bill.iter_mut().for_each(|bill| bill.keeps_booking_fee = false);
+        self.give_up_booking_fee();
         let bought = self.payments.iter().filter(|payment| payment.receipt.is_some());
         self.owe(bought.map(|payment| payment.kept()).sum(), reason, now);
         let extra = self.extra_mut();
@@ -243,12 +243,12 @@ impl Engine {
         if order.change_tickets().next().is_some() {
             let mut changed = order.clone();
             changed.complete_change();
-            if check_laps(changed.live_tickets()).is_err() {
+            if check_escorts(changed.live_tickets()).is_err() {
                 order.drop_change();
             }
         }
         if with_booking_fee {
-            order.bill.iter_mut().for_each(|bill| bill.keeps_booking_fee = false);
+            order.give_up_booking_fee();
         }
         order.owe(quote.refund, RefundReason::Cancelled, self.state.now);
         if is_last { self.release(order, Status::Cancelled) } else { self.put_order(order) }

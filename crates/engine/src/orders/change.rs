@@ -3,11 +3,12 @@
 
 use super::Picked;
 use super::seat::describe;
-use crate::catalog::{MoneyTerms, Offer, listing_of};
+use crate::catalog::{Admission, MoneyTerms, Offer, Terms, listing_of};
 use crate::command::{Actor, Aim, Change, Refusal};
 use crate::doors::Needs;
 use crate::people::{
-    OtherOrders, check_elsewhere, check_fare_carries, check_hoard, check_laps, check_people_among,
+    OtherOrders, check_elsewhere, check_escorts, check_fare_carries, check_hoard,
+    check_people_among,
 };
 use crate::records::{
     Channel, End, Order, Origin, RefundReason, SeatWish, Status, Ticket, TicketState, places_for,
@@ -89,7 +90,7 @@ impl Inventory {
             return Err(Refusal::SeveralRides);
         }
         let after: Vec<_> = order.staying_with(&quote.tickets).chain(&quote.tickets).collect();
-        check_laps(after.iter().copied())?;
+        check_escorts(after.iter().copied())?;
         // A retiming may have broken another connection, which is no reason to refuse this change.
         let ride = quote.tickets.first().map(Ticket::ride);
         let is_near = |ticket: &&Ticket| ride.is_some_and(|ride| ticket.ride().abs_diff(ride) <= 1);
@@ -213,9 +214,9 @@ impl Inventory {
 }
 
 /// Whether whoever was let in under `from` has been identified as `to` asks.
-pub(super) fn is_admitted_alike(from: &crate::catalog::Terms, to: &Offer) -> bool {
+pub(super) fn is_admitted_alike(from: &Terms, to: &Offer) -> bool {
     let (from, to) = (&from.admission, &to.terms().admission);
-    let is_checked = |a: &crate::catalog::Admission| a.verified_identity || a.checks_identity;
+    let is_checked = |a: &Admission| a.verified_identity || a.checks_identity;
     from.identify_by.iter().all(|kind| to.identify_by.contains(kind))
         && (is_checked(from) || !is_checked(to))
 }

@@ -111,8 +111,7 @@ impl Engine {
             ..Extra::default()
         };
         let tickets = inventory.wanted(form, wish.aim(), (Some(selection), fares), now);
-        let mut order =
-            queued(form, Serial(self.state.last_serial.0 + 1), terms.currency, tickets, now);
+        let mut order = queued(form, self.state.next_serial(), terms.currency, tickets, now);
         order.extra = (extra != Extra::default()).then(|| Box::new(extra));
         if !wish.extra().onward.is_empty() {
             self.add_rides(&mut order, form, selection)?;

@@ -20,20 +20,20 @@ impl Engine {
             }
             _ if order.due().is_some() => self.end_hold(order),
             Status::Queued if order.extra().entry.is_none() => self.refuse(order, Cause::Lapsed),
-            Status::Queued => self.end_wait(order, Cause::NotOnSale),
-            Status::Waiting => self.end_wait(order, Cause::SoldOut),
+            Status::Queued => self.refuse_if_closed(order, Cause::NotOnSale),
+            Status::Waiting => self.refuse_if_closed(order, Cause::SoldOut),
             Status::Submitted | Status::Returned => self.end_review(order),
             Status::Held
             | Status::Paid
             | Status::Expired
             | Status::Cancelled
             | Status::Refused
-            | Status::Rejected => self.end_review_if_due(order),
+            | Status::Rejected => self.end_withholding_if_due(order),
         }
     }
 
     /// Entries wait until the sale closes, which may have been put off.
-    fn end_wait(&mut self, order: &mut Order, cause: Cause) {
+    fn refuse_if_closed(&mut self, order: &mut Order, cause: Cause) {
         let located = self.inventory().catalog().locate(&order.tickets[0]);
         let of_waitlist = order.live_wait().map(|_| self.cut_off(order));
         let closes = of_waitlist.or(located.map(|(offer, legs)| offer.closes(legs)));

@@ -113,9 +113,8 @@ impl Engine {
             _ if actor.is_customer() => Err(Refusal::StaffOnly),
             GateAction::Scan { ticket, issue, ref scan } => self.scan(order, ticket, issue, scan),
             GateAction::Dismiss(scan) => {
-                let logs = order.tickets.iter_mut().filter_map(|t| t.extra.as_mut()?.gate.as_mut());
-                let mut passages = logs.flat_map(|log| &mut log.passages);
-                let passage = passages.find(|one| one.scan == scan && one.conflict.is_some());
+                let passage =
+                    order.passages_mut().find(|one| one.scan == scan && one.conflict.is_some());
                 if std::mem::take(&mut passage.ok_or(Refusal::NoSuchTask)?.needs_staff) {
                     self.put_order(order);
                 }

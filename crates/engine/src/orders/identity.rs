@@ -24,7 +24,7 @@ impl Engine {
         own_secret: Option<KeyedHash>,
     ) -> Outcome {
         let (orders, mut displaced): (Vec<_>, _) =
-            (self.state.orders_of(person, Serial(0)).collect(), 0);
+            (self.state.orders_of(person, Serial::NONE).collect(), 0);
         for mut order in orders {
             self.catch_up(&mut order);
             let mut tickets = order.tickets.iter();

@@ -4,9 +4,9 @@ use super::draft::queued;
 use super::set_status;
 use crate::Engine;
 use crate::command::{Form, Outcome, Refusal};
-use crate::people::{check_laps, check_people};
+use crate::people::{check_escorts, check_people};
 use crate::records::{Method, Payment, Record, Status};
-use crate::values::{Amount, Serial};
+use crate::values::Amount;
 
 impl Engine {
     /// They were sold before anyone here asked, so neither a door nor a line stands in their way.
@@ -15,11 +15,10 @@ impl Engine {
         let (selection, fares) = inventory.select_with_fares(&form.wish, &form.applicant, now)?;
         let mut tickets = inventory.wanted(form, form.wish.aim(), (Some(&selection), &fares), now);
         tickets.iter_mut().zip(prices).for_each(|(ticket, &price)| ticket.price = price);
-        let (serial, currency) =
-            (Serial(self.state.last_serial.0 + 1), selection.offer.terms().currency);
+        let (serial, currency) = (self.state.next_serial(), selection.offer.terms().currency);
         let mut order = queued(form, serial, currency, tickets, now);
         check_people(&self.state, &order, &order.tickets, &selection)?;
-        check_laps(order.tickets.iter())?;
+        check_escorts(order.tickets.iter())?;
         self.seat(&mut order.tickets, &selection);
 
         let total = order.total();

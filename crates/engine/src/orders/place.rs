@@ -2,7 +2,7 @@
 
 use super::seat::describe;
 use crate::Engine;
-use crate::command::{Form, Outcome, Refusal, Taken};
+use crate::command::{Form, Outcome, Part, Refusal, Taken, Target};
 use crate::doors::Proof;
 use crate::people::{check_elsewhere, check_people, places_of};
 use crate::records::{
@@ -31,7 +31,7 @@ pub fn resend(keys: &FormKeys, order: &Order) -> Result<(), Refusal> {
 
 impl Engine {
     pub(crate) fn place(&mut self, form: &Form) -> Result<Outcome, Refusal> {
-        if let Some(mut order) = self.state.find(crate::Target::Form(form.keys.form)) {
+        if let Some(mut order) = self.state.find(Target::Form(form.keys.form)) {
             resend(&form.keys, &order)?;
             self.catch_up(&mut order);
             return Ok(Outcome::Order(self.state.with_personal(order)));
@@ -137,7 +137,7 @@ impl Engine {
                     Way::Queue | Way::Enter => Err(Refusal::DoorIsShut),
                 }
             });
-            rides.push(onward.map_err(|refusal| refusal.about(crate::Part::Onward(index)))?);
+            rides.push(onward.map_err(|refusal| refusal.about(Part::Onward(index)))?);
         }
         self.grant(order, &rides)
     }

@@ -40,7 +40,7 @@ impl Engine {
     ) -> Result<Outcome, Refusal> {
         let cause = refusal.cause();
         let mut order = self.inventory().preview(form, self.state.now).ok_or(refusal)?.order;
-        order.serial = Serial(self.state.last_serial.0 + 1);
+        order.serial = self.state.next_serial();
         self.refuse(&mut order, cause);
         Ok(Outcome::Placed { order, place: None })
     }

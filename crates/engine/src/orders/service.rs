@@ -120,8 +120,7 @@ impl Engine {
                 best.ok_or(ServiceRefusal::NoFreeSeat)?[0]
             }
         };
-        let (to, calls) =
-            (seating.label(seat), ticket.calls().map(|(a, b)| (a.clone(), b.clone())));
+        let (to, calls) = (seating.label(seat), ticket.owned_calls());
 
         let ticket = &mut order.tickets[usize::from(index)];
         ticket.claims.truncate(1);

@@ -5,6 +5,7 @@ use jiff::civil::Date;
 use minicbor::{Decode, Encode};
 
 use super::text::{is_digits, squeeze};
+use crate::values::Day;
 
 /// Stored hashes include these numbers too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
@@ -82,7 +83,7 @@ pub fn canonical_document(
 }
 
 /// The birth date in a document, given in its one spelling, if it has one.
-pub fn birth_date(kind: DocumentKind, number: &str) -> Option<crate::values::Day> {
+pub fn birth_date(kind: DocumentKind, number: &str) -> Option<Day> {
     let digits =
         number.get(6..14).filter(|_| kind == DocumentKind::ResidentId && number.len() == 18)?;
     digits.parse::<Date>().ok().map(Into::into)

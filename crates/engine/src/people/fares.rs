@@ -110,7 +110,7 @@ fn spare_laps(fares: impl Iterator<Item = Fare> + Clone) -> Option<usize> {
 
 /// Whether each infant among `tickets` has an adult, and each companion a wheelchair user, on the
 /// same trip and in the same class.
-pub(crate) fn check_laps<'a>(tickets: impl Iterator<Item = &'a Ticket>) -> Result<(), Refusal> {
+pub(crate) fn check_escorts<'a>(tickets: impl Iterator<Item = &'a Ticket>) -> Result<(), Refusal> {
     let tickets: Vec<_> = tickets.collect();
     let has_lap = |infant: &&Ticket| {
         spare_laps(tickets.iter().filter(|t| t.is_beside(infant)).map(|t| t.fare)).is_some()

@@ -73,7 +73,7 @@ pub(crate) fn check_people_among(
 ) -> Result<(), Refusal> {
     let Selection { offer, legs, way, .. } = *selection;
     let (offer_id, is_new) = (&new[0].offer, order.serial > state.last_serial);
-    let travels = offer.run().map(|run| (run.departs(legs), run.arrives(legs)));
+    let travels = offer.travel_times(legs);
     let (catalog, group) = (state.claims.inventory.catalog(), &offer.terms().booking.limit_group);
     let counts_too = |other: &Ticket| {
         other.offer == *offer_id
@@ -144,10 +144,8 @@ pub(crate) fn check_unpaid_entries(
 /// Whether the journey of `order` is clear of its people's journeys with other sellers.
 pub(crate) fn check_elsewhere(order: &Order, elsewhere: &[Travel]) -> Result<(), Refusal> {
     let is_in_the_way = |travel: &Travel| {
-        let mut journeys =
-            order.tickets.iter().filter_map(|t| Some((t.person, t.journey.as_ref()?)));
-        journeys
-            .any(|(person, journey)| travel.overlaps(person, (journey.departs, journey.arrives)))
+        let mut journeys = order.tickets.iter().filter_map(|t| Some((t.person, t.sold_times()?)));
+        journeys.any(|(person, times)| travel.overlaps(person, times))
     };
     if elsewhere.iter().any(is_in_the_way) { Err(Refusal::TripConflict) } else { Ok(()) }
 }

@@ -19,7 +19,7 @@ pub use tax_id::canonical_tax_id;
 pub use text::fold_typed;
 pub use travels::Travel;
 
-pub(crate) use fares::{Fares, check_fare_carries, check_laps, fare_ends, fares_for, places_of};
+pub(crate) use fares::{Fares, check_escorts, check_fare_carries, fare_ends, fares_for, places_of};
 pub(crate) use limits::{
     OtherOrders, check_contact, check_elsewhere, check_hoard, check_people, check_people_among,
     check_strikes, check_unpaid_entries, check_waiting,

@@ -35,10 +35,8 @@ pub(super) fn travels_on(
     ticket: &Ticket,
     catalog: &Catalog,
 ) -> impl Iterator<Item = Travel> + use<> {
-    let sold = ticket.journey.as_ref().map(|journey| (journey.departs, journey.arrives));
-    let today = catalog
-        .locate(ticket)
-        .and_then(|(offer, legs)| offer.run().map(|run| (run.departs(legs), run.arrives(legs))));
+    let sold = ticket.sold_times();
+    let today = catalog.locate(ticket).and_then(|(offer, legs)| offer.travel_times(legs));
     let (person, is_flagged, order) = (ticket.person, order.extra().has_conflict, order.serial);
     let times = sold.into_iter().chain(today.filter(|_| today != sold));
     times.map(move |(departs, arrives)| Travel { person, order, departs, arrives, is_flagged })
@@ -48,7 +46,7 @@ impl Engine {
     pub(crate) fn travels(&self, people: &[KeyedHash]) -> Vec<Travel> {
         let (catalog, mut travels) = (self.inventory().catalog(), Vec::new());
         for &person in people {
-            for order in self.state.orders_of(person, Serial(0)) {
+            for order in self.state.orders_of(person, Serial::NONE) {
                 let tickets = order.live_tickets().filter(|ticket| ticket.person == person);
                 travels.extend(tickets.flat_map(|ticket| travels_on(&order, ticket, catalog)));
             }

@@ -12,7 +12,8 @@ pub enum Record<'a> {
     /// An encoded [`super::Order`]. Memory, the journal and the tables keep the same bytes.
     #[n(0)]
     Order(#[cbor(b(0), with = "minicbor::bytes")] &'a [u8]),
-    /// An order's personal data, sealed before it reached the engine. It is empty for a refused form and an erased order.
+    /// An order's personal data, sealed before it reached the engine. It is empty for a refused
+    /// form and an erased order.
     #[n(1)]
     Personal(#[n(0)] Serial, #[cbor(b(1), with = "minicbor::bytes")] &'a [u8]),
     #[n(2)]

@@ -259,6 +259,13 @@ impl Order {
         if self.bill().keeps_booking_fee { self.bill().booking_fee } else { Amount::ZERO }
     }
 
+    /// The caller has to owe it back.
+    pub(crate) fn give_up_booking_fee(&mut self) {
+        if let Some(bill) = &mut self.bill {
+            bill.keeps_booking_fee = false;
+        }
+    }
+
     /// All the fees that the seller keeps.
     pub fn fees(&self) -> Amount {
         self.tickets.iter().map(Ticket::fees).sum::<Amount>() + self.kept_booking_fee()

@@ -2,6 +2,7 @@
 
 use minicbor::{Decode, Encode};
 
+use super::Order;
 use crate::catalog::listing_of;
 use crate::values::{Id, Serial, Time};
 
@@ -102,8 +103,33 @@ impl Disruption {
         })
     }
 
+    /// Whether there is a notice for any of the live tickets of `order`.
+    pub(crate) fn concerns(&self, order: &Order) -> bool {
+        order.live_tickets().any(|ticket| self.notices_for(&ticket.offer).next().is_some())
+    }
+
     pub fn is_rebooking(&self, offer: &str) -> bool {
         !self.rebooking.is_empty()
             && self.rebooking.binary_search_by(|id| id.as_str().cmp(listing_of(offer))).is_ok()
+    }
+}
+
+/// An event or a run that will not take place, and how far its orders have been ended.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct CallOff {
+    #[n(0)]
+    pub offer: Id,
+    #[n(1)]
+    pub at: Time,
+    /// The next of the seller's orders to look at, and the last.
+    #[n(2)]
+    pub next: Serial,
+    #[n(3)]
+    pub last: Serial,
+}
+
+impl CallOff {
+    pub fn is_done(&self) -> bool {
+        self.next > self.last
     }
 }

@@ -113,23 +113,3 @@ pub enum BatchKind {
     #[n(1)]
     Refunds,
 }
-
-/// An event or a run that will not take place, and how far its orders have been ended.
-#[derive(Clone, Debug, PartialEq, Encode, Decode)]
-pub struct CallOff {
-    #[n(0)]
-    pub offer: crate::values::Id,
-    #[n(1)]
-    pub at: Time,
-    /// The next of the seller's orders to look at, and the last.
-    #[n(2)]
-    pub next: Serial,
-    #[n(3)]
-    pub last: Serial,
-}
-
-impl CallOff {
-    pub fn is_done(&self) -> bool {
-        self.next > self.last
-    }
-}

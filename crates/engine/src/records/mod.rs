@@ -27,7 +27,7 @@ mod wait;
 pub use application::{Application, Desk, Shipment};
 pub use batch::{Activation, Archived, Batch, BatchReader, BatchWriter, BlobHash, Record};
 pub use bill::{Bill, End, InvoiceRequest, Origin, SeatWish, TicketExtra};
-pub use disruption::{Disruption, Notice, Upset, Why};
+pub use disruption::{CallOff, Disruption, Notice, Upset, Why};
 pub use draw::{Closing, Digest, Draw, DrawPage, DrawResults, Seal};
 pub use erasure::Erasure;
 pub use event::{Counters, Cursor, Event, EventKind, EventPage};
@@ -37,7 +37,7 @@ pub use format::{
     FORMAT_VERSION, FormatError, decode_versioned, encode_versioned, write_versioned,
 };
 pub use handling::{Deed, Handled, Handling};
-pub use ledger::{Account, BankBatch, BatchKind, CallOff, Entry};
+pub use ledger::{Account, BankBatch, BatchKind, Entry};
 pub use order::{
     CallRef, Claim, FormKeys, Journey, Order, Status, Ticket, TicketState, places_for,
     serial_of_order,

@@ -328,6 +328,15 @@ impl Ticket {
         Some((first.calls()?.0, last.calls()?.1))
     }
 
+    pub(crate) fn owned_calls(&self) -> Option<(CallRef, CallRef)> {
+        self.calls().map(|(from, to)| (from.clone(), to.clone()))
+    }
+
+    /// Its departure and arrival, as it was sold. None for an event.
+    pub(crate) fn sold_times(&self) -> Option<(Time, Time)> {
+        self.journey.as_ref().map(|journey| (journey.departs, journey.arrives))
+    }
+
     pub fn seat(&self) -> Option<&Id> {
         self.claims.first()?.seat.as_ref()
     }

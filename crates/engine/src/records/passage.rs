@@ -124,6 +124,11 @@ impl Ticket {
 }
 
 impl Order {
+    pub(crate) fn passages_mut(&mut self) -> impl Iterator<Item = &mut Passage> {
+        let logs = self.tickets.iter_mut().filter_map(|t| t.extra.as_mut()?.gate.as_mut());
+        logs.flat_map(|log| &mut log.passages)
+    }
+
     /// The passages that wait for staff, each with the index of its ticket.
     pub fn gate_conflicts(&self) -> impl Iterator<Item = (usize, &Passage)> {
         self.tickets.iter().enumerate().flat_map(|(index, ticket)| {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 use super::StateError;
-use crate::catalog::{Capacity, Catalog, Legs, Offer, Shift, Succession};
+use crate::catalog::{Capacity, Catalog, Impact, Legs, Offer, Succession};
 use crate::records::{Archived, Claim, Fact, FactKey, Order, Ticket, TicketState};
 use crate::stock::{Crowd, Inventory, InventoryUpdate, PoolKey, Reshaped, Tenure, reshape};
 use crate::values::{Id, Time};
@@ -145,8 +145,8 @@ impl Claims {
     pub fn activate(&mut self, new: Arc<Catalog>, now: Time) {
         let old = std::mem::replace(&mut self.inventory.catalog, new.clone());
         let succession = Succession::new(&old, &new);
-        let shifted = self.inventory.pools.shifted(&succession);
-        let moved = shifted.filter(|(.., shift)| *shift == Shift::Places);
+        let affected = self.inventory.pools.affected(&succession);
+        let moved = affected.filter(|(.., impact)| *impact == Impact::Places);
         let moved: Vec<_> = moved.map(|(key, pool, _)| (key.clone(), pool.clone())).collect();
         for (key, pool) in moved {
             let after = new.offer(&key.offer);

@@ -23,8 +23,8 @@ impl Deadlines {
     }
 
     pub fn drop_due(&mut self, now: Time) {
-        while self.0.first_entry().filter(|due| *due.key() <= now).map(|due| due.remove()).is_some()
-        {
+        while let Some(due) = self.0.first_entry().filter(|due| *due.key() <= now) {
+            due.remove();
         }
     }
 

@@ -59,9 +59,8 @@ pub(crate) struct Head<'a> {
 
 impl Need {
     fn of(order: &Order, tickets: &[Ticket]) -> Need {
-        let calls = tickets[0].calls().map(|(from, to)| (from.clone(), to.clone()));
         Need {
-            calls,
+            calls: tickets[0].owned_calls(),
             people: places_for(tickets) as u32,
             changes_seats: order.extra().changes_seats,
         }

@@ -291,6 +291,10 @@ impl State {
         self.claims.release(order);
     }
 
+    pub fn next_serial(&self) -> Serial {
+        Serial(self.last_serial.0 + 1)
+    }
+
     pub fn order(&self, serial: Serial) -> Option<Order> {
         let bytes = self.shelf.order(serial)?;
         Some(decode_versioned(bytes).expect("an order was decoded before it was shelved"))

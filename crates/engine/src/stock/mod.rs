@@ -26,5 +26,5 @@ pub use select::{Selection, Way};
 pub(crate) use held_back::RESERVE;
 pub(crate) use picker::Picker;
 pub(crate) use pool::{Pool, Tenure};
-pub(crate) use pools::{Pools, Shifted};
+pub(crate) use pools::{Affected, Pools};
 pub(crate) use reshape::{Reshaped, reshape};

@@ -6,7 +6,7 @@ use hashbrown::{Equivalent, HashMap};
 use minicbor::{Decode, Encode};
 
 use super::Pool;
-use crate::catalog::{Legs, Shift, Succession};
+use crate::catalog::{Impact, Legs, Succession};
 use crate::values::Id;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
@@ -27,7 +27,7 @@ impl Equivalent<PoolKey> for PoolRef<'_> {
     }
 }
 
-pub(crate) type Shifted<'a> = (&'a PoolKey, &'a Arc<Pool>, Shift);
+pub(crate) type Affected<'a> = (&'a PoolKey, &'a Arc<Pool>, Impact);
 
 /// A published copy shares each pool with the engine, until the engine next changes it.
 #[derive(Clone, Default)]
@@ -62,7 +62,7 @@ impl Pools {
     }
 
     /// The pools for which the next catalog may change anything.
-    pub fn shifted<'a>(&'a self, succession: &Succession) -> impl Iterator<Item = Shifted<'a>> {
-        self.0.iter().filter_map(|(key, pool)| Some((key, pool, succession.shift_of(&key.offer)?)))
+    pub fn affected<'a>(&'a self, succession: &Succession) -> impl Iterator<Item = Affected<'a>> {
+        self.0.iter().filter_map(|(key, pool)| Some((key, pool, succession.impact_on(&key.offer)?)))
     }
 }

@@ -92,7 +92,7 @@ pub struct Serial(pub u64);
 
 impl Serial {
     pub const BITS: u32 = 40;
-    /// Of a form that is stored, and that no writer has seen.
+    /// No order has it. A promised form shows it until a writer has seen the form.
     pub const NONE: Serial = Serial(0);
 }
 

@@ -40,6 +40,12 @@ impl<R: Reader> SqlSnapshot<R> {
         self.seller.id.as_str().into()
     }
 
+    fn content(&self, table: &str, hash: &BlobHash) -> Result<Option<Vec<u8>>> {
+        let query = format!("SELECT content FROM {table} WHERE seller = $1 AND hash = $2");
+        let read = |row: &dyn Row| Ok(row.bytes(0).map(Vec::from));
+        Ok(self.db.collect(&query, &[self.seller_id(), hash.0[..].into()], read)?.pop().flatten())
+    }
+
     /// With the sum of their checksums.
     fn facts(&self, condition: &str, params: &[Value]) -> Result<(Vec<Fact>, i64)> {
         let query = format!("SELECT {} FROM facts WHERE seller = $1 {condition}", FACTS.columns);
@@ -95,15 +101,11 @@ impl<R: Reader> Snapshot for SqlSnapshot<R> {
     }
 
     fn blob(&self, hash: &BlobHash) -> Result<Option<Vec<u8>>> {
-        let query = "SELECT content FROM blobs WHERE seller = $1 AND hash = $2";
-        let read = |row: &dyn Row| Ok(row.bytes(0).map(Vec::from));
-        Ok(self.db.collect(query, &[self.seller_id(), hash.0[..].into()], read)?.pop().flatten())
+        self.content("blobs", hash)
     }
 
     fn photo(&self, hash: &BlobHash) -> Result<Option<Vec<u8>>> {
-        let query = "SELECT content FROM photos WHERE seller = $1 AND hash = $2";
-        let read = |row: &dyn Row| Ok(row.bytes(0).map(Vec::from));
-        Ok(self.db.collect(query, &[self.seller_id(), hash.0[..].into()], read)?.pop().flatten())
+        self.content("photos", hash)
     }
 
     fn photos_before(&self, time: Time) -> Result<Vec<BlobHash>> {
