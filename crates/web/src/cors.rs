@@ -4,7 +4,7 @@
 use axum::http::{HeaderMap, HeaderValue, Method, Request, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
-use crate::link::plain_id;
+use crate::paths::plain_id;
 
 fn is_for_buyers(method: &[u8], path: &str) -> bool {
     let Some(path) = path.strip_prefix("/v1/") else { return false };

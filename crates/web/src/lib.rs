@@ -9,6 +9,7 @@ mod link;
 mod load;
 mod money_view;
 mod order_view;
+mod paths;
 mod problem;
 mod qr;
 mod roles;

@@ -10,7 +10,6 @@ use axum::Router;
 use axum::body::Body;
 use axum::http::{HeaderMap, Method, Request, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use compact_str::CompactString;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use hyper::body::Incoming;
@@ -23,16 +22,14 @@ use crate::app::{App, Credential, has_key, staff_token};
 use crate::cors;
 use crate::limits::{Client, Peer};
 use crate::load::Traffic;
+use crate::paths::{Shortcut, is_about_node, is_console, traffic_of, watched_order};
 use crate::problem::Problem;
-use crate::roles::{Caller, is_console, is_payment_notice};
-use crate::routes::plain;
-use crate::routes::{self, Routers, Watcher};
+use crate::roles::Caller;
+use crate::routes::{self, Routers, Watcher, plain};
 use crate::staff::session;
 
 /// Below the time that clients commonly wait for an answer.
 const LONGEST_REST_SECONDS: u64 = 16;
-/// What somebody who has an order needs in order to pay for it.
-const FOR_HOLDERS: [&str; 3] = ["/scripts/", "/pay/", "/v1/payments/"];
 
 pub(crate) struct Link {
     pub app: &'static App,
@@ -45,30 +42,6 @@ pub(crate) struct Link {
     /// that the refusals are meant to free, so its next read or form waits until then.
     rests_until_ms: AtomicU64,
     watcher: Mutex<Option<Watcher>>,
-}
-
-fn traffic_of(method: &Method, path: &str) -> Traffic {
-    match path.strip_prefix("/v1/orders") {
-        Some("" | "/bulk") => Traffic::Form,
-        Some(_) => Traffic::Holder,
-        None if path == "/healthz" || is_payment_notice(path) => Traffic::Vital,
-        None if matches!(path, "/" | "/v1/time") => Traffic::Holder,
-        None if FOR_HOLDERS.iter().any(|start| path.starts_with(start)) => Traffic::Holder,
-        None if is_console(path) => Traffic::Holder,
-        None if path.starts_with("/plain/order/") || path == "/plain/find" => Traffic::Holder,
-        None if method == Method::POST => Traffic::Form,
-        None => Traffic::Read,
-    }
-}
-
-/// These must answer also while the database does not.
-fn is_about_node(path: &str) -> bool {
-    matches!(path, "/metrics" | "/v1/alerts")
-}
-
-/// The id of an order, a form or a payment, with nothing in it to decode.
-pub(crate) fn plain_id(id: &str) -> Option<&str> {
-    (id.len() >= 12 && id.bytes().all(crate::form::is_id_byte)).then_some(id)
 }
 
 /// What a read does not find may have been made on another node a moment ago.
@@ -154,7 +127,8 @@ impl Link {
     }
 
     /// Whether the request is judged by something that another node may have just changed: a key,
-    /// a pass, a catalog that staff are checking, or the test clock. Forms and orders see to that themselves.
+    /// a pass, a catalog that staff are checking, or the test clock. Forms and orders see to that
+    /// themselves.
     fn needs_latest(&self, traffic: Traffic, request: &Request<Incoming>) -> bool {
         let (node, path, headers) = (&self.app.node, request.uri().path(), request.headers());
         node.is_clustered()
@@ -181,7 +155,7 @@ impl Link {
         is_needed.then(|| Duration::from_millis(rest_ms))
     }
 
-    /// The routes that carry a rush skip the router. It has them too, for their description.
+    /// Refuses the request, or hands it on. A form skips the router, and so does each [`Shortcut`].
     fn route(
         &self,
         traffic: Traffic,
@@ -207,11 +181,6 @@ impl Link {
         let boxed = |later: BoxFuture<'static, Response>| later.right_future().right_future();
 
         let (method, path) = (request.method(), request.uri().path());
-        let order = path.strip_prefix("/v1/orders/").filter(|_| method == Method::GET);
-        let posted = |before, after| {
-            let id = path.strip_prefix(before)?.strip_suffix(after)?;
-            plain_id(id).filter(|_| method == Method::POST).map(CompactString::from)
-        };
         let is_shared = cors::is_shared(&request);
         let response = if is_shared && method == Method::OPTIONS && too_many.is_none() {
             at_once(cors::preflight())
@@ -227,7 +196,7 @@ impl Link {
                     false => problem.into_response(),
                 },
             )
-        } else if let Some(id) = order.and_then(|rest| plain_id(rest.strip_suffix("/watch")?)) {
+        } else if let Some(id) = watched_order(method, path) {
             let accepted =
                 Watcher::accept(app, client, id, &request, may_stay).map(|(watcher, response)| {
                     *self.watcher.lock() = Some(watcher);
@@ -237,36 +206,40 @@ impl Link {
         } else if is_staff {
             boxed(self.call(&self.routers.staff, client, request))
         } else if method == Method::POST && path == "/v1/orders" {
-            // Even so it is read, since it may be the resend of a holder.
+            // Even one that is shed is read, since it may be the resend of a holder.
             let key = app.key_of(credential, request.headers());
             routes::take_form(app, client, key, shed.is_some(), request.into_body()).left_future()
         } else if shed.is_some() {
             at_once(Problem::from(NodeError::Busy).into_response())
-        } else if method == Method::GET && path == "/" {
-            at_once(app.first_page.answer(app, request.headers()))
-        } else if method == Method::GET && path == "/v1/journeys" {
-            at_once(
-                routes::find_journeys(app, request.uri().query(), request.headers())
-                    .into_response(),
-            )
-        } else if let Some(id) = order.and_then(plain_id).map(CompactString::from) {
-            boxed(Box::pin(async move {
-                routes::show_order(app, client, credential, &id).await.into_response()
-            }))
-        } else if let Some(id) = posted("/v1/orders/", "/confirm") {
-            let body = request.into_body();
-            boxed(Box::pin(async move {
-                routes::confirm_order(app, client, credential, &id, body).await.into_response()
-            }))
-        } else if let Some(id) =
-            posted("/v1/test/payments/", "/succeed").filter(|_| app.node.is_test())
-        {
-            let body = request.into_body();
-            boxed(Box::pin(async move {
-                routes::take_test_payment(app, &id, body).await.into_response()
-            }))
         } else {
-            boxed(self.call(&self.routers.public, client, request))
+            match Shortcut::of(method, path) {
+                Some(Shortcut::FirstPage) => at_once(app.first_page.answer(app, request.headers())),
+                Some(Shortcut::Journeys) => {
+                    let found =
+                        routes::find_journeys(app, request.uri().query(), request.headers());
+                    at_once(found.into_response())
+                }
+                Some(Shortcut::Look(id)) => boxed(Box::pin(async move {
+                    routes::show_order(app, client, credential, &id).await.into_response()
+                })),
+                Some(Shortcut::Confirm(id)) => {
+                    let body = request.into_body();
+                    boxed(Box::pin(async move {
+                        routes::confirm_order(app, client, credential, &id, body)
+                            .await
+                            .into_response()
+                    }))
+                }
+                Some(Shortcut::TestPayment(id)) if app.node.is_test() => {
+                    let body = request.into_body();
+                    boxed(Box::pin(async move {
+                        routes::take_test_payment(app, &id, body).await.into_response()
+                    }))
+                }
+                Some(Shortcut::TestPayment(_)) | None => {
+                    boxed(self.call(&self.routers.public, client, request))
+                }
+            }
         };
         response.map(move |mut response: Response| {
             if is_shared {

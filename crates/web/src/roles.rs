@@ -3,6 +3,7 @@
 
 use axum::http::StatusCode;
 
+use crate::paths::{is_console, is_payment_notice};
 use crate::problem::Problem;
 use crate::staff::needs_staff;
 
@@ -17,15 +18,6 @@ impl Default for Roles {
     fn default() -> Roles {
         Roles { buy: true, payments: true, console: true }
     }
-}
-
-pub(crate) fn is_payment_notice(path: &str) -> bool {
-    ["/v1/notices/", "/v1/shop/", "/v1/test/payments/"].iter().any(|start| path.starts_with(start))
-}
-
-/// Its files, and the routes on which staff sign in.
-pub(crate) fn is_console(path: &str) -> bool {
-    path.starts_with("/console") || path.starts_with("/v1/staff/")
 }
 
 #[derive(Clone, Copy, PartialEq)]
