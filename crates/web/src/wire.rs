@@ -8,6 +8,7 @@ use axum::BoxError;
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
+use onsale_catalog::Sheet;
 
 use futures_util::FutureExt;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
@@ -22,6 +23,8 @@ use utoipa::ToSchema;
 
 use crate::problem::Problem;
 
+pub(crate) const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+
 pub(crate) trait RequestBody: HttpBody<Data = Bytes, Error: Into<BoxError>> + Unpin {}
 
 impl<B: HttpBody<Data = Bytes, Error: Into<BoxError>> + Unpin> RequestBody for B {}
@@ -35,6 +38,9 @@ pub(crate) struct BodyLimit {
 
 impl BodyLimit {
     pub const FORM: BodyLimit = BodyLimit { bytes: 32 << 10, time: Duration::from_secs(10) };
+    /// A CSV, xlsx or NDJSON file.
+    pub const SHEET: BodyLimit =
+        BodyLimit { bytes: Sheet::MAX_BYTES, time: Duration::from_secs(300) };
 
     fn too_large(self) -> Problem {
         let detail = format!("The body is larger than {} bytes.", self.bytes);
@@ -107,6 +113,12 @@ pub(crate) fn parse_query<'a, T: Deserialize<'a>>(query: Option<&'a str>) -> Res
         let path = serde_path_to_error::deserialize::<_, T>(again).err();
         field_problem(path.map(|error| error.path().to_string()).unwrap_or_default(), &error)
     })
+}
+
+/// A request's `limit`, or else `usual`.
+pub(crate) fn page_size(limit: Option<usize>, usual: usize, most: usize) -> Result<usize, Problem> {
+    let size = Some(limit.unwrap_or(usual)).filter(|size| (1..=most).contains(size));
+    size.ok_or_else(|| Problem::invalid("limit", format_args!("give 1 to {most}")))
 }
 
 fn field_problem(path: String, error: &dyn std::fmt::Display) -> Problem {
@@ -218,6 +230,11 @@ impl LocalTime {
     pub fn text(&self) -> &str {
         let Printed(bytes, len) = &self.0;
         std::str::from_utf8(&bytes[..*len]).expect("it is ASCII")
+    }
+
+    /// For people, like `2030-03-01 06:00`.
+    pub fn minute(&self) -> String {
+        self.text().get(.."2030-03-01T06:00".len()).unwrap_or_default().replace('T', " ")
     }
 }
 

@@ -131,6 +131,11 @@ pub(crate) fn is_id_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
 }
 
+/// Whether a client may name a form or a scan so, for a resend to be known by.
+pub(crate) fn is_resend_id(id: &str) -> bool {
+    (16..=64).contains(&id.len()) && id.bytes().all(is_id_byte)
+}
+
 pub(crate) fn check_secret(secret: &str) -> Result<(), &'static str> {
     let fits = (8..=128).contains(&secret.chars().count());
     if fits { Ok(()) } else { Err("must have 8 to 128 characters") }
@@ -245,8 +250,7 @@ impl FormBody<'_> {
         if let Some((field, _)) = required.iter().find(|(_, text)| text.is_none() && !has_key) {
             return Err(at(field)("is required"));
         }
-        let is_id = |id: &str| (16..=64).contains(&id.len()) && id.bytes().all(is_id_byte);
-        if !self.form_id.as_deref().is_none_or(is_id) {
+        if !self.form_id.as_deref().is_none_or(is_resend_id) {
             return Err(at("form_id")("must be 16 to 64 of A-Z, a-z, 0-9, _ and -"));
         }
         let issued_at =

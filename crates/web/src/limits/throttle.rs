@@ -4,11 +4,10 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use onsale_engine::values::KeyedHash;
-use onsale_node::{Clock, NodeError};
+use onsale_node::{Budget, Clock, NodeError, Rate};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::MINUTE;
-use onsale_node::{Budget, Rate};
 
 /// Networks that share a queue only wait for each other; their budgets stay apart.
 const QUEUES: usize = 4096;

@@ -122,6 +122,10 @@ impl Problem {
         Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid_form", detail).about(field)
     }
 
+    pub fn invalid_file(detail: impl Display) -> Problem {
+        Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid_file", detail.to_string())
+    }
+
     /// What [`Problem::invalid`] was given, if it made this one.
     pub fn field_and_cause(&self) -> Option<(&str, &str)> {
         let field = self.0.field.as_deref()?;

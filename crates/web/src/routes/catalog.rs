@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::AppState;
+use super::{AppState, blocking};
 use crate::problem::Problem;
 use crate::staff::{Staff, trail};
 use crate::wire::{BodyLimit, json, parse_json, parse_query};
@@ -159,9 +159,8 @@ pub(super) async fn apply(
     let body = UPLOAD.read(body).await?;
 
     let by = staff.clone();
-    let bundle = tokio::task::spawn_blocking(move || own(&by, bundle(&body)?)).await;
-    let applied = app.node.apply(bundle.map_err(|_| NodeError::Busy)??, how).await;
-    let applied = applied.map_err(Problem::for_staff)?;
+    let bundle = blocking(move || own(&by, bundle(&body)?)).await??;
+    let applied = app.node.apply(bundle, how).await.map_err(Problem::for_staff)?;
     staff.check_seller(&applied.seller)?;
     Ok(json(StatusCode::OK, &CatalogReport::noted(applied, &staff)))
 }

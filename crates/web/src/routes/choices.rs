@@ -1,16 +1,13 @@
 //! What an order's holder has to choose from. Offers tell the same, but a rush sheds those reads.
 
-use axum::extract::{Extension, State};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::StatusCode;
 use axum::response::Response;
 use onsale_engine::Action;
 use onsale_engine::records::TicketState;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::orders::act;
-use super::{AppState, PathId};
-use crate::limits::Client;
+use super::holder::Holder;
 use crate::problem::Problem;
 use crate::wire::{LocalTime, json};
 
@@ -37,13 +34,8 @@ struct GroupEvent<'a> {
 #[utoipa::path(get, path = "/v1/orders/{id}/choices", tag = "orders",
     params(("id" = String, Path, description = "The order's number or its `form_id`.")),
     responses((status = 200, description = "The choices.", body = Choices)))]
-pub(super) async fn choices(
-    State(app): AppState,
-    Extension(client): Extension<Client>,
-    PathId(id): PathId,
-    headers: HeaderMap,
-) -> Result<Response, Problem> {
-    let open = act(app, client, app.credential(&headers), &id, Action::Look).await?;
+pub(super) async fn choices(holder: Holder) -> Result<Response, Problem> {
+    let (app, open) = (holder.app, holder.open(Action::Look).await?);
     let (tickets, now) = (&open.order.tickets, app.node.clock().now());
     let valid = tickets.iter().find(|ticket| ticket.state == TicketState::Valid);
     let terms = valid.and_then(|ticket| open.catalog.terms_of(&ticket.offer));

@@ -4,8 +4,8 @@ use utoipa::openapi::schema::{AnyOf, Object, Schema};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, OpenApi, Ref, RefOr, ResponseBuilder, Type};
 
-use super::bank::XLSX;
 use super::plain;
+use crate::wire::XLSX;
 
 pub(super) fn complete(description: &mut OpenApi) {
     describe_replies(description);

@@ -8,11 +8,11 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use onsale_engine::records::EntryCode;
 use onsale_engine::values::{Id, Time};
-use onsale_node::{DrawRecord, DrawSummary, NodeError};
+use onsale_node::{DrawRecord, DrawSummary};
 use serde::{Deserialize, Serialize, Serializer};
 use utoipa::ToSchema;
 
-use super::{AppState, PathId};
+use super::{AppState, PathId, blocking};
 use crate::problem::Problem;
 use crate::stream::in_pieces;
 use crate::wire::{LocalTime, json};
@@ -136,9 +136,7 @@ pub(super) async fn record(State(app): AppState, PathId(id): PathId) -> Result<R
         Some((.., bytes)) => bytes.clone(),
         None => {
             let (stage, record) = (draw.stage.clone(), app.node.draw_record(summary).await?);
-            let bytes = tokio::task::spawn_blocking(|| encode(draw, record))
-                .await
-                .map_err(|_| NodeError::Busy)?;
+            let bytes = blocking(|| encode(draw, record)).await?;
             cache.retain(|(id, ..)| *id != offer);
             while cache.len() >= CACHED_RECORDS
                 || cache.iter().map(|c| c.2.len()).sum::<usize>() > CACHED_BYTES

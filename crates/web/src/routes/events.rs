@@ -12,7 +12,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::{AppState, PathId};
 use crate::problem::Problem;
 use crate::staff::Staff;
-use crate::wire::{BodyLimit, json, parse_optional_json, parse_query};
+use crate::wire::{BodyLimit, json, page_size, parse_optional_json, parse_query};
 
 const PAGE: usize = 100;
 const LONGEST_PAGE: usize = 1000;
@@ -50,10 +50,7 @@ pub(super) async fn feed(
     RawQuery(query): RawQuery,
 ) -> Result<Response, Problem> {
     let FeedQuery { seller, after, limit } = parse_query(query.as_deref())?;
-    let (after, limit) = (after.unwrap_or(0), limit.unwrap_or(PAGE));
-    if !(1..=LONGEST_PAGE).contains(&limit) {
-        return Err(Problem::invalid("limit", format_args!("give 1 to {LONGEST_PAGE}")));
-    }
+    let (after, limit) = (after.unwrap_or(0), page_size(limit, PAGE, LONGEST_PAGE)?);
     let seller = staff.choose_seller(seller.as_deref())?;
     let Feed { events, last } =
         app.node.feed(Some(&seller), after, limit).await.map_err(Problem::for_staff)?;
@@ -151,8 +148,7 @@ pub(super) async fn replay(
     body: Body,
 ) -> Result<Response, Problem> {
     let Replay { seller, after } = parse_optional_json(&BodyLimit::FORM.read(body).await?)?;
-    let seller = seller.or(staff.seller().map(ToString::to_string));
-    seller.as_deref().map(|seller| staff.check_seller(seller)).transpose()?;
+    let seller = staff.narrow_to(seller)?;
     let found = app.node.find_webhook(&name, seller.as_deref()).await;
     let webhook = found.map_err(Problem::for_staff)?.ok_or_else(|| {
         let detail = "The seller has no such webhook; see `onsale webhook list`. Mail and texts are not replayed.";

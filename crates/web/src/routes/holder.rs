@@ -1,9 +1,9 @@
-//! What refunds and changes share: whoever asks for one, and the order as they last saw it.
+//! What the routes on one order share: whoever calls, and the tickets and sums that they name.
 
 use axum::extract::FromRequestParts;
 use axum::http::{HeaderMap, StatusCode, request::Parts};
 use axum::response::Response;
-use onsale_engine::values::Amount;
+use onsale_engine::values::{Amount, OrderNumber};
 use onsale_engine::{Action, Actor, Buyer};
 use onsale_node::OpenOrder;
 
@@ -51,9 +51,14 @@ impl Holder {
         }
     }
 
+    /// The order as `action` leaves it.
+    pub async fn open(&self, action: Action) -> Result<OpenOrder, Problem> {
+        act(self.app, self.client, self.credential(), &self.id, action).await
+    }
+
     /// The order, and who has opened it.
     pub async fn look(&self) -> Result<(OpenOrder, Actor), Problem> {
-        let open = act(self.app, self.client, self.credential(), &self.id, Action::Look).await?;
+        let open = self.open(Action::Look).await?;
         let actor = match self.credential() {
             Credential::Staff(member) => actor_of(self.app, &member, &Action::Look)?,
             Credential::Lapsed => return Err(needs_staff()),
@@ -67,12 +72,33 @@ impl Holder {
 
     /// Answers with the order.
     pub async fn act(&self, action: Action) -> Result<Response, Problem> {
-        let open = act(self.app, self.client, self.credential(), &self.id, action).await?;
-        Ok(json(StatusCode::OK, &OrderView::of(&open)))
+        Ok(json(StatusCode::OK, &OrderView::of(&self.open(action).await?)))
     }
 }
 
-/// The indexes of the tickets that a request names.
+/// The order and the index in a ticket's name, like `KDR000000042-1`.
+pub(super) fn ticket_named(name: &str) -> Option<(OrderNumber, u8)> {
+    let (order, ordinal) = name.trim().rsplit_once('-')?;
+    let index = ordinal.parse::<usize>().ok()?.checked_sub(1)?;
+    Some((OrderNumber::parse(order)?, index.try_into().ok()?))
+}
+
+/// The index of the ticket that a request names in `field`.
+pub(super) fn ticket_index(open: &OpenOrder, field: &str, name: &str) -> Result<u8, Problem> {
+    match ticket_named(name) {
+        Some((order, index))
+            if order == open.number && usize::from(index) < open.order.tickets.len() =>
+        {
+            Ok(index)
+        }
+        _ => {
+            let cause = "this order has no such ticket; give its `ticket` as the order shows it";
+            Err(Problem::invalid(field, cause))
+        }
+    }
+}
+
+/// The same for a request's `tickets`.
 pub(super) fn ticket_indexes(
     open: &OpenOrder,
     named: Option<&[String]>,
@@ -81,14 +107,10 @@ pub(super) fn ticket_indexes(
     if named.is_empty() {
         return Err(Problem::invalid("tickets", "name at least one, or leave this out for all"));
     }
-    let index_of = |ticket: &str| {
-        let (order, index) = super::gate::ticket_named(ticket)?;
-        (order == open.number && usize::from(index) < open.order.tickets.len()).then_some(index)
-    };
-    let indexes = named.iter().enumerate().map(|(at, ticket)| {
-        let cause = "this order has no such ticket; give its `ticket` as the order shows it";
-        index_of(ticket).ok_or_else(|| Problem::invalid(format!("tickets[{at}]"), cause))
-    });
+    let indexes = named
+        .iter()
+        .enumerate()
+        .map(|(at, ticket)| ticket_index(open, &format!("tickets[{at}]"), ticket));
     indexes.collect::<Result<_, _>>().map(Some)
 }
 

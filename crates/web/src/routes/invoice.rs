@@ -1,8 +1,7 @@
 //! The route on which a buyer asks for an invoice (fapiao).
 
 use axum::body::Body;
-use axum::extract::{Extension, State};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::StatusCode;
 use axum::response::Response;
 use onsale_engine::Action;
 use onsale_engine::people::{canonical_email, canonical_tax_id, check_name};
@@ -10,10 +9,8 @@ use onsale_node::{InvoiceDetails, NodeError, OpenOrder};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::orders::act;
-use super::{AppState, PathId};
+use super::holder::Holder;
 use crate::app::App;
-use crate::limits::Client;
 use crate::problem::Problem;
 use crate::wire::{BodyLimit, LocalTime, json, parse_json};
 
@@ -71,15 +68,9 @@ impl InvoiceView {
 #[utoipa::path(post, path = "/v1/orders/{id}/invoice", tag = "orders", request_body = InvoiceWish,
     params(("id" = String, Path, description = "The order's number or its `form_id`.")),
     responses((status = 200, description = "The request, as it is stored.", body = InvoiceView)))]
-pub(super) async fn ask(
-    State(app): AppState,
-    Extension(client): Extension<Client>,
-    PathId(id): PathId,
-    headers: HeaderMap,
-    body: Body,
-) -> Result<Response, Problem> {
+pub(super) async fn ask(holder: Holder, body: Body) -> Result<Response, Problem> {
     let details = parse_json::<InvoiceWish>(&BodyLimit::FORM.read(body).await?)?.check()?;
-    let act = |action| act(app, client, app.credential(&headers), &id, action);
-    let request = app.node.invoice_request(&act(Action::Look).await?.order, &details);
-    Ok(json(StatusCode::OK, &InvoiceView::of(app, &act(request).await?)?))
+    let request =
+        holder.app.node.invoice_request(&holder.open(Action::Look).await?.order, &details);
+    Ok(json(StatusCode::OK, &InvoiceView::of(holder.app, &holder.open(request).await?)?))
 }

@@ -108,10 +108,7 @@ fn listed_exam<'a>(
     seller: &'a SellerHandle,
     now: Time,
 ) -> Option<(Time, ListedExam<'a>)> {
-    let events = catalog.events().iter();
-    let mut posts = events
-        .filter(|event| event.post.as_ref().is_some_and(|post| post.exam == exam.id))
-        .peekable();
+    let mut posts = catalog.posts_of(&exam.id).peekable();
     // They all have the exam's dates.
     let first = *posts.peek().filter(|first| now < Offer::Event(first).ends())?;
     let at = |time| LocalTime::at(time, &exam.zone);

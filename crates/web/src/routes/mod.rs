@@ -44,6 +44,7 @@ mod reconcile;
 mod recoveries;
 mod search;
 mod shop;
+mod standing;
 mod status;
 mod tasks;
 mod test_mode;
@@ -55,7 +56,9 @@ use axum::Router;
 use axum::extract::rejection::PathRejection;
 use axum::extract::{FromRequestParts, Path};
 use axum::http::{StatusCode, request::Parts};
-use utoipa::OpenApi;
+use onsale_node::NodeError;
+use serde::Deserialize;
+use utoipa::{IntoParams, OpenApi};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -218,4 +221,20 @@ impl FromRequestParts<&'static App> for PathId {
         let malformed = |error: PathRejection| Problem::malformed(error.body_text());
         Path::from_request_parts(parts, app).await.map(|Path(id)| PathId(id)).map_err(malformed)
     }
+}
+
+/// The query of a route that is about one seller.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct Whose {
+    /// Needed where there are several.
+    seller: Option<String>,
+}
+
+/// For work that takes too long for a request thread.
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, NodeError> {
+    tokio::task::spawn_blocking(work).await.map_err(|_| NodeError::Busy)
 }

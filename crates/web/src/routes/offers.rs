@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::search::with_seat_change;
+use super::standing::has_counts;
 use super::{AppState, DrawView, PathId};
 use crate::app::{App, Credential};
 use crate::form::route;
@@ -44,9 +45,7 @@ impl Between<'_> {
         now: Time,
     ) -> Result<(Offer<'a>, Legs), Problem> {
         let route = route(&self.from, &self.to, &None).map_err(|fault| fault.within(""))?;
-        // A run's counts leave memory with its orders.
-        let offer =
-            catalog.offer(id).filter(|offer| offer.run().is_none() || now < offer.retires());
+        let offer = catalog.offer(id).filter(|offer| has_counts(offer, now));
         let offer = offer.ok_or(Refusal::UnknownOffer)?;
         let legs = if route.is_some() { offer.route(route.as_ref())?.1 } else { offer.all_legs() };
         Ok((offer, legs))

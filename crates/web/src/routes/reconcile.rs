@@ -11,11 +11,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::AppState;
-use super::bulk::UPLOAD;
-use super::export::money::days;
+use super::export::selection::days;
 use crate::problem::Problem;
 use crate::staff::Staff;
-use crate::wire::{json, parse_query};
+use crate::wire::{BodyLimit, json, parse_query};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -134,9 +133,7 @@ impl From<ReconcileError> for Problem {
     fn from(error: ReconcileError) -> Problem {
         match error {
             ReconcileError::Node(error) => Problem::for_staff(error),
-            ReconcileError::BadFile(detail) => {
-                Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid_file", detail)
-            }
+            ReconcileError::BadFile(detail) => Problem::invalid_file(detail),
             ReconcileError::TooLong => Problem::invalid("from", error),
         }
     }
@@ -167,7 +164,7 @@ pub(super) async fn reconcile(
     let days = days(from.as_deref(), to.as_deref())?;
     let named = provider.iter().flat_map(|names| names.split(',')).map(provider_named);
     let named = named.collect::<Result<Vec<_>, _>>()?;
-    let bytes = Vec::from(UPLOAD.read(body).await?);
+    let bytes = Vec::from(BodyLimit::SHEET.read(body).await?);
     let results = if bytes.is_empty() {
         let for_file = [("seller", &seller), ("encoding", &encoding), ("currency", &currency)];
         if let Some((field, _)) = for_file.iter().find(|(_, given)| given.is_some()) {
@@ -183,8 +180,7 @@ pub(super) async fn reconcile(
         let unknown = || Problem::invalid("currency", "write its code, like CNY");
         let currency =
             currency.map(|code| Currency::from_code(&code).ok_or_else(unknown)).transpose()?;
-        let seller = seller.or(staff.seller().map(ToString::to_string));
-        seller.as_deref().map(|seller| staff.check_seller(seller)).transpose()?;
+        let seller = staff.narrow_to(seller)?;
         let file = StatementFile { bytes, encoding, currency };
         vec![app.node.reconcile_file(file, provider, seller.as_deref(), days).await?]
     };

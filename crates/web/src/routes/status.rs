@@ -6,11 +6,11 @@ use std::time::Duration;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use onsale_node::{Firing, NodeError};
+use onsale_node::Firing;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::AppState;
+use super::{AppState, blocking};
 use crate::problem::Problem;
 use crate::staff::Staff;
 use crate::wire::{LocalTime, json};
@@ -62,7 +62,7 @@ pub(super) async fn health(State(app): AppState) -> Result<Response, Problem> {
         content_type = "application/openmetrics-text")))]
 pub(super) async fn metrics(staff: Staff, State(app): AppState) -> Result<Response, Problem> {
     staff.check_all_sellers()?;
-    let text = tokio::task::spawn_blocking(|| app.scrape()).await.map_err(|_| NodeError::Busy)?;
+    let text = blocking(|| app.scrape()).await?;
     let content_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
     Ok(([(header::CONTENT_TYPE, content_type)], text).into_response())
 }

@@ -42,7 +42,7 @@ pub(crate) fn not_for(role: Role) -> Problem {
     Problem::new(StatusCode::FORBIDDEN, "forbidden", detail)
 }
 
-pub(crate) fn other_seller() -> Problem {
+fn other_seller() -> Problem {
     Problem::new(StatusCode::FORBIDDEN, "other_seller", "This belongs to another seller.")
 }
 
@@ -75,7 +75,7 @@ impl Staff {
         self.member().may_see(seller)
     }
 
-    /// This and the next three also tell the log which seller the call concerns.
+    /// This and the next four also tell the log which seller the call concerns.
     pub fn check_seller(&self, seller: &str) -> Result<(), Problem> {
         self.may_see(seller).then(|| self.0.concerns(seller)).ok_or_else(other_seller)
     }
@@ -106,6 +106,13 @@ impl Staff {
             other => other,
         })?;
         self.check_seller(&seller.seller.id).map(|()| seller.seller.id.clone())
+    }
+
+    /// The one that is named, or else the member's own. None stands for all.
+    pub fn narrow_to(&self, named: Option<String>) -> Result<Option<String>, Problem> {
+        let seller = named.or_else(|| self.seller().map(ToString::to_string));
+        seller.as_deref().map(|seller| self.check_seller(seller)).transpose()?;
+        Ok(seller)
     }
 
     /// The number of an order that may also be named by its form id.

@@ -11,9 +11,10 @@ use utoipa::{IntoParams, ToSchema};
 use crate::problem::Problem;
 use crate::routes::AppState;
 use crate::staff::Staff;
-use crate::wire::{LocalTime, json, parse_query};
+use crate::wire::{LocalTime, json, page_size, parse_query};
 
-const LONGEST_PAGE: u32 = 1000;
+const PAGE: usize = 100;
+const LONGEST_PAGE: usize = 1000;
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -62,15 +63,11 @@ pub(super) async fn read_access_log(
     RawQuery(query): RawQuery,
 ) -> Result<Response, Problem> {
     let LogQuery { seller, member, subject, before, limit } = parse_query(query.as_deref())?;
-    let limit = limit.unwrap_or(100);
-    if !(1..=LONGEST_PAGE).contains(&limit) {
-        return Err(Problem::invalid("limit", format_args!("give 1 to {LONGEST_PAGE}")));
-    }
+    let limit = page_size(limit.map(|limit| limit as usize), PAGE, LONGEST_PAGE)?;
     if [&seller, &member, &subject].into_iter().flatten().any(|text| text.contains('\0')) {
         return Err(Problem::malformed("The query has a null character.".to_owned()));
     }
-    let seller = seller.or(staff.seller().map(ToString::to_string));
-    seller.as_deref().map(|seller| staff.check_seller(seller)).transpose()?;
+    let seller = staff.narrow_to(seller)?;
     let member = member.map(|member| member.trim().to_lowercase());
     // An order's number has several spellings.
     let subject = subject.map(|subject| match OrderNumber::parse(subject.trim()) {
@@ -78,10 +75,10 @@ pub(super) async fn read_access_log(
         _ => subject.trim().to_owned(),
     });
     let before = before.map(|before| before.min(i64::MAX as u64));
-    let filter = AccessFilter { seller, member, subject, before, most: limit + 1 };
+    let filter = AccessFilter { seller, member, subject, before, most: limit as u32 + 1 };
     let mut found = app.accounts.read_log(filter).await.map_err(Problem::for_staff)?;
-    let next = (found.len() > limit as usize).then(|| found[limit as usize - 1].0);
-    found.truncate(limit as usize);
+    let next = (found.len() > limit).then(|| found[limit - 1].0);
+    found.truncate(limit);
     let lines =
         found.into_iter().map(|(_, Access { at, seller, member, action, subject, status })| {
             AccessLine { at: LocalTime::utc(at), member, seller, action, subject, status }

@@ -10,9 +10,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::problem::Problem;
 use crate::routes::AppState;
-use crate::routes::bulk::UPLOAD;
 use crate::staff::{Staff, trail};
-use crate::wire::{Money, json, parse_query};
+use crate::wire::{BodyLimit, Money, json, parse_query};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -80,7 +79,7 @@ pub(in crate::routes) async fn import(
         trail::did("dry_run");
     }
     let options = ImportOptions { dry_run: dry_run.unwrap_or(false), encoding, count, total };
-    let body = UPLOAD.read(body).await?;
+    let body = BodyLimit::SHEET.read(body).await?;
     let BankImport { currency, effects, remarks } =
         app.node.import_answer(&app.config.bank, Some(&seller), body, options).await?;
     let effects = effects.into_iter().map(|(effect, (count, total))| EffectView {

@@ -11,13 +11,11 @@ use onsale_node::{BankError, FileFormat, batch_kind_name};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{AppState, PathId};
+use super::{AppState, PathId, Whose};
 use crate::problem::Problem;
 use crate::staff::{Staff, trail};
 use crate::stream::in_pieces;
-use crate::wire::{BodyLimit, LocalTime, Money, json, parse_json, parse_query};
-
-pub(super) const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+use crate::wire::{BodyLimit, LocalTime, Money, XLSX, json, parse_json, parse_query};
 
 impl From<BankError> for Problem {
     fn from(error: BankError) -> Problem {
@@ -26,7 +24,7 @@ impl From<BankError> for Problem {
             BankError::UnknownBatch(_) => (StatusCode::NOT_FOUND, "unknown_batch"),
             BankError::Unfinished(_) => (StatusCode::CONFLICT, "batch_unfinished"),
             BankError::Answered { .. } => (StatusCode::CONFLICT, "batch_answered"),
-            BankError::BadFile(_) => (StatusCode::UNPROCESSABLE_ENTITY, "invalid_file"),
+            BankError::BadFile(_) => return Problem::invalid_file(error),
         };
         Problem::new(status, code, error.to_string())
     }
@@ -101,14 +99,6 @@ pub(super) async fn make_batch(
         }
         None => StatusCode::NO_CONTENT.into_response(),
     })
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-struct Whose {
-    /// Needed where there are several.
-    seller: Option<String>,
 }
 
 /// List the batches for the bank

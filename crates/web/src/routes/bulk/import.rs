@@ -13,14 +13,14 @@ use onsale_node::{NodeError, Prepared, Sender};
 use super::results::{Pending, RowResult, write_results};
 use super::sheet::FormSheet;
 use super::trips::{Trip, trip_of};
-use super::{CHUNK_FORMS, Options, UPLOAD, with_summary, wording};
+use super::{CHUNK_FORMS, Options, with_summary, wording};
 use crate::app::App;
 use crate::form::Echo;
 use crate::problem::Problem;
-use crate::routes::AppState;
+use crate::routes::{AppState, blocking};
 use crate::staff::{Staff, trail};
 use crate::stream::{Pipe, streamed};
-use crate::wire::{Text, parse_query};
+use crate::wire::{BodyLimit, Text, parse_query};
 
 /// The rows that make one order here.
 struct Sold<'a> {
@@ -46,9 +46,8 @@ pub(in crate::routes) async fn import_tickets(
     body: Body,
 ) -> Result<Response, Problem> {
     let options: Options = parse_query(uri.query())?;
-    let body = UPLOAD.read(body).await?;
-    let sheet = tokio::task::spawn_blocking(move || FormSheet::read_sold(&body, options)).await;
-    let sheet = sheet.map_err(|_| NodeError::Busy)??;
+    let body = BodyLimit::SHEET.read(body).await?;
+    let sheet = blocking(move || FormSheet::read_sold(&body, options)).await??;
     let (rows, ignored) = (sheet.rows(), sheet.ignored_columns());
     trail::did(format_args!("rows={rows}"));
     let response = streamed("application/x-ndjson", move |pipe| import(app, &staff, &sheet, pipe));

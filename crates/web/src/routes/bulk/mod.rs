@@ -9,28 +9,24 @@ mod trips;
 mod wording;
 
 use std::collections::HashMap;
-use std::time::Duration;
 
 use axum::body::{Body, Bytes};
 use axum::extract::State;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, Uri};
 use axum::response::Response;
-use onsale_catalog::Sheet;
 use onsale_node::{NodeError, Prepared, Sender};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
 use self::results::{Pending, Reword, RowResult, write_results};
 use self::sheet::FormSheet;
-use super::AppState;
+use super::{AppState, blocking};
 use crate::app::{App, needs_key};
 use crate::form::{Echo, FormBody};
 use crate::problem::Problem;
 use crate::stream::{Pipe, streamed};
 use crate::wire::{BodyLimit, parse_json, parse_query};
 
-pub(super) const UPLOAD: BodyLimit =
-    BodyLimit { bytes: Sheet::MAX_BYTES, time: Duration::from_secs(300) };
 const MOST_ROWS: usize = 100_000;
 /// Each keeps a whole upload in memory.
 const CALLS: u32 = 8;
@@ -89,9 +85,8 @@ async fn take(
 ) -> Result<Response, Problem> {
     let call = app.throttles.bulk_calls.open(Some(sender.network), CALLS_PER_KEY);
     let call = call.filter(|call| call.others < CALLS).ok_or(NodeError::Busy)?;
-    let body = UPLOAD.read(body).await?;
-    let upload = tokio::task::spawn_blocking(move || Upload::read(body, options)).await;
-    let (upload, rows) = upload.map_err(|_| NodeError::Busy)??;
+    let body = BodyLimit::SHEET.read(body).await?;
+    let (upload, rows) = blocking(move || Upload::read(body, options)).await??;
     let ignored = match &upload {
         Upload::Sheet(sheet) => sheet.ignored_columns(),
         Upload::Lines(_) => None,
@@ -120,16 +115,14 @@ fn with_summary(mut response: Response, rows: usize, ignored: Option<HeaderValue
     response
 }
 
-fn invalid_file(detail: impl std::fmt::Display) -> Problem {
-    Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid_file", detail.to_string())
-}
-
 impl Upload {
     /// With its number of rows.
     fn read(body: Bytes, options: Options) -> Result<(Upload, usize), Problem> {
         let text = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body).trim_ascii_start();
         if text.starts_with(b"[{") || text.starts_with(b"[\n") || text.starts_with(b"[\r") {
-            return Err(invalid_file("This is a JSON array. Put one form on each line instead."));
+            return Err(Problem::invalid_file(
+                "This is a JSON array. Put one form on each line instead.",
+            ));
         } else if !text.starts_with(b"{") {
             let sheet = FormSheet::read(&body, options)?;
             let rows = sheet.rows();

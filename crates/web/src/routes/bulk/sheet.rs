@@ -7,7 +7,7 @@ use onsale_catalog::{Sheet, SheetRow};
 use onsale_engine::people::check_name;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::{MOST_ROWS, Options, Read, invalid_file};
+use super::{MOST_ROWS, Options, Read};
 use crate::form::{AttendeeBody, ContactBody, DocumentBody, FormBody};
 use crate::problem::Problem;
 use crate::wire::Text;
@@ -124,7 +124,9 @@ impl FormSheet {
     fn require(&self, name: &str, default: &Option<String>) -> Result<(), Problem> {
         if default.is_none() && !self.columns.contains_key(name) {
             let remedy = format!("add one, or name it for all rows with --{name} or ?{name}=");
-            return Err(invalid_file(format_args!("the file has no column `{name}`; {remedy}")));
+            return Err(Problem::invalid_file(format_args!(
+                "the file has no column `{name}`; {remedy}"
+            )));
         }
         Ok(())
     }
@@ -138,11 +140,11 @@ impl FormSheet {
         let sheet =
             Sheet::read("the file", bytes, options.encoding.as_deref(), required, MOST_ROWS);
         let how = "name its encoding, like --encoding GB18030 or ?encoding=GB18030";
-        let sheet = sheet.map_err(|error| invalid_file(error.or_name_encoding(how)))?;
+        let sheet = sheet.map_err(|error| Problem::invalid_file(error.or_name_encoding(how)))?;
         let columns: HashMap<_, _> =
             all.iter().filter_map(|names| Some((name_of(names), sheet.column(names)?))).collect();
         if sheet.rows().is_empty() {
-            return Err(invalid_file("the file has no rows below its header"));
+            return Err(Problem::invalid_file("the file has no rows below its header"));
         }
         let metadata = sheet.headings().iter().zip(0..).filter_map(|(heading, column)| {
             let (prefix, name) = heading.trim().split_once('.')?;

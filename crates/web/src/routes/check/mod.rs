@@ -13,11 +13,12 @@ use axum::response::Response;
 use onsale_engine::Refusal;
 use onsale_engine::catalog::{Catalog, Class, Offer, Run, Timetable};
 use onsale_engine::values::Time;
-use onsale_node::{Census, NodeError, SellerHandle, shown_runs};
+use onsale_node::{Census, SellerHandle, shown_runs};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{AppState, PathId};
+use super::standing::has_counts;
+use super::{AppState, PathId, blocking};
 use crate::app::App;
 use crate::problem::Problem;
 use crate::staff::Staff;
@@ -103,8 +104,7 @@ impl<'a> Subject<'a> {
             }
             (Offer::Run(run), classes, census)
         } else {
-            // A run's counts leave memory with its orders.
-            let offer = catalog.offer(id).filter(|o| o.run().is_none() || now < o.retires())?;
+            let offer = catalog.offer(id).filter(|offer| has_counts(offer, now))?;
             (offer, offer.classes().iter().collect(), Census::of(seller, [offer], now))
         };
         let is_timetable = timetable.is_some();
@@ -177,12 +177,12 @@ pub(super) async fn check(
     staff.check_offer(&id)?;
     super::exams::refuse_whole_exam(app, &id)?;
     let seller = app.node.seller_of(&id)?;
-    let checking = tokio::task::spawn_blocking(move || {
+    let checking = blocking(move || {
         let view = seller.view();
         let (catalog, version) = (view.inventory.catalog().clone(), view.catalog_version);
         drop(view);
         Subject::find(app, &seller, (&catalog, version), &id).map(|subject| subject.check())
     });
-    let checked = checking.await.map_err(|_| NodeError::Busy)?;
+    let checked = checking.await?;
     Ok(json(StatusCode::OK, &checked.ok_or(Refusal::UnknownOffer)?))
 }

@@ -4,17 +4,11 @@ use onsale_engine::catalog::{Class, Door, Question};
 use onsale_engine::values::{Amount, Time};
 
 use super::{CheckSection, Subject, list, span, yes_or_no};
+use crate::routes::standing::last_closing;
 
 impl Subject<'_> {
     pub(super) fn is_paused(&self) -> bool {
         self.seller.view().inventory.is_paused(self.id)
-    }
-
-    /// When the last of it closes. A run sells until it leaves its last stop but one.
-    pub(super) fn closes(&self) -> Time {
-        let mut last_leg = self.offer.all_legs();
-        last_leg.from = last_leg.to - 1;
-        self.offer.closes(last_leg)
     }
 
     pub(super) fn money(&self, amount: Amount) -> String {
@@ -34,7 +28,7 @@ impl Subject<'_> {
         let opens = offer.opens().or(offer.run().map(|_| Time::NEVER));
         section.add("opens", opens.map_or_else(|| "at once".to_owned(), |at| self.time(at)));
         if !self.is_timetable && opens != Some(Time::NEVER) {
-            section.add("closes", self.time(self.closes()));
+            section.add("closes", self.time(last_closing(offer)));
         }
         match door {
             Door::Open => {}

@@ -6,6 +6,7 @@ use onsale_node::{Alert, Firing, needs_sms};
 
 use super::{CheckWarning, Subject, list, span};
 use crate::limits::codes_per_day;
+use crate::routes::standing::last_closing;
 
 /// Fewer questions than this are soon passed around with their answers.
 const SMALL_QUIZ: usize = 20;
@@ -94,9 +95,12 @@ impl Subject<'_> {
         } else if self.is_timetable && self.census.offers == 0 {
             let detail = "No train runs within a year. Check the feed's calendar.";
             warnings.stop("closed", detail);
-        } else if !self.is_timetable && self.closes() <= self.now {
+        } else if !self.is_timetable
+            && let closes = last_closing(&self.offer)
+            && closes <= self.now
+        {
             let remedy = if run.is_some() { "Check a later run" } else { "Move `sale_closes`" };
-            let detail = format!("The sale closed at {}. {remedy}.", self.time(self.closes()));
+            let detail = format!("The sale closed at {}. {remedy}.", self.time(closes));
             warnings.stop("closed", detail);
         } else if self.places_left() == 0 && run.is_none() {
             // A run with no place free all the way may still have some for a part of it.

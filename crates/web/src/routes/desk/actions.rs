@@ -6,7 +6,6 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use onsale_engine::people::check_name;
 use onsale_engine::{Action, Service};
-use onsale_node::OpenOrder;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -14,7 +13,7 @@ use super::act;
 use crate::app::App;
 use crate::order_view::OrderView;
 use crate::problem::Problem;
-use crate::routes::holder::ticket_indexes;
+use crate::routes::holder::ticket_index;
 use crate::routes::{AppState, PathId};
 use crate::staff::Staff;
 use crate::wire::{BodyLimit, json, parse_json};
@@ -23,11 +22,6 @@ const LONGEST_SEAT: usize = 64;
 
 async fn answer(app: &App, staff: &Staff, id: &str, action: Action) -> Result<Response, Problem> {
     Ok(json(StatusCode::OK, &OrderView::of(&act(app, staff, id, action).await?)))
-}
-
-fn index_of(open: &OpenOrder, ticket: String) -> Result<u8, Problem> {
-    let index = ticket_indexes(open, Some(&[ticket])).ok().flatten().map(|indexes| indexes[0]);
-    index.ok_or_else(|| Problem::invalid("ticket", "this order has no such ticket"))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -59,7 +53,7 @@ pub(super) async fn reseat_ticket(
             format_args!("has at most {LONGEST_SEAT} characters"),
         ));
     }
-    let ticket = index_of(&act(app, &staff, &id, Action::Look).await?, ticket)?;
+    let ticket = ticket_index(&act(app, &staff, &id, Action::Look).await?, "ticket", &ticket)?;
     let seat = seat.map(|seat| seat.trim().into());
     answer(app, &staff, &id, Action::Service(Service::Reseat { ticket, seat })).await
 }
@@ -107,7 +101,7 @@ pub(super) async fn correct_name(
     let Renaming { ticket, name } = parse_json(&BodyLimit::FORM.read(body).await?)?;
     let name = check_name(&name).map_err(|cause| Problem::invalid("name", cause))?;
     let open = act(app, &staff, &id, Action::Look).await?;
-    let ticket = ticket.map(|ticket| index_of(&open, ticket)).transpose()?;
+    let ticket = ticket.map(|ticket| ticket_index(&open, "ticket", &ticket)).transpose()?;
     if let Some(index) = ticket {
         let actor = crate::routes::orders::actor_of(app, staff.member(), &Action::Look)?;
         open.check_renaming(index.into(), actor)
@@ -138,7 +132,7 @@ pub(super) async fn free_document(
     body: Body,
 ) -> Result<Response, Problem> {
     let Freeing { ticket } = parse_json(&BodyLimit::FORM.read(body).await?)?;
-    let ticket = index_of(&act(app, &staff, &id, Action::Look).await?, ticket)?;
+    let ticket = ticket_index(&act(app, &staff, &id, Action::Look).await?, "ticket", &ticket)?;
     answer(app, &staff, &id, Action::Service(Service::FreeDocument { ticket })).await
 }
 

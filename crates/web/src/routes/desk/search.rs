@@ -14,7 +14,7 @@ use crate::problem::Problem;
 use crate::routes::AppState;
 use crate::staff::Staff;
 use crate::trip_view::TripView;
-use crate::wire::{BodyLimit, LocalTime, Money, json, parse_optional_json};
+use crate::wire::{BodyLimit, LocalTime, Money, json, page_size, parse_optional_json};
 
 const LONGEST_QUERY: usize = 200;
 const PAGE: usize = 25;
@@ -90,12 +90,11 @@ pub(super) async fn search_orders(
     body: Body,
 ) -> Result<Response, Problem> {
     let Query { q, after, limit } = parse_optional_json(&BodyLimit::FORM.read(body).await?)?;
-    let (text, most) = (q.trim(), limit.unwrap_or(PAGE));
+    let text = q.trim();
     if text.chars().count() > LONGEST_QUERY {
         return Err(Problem::invalid("q", format_args!("has at most {LONGEST_QUERY} characters")));
-    } else if !(1..=LONGEST_PAGE).contains(&most) {
-        return Err(Problem::invalid("limit", format_args!("give 1 to {LONGEST_PAGE}")));
     }
+    let most = page_size(limit, PAGE, LONGEST_PAGE)?;
     let before: Option<_> =
         after.iter().flat_map(|after| after.split(',')).map(OrderNumber::parse).collect();
     let before = before.ok_or_else(|| Problem::invalid("after", "give the `next` of a page"))?;

@@ -14,7 +14,7 @@ use crate::problem::Problem;
 use crate::routes::AppState;
 use crate::staff::{Role, Staff};
 use crate::trip_view::TripView;
-use crate::wire::{LocalTime, json, parse_query};
+use crate::wire::{LocalTime, json, page_size, parse_query};
 
 const PAGE: usize = 100;
 const LONGEST_PAGE: usize = 2000;
@@ -82,10 +82,7 @@ pub(super) async fn desk_tasks(
     uri: Uri,
 ) -> Result<Response, Problem> {
     let TaskQuery { limit } = parse_query(uri.query())?;
-    let most = limit.unwrap_or(PAGE);
-    if !(1..=LONGEST_PAGE).contains(&most) {
-        return Err(Problem::invalid("limit", format_args!("give 1 to {LONGEST_PAGE}")));
-    }
+    let most = page_size(limit, PAGE, LONGEST_PAGE)?;
     let mut orders = Vec::new();
     if staff.role() != Role::Reviewer {
         let found = app.node.open_conflicts(staff.seller().map(Id::as_str), most).await;

@@ -13,11 +13,10 @@ use onsale_node::NodeError;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Whose;
 use super::listing::ListingBody;
 use crate::problem::Problem;
-use crate::routes::AppState;
 use crate::routes::catalog::{CatalogReport, Options, UPLOAD, decode_files, parse_upload};
+use crate::routes::{AppState, Whose, blocking};
 use crate::staff::Staff;
 use crate::stream::in_pieces;
 use crate::wire::{json, parse_query};
@@ -65,9 +64,9 @@ pub(super) async fn apply_folder(
 ) -> Result<Response, Problem> {
     let how = Options::read(&uri)?;
     let body = UPLOAD.read(body).await?;
-    let bundles = tokio::task::spawn_blocking(move || read_folder(&body)).await;
+    let bundles = blocking(move || read_folder(&body)).await??;
     let (mut allowed, mut edits, mut reports) = (Vec::new(), Vec::new(), Vec::new());
-    for bundle in bundles.map_err(|_| NodeError::Busy)?? {
+    for bundle in bundles {
         let (bundle, seller, pairs) = app.node.compare(bundle).await.map_err(Problem::for_staff)?;
         staff.check_seller(&seller)?;
         allowed.push(bundle);
@@ -96,8 +95,7 @@ pub(super) async fn download_catalog(
     let Whose { seller } = parse_query(uri.query())?;
     let seller = staff.choose_seller(seller.as_deref())?;
     let bundles = app.node.sources(seller.to_string()).await.map_err(Problem::for_staff)?;
-    let zipped = tokio::task::spawn_blocking(move || zip(bundles)).await;
-    let zipped = zipped.map_err(|_| NodeError::Busy)?;
+    let zipped = blocking(move || zip(bundles)).await?;
     let zipped = zipped.map_err(|error| NodeError::BadCatalog(error.to_string()))?;
     let headers = [
         (header::CONTENT_TYPE, "application/zip"),

@@ -6,16 +6,14 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
-use onsale_node::NodeError;
 use onsale_node::sources::{Edit, Kind, Listing, place, version_of};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::{IntoParams, ToSchema};
 
-use super::Whose;
 use crate::problem::Problem;
 use crate::routes::catalog::{CatalogReport, Options, UPLOAD, decode_files, parse_upload};
-use crate::routes::{AppState, PathId};
+use crate::routes::{AppState, PathId, Whose, blocking};
 use crate::staff::Staff;
 use crate::stream::in_pieces;
 use crate::wire::{json, parse_query};
@@ -111,8 +109,7 @@ pub(super) async fn edit_listing(
 ) -> Result<Response, Problem> {
     let how = Options::read(&uri)?;
     let body = UPLOAD.read(body).await?;
-    let edit = tokio::task::spawn_blocking(move || read_edit(&body)).await;
-    let edit = edit.map_err(|_| NodeError::Busy)??;
+    let edit = blocking(move || read_edit(&body)).await??;
     staff.check_seller(&edit.seller)?;
     let applied = app.node.edit(edit, how).await.map_err(Problem::for_staff)?;
     Ok(json(StatusCode::OK, &CatalogReport::noted(applied, &staff)))

@@ -4,8 +4,6 @@ mod folder;
 mod listing;
 mod overview;
 
-use serde::Deserialize;
-use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -19,12 +17,4 @@ pub(super) fn routes() -> OpenApiRouter<&'static App> {
         .routes(routes!(listing::listing_file))
         .routes(routes!(folder::apply_folder))
         .routes(routes!(folder::download_catalog))
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-struct Whose {
-    /// Needed where there are several.
-    seller: Option<String>,
 }

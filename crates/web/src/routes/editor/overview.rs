@@ -10,10 +10,9 @@ use onsale_engine::values::Time;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::Whose;
 use crate::app::App;
 use crate::problem::Problem;
-use crate::routes::AppState;
+use crate::routes::{AppState, Whose};
 use crate::staff::Staff;
 use crate::wire::{LocalTime, json, parse_query};
 

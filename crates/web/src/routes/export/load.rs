@@ -8,7 +8,7 @@ use onsale_engine::records::TicketState;
 use onsale_engine::values::{Day, Id};
 use onsale_node::{Days, NodeError};
 
-use super::money::Selection;
+use super::selection::Selection;
 use super::sums::{MOST_KEYS, Sums};
 use super::table::Column::{Date, Number, Text, Time};
 use super::{Common, Export, Rows, Source, Table, is_within, train_numbers};

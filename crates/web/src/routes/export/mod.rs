@@ -3,9 +3,10 @@
 mod invoices;
 mod load;
 mod manifest;
-pub(super) mod money;
+mod money;
 mod pace;
 mod sales;
+pub(super) mod selection;
 mod sums;
 mod table;
 mod tickets;

@@ -3,11 +3,11 @@
 use axum::extract::State;
 use axum::http::Uri;
 use axum::response::Response;
-use onsale_catalog::parse_date;
 use onsale_node::{Books, Days, NodeError};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
+use super::selection::days;
 use super::table::Column::{Number, Text, Time};
 use super::{Common, Export, Rows, Table};
 use crate::problem::Problem;
@@ -54,37 +54,6 @@ struct Range {
     from: Option<String>,
     /// The last day.
     to: Option<String>,
-}
-
-pub(in crate::routes) fn days(from: Option<&str>, to: Option<&str>) -> Result<Days, Problem> {
-    let day = |field, text: Option<&str>| {
-        let malformed = || Problem::invalid(field, "write a real date like 2030-03-01");
-        text.map(|text| parse_date(text).ok_or_else(malformed)).transpose()
-    };
-    match (day("from", from)?, day("to", to)?) {
-        (Some(from), Some(to)) if to < from => Err(Problem::invalid("to", "is before `from`")),
-        (from, to) => Ok(Days { from, to }),
-    }
-}
-
-/// What a report can be narrowed to.
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Selection {
-    /// The first day, in the zone of each event or timetable.
-    from: Option<String>,
-    /// The last day.
-    to: Option<String>,
-    /// An event, a timetable, a run or an exam.
-    offer: Option<String>,
-}
-
-impl Selection {
-    pub fn check(self, staff: &Staff) -> Result<(Days, Option<String>), Problem> {
-        self.offer.iter().try_for_each(|offer| staff.check_offer(offer))?;
-        Ok((days(self.from.as_deref(), self.to.as_deref())?, self.offer))
-    }
 }
 
 fn write_entries(rows: &mut Rows<11>, books: &Books, days: Days) -> Result<(), NodeError> {

@@ -9,6 +9,7 @@ use onsale_engine::{Checkpoint, Refusal, Scan};
 use onsale_node::gate::station_of;
 use onsale_node::{Node, SellerHandle};
 
+use crate::form::is_resend_id;
 use crate::problem::Problem;
 use crate::staff::Staff;
 
@@ -83,11 +84,10 @@ impl Gate {
         offline_at: Option<Time>,
     ) -> Result<Scan, Problem> {
         let name = check_name(name).map_err(|cause| Problem::invalid("gate", cause))?;
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
         if name.chars().count() > LONGEST_NAME {
             let cause = format_args!("write at most {LONGEST_NAME} characters");
             return Err(Problem::invalid("gate", cause));
-        } else if !(16..=64).contains(&id.len()) || !id.bytes().all(is_plain) {
+        } else if !is_resend_id(id) {
             return Err(Problem::invalid(field, "use 16 to 64 of A-Z, a-z, 0-9, _ and -"));
         }
         let (id, checkpoint) = (node.keys.form(id), self.checkpoint.clone());

@@ -9,7 +9,6 @@ mod tickets;
 
 use axum::http::StatusCode;
 use onsale_engine::GateRefusal;
-use onsale_engine::values::OrderNumber;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -27,13 +26,6 @@ pub(super) fn routes() -> OpenApiRouter<&'static App> {
         .routes(routes!(list::offline_list))
         .routes(routes!(conflicts::list_conflicts))
         .routes(routes!(conflicts::dismiss))
-}
-
-/// The order and the index in a ticket's name, like `KDR000000042-1`.
-pub(super) fn ticket_named(name: &str) -> Option<(OrderNumber, u8)> {
-    let (order, ordinal) = name.trim().rsplit_once('-')?;
-    let index = ordinal.parse::<usize>().ok()?.checked_sub(1)?;
-    Some((OrderNumber::parse(order)?, index.try_into().ok()?))
 }
 
 impl From<GateRefusal> for Problem {

@@ -16,11 +16,11 @@ use utoipa::ToSchema;
 
 use super::checkpoint::Gate;
 use super::conflicts::Conflict;
-use super::ticket_named;
 use crate::form::DocumentBody;
 use crate::order_view::{OrderView, TicketView};
 use crate::problem::Problem;
 use crate::routes::AppState;
+use crate::routes::holder::ticket_named;
 use crate::staff::Staff;
 use crate::wire::{BodyLimit, Text, json, parse_json};
 

@@ -8,11 +8,10 @@ use onsale_node::{Node, OpenOrder};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::ticket_named;
 use crate::order_view::{OrderView, TicketView};
 use crate::problem::Problem;
 use crate::qr::qr_image;
-use crate::routes::holder::Holder;
+use crate::routes::holder::{Holder, ticket_index};
 use crate::staff::Role;
 use crate::wire::{BodyLimit, json, parse_json};
 
@@ -85,15 +84,12 @@ struct Reissuing {
 pub(super) async fn reissue(holder: Holder, body: Body) -> Result<Response, Problem> {
     let Reissuing { ticket, issue } = parse_json(&BodyLimit::FORM.read(body).await?)?;
     let (open, _) = holder.look().await?;
-    let named = ticket_named(&ticket).filter(|&(order, _)| order == open.number);
-    let found = named.and_then(|(_, at)| Some((at, open.order.tickets.get(usize::from(at))?)));
-    let cause = "this order has no such ticket; give its `ticket` as the order shows it";
-    let (index, ticket) = found.ok_or_else(|| Problem::invalid("ticket", cause))?;
-    if issue.is_some_and(|issue| issue > ticket.code_version) {
+    let index = ticket_index(&open, "ticket", &ticket)?;
+    if issue.is_some_and(|issue| issue > open.order.tickets[usize::from(index)].code_version) {
         return Err(Problem::invalid("issue", "this ticket has not had so many codes"));
     }
     let action = Action::Gate(GateAction::Reissue { ticket: index, replaces: issue });
-    holder.act(action).await?;
+    holder.open(action).await?;
     let (open, _) = holder.look().await?;
     let mut issued = IssuedTickets::of(&holder.app.node, &open);
     if holder.check_role(&[Role::Sales]).is_err() {

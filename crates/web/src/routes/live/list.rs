@@ -14,6 +14,7 @@ use super::counted;
 use super::subject::{Look, Summary, identity};
 use crate::problem::Problem;
 use crate::routes::AppState;
+use crate::routes::standing::has_counts;
 use crate::staff::Staff;
 use crate::wire::parse_query;
 
@@ -57,7 +58,7 @@ fn runs_on<'a>(look: &Look, timetable: &'a Timetable, day: Day) -> Vec<Scope<'a>
     let first = trains.first().map(|train| Run::new(timetable, train, day));
     let runs = trains.iter().filter_map(|train| Some(first?.with_train(train)));
     let runs = runs.filter(|run| run.trips().next().is_some()).map(Offer::Run);
-    runs.filter(|run| look.has_counts(run)).map(Scope::Offer).collect()
+    runs.filter(|run| has_counts(run, look.now)).map(Scope::Offer).collect()
 }
 
 fn listings(look: &Look, over: bool) -> Vec<Scope<'_>> {

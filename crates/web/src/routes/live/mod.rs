@@ -8,11 +8,11 @@ mod subject;
 
 use axum::http::StatusCode;
 use axum::response::Response;
-use onsale_node::NodeError;
 use serde::Serialize;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+use super::blocking;
 use crate::app::App;
 use crate::problem::Problem;
 use crate::wire::json;
@@ -29,6 +29,5 @@ pub(super) fn routes() -> OpenApiRouter<&'static App> {
 async fn counted<T: Serialize>(
     count: impl FnOnce() -> Result<T, Problem> + Send + 'static,
 ) -> Result<Response, Problem> {
-    let answer = move || count().map(|view| json(StatusCode::OK, &view));
-    tokio::task::spawn_blocking(answer).await.map_err(|_| NodeError::Busy)?
+    blocking(move || count().map(|view| json(StatusCode::OK, &view))).await?
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use onsale_engine::Refusal;
-use onsale_engine::catalog::{Catalog, Legs, Offer};
+use onsale_engine::catalog::{Catalog, Offer};
 use onsale_engine::values::Time;
 use onsale_node::{Figures, Scope, SellerHandle};
 use serde::Serialize;
@@ -12,6 +12,7 @@ use utoipa::ToSchema;
 use crate::app::App;
 use crate::problem::Problem;
 use crate::routes::export::train_numbers;
+use crate::routes::standing::{has_counts, last_closing};
 use crate::staff::Staff;
 use crate::wire::LocalTime;
 
@@ -88,15 +89,10 @@ impl Look {
 
     pub fn find(&self, id: &str) -> Result<Scope<'_>, Refusal> {
         let catalog = &*self.catalog;
-        let offer = catalog.offer(id).filter(|offer| self.has_counts(offer)).map(Scope::Offer);
+        let offer = catalog.offer(id).filter(|offer| has_counts(offer, self.now)).map(Scope::Offer);
         let timetable = || catalog.timetable(id).map(|timetable| Scope::Timetable(timetable));
         let exam = || catalog.exam(id).map(|exam| Scope::Exam(catalog, exam));
         offer.or_else(timetable).or_else(exam).ok_or(Refusal::UnknownOffer)
-    }
-
-    /// A run's counts leave memory with its orders.
-    pub fn has_counts(&self, offer: &Offer) -> bool {
-        offer.run().is_none() || self.now < offer.retires()
     }
 
     /// The offer that has the dates of `scope`. All the posts of an exam have the same.
@@ -128,9 +124,7 @@ impl Look {
 
     fn state(&self, id: &str, scope: Scope) -> &'static str {
         let (offer, now) = (self.dated(scope), self.now);
-        // A run sells until it leaves its last stop but one.
-        let last_leg = |Legs { to, .. }| Legs { from: to - 1, to };
-        let is_closed = offer.is_some_and(|offer| offer.closes(last_leg(offer.all_legs())) <= now)
+        let is_closed = offer.is_some_and(|offer| last_closing(&offer) <= now)
             || matches!(scope, Scope::Timetable(timetable) if timetable.presale_days == 0);
         let inventory = &self.seller.view().inventory;
         let states = [

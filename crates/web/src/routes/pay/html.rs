@@ -61,10 +61,10 @@ impl Bill {
                 "CNY" => format!("¥{}", &*amount),
                 code => format!("{code} {}", &*amount),
             },
-            pay_by: visit.pay_by().filter(|_| screen.has_deadline).map(|time| {
-                let (time, offset) = time.text().split_at("2030-03-01T06:00:00".len());
-                (time[.."2030-03-01T06:00".len()].replace('T', " "), offset.to_owned())
-            }),
+            pay_by: visit
+                .pay_by()
+                .filter(|_| screen.has_deadline)
+                .map(|time| (time.minute(), time.text()["2030-03-01T06:00:00".len()..].to_owned())),
         }
     }
 }

@@ -6,7 +6,6 @@ use axum::response::{Html, IntoResponse, Response};
 
 use super::Receipts;
 use crate::routes::words::Words;
-use crate::wire::LocalTime;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'";
 
@@ -45,9 +44,5 @@ impl Printed<'_> {
             "imported" => self.say("The earlier ticketing system", "原售票系统"),
             other => other,
         }
-    }
-
-    fn minute(&self, time: &LocalTime) -> String {
-        time.text().get(.."2030-03-01T06:00".len()).unwrap_or_default().replace('T', " ")
     }
 }

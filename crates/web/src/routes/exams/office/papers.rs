@@ -74,10 +74,10 @@ struct Candidate<'a> {
 impl<'a> Candidate<'a> {
     async fn of(app: &App, open: &'a OpenOrder) -> Result<Candidate<'a>, NodeError> {
         let who = Applicant::of(open);
-        let starts = open.catalog.offer(who.post).map(|offer| {
-            let starts = LocalTime::at(offer.starts(Legs::ONLY), offer.first_zone());
-            starts.text().get(.."2030-03-01T06:00".len()).unwrap_or_default().replace('T', " ")
-        });
+        let starts = open
+            .catalog
+            .offer(who.post)
+            .map(|offer| LocalTime::at(offer.starts(Legs::ONLY), offer.first_zone()).minute());
         let photo = app.node.photo(open).await?.map(|photo| {
             format!("data:{};base64,{}", photo.media_type, BASE64_STANDARD.encode(photo.bytes))
         });

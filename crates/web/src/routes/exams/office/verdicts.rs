@@ -10,7 +10,6 @@ use onsale_catalog::{Sheet, SheetRow};
 use onsale_engine::Refusal;
 use onsale_engine::records::Status;
 use onsale_engine::values::OrderNumber;
-use onsale_node::NodeError;
 use onsale_node::exams::office::Judgement;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -18,10 +17,9 @@ use utoipa::{IntoParams, ToSchema};
 use super::office;
 use super::review::ReviewRequest;
 use crate::problem::{Problem, ProblemBody};
-use crate::routes::bulk::UPLOAD;
-use crate::routes::{AppState, PathId};
+use crate::routes::{AppState, PathId, blocking};
 use crate::staff::{Staff, trail};
-use crate::wire::{json, parse_query};
+use crate::wire::{BodyLimit, json, parse_query};
 
 const MOST_ROWS: usize = 250_000;
 const COLUMNS: [&str; 5] = [
@@ -70,11 +68,8 @@ struct Row {
 
 /// The rows with a verdict, and how many have none.
 fn read_rows(bytes: &[u8], encoding: Option<&str>) -> Result<(Vec<Row>, usize), Problem> {
-    let sheet =
-        Sheet::read("the file", bytes, encoding, &COLUMNS[..2], MOST_ROWS).map_err(|e| {
-            let cause = e.or_name_encoding("name its `encoding`").to_string();
-            Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid_file", cause)
-        })?;
+    let sheet = Sheet::read("the file", bytes, encoding, &COLUMNS[..2], MOST_ROWS)
+        .map_err(|e| Problem::invalid_file(e.or_name_encoding("name its `encoding`")))?;
     let columns = COLUMNS.map(|names| sheet.column(names));
     let mut rows = Vec::new();
     for row in sheet.rows() {
@@ -164,10 +159,9 @@ pub(super) async fn review_many(
     body: Body,
 ) -> Result<Response, Problem> {
     let Options { encoding } = parse_query(uri.query())?;
-    let body = UPLOAD.read(body).await?;
+    let body = BodyLimit::SHEET.read(body).await?;
     let office = office(app, &staff, &id).await?;
-    let reading = tokio::task::spawn_blocking(move || read_rows(&body, encoding.as_deref()));
-    let (rows, skipped) = reading.await.map_err(|_| NodeError::Busy)??;
+    let (rows, skipped) = blocking(move || read_rows(&body, encoding.as_deref())).await??;
     let sound = rows.iter().filter_map(|row| row.read.as_ref().ok());
     let sound: Vec<_> = sound.map(|(number, judgement)| (*number, judgement)).collect();
     let decided = office.review(&sound).await.map_err(Problem::for_staff)?;

@@ -9,7 +9,7 @@ use onsale_engine::values::{Amount, Currency, Day, Id};
 use onsale_node::{Days, NodeError};
 
 use self::shares::{Takings, each_share};
-use super::money::Selection;
+use super::selection::Selection;
 use super::sums::{MOST_KEYS, Sums};
 use super::table::Column::{Date, Number, Text};
 use super::{Common, Export, Rows, Source, Table, is_within, train_numbers};

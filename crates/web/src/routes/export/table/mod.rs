@@ -16,6 +16,7 @@ use self::headings::heading;
 use self::text::quoted_text;
 use self::workbook::{ROWS_PER_SHEET, Sheets};
 use crate::stream::Pipe;
+use crate::wire::XLSX;
 
 const CHUNK_BYTES: usize = 64 << 10;
 
@@ -32,7 +33,7 @@ impl Format {
     pub fn content_type(self) -> &'static str {
         match self {
             Format::Csv | Format::SpreadsheetCsv => "text/csv; charset=utf-8",
-            Format::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+            Format::Xlsx => XLSX,
         }
     }
 
