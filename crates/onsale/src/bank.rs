@@ -11,9 +11,7 @@ use serde_json::{Value, json};
 
 use crate::cli::Server;
 use crate::progress::Bar;
-use crate::remote::{request, wait_for};
-use crate::staff::text;
-use crate::submit::read_upload;
+use crate::remote::{read_upload, request, text, wait_for};
 
 /// Of the rows that staff should look at, so many of each kind are printed.
 const MOST_REMARKS: usize = 50;

@@ -4,14 +4,13 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 use onsale_web::SaleCheck;
-use reqwest::Method;
 
 use crate::cli::Target;
-use crate::remote::{path_part, request, send};
+use crate::remote::{get, path_part};
 
 pub fn run(Target { id, server }: Target) -> Result<()> {
     let path = format!("/v1/offers/{}/check", path_part(&id));
-    let check: SaleCheck = send(&server, request(&server, Method::GET, &path)?)?.json()?;
+    let check: SaleCheck = get(&server, &path)?;
     let mut out = std::io::stdout().lock();
     writeln!(out, "{id}: {}", check.name)?;
     for section in &check.sections {

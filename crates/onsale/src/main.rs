@@ -1,11 +1,13 @@
 //! The `onsale` command: arguments, configuration and wiring. There are no rules here.
 
+mod apply;
 mod audit;
 mod bank;
 mod check;
 mod cli;
 mod completions;
 mod config;
+mod controls;
 mod demo;
 mod exam;
 mod export;
@@ -23,7 +25,7 @@ mod remote;
 mod rotate_key;
 mod serve;
 mod ship;
-mod staff;
+mod status;
 mod storage;
 mod submit;
 mod transfer;
@@ -43,24 +45,24 @@ fn main() -> ExitCode {
         Command::Demo { listen } => demo::run(listen),
         Command::Serve(options) => serve::run(options, None),
         Command::Apply { catalog, dry_run, rebook, server } => {
-            remote::apply(&server, &catalog, dry_run, rebook)
+            apply::run(&server, &catalog, dry_run, rebook)
         }
         Command::Export(table) => export::run(table),
-        Command::Status(server) => remote::status(&server),
+        Command::Status(server) => status::run(&server),
         Command::Check(target) => check::run(target),
-        Command::Pause(target) => staff::pause(&target.server, &target.id, true),
-        Command::Resume(target) => staff::pause(&target.server, &target.id, false),
-        Command::Suspend(target) => staff::suspend(&target.server, &target.id, true),
-        Command::Reinstate(target) => staff::suspend(&target.server, &target.id, false),
-        Command::Release(options) => staff::release(options),
+        Command::Pause(target) => controls::pause(&target.server, &target.id, true),
+        Command::Resume(target) => controls::pause(&target.server, &target.id, false),
+        Command::Suspend(target) => controls::suspend(&target.server, &target.id, true),
+        Command::Reinstate(target) => controls::suspend(&target.server, &target.id, false),
+        Command::Release(options) => controls::release(options),
         Command::Refund(options) => refunds::order::run(options),
         Command::CallOff(options) => refunds::call_off::run(options),
         Command::Tasks(options) => refunds::tasks::run(options),
         Command::Staff(command) => members::run(command),
-        Command::Key(command) => staff::key(command),
+        Command::Key(command) => controls::key(command),
         Command::Webhook(command) => webhooks::run(command),
-        Command::Register(options) => staff::register(options),
-        Command::Displace(options) => staff::displace(options),
+        Command::Register(options) => controls::register(options),
+        Command::Displace(options) => controls::displace(options),
         Command::Bank(command) => bank::run(command),
         Command::Exam(command) => exam::run(command),
         Command::Submit(options) => submit::run(options),

@@ -7,12 +7,10 @@ use anyhow::Result;
 use clap::Subcommand;
 use onsale_node::Node;
 use onsale_node::accounts::Accounts;
-use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::cli::Server;
-use crate::remote::{path_part, request, send};
-use crate::staff::{post, text};
+use crate::remote::{get, path_part, post, text};
 
 #[derive(Subcommand)]
 pub enum MemberCommand {
@@ -65,8 +63,7 @@ fn print_link(server: &Server, invitation: &Value) {
 pub fn run(command: MemberCommand) -> Result<()> {
     match command {
         MemberCommand::List { server } => {
-            let team: Value =
-                send(&server, request(&server, Method::GET, "/v1/staff/members")?)?.json()?;
+            let team: Value = get(&server, "/v1/staff/members")?;
             for member in team["members"].as_array().into_iter().flatten() {
                 let [name, role, status] = ["name", "role", "status"].map(|at| text(&member[at]));
                 let seller = member["seller"].as_str().unwrap_or("(all)");

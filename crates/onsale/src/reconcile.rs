@@ -10,8 +10,7 @@ use reqwest::Method;
 
 use crate::cli::Server;
 use crate::output::byte_order_mark;
-use crate::remote::{request, wait_for};
-use crate::submit::read_upload;
+use crate::remote::{read_upload, request, wait_for};
 
 const COLUMNS: [&str; 12] = [
     "provider",

@@ -1,15 +1,15 @@
-//! Calls to a running server, and the commands that apply a catalog and show the nodes.
+//! Calls to a running server.
 
-use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
-use onsale_catalog::Bundle;
-use onsale_web::{CatalogReport, CatalogUpload, ClusterView};
+use anyhow::{Context, Result, bail, ensure};
+use onsale_catalog::Sheet;
 use reqwest::blocking::{Client, RequestBuilder, Response};
 use reqwest::{Method, Url};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::cli::{ADMIN_TOKEN, Server};
 use crate::progress::Bar;
@@ -71,78 +71,23 @@ pub fn wait_for(stage: &'static str, server: &Server, request: RequestBuilder) -
     Bar::new().during(stage, || send(server, request))
 }
 
-pub fn apply(server: &Server, catalog: &Path, dry_run: bool, rebook: bool) -> Result<()> {
-    let mut bundles = onsale_catalog::sources::read_bundles(catalog)?.into_iter();
-    bundles.try_for_each(|bundle| apply_one(server, bundle, dry_run, rebook))
+pub fn get<T: DeserializeOwned>(server: &Server, path: &str) -> Result<T> {
+    Ok(send(server, request(server, Method::GET, path)?)?.json()?)
 }
 
-fn apply_one(server: &Server, bundle: Bundle, dry_run: bool, rebook: bool) -> Result<()> {
-    let upload = CatalogUpload::from(bundle);
-    // An older server, in a rolling upgrade, does not know `rebook`.
-    let path = format!("/v1/catalog?dry_run={dry_run}{}", if rebook { "&rebook=true" } else { "" });
-    let request = request(server, Method::POST, &path)?;
-    let CatalogReport { seller, changes, rebooks, tickets } =
-        wait_for("Applying", server, request.json(&upload))?.json()?;
-    let mut out = std::io::stdout().lock();
-    for change in &changes {
-        writeln!(
-            out,
-            "{} {} {}",
-            if change.created { "new" } else { "changed" },
-            change.kind,
-            change.id
-        )?;
-        change.details.iter().try_for_each(|detail| writeln!(out, "  {detail}"))?;
-    }
-    if dry_run && !rebooks.is_empty() {
-        let count: u64 = rebooks.iter().map(|lost| u64::from(lost.tickets)).sum();
-        writeln!(out, "Tickets that would be reseated or refunded: {count}")?;
-        for lost in &rebooks {
-            writeln!(
-                out,
-                "  {} of {}, class {}: {}",
-                lost.tickets, lost.offer, lost.class, lost.cause
-            )?;
-        }
-    }
-    if let Some(tickets) = tickets {
-        let (told, reseated, refunded) = (tickets.told, tickets.reseated, tickets.refunded);
-        writeln!(
-            out,
-            "Tickets told of new times: {told}, reseated: {reseated}, refunded: {refunded}."
-        )?;
-    }
-    match (changes.is_empty(), dry_run) {
-        (true, _) => writeln!(out, "No changes for seller {seller}.")?,
-        (false, true) => writeln!(out, "This was a dry run: nothing was changed.")?,
-        (false, false) => writeln!(out, "Applied for seller {seller}.")?,
-    }
-    Ok(())
+pub fn post(server: &Server, path: &str, body: &Value) -> Result<Value> {
+    Ok(send(server, request(server, Method::POST, path)?.json(body))?.json()?)
 }
 
-pub fn status(server: &Server) -> Result<()> {
-    let cluster: ClusterView =
-        send(server, request(server, Method::GET, "/v1/cluster")?)?.json()?;
-    let mut out = std::io::stdout().lock();
-    writeln!(out, "Nodes: {} (asked: {})", cluster.nodes.join(", "), cluster.node)?;
-    let mut stopped = Vec::new();
-    for seller in &cluster.sellers {
-        write!(out, "Seller {}: ", seller.seller)?;
-        match (&seller.trouble, &seller.writer) {
-            (Some(cause), _) => writeln!(out, "takes no orders: {cause}")?,
-            (None, None) => writeln!(out, "no writer, {} forms stored", seller.promised)?,
-            (None, Some(writer)) => {
-                let (epoch, head, behind) =
-                    (seller.epoch, seller.head, seller.head - seller.applied);
-                writeln!(
-                    out,
-                    "writer {writer}, epoch {epoch}, batch {head}, {behind} behind here"
-                )?;
-                continue;
-            }
-        }
-        stopped.push(seller.seller.as_str());
-    }
-    anyhow::ensure!(stopped.is_empty(), "nothing is decided for {}", stopped.join(", "));
-    Ok(())
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub fn read_upload(file: &Path) -> Result<Vec<u8>> {
+    let read = || {
+        let most = Sheet::MAX_BYTES as u64;
+        ensure!(std::fs::metadata(file)?.len() <= most, "it is over {} MiB; split it", most >> 20);
+        Ok(std::fs::read(file)?)
+    };
+    read().with_context(|| file.display().to_string())
 }

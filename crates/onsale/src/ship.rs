@@ -14,9 +14,7 @@ use serde_json::json;
 use crate::cli::Server;
 use crate::output::sum_up;
 use crate::progress::Bar;
-use crate::remote::{admin_token, path_part, request, send};
-use crate::staff::{post, text};
-use crate::submit::read_upload;
+use crate::remote::{admin_token, path_part, post, read_upload, request, send, text};
 
 const ORDER: &str = "order|order number|order no|order id|订单号|订单编号";
 const TRACKING: &str = "tracking|tracking number|tracking no|tracking nr|tracking id|tracking code|\

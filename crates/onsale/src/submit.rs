@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use onsale_catalog::Sheet;
+use anyhow::{Context, Result};
 use onsale_store::transfer::Progress;
 use onsale_web::spreadsheet_text;
 use percent_encoding::percent_decode;
@@ -16,8 +14,7 @@ use serde_json::Value;
 use crate::cli::{ORDER_KEY, Submit};
 use crate::output::{byte_order_mark, sum_up};
 use crate::progress::Bar;
-use crate::remote::{public_request, request, wait_for};
-use crate::staff::text;
+use crate::remote::{public_request, read_upload, request, text, wait_for};
 
 const COLUMNS: [&str; 11] = [
     "line", "result", "order", "status", "name", "seat", "total", "pay_by", "form_id", "code",
@@ -37,15 +34,6 @@ const IMPORT_COLUMNS: [&str; 12] = [
     "code",
     "detail",
 ];
-
-pub fn read_upload(file: &Path) -> Result<Vec<u8>> {
-    let read = || {
-        let most = Sheet::MAX_BYTES as u64;
-        ensure!(std::fs::metadata(file)?.len() <= most, "it is over {} MiB; split it", most >> 20);
-        Ok(std::fs::read(file)?)
-    };
-    read().with_context(|| file.display().to_string())
-}
 
 pub fn run(options: Submit) -> Result<()> {
     let key = std::env::var(ORDER_KEY)

@@ -9,7 +9,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use crate::cli::Server;
-use crate::remote::{path_part, request, send};
+use crate::remote::{get, path_part, request, send};
 
 #[derive(Subcommand)]
 pub enum WebhookCommand {
@@ -33,8 +33,7 @@ pub enum WebhookCommand {
 pub fn run(command: WebhookCommand) -> Result<()> {
     let destinations = match command {
         WebhookCommand::List(server) => {
-            let DestinationList { webhooks, messages } =
-                send(&server, request(&server, Method::GET, "/v1/webhooks")?)?.json()?;
+            let DestinationList { webhooks, messages } = get(&server, "/v1/webhooks")?;
             webhooks.into_iter().chain(messages).collect()
         }
         WebhookCommand::Replay { name, after, seller, server } => {

@@ -11,8 +11,7 @@ use serde::Deserialize;
 
 use super::Exam;
 use crate::output::{byte_order_mark, pass_on};
-use crate::remote::wait_for;
-use crate::submit::read_upload;
+use crate::remote::{read_upload, wait_for};
 
 #[derive(Args)]
 pub struct Export {

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use onsale_node::exams::office::is_signed;
 use serde::Deserialize;
 
-use crate::submit::read_upload;
+use crate::remote::read_upload;
 
 #[derive(Args)]
 pub struct Verify {

@@ -5,8 +5,7 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use crate::cli::Server;
-use crate::remote::path_part;
-use crate::staff::{post, text};
+use crate::remote::{path_part, post, text};
 
 #[derive(Args)]
 pub struct Options {

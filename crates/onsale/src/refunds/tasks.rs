@@ -5,13 +5,11 @@ use std::io::Write;
 use anyhow::Result;
 use clap::Args;
 use onsale_web::{Task, Tasks};
-use reqwest::Method;
 use serde_json::json;
 
 use super::order::print_standing;
 use crate::cli::Server;
-use crate::remote::{path_part, request, send};
-use crate::staff::post;
+use crate::remote::{get, path_part, post};
 
 #[derive(Args)]
 pub struct Options {
@@ -38,7 +36,7 @@ pub fn run(Options { task, decision, server }: Options) -> Result<()> {
 }
 
 fn list(server: &Server) -> Result<()> {
-    let Tasks { tasks } = send(server, request(server, Method::GET, "/v1/tasks")?)?.json()?;
+    let Tasks { tasks } = get(server, "/v1/tasks")?;
     let mut out = std::io::stdout().lock();
     for Task {
         task,

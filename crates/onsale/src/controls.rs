@@ -1,20 +1,11 @@
 //! The commands that change a running sale: its controls, keys and people.
 
 use anyhow::Result;
-use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::cli::{Displace, KeyCommand, Register, Release, Server};
 use crate::progress::Bar;
-use crate::remote::{path_part, request, send};
-
-pub fn post(server: &Server, path: &str, body: &Value) -> Result<Value> {
-    Ok(send(server, request(server, Method::POST, path)?.json(body))?.json()?)
-}
-
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
+use crate::remote::{get, path_part, post, text};
 
 pub fn pause(server: &Server, id: &str, paused: bool) -> Result<()> {
     let path = format!("/v1/offers/{}/{}", path_part(id), if paused { "pause" } else { "resume" });
@@ -64,8 +55,7 @@ pub fn key(command: KeyCommand) -> Result<()> {
             println!("{}", text(&issued["key"]));
         }
         KeyCommand::List { server } => {
-            let listed: Value =
-                send(&server, request(&server, Method::GET, "/v1/keys")?)?.json()?;
+            let listed: Value = get(&server, "/v1/keys")?;
             for key in listed["keys"].as_array().into_iter().flatten() {
                 println!(
                     "{}\t{}\t{}",
