@@ -135,6 +135,16 @@ pub struct Class {
     #[serde(default)]
     pub held_back: u64,
     pub next_wave_at: Option<Time>,
+    /// Only staff are shown a class that has this.
+    pub kept_for: Option<String>,
+    #[serde(default)]
+    pub wheelchair: bool,
+}
+
+impl Class {
+    pub fn is_for_anyone(&self) -> bool {
+        self.kept_for.is_none() && !self.wheelchair
+    }
 }
 
 #[derive(Deserialize)]

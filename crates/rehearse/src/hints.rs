@@ -16,6 +16,7 @@ struct Known {
 }
 
 /// What the options give goes before what the catalog file has.
+#[derive(Default)]
 pub struct Hints {
     /// As typed, since a question may have an equals sign of its own.
     typed_answers: Vec<String>,

@@ -6,7 +6,9 @@ use jiff::civil::Date;
 use serde_json::json;
 
 use crate::Options;
-use crate::api::{Challenge, Journey, Journeys, Listings, Now, Offer, Stretch, Time, Timetable};
+use crate::api::{
+    Challenge, Class, Journey, Journeys, Listings, Now, Offer, Stretch, Time, Timetable,
+};
 use crate::hints::Hints;
 use crate::server::{Call, Server};
 
@@ -98,7 +100,8 @@ pub async fn survey(server: &Server, options: &Options, hints: &Hints) -> Result
     }
 }
 
-fn playable(sale: Sale, hints: &Hints, now: Time) -> Result<Sale, &'static str> {
+fn playable(mut sale: Sale, hints: &Hints, now: Time) -> Result<Sale, &'static str> {
+    sale.offer.classes.retain(Class::is_for_anyone);
     let offer = &sale.offer;
     let is_for_code_holders = offer.needs("presale_code") && offer.presale_opens.is_none();
     if offer.paused {
@@ -107,6 +110,8 @@ fn playable(sale: Sale, hints: &Hints, now: Time) -> Result<Sale, &'static str> 
         Err("its sale has closed")
     } else if !["document", "phone", "email", "qq"].iter().any(|way| offer.identifies_by(way)) {
         Err("it is only for registered people or a shop's customers")
+    } else if offer.classes.is_empty() {
+        Err("it has no class that anyone can buy")
     } else if offer.needs("quiz") && !hints.knows_answers(&sale.listing) {
         Err("it has a quiz, so give --catalog or --quiz-answer")
     } else if is_for_code_holders && hints.codes(&sale.listing).is_empty() {
@@ -172,4 +177,33 @@ async fn journeys(
     let Journeys { mut journeys } = found.context("cannot search for trains")?;
     journeys.retain(|journey| journey.offer.split('~').next() == Some(&timetable.id));
     Ok(journeys)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+
+    fn classes_played(classes: &[(&str, Option<&str>, bool)]) -> Result<Vec<String>, &'static str> {
+        let classes = classes.iter().map(|(id, kept_for, wheelchair)| {
+            json!({
+                "id": id, "kept_for": kept_for, "wheelchair": wheelchair,
+                "available": 10, "held": 0, "sold": 0,
+            })
+        });
+        let classes: Value = classes.collect();
+        let offer = json!({"offer": "gala", "name": "Gala", "on_sale": true, "classes": classes});
+        let offer = serde_json::from_value(offer).unwrap();
+        let sale = Sale { listing: "gala".into(), offer, stretch: None, path: String::new() };
+        let played = playable(sale, &Hints::default(), Time(0))?;
+        Ok(played.offer.classes.into_iter().map(|class| class.id).collect())
+    }
+
+    #[test]
+    fn the_crowd_asks_only_for_classes_that_it_can_buy() {
+        let (press, ramp) = (("press", Some("herald"), false), ("ramp", None, true));
+        assert_eq!(classes_played(&[press, ("stalls", None, false), ramp]).unwrap(), ["stalls"]);
+        assert_eq!(classes_played(&[press, ramp]), Err("it has no class that anyone can buy"));
+    }
 }

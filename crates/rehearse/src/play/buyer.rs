@@ -93,9 +93,10 @@ impl Buyer {
     }
 
     pub async fn next_wave(&self) -> Option<Time> {
-        let class = self.person().class;
-        self.sale().offer.classes[class].next_wave_at?;
-        self.view_offer(Instant::now()).await.ok()?.classes.get(class)?.next_wave_at
+        let own = &self.sale().offer.classes[self.person().class];
+        own.next_wave_at?;
+        let classes = self.view_offer(Instant::now()).await.ok()?.classes;
+        classes.iter().find(|class| class.id == own.id)?.next_wave_at
     }
 
     /// When this buyer acts on something that happened at `instant`.
