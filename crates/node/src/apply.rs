@@ -12,9 +12,9 @@ use onsale_engine::{Command, Outcome};
 use onsale_store::Seller;
 
 use crate::catalogs::Staged;
-use crate::node::blocking;
 use crate::operations::{Applying, SeenTo};
 use crate::sources::{Expected, blame};
+use crate::threads::blocking;
 use crate::{Node, NodeError, SellerHandle, catalogs, settings};
 
 /// How long a change waits for one on another node.

@@ -7,10 +7,10 @@ use onsale_engine::audit::Report;
 use onsale_engine::values::Time;
 use onsale_store::{AuditResult, Seller, Store, StoreError};
 use parking_lot::Mutex;
-use tokio::sync::oneshot;
 
 use crate::database::Database;
-use crate::node::{blocking, is_absence, spawn};
+use crate::error::is_absence;
+use crate::threads::{blocking, detached};
 use crate::{Alert, Node, NodeError, audit};
 
 const PAUSE: Duration = Duration::from_secs(1);
@@ -83,18 +83,16 @@ impl Node {
     /// Waits for an audit that is under way, and then runs another.
     pub async fn audit(&self) -> Result<Vec<(Seller, Report)>, NodeError> {
         let turn = self.shared.databases[0].auditing.turn.clone().lock_owned().await;
-        let (shared, (sender, reports)) = (self.shared.clone(), oneshot::channel());
-        // Not one of the runtime's threads, which a server that is stopping would wait for.
-        spawn("auditor", move || {
-            let _turn = turn;
-            let each = shared
-                .databases
-                .iter()
-                .map(|database| audit_and_keep(database, || shared.clock.now()));
-            let audited: Vec<_> = each.collect();
-            drop(sender.send(audited.into_iter().collect::<Result<Vec<_>, _>>()));
-        });
-        Ok(reports.await.map_err(|_| NodeError::Busy)??.into_iter().flatten().collect())
+        let shared = self.shared.clone();
+        detached("auditor", move || {
+            let (_turn, now) = (turn, || shared.clock.now());
+            // One database's failure must not keep the others from their audits.
+            let each: Vec<_> =
+                shared.databases.iter().map(|one| audit_and_keep(one, now)).collect();
+            let reports = each.into_iter().collect::<Result<Vec<_>, _>>()?;
+            Ok(reports.into_iter().flatten().collect())
+        })
+        .await
     }
 
     /// Of several databases, one that failed or else the oldest.

@@ -6,7 +6,7 @@ use onsale_engine::records::{Order, TicketState};
 use onsale_engine::values::{Amount, Currency, Id, Serial};
 use onsale_engine::{CallOffProgress, Command, Outcome, Refusal, StaffChange};
 
-use crate::node::blocking;
+use crate::threads::blocking;
 use crate::{Node, NodeError, staff};
 
 /// The orders that an offer has now.

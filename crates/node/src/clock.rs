@@ -64,6 +64,12 @@ impl Clock {
         Time(self.now_ms().div_euclid(1000)).max(self.floor())
     }
 
+    /// [`Clock::now`] in milliseconds. Unlike [`Clock::now_ms`], it is never behind the journal,
+    /// which hears of a moved test clock before this node's own clock does.
+    pub(crate) fn sale_ms(&self) -> i64 {
+        self.now_ms().max(self.floor().0 * 1000)
+    }
+
     pub(crate) fn floor(&self) -> Time {
         Time(self.floor.load(Relaxed))
     }

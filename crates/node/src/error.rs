@@ -99,3 +99,8 @@ impl From<StoreError> for NodeError {
         NodeError::Store(Arc::new(error))
     }
 }
+
+/// Whether the database is only away, which is no fault of the store or of this node.
+pub(crate) fn is_absence(error: &StoreError) -> bool {
+    matches!(error, StoreError::Database { .. } | StoreError::Unsafe { .. })
+}

@@ -31,7 +31,8 @@ const YIELD_BYTES: u64 = 256 << 20;
 const SHED_BYTES: u64 = 2 << 30;
 
 /// Folds up to about `most_bytes` of a seller's journal, no further than batch `until`, which is
-/// known to be durable. Then trims what is folded. Returns the last batch in the tables and the bytes that this call folded.
+/// known to be durable. Then trims what is folded. Returns the last batch in the tables and the
+/// bytes that this call folded.
 pub fn fold_once(
     store: &Store,
     seller: &Seller,

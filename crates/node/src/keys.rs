@@ -4,6 +4,7 @@
 use std::hash::Hasher;
 
 use aws_lc_rs::aead::{AES_256_GCM_SIV, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
+use aws_lc_rs::signature::Ed25519KeyPair;
 use minicbor::{Decode, Encode};
 use onsale_engine::StoredOrder;
 use onsale_engine::doors::lottery::DrawKey;
@@ -98,6 +99,12 @@ impl Keys {
         Some(Keys { hashing: SipHasher24::new_with_key(hashing), sealing, tokens, draw_key })
     }
 
+    /// Each `purpose` has a key of its own, which is the same on every node and after a restore.
+    pub(crate) fn signing_pair(&self, purpose: &str) -> Ed25519KeyPair {
+        let seed = Zeroizing::new(blake3::derive_key(purpose, &self.draw_key.0));
+        Ed25519KeyPair::from_seed_unchecked(&*seed).expect("the seed has 32 bytes")
+    }
+
     /// Stored hashes depend on `kind` and on the spelling of `text`, so neither ever changes.
     fn hash(&self, kind: &[u8], text: &[u8]) -> KeyedHash {
         let mut hasher = self.hashing;
@@ -158,7 +165,8 @@ impl Keys {
         self.document(DocumentKind::Registration, number).with(self.name(name))
     }
 
-    /// Text that only this server can make of what a key's holder sent: the id or the secret of a form that came without one.
+    /// Text that only this server can make of what a key's holder sent: the id or the secret of a
+    /// form that came without one.
     pub fn derive(&self, holder: KeyedHash, sent: &[u8]) -> String {
         let halves = [b"x0", b"x1"]
             .map(|half| self.hash(half, &self.hash(half, sent).with(holder).0.to_le_bytes()).0);

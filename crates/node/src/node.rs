@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use onsale_engine::Refusal;
 use onsale_engine::people::Limits;
-
 use onsale_engine::values::{SellerCode, Time};
 use onsale_store::{Snapshot, StoreError};
 use parking_lot::Mutex;
@@ -18,6 +17,7 @@ use crate::cluster::{Identity, Scout};
 use crate::database::Database;
 use crate::events::Readers;
 use crate::shared::Shared;
+use crate::threads::{blocking, spawn};
 use crate::{
     Clock, Keys, MasterKey, Membership, NodeError, SellerHandle, Services, StartError, Storage,
     folding, settings,
@@ -276,18 +276,4 @@ impl Node {
         })
         .await
     }
-}
-
-pub(crate) fn is_absence(error: &StoreError) -> bool {
-    matches!(error, StoreError::Database { .. } | StoreError::Unsafe { .. })
-}
-
-pub(crate) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> JoinHandle<()> {
-    std::thread::Builder::new().name(name.to_owned()).spawn(work).expect("a thread can be started")
-}
-
-pub(crate) async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, NodeError> + Send + 'static,
-) -> Result<T, NodeError> {
-    tokio::task::spawn_blocking(work).await.unwrap_or(Err(NodeError::Busy))
 }

@@ -14,7 +14,7 @@ use onsale_engine::{
 use onsale_store::{Snapshot, StoreError};
 
 use crate::accounts::Member;
-use crate::node::is_absence;
+use crate::error::is_absence;
 use crate::{Key, Node, NodeError, Personal, SellerHandle, Watch};
 
 /// An order with its personal data unsealed, and the catalog that tells about its tickets.

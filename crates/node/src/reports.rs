@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use onsale_store::{Store, StoreError};
 
-use crate::node::blocking;
+use crate::threads::blocking;
 use crate::{Node, NodeError, OpenOrder, SellerHandle};
 
 const STANDBY_PATIENCE: Duration = Duration::from_secs(30);

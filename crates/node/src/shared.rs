@@ -17,10 +17,10 @@ use crate::allowances::Allowances;
 use crate::cluster::{Identity, Member};
 use crate::database::Database;
 use crate::metrics::Meters;
-use crate::node::spawn;
 use crate::rivals::Travellers;
 use crate::room::Rooms;
 use crate::seller::{Alone, Desk};
+use crate::threads::spawn;
 use crate::{Clock, SellerHandle};
 
 pub(crate) struct Shared {

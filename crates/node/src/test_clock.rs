@@ -4,8 +4,8 @@ use onsale_engine::values::Time;
 use onsale_engine::{Command, Outcome};
 use onsale_store::StoreError;
 
-use crate::node::blocking;
 use crate::shared::Shared;
+use crate::threads::blocking;
 use crate::{Node, NodeError};
 
 impl Shared {

@@ -9,7 +9,7 @@ use tokio::sync::oneshot;
 
 use super::{Accounts, patiently};
 use crate::NodeError;
-use crate::node::blocking;
+use crate::threads::blocking;
 
 /// While the store does not answer.
 const MOST_WAITING: usize = 10_000;

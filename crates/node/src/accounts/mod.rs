@@ -24,7 +24,7 @@ pub use passwords::check_password;
 pub use team::{Listed, MemberChange};
 
 use self::roster::{Digest, Roster};
-use crate::node::blocking;
+use crate::threads::blocking;
 use crate::{Key, Node, NodeError};
 
 const KIND: &str = "staff";

@@ -5,7 +5,7 @@ use tokio::sync::Semaphore;
 
 use crate::NodeError;
 use crate::keys::random;
-use crate::node::blocking;
+use crate::threads::blocking;
 
 const LENGTH: std::ops::RangeInclusive<usize> = 10..=128;
 /// Each takes 19 MiB and some 30 ms.

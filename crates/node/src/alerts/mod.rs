@@ -173,7 +173,7 @@ impl Node {
         };
         // What was wrong before a restart shows from the first request on.
         look(self);
-        crate::node::spawn("watch", move || {
+        crate::threads::spawn("watch", move || {
             let alerts = &node.shared.alerts;
             let looking = async {
                 while !alerts.stopping.load(Relaxed) {

@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 
 use onsale_engine::records::{Order, Provider};
 use onsale_engine::values::{Amount, Currency, TradeId};
-use onsale_engine::{Action, Actor, Command, Outcome, Refusal, Target};
-use onsale_store::Snapshot;
+use onsale_engine::{Action, Actor, Command, Outcome, Target};
 
 use super::amounts::{names_currency, read_amount};
 use super::answer::{Answer, Row, Verdict, refusal};
 use super::effects::{Effect, Sent, sent};
 use super::{BankConfig, BankError, SLICE};
-use crate::node::blocking;
+use crate::threads::blocking;
 use crate::{Node, NodeError, SellerHandle};
 
 /// The writer reads each of these from the tables.
@@ -86,7 +85,8 @@ impl Node {
                     verdict.action(row.id, sent.verdict),
                 )
             });
-            for (&(one, verdict), outcome) in slice.iter().zip(seller.call_many(commands).await?) {
+            let outcomes = seller.call_many(commands.collect()).await?;
+            for (&(one, verdict), outcome) in slice.iter().zip(outcomes) {
                 let order = outcome.map_err(NodeError::from)?.into_order().order;
                 import.note(one, Effect::of(verdict, one.row.id, &order));
             }
@@ -106,24 +106,21 @@ impl Node {
             let serial = |row: &Row| row.id.payment.order.serial;
             let looks =
                 slice.iter().map(|row| notice(row.id, Target::Serial(serial(row)), Action::Look));
-            let live = seller.call_many(looks).await?;
+            let live = seller.call_many(looks.collect()).await?;
             let missing = slice.iter().zip(&live).filter(|(_, found)| found.is_err());
             let missing: Vec<_> = missing.map(|(row, _)| serial(row)).collect();
-            let mut retired = Vec::new().into_iter();
-            if !missing.is_empty() {
-                let read = |tables: &dyn Snapshot| -> Result<Vec<_>, _> {
-                    missing.into_iter().map(|serial| tables.order(serial)).collect()
-                };
-                retired = self.read_tables(seller, read).await?.into_iter();
-            }
+            let retired = match missing.is_empty() {
+                true => Vec::new(),
+                false => self.read_tables(seller, move |tables| tables.orders_in(&missing)).await?,
+            };
             for (row, live) in slice.iter().zip(live) {
-                let is_retired = live.is_err();
-                let stored =
-                    live.ok().map(Outcome::into_order).or_else(|| retired.next().flatten());
-                let order = stored.map(|stored| stored.order).filter(|order| {
+                let (is_retired, live) = (live.is_err(), live.ok().map(Outcome::into_order));
+                let at = retired.binary_search_by_key(&serial(row), |stored| stored.order.serial);
+                let stored = live.as_ref().or(at.ok().map(|at| &retired[at]));
+                let order = stored.map(|stored| &stored.order).filter(|order| {
                     row.id.payment.order.seller == seller.seller.code && order.mark() == row.id.mark
                 });
-                let (sent, amount) = check_row(row, order.as_ref(), &seller.seller.id)?;
+                let (sent, amount) = check_row(row, order, &seller.seller.id)?;
                 if checked.first().is_some_and(|first| first.sent.currency != sent.currency) {
                     let problem =
                         "its currency is not that of the rows above; import a file for each";
@@ -176,18 +173,6 @@ fn check_row(row: &Row, order: Option<&Order>, seller: &str) -> Result<(Sent, Am
 fn notice(id: TradeId, target: Target, action: Action) -> Command {
     let actor = Actor::Notice { provider: Provider::Bank, mark: Some(id.mark) };
     Command::OnOrder { target, actor, action }
-}
-
-impl SellerHandle {
-    async fn call_many(
-        &self,
-        commands: impl Iterator<Item = Command>,
-    ) -> Result<Vec<Result<Outcome, Refusal>>, NodeError> {
-        match self.call(Command::Many(commands.collect())).await? {
-            Outcome::Many(outcomes) => Ok(outcomes),
-            other => unreachable!("many commands gave {other:?}"),
-        }
-    }
 }
 
 impl BankImport {

@@ -18,7 +18,7 @@ pub use file::FileFormat;
 pub use import::{BankImport, ImportOptions};
 
 use self::file::Transfer;
-use crate::node::blocking;
+use crate::threads::blocking;
 use crate::{Node, NodeError, Payer, SellerHandle};
 
 /// The writer is back with its buyers after this many orders.

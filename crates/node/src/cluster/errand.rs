@@ -54,17 +54,15 @@ pub(crate) enum Told {
 
 impl Errand {
     pub fn run(&self, shared: &Shared) -> Told {
-        let now_ms = shared.clock.now_ms();
         match self {
             Errand::See { offer, who, place, standing } => {
-                // The journal hears of a moved test clock before this node's own clock does.
-                let now_ms = now_ms.max(shared.clock.floor().0 * 1000);
+                let now_ms = shared.clock.sale_ms();
                 let (ahead, pause_ms) =
                     shared.rooms.lock().see(offer, *who, *place, standing, now_ms);
                 Told::Ahead(ahead, pause_ms)
             }
             Errand::Spend { from, how, rates } => {
-                Told::Wait(shared.allowances.spend(*from, *how, rates, now_ms))
+                Told::Wait(shared.allowances.spend(*from, *how, rates, shared.clock.now_ms()))
             }
             Errand::Leave { offer, who } => {
                 shared.rooms.lock().leave(offer, *who);

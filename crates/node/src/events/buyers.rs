@@ -9,7 +9,7 @@ use onsale_engine::{Action, Actor};
 use onsale_providers::SmsMessages;
 
 use super::Outlet;
-use super::deliver::Delivery;
+use super::deliver::{Delivery, Withheld};
 use super::limits::Worth;
 use super::log::Happening;
 use super::wording::{Topic, Words};
@@ -41,10 +41,11 @@ fn topic(kind: EventKind, order: &Order, now: Time) -> Option<Topic> {
     let is_to_pay = order.status == Status::Held && now < order.pay_by && !order.waits_for_bank();
     let (is_paid, cause) = (order.status == Status::Paid, order.extra().cause);
     let by_bank = order.latest_by(Method::Bank).is_some();
-    let is_late = |state| {
+    let is_late = |is_withheld| {
         let mut late = order.refunds().filter(|refund| refund.reason == RefundReason::LatePayment);
         late.any(|refund| {
-            (refund.state == RefundState::Withheld) == state && refund.state != RefundState::Dropped
+            (refund.state == RefundState::Withheld) == is_withheld
+                && refund.state != RefundState::Dropped
         })
     };
     let is_application = order.application().is_some();
@@ -151,7 +152,7 @@ impl Node {
         let to = self.recipient(outlet, &open.personal.contact);
         let (topic, to) = topic.zip(to).ok_or(Delivery::NoNews)?;
         if happening.at.plus(OLDEST_SECONDS) < now {
-            return Err(Delivery::Withheld("too_old"));
+            return Err(Delivery::Withheld(Withheld::TooOld));
         }
         let language = open.personal.language.unwrap_or(self.services.messaging.language);
         let site = &self.services.payments.public_url;

@@ -23,9 +23,30 @@ pub(super) enum Delivery {
     /// Nobody need be told.
     NoNews,
     Sent,
-    /// It is never going to be sent. Metrics count it under this reason.
-    Withheld(&'static str),
+    Withheld(Withheld),
     Failed(Setback, String),
+}
+
+/// Why a message is never going to be sent.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Withheld {
+    TooOld,
+    Abroad,
+    /// That of its recipient.
+    OverBudget,
+    OverDailyCap,
+}
+
+impl Withheld {
+    /// Metrics count it under this.
+    pub fn name(self) -> &'static str {
+        match self {
+            Withheld::TooOld => "too_old",
+            Withheld::Abroad => "abroad",
+            Withheld::OverBudget => "over_budget",
+            Withheld::OverDailyCap => "over_daily_cap",
+        }
+    }
 }
 
 impl From<Result<(), Undelivered>> for Delivery {

@@ -7,11 +7,10 @@ use onsale_providers::{Mail, Setback, SmsGateway};
 
 use super::Outlet;
 use super::buyers::Letter;
-use super::deliver::Delivery;
+use super::deliver::{Delivery, Withheld};
 use crate::{Allowance, Node, NodeError, Rate, Spending};
 
 const DAY: Duration = Duration::from_secs(86_400);
-pub(super) const OVER_DAILY_CAP: &str = "over_daily_cap";
 
 /// What it took to cause a message. Each has budgets of its own, so that cheap messages cannot
 /// keep out the others.
@@ -65,26 +64,27 @@ pub fn mailbox_of(address: &str) -> String {
 impl Node {
     pub(super) async fn send_within_limits(&self, outlet: &Outlet, letter: Letter) -> Delivery {
         let own = letter.worth.budget(self.keys.contact(&mailbox_of(&letter.to)));
-        let mut charges = vec![(Allowance::Messages, vec![own], "over_budget")];
+        let mut charges = vec![(Allowance::Messages, vec![own], Withheld::OverBudget)];
         if let Outlet::Sms(gateway) = outlet {
             if !gateway.reaches(&letter.to, self.services.messaging.calling_code) {
-                return Delivery::Withheld("abroad");
+                return Delivery::Withheld(Withheld::Abroad);
             }
             let Some(shares) = daily_shares(gateway, letter.worth) else {
-                return Delivery::Withheld(OVER_DAILY_CAP);
+                return Delivery::Withheld(Withheld::OverDailyCap);
             };
-            charges.push((Allowance::Verifications, shares, OVER_DAILY_CAP));
+            charges.push((Allowance::Verifications, shares, Withheld::OverDailyCap));
         }
         let mut taken = 0;
         let sending = async {
             for (from, rates, reason) in &charges {
-                match self.spend(*from, Spending::Take, rates.clone()).await? {
-                    None => taken += 1,
-                    Some((_, wait)) if letter.worth == Worth::Paid && *reason == OVER_DAILY_CAP => {
+                match (self.spend(*from, Spending::Take, rates.clone()).await?, *reason) {
+                    (None, _) => taken += 1,
+                    // A buyer who has paid is told late rather than never.
+                    (Some((_, wait)), Withheld::OverDailyCap) if letter.worth == Worth::Paid => {
                         let cause = "the day's texts are used up; raise `per_day`".to_owned();
                         return Ok(Delivery::Failed(Setback::Busy(wait), cause));
                     }
-                    Some(_) => return Ok::<_, NodeError>(Delivery::Withheld(reason)),
+                    (Some(_), reason) => return Ok::<_, NodeError>(Delivery::Withheld(reason)),
                 }
             }
             Ok(send(outlet, letter).await)

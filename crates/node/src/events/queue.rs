@@ -139,13 +139,13 @@ impl Queue {
         if !self.owed.contains_key(&number) && self.owed.len() >= MOST_OWED {
             // It makes room only at a destination that is seen to work.
             let worst = self.owed.values().rev().max_by_key(|owed| owed.strikes);
-            let Some(worst) = worst.filter(|owed| owed.strikes > 0 && self.taken > taken_before)
-            else {
+            let worst = worst.filter(|owed| owed.strikes > 0 && self.taken > taken_before);
+            let Some(worst) = worst.map(|owed| owed.happening.number) else {
                 self.fresh.push_front(failed);
                 return None;
             };
-            displaced = Some(worst.happening.number);
-            self.owed.retain(|&number, _| Some(number) != displaced);
+            displaced = Some(worst);
+            self.owed.remove(&worst);
         }
         let owed = self.owed.entry(number).or_insert(Owed::new(failed, taken_before));
         owed.strikes += usize::from(self.taken > owed.taken_before);

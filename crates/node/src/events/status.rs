@@ -13,8 +13,7 @@ use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::registry::Registry;
 
-use super::deliver::Delivery;
-use super::limits::OVER_DAILY_CAP;
+use super::deliver::{Delivery, Withheld};
 use super::reader::{Reader, keep};
 use super::{Outlet, WEBHOOK};
 use crate::metrics::gauges;
@@ -101,10 +100,10 @@ impl Reader {
                     "sent"
                 }
                 Delivery::Withheld(reason) => {
-                    if *reason == OVER_DAILY_CAP {
+                    if *reason == Withheld::OverDailyCap {
                         health.loss = Some((now, "drops messages; raise `per_day`".to_owned()));
                     }
-                    reason
+                    reason.name()
                 }
                 Delivery::Failed(Setback::BadRecipient, cause) => {
                     health.refusals_in_a_row += 1;

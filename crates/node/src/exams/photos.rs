@@ -10,7 +10,7 @@ use onsale_store::StoreError;
 
 use super::answers::invalid;
 use crate::keys::PhotoKey;
-use crate::node::blocking;
+use crate::threads::blocking;
 use crate::tokens::Upload;
 use crate::{CheckedForm, Node, NodeError, OpenOrder, View};
 

@@ -1,16 +1,14 @@
 //! Deletes the photos that no order names: those that were never used, and those that were replaced.
 
 use std::collections::HashSet;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use onsale_engine::records::BlobHash;
 use onsale_engine::values::Time;
 use onsale_store::StoreError;
-use tokio::sync::oneshot;
 
-use crate::node::spawn;
+use crate::threads::detached;
 use crate::{Node, NodeError, SellerHandle};
 
 pub(super) const SPARED_SECONDS: i64 = 24 * 3600;
@@ -43,11 +41,8 @@ async fn sweep(seller: Arc<SellerHandle>, before: Time) -> Result<(), NodeError>
         return Ok(());
     }
     // The tokens of those photos have long expired, so no later batch can be the first to name one.
-    seller.await_folding(seller.progress.head.load(Relaxed)).await?;
-    let (sender, swept) = oneshot::channel();
-    // Not one of the runtime's threads, which a server that is stopping would wait for.
-    spawn("sweeper", move || drop(sender.send(delete_unnamed(&seller, before))));
-    Ok(swept.await.map_err(|_| NodeError::Busy)??)
+    seller.await_tables().await?;
+    detached("sweeper", move || Ok(delete_unnamed(&seller, before)?)).await
 }
 
 fn delete_unnamed(handle: &SellerHandle, before: Time) -> Result<(), StoreError> {

@@ -11,7 +11,7 @@ use onsale_store::{Snapshot, StoreError};
 
 use super::keys::Subject;
 use super::read_orders;
-use crate::node::blocking;
+use crate::threads::blocking;
 use crate::{Node, NodeError, SellerHandle};
 
 const INDEX: &str = "lookup";

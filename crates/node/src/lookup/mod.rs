@@ -18,7 +18,7 @@ pub(crate) use self::indexer::run;
 pub use self::search::{Found, Search};
 
 use self::keys::Subject;
-use crate::node::blocking;
+use crate::threads::blocking;
 use crate::{Node, NodeError, OpenOrder, SellerHandle};
 
 /// So many orders are read from one snapshot, so that a slow reader keeps none open.
@@ -150,13 +150,13 @@ impl Orders {
     }
 }
 
-/// `serials` rise.
+/// `serials` rise, and so do the orders.
 fn read_orders(tables: &dyn Snapshot, serials: &[Serial]) -> Result<Vec<StoredOrder>, StoreError> {
-    let (mut orders, mut rest) = (Vec::with_capacity(serials.len()), serials);
+    let (mut orders, mut scattered, mut rest) = (Vec::new(), Vec::new(), serials);
     while let Some(&first) = rest.first() {
         let near = rest.partition_point(|serial| serial.0 < first.0 + PAGE as u64);
         if near < DENSE {
-            orders.extend(tables.order(first)?);
+            scattered.push(first);
             rest = &rest[1..];
             continue;
         }
@@ -170,5 +170,7 @@ fn read_orders(tables: &dyn Snapshot, serials: &[Serial]) -> Result<Vec<StoredOr
         }
         rest = later;
     }
+    orders.extend(tables.orders_in(&scattered)?);
+    orders.sort_by_key(|stored| stored.order.serial);
     Ok(orders)
 }

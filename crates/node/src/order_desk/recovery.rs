@@ -12,9 +12,10 @@ use crate::tokens::Token;
 use crate::verify::{CODE_SECONDS, new_code};
 use crate::{Issued, Language, Node, NodeError, OpenOrder};
 
-/// Anybody can order with a stranger's phone. So many are looked through, and those that stand go first.
-/// About 100,000 orders.
+/// Of unfolded journal: about 100,000 orders.
 const RUSH_BYTES: u64 = 32 << 20;
+/// Anybody can order with a stranger's phone. So many are looked through, and those that stand go
+/// first.
 const MOST_SEEN: usize = 2000;
 const MOST_RECOVERED: usize = 100;
 

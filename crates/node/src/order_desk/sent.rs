@@ -6,7 +6,7 @@ use onsale_engine::records::{EventKind, decode_versioned, encode_versioned};
 use onsale_engine::values::{OrderNumber, Time};
 use onsale_store::{StoreError, Tables};
 
-use crate::node::blocking;
+use crate::threads::blocking;
 use crate::{Node, NodeError, SellerHandle};
 
 const KIND: &str = "messages";

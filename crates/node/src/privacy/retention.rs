@@ -10,10 +10,9 @@ use std::time::{Duration, Instant};
 
 use onsale_engine::values::SellerCode;
 use onsale_engine::{Command, ERASURE_SLICE, Erase};
-use onsale_store::{Store, StoreError, UNSCRUBBED};
-use tokio::sync::oneshot;
+use onsale_store::{Store, UNSCRUBBED};
 
-use crate::node::{blocking, spawn};
+use crate::threads::{blocking, detached};
 use crate::{Node, NodeError, SellerHandle};
 
 const PAUSE: Duration = Duration::from_secs(1);
@@ -104,16 +103,14 @@ async fn scrub(seller: &Arc<SellerHandle>) -> Result<(), NodeError> {
     // The journal keeps its last batch, which could still have the people.
     seller.call(Command::KeepTime).await?;
     seller.await_tables().await?;
-    let (seller, (sender, scrubbed)) = (seller.clone(), oneshot::channel());
-    let work = move || {
+    let seller = seller.clone();
+    detached("scrubber", move || {
         let Store { journal, tables, .. } = &seller.database.store;
         if journal.scrub()? && tables.scrub()? {
             tables.swap_entry(UNSCRUBBED, &seller.seller.id, Some(&mark), None)?;
             tracing::info!(seller = seller.seller.id.as_str(), "personal data has been erased");
         }
-        Ok::<_, StoreError>(())
-    };
-    // Not one of the runtime's threads, which a server that is stopping would wait for.
-    spawn("scrubber", move || drop(sender.send(work())));
-    Ok(scrubbed.await.map_err(|_| NodeError::Busy)??)
+        Ok(())
+    })
+    .await
 }

@@ -8,7 +8,7 @@ use onsale_engine::values::Currency;
 
 use super::compare::{Comparison, Missing};
 use super::{DifferenceKind, ReconcileError, Reconciled, StatementFile, sorted};
-use crate::node::blocking;
+use crate::threads::blocking;
 use crate::{Days, Node};
 
 impl Node {

@@ -19,7 +19,7 @@ pub use report::{Difference, DifferenceKind, Reconciled, Stated, StatedAt};
 pub use sheet::StatementFile;
 
 use self::compare::Comparison;
-use crate::node::blocking;
+use crate::threads::blocking;
 use crate::{Days, Node, NodeError};
 
 /// In one run.

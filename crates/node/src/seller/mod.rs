@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use onsale_catalog::Directory;
 use onsale_engine::stock::Inventory;
-use onsale_engine::{Command, KnownKeys, Outcome};
+use onsale_engine::{Command, KnownKeys, Outcome, Refusal};
 use onsale_store::{Seller, StoreError};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 
@@ -27,7 +27,7 @@ use crate::NodeError;
 use crate::catalogs::Staged;
 use crate::cluster::Peer;
 use crate::database::Database;
-use crate::node::is_absence;
+use crate::error::is_absence;
 
 /// What was true at the last commit that this node has.
 pub struct View {
@@ -97,6 +97,17 @@ impl SellerHandle {
     /// Answers once everything that the outcome shows is durable.
     pub(crate) async fn call(&self, command: Command) -> Result<Outcome, NodeError> {
         self.send(Lane::of(&command), command)?.await
+    }
+
+    /// Decides them in one batch, each on its own and in order.
+    pub(crate) async fn call_many(
+        &self,
+        commands: Vec<Command>,
+    ) -> Result<Vec<Result<Outcome, Refusal>>, NodeError> {
+        match self.call(Command::Many(commands)).await? {
+            Outcome::Many(outcomes) => Ok(outcomes),
+            other => unreachable!("many commands gave {other:?}"),
+        }
     }
 
     /// Queues `command` now. The future is small, since it does not hold the command.

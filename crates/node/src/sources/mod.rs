@@ -12,8 +12,8 @@ use onsale_engine::catalog::Catalog;
 use onsale_store::Seller;
 
 use self::shelf::{Index, Shelf, id_of};
-use crate::node::blocking;
 use crate::operations::Applying;
+use crate::threads::blocking;
 use crate::{Applied, Node, NodeError};
 
 /// A new or changed listing.

@@ -11,7 +11,7 @@ use onsale_engine::{Action, Refusal};
 use super::{Office, SLICE};
 use crate::exams::answers::invalid;
 use crate::keys::random_number;
-use crate::node::blocking;
+use crate::threads::blocking;
 use crate::{NodeError, OpenOrder};
 
 /// Who is to get a desk.
@@ -174,32 +174,25 @@ impl Office {
         only: Option<&str>,
         mut visit: impl FnMut(&ExamRoom, &[OpenOrder]) -> Result<(), NodeError>,
     ) -> Result<(), NodeError> {
-        let mut rooms = BTreeMap::<Id, BTreeMap<u16, Serial>>::new();
+        let mut rooms = BTreeMap::<Id, Vec<Serial>>::new();
         self.orders.scan(Serial::NONE, |stored| {
             if let Some((_, desk)) = stored.order.desk() {
-                rooms
-                    .entry(desk.room.clone())
-                    .or_default()
-                    .insert(desk.number, stored.order.serial);
+                rooms.entry(desk.room.clone()).or_default().push(stored.order.serial);
             }
             Ok(ControlFlow::Continue(()))
         })?;
         for room in &self.exam.rooms {
-            let desks = rooms.remove(&room.id).unwrap_or_default();
-            if only.map_or(desks.is_empty(), |id| id != room.id.as_str()) {
+            let serials = rooms.remove(&room.id).unwrap_or_default();
+            if only.map_or(serials.is_empty(), |id| id != room.id.as_str()) {
                 continue;
             }
-            let tables = self.store.tables.snapshot(&self.seller.seller)?;
-            let mut seated = Vec::new();
-            for serial in desks.into_values() {
-                // It may have been withdrawn since the scan.
-                let stored = tables.order(serial)?;
-                let stored =
-                    stored.filter(|s| s.order.desk().is_some_and(|(_, d)| d.room == room.id));
-                seated.extend(stored.map(|s| self.node.open(&self.seller, s)).transpose()?);
-            }
-            drop(tables);
-            visit(room, &seated)?;
+            let mut stored =
+                self.store.tables.snapshot(&self.seller.seller)?.orders_in(&serials)?;
+            // One may have been withdrawn or moved since the scan.
+            stored.retain(|one| one.order.desk().is_some_and(|(_, desk)| desk.room == room.id));
+            stored.sort_by_key(|one| one.order.desk().map(|(_, desk)| desk.number));
+            let seated = stored.into_iter().map(|one| self.node.open(&self.seller, one));
+            visit(room, &seated.collect::<Result<Vec<_>, _>>()?)?;
         }
         Ok(())
     }

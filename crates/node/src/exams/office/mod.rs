@@ -88,10 +88,7 @@ impl Office {
             actor: Actor::Staff,
             action,
         });
-        let Outcome::Many(outcomes) = self.seller.call(Command::Many(commands.collect())).await?
-        else {
-            unreachable!("many commands give many outcomes");
-        };
+        let outcomes = self.seller.call_many(commands.collect()).await?;
         Ok(outcomes.into_iter().map(|outcome| outcome.map(Outcome::into_order)).collect())
     }
 }
