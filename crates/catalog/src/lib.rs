@@ -2,7 +2,9 @@
 //!
 //! The command line gathers a [`Bundle`]. The server [`compile`]s it into a [`Draft`], [`merge`]s
 //! that into the seller's catalog, and builds a [`Directory`] over the result. Only
-//! [`Bundle::read`] touches the file system, and nothing here knows of orders or the clock.
+//! [`Bundle::read`] and [`sources::read_bundles`] touch the file system, and nothing here knows of
+//! orders or the clock.
+//!
 //! [`Sheet`] reads the CSV and xlsx files that people bring, here and for bulk orders.
 
 mod date;
@@ -13,7 +15,6 @@ mod input;
 mod merge;
 mod price;
 mod search;
-mod shortlist;
 pub mod sources;
 mod stations;
 mod words;

@@ -13,14 +13,13 @@ const DEFAULT_ROOM_SIZE: u32 = 1000;
 impl Context<'_> {
     pub(super) fn admission(&self, fields: &TermFields, sale: Sale) -> Result<Admission> {
         let verify = self.names(fields.verify, &["phone", "identity"], |name| name)?;
-        let check = fields.check_identity.as_ref().map(|field| self.source.flag(field));
         let mut admission = Admission {
             door: self.door(fields, sale)?,
             presale: self.presale(fields, sale)?,
             quiz: self.quiz(fields)?,
             verified_phone: verify.contains(&"phone"),
             verified_identity: verify.contains(&"identity"),
-            checks_identity: check.unwrap_or(Ok(false))?,
+            checks_identity: self.source.flag_or(fields.check_identity, false)?,
             ..Admission::default()
         };
         if let Some(field) = fields.identify_by {

@@ -37,6 +37,8 @@ use crate::words::grouped;
 use schema::{CatalogFile, EventTable, ExamTable, Field, TimetableTable};
 use source::Source;
 
+/// Of a file that names none.
+pub(crate) const DEFAULT_SELLER: &str = "default";
 const MOST_EVENTS: usize = 100_000;
 const MOST_TIMETABLES: usize = 100;
 const MOST_EXAMS: usize = 100;
@@ -96,7 +98,7 @@ pub fn compile(bundle: &Bundle) -> Result<Draft, CatalogError> {
     }
     let source = Source::new(&bundle.name, &bundle.text);
     let file = source.parse()?;
-    let seller = file.seller.as_ref().map_or(Ok("default".into()), |field| source.id(field))?;
+    let seller = seller_of(source, &file)?;
     let currency =
         source.lookup(&file.currency, Currency::from_code, "an ISO 4217 code, like \"CNY\"")?;
     let zone =
@@ -132,6 +134,15 @@ pub fn compile(bundle: &Bundle) -> Result<Draft, CatalogError> {
         timetables.push(timetable);
     }
     Ok(Draft { seller, events, timetables, exams, face: shop::compile(&context, &file)? })
+}
+
+pub(crate) fn seller_in(name: &str, text: &str) -> Result<Id> {
+    let source = Source::new(name, text);
+    seller_of(source, &source.parse()?)
+}
+
+fn seller_of(source: Source, file: &CatalogFile) -> Result<Id> {
+    file.seller.as_ref().map_or(Ok(DEFAULT_SELLER.into()), |field| source.id(field))
 }
 
 fn check_ids(source: Source, file: &CatalogFile) -> Result<HashSet<Id>> {

@@ -8,6 +8,7 @@ use onsale_engine::values::{Amount, Share};
 use super::Context;
 use super::presale::hash;
 use super::schema::{BankTable, DiscountTable, Field, LadderTable, StepTable, TermFields};
+use super::source::fixed_point;
 use super::times::seconds;
 use crate::error::Result;
 use crate::words::duration;
@@ -22,12 +23,9 @@ const DEFAULT_BANK: BankTerms =
     BankTerms { cut_off_seconds: 48 * 3600, per_person: 2, per_offer: 100 };
 
 fn share(text: &str) -> Option<Share> {
-    let number = text.strip_suffix('%')?.trim_end();
-    let (whole, fraction) = number.split_once('.').unwrap_or((number, "0"));
-    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
-    let is_plain = is_digits(whole) && is_digits(fraction) && fraction.len() <= 2;
-    let share = Share(format!("{whole}{fraction:0<2}").parse().ok()?);
-    (is_plain && share <= Share::ALL).then_some(share)
+    fixed_point(text.strip_suffix('%')?.trim_end(), 2)
+        .map(Share)
+        .filter(|&share| share <= Share::ALL)
 }
 
 impl Context<'_> {

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::str::FromStr;
 
 use onsale_engine::values::{Amount, Currency, Id};
 use toml::{Spanned, Value};
@@ -23,6 +24,14 @@ pub(crate) fn is_id_char(c: char) -> bool {
 
 pub(super) fn percent(text: &str) -> Option<u8> {
     text.strip_suffix('%')?.trim_end().parse().ok().filter(|&percent| percent <= 100)
+}
+
+/// Plain digits with up to so many `decimals`, in units of the last of those.
+pub(super) fn fixed_point<T: FromStr>(text: &str, decimals: usize) -> Option<T> {
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, "0"));
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
+    let is_plain = is_digits(whole) && is_digits(fraction) && fraction.len() <= decimals;
+    format!("{whole}{fraction:0<decimals$}").parse().ok().filter(|_| is_plain)
 }
 
 #[derive(Clone, Copy)]
@@ -169,12 +178,9 @@ impl<'a> Source<'a> {
         })
     }
 
-    pub fn flag(self, field: &Field) -> Result<bool> {
-        field.get_ref().as_bool().ok_or_else(|| self.expected(field, "true or false, unquoted"))
-    }
-
     pub fn flag_or(self, field: &Option<Field>, default: bool) -> Result<bool> {
-        field.as_ref().map_or(Ok(default), |field| self.flag(field))
+        let Some(field) = field else { return Ok(default) };
+        field.get_ref().as_bool().ok_or_else(|| self.expected(field, "true or false, unquoted"))
     }
 
     /// The items of a list that narrows something, and none if the key is absent.

@@ -9,7 +9,7 @@ use onsale_engine::values::Id;
 use super::stop_times::FeedCall;
 use super::{Feed, Unit, gaps};
 use crate::file::is_id_char;
-use crate::words::clock;
+use crate::words::short_clock;
 
 const MOST_KEY_CHARS: usize = 48;
 
@@ -92,8 +92,7 @@ fn key(trip_id: &str, frequency_start: Option<u32>) -> Id {
     let safe = |c| if is_id_char(c) { c } else { '_' };
     let mut key: String = trip_id.chars().take(MOST_KEY_CHARS).map(safe).collect();
     if let Some(start) = frequency_start {
-        let clock = clock(start);
-        key = format!("{key}-{}", clock.strip_suffix(":00").unwrap_or(&clock).replace(':', ""));
+        key = format!("{key}-{}", short_clock(start).replace(':', ""));
     }
     key.into()
 }

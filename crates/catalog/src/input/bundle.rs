@@ -1,9 +1,12 @@
 //! Gathers a catalog file and the files it names.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
+
+use onsale_engine::values::Id;
 
 use crate::error::{CatalogError, Result};
 use crate::{file, gtfs};
@@ -30,19 +33,15 @@ impl Bundle {
         let mut gatherer = Gatherer { files: BTreeMap::new(), bytes_left: Bundle::MAX_BYTES };
         let bytes =
             gatherer.read(path).map_err(|problem| CatalogError::new(path.display(), problem))?;
-        let text = Bundle::decode(&name, &bytes)?;
+        let text = decode_text(&name, &bytes)?.into_owned();
         let home = path.parent().unwrap_or(Path::new(""));
         file::for_each_path(&name, &text, |written, _| gatherer.add(written, &home.join(written)))?;
         Ok(Bundle { name, text, files: gatherer.files })
     }
 
-    pub(crate) fn decode(name: &str, bytes: &[u8]) -> Result<String> {
-        let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
-        if malformed {
-            let problem = format!("this is not {} text; save it as UTF-8", encoding.name());
-            return Err(CatalogError::new(name, problem));
-        }
-        Ok(text.into_owned())
+    /// The seller that [`compile`](crate::compile) would find, without reading any of the files.
+    pub fn seller(&self) -> Result<Id, CatalogError> {
+        file::seller_in(&self.name, &self.text)
     }
 
     pub(crate) fn size(&self) -> usize {
@@ -53,6 +52,16 @@ impl Bundle {
         let most = Bundle::MAX_BYTES >> 20;
         format!("a catalog and its files may hold {most} MiB in all; zip the feeds or split it")
     }
+}
+
+/// UTF-8, unless a byte-order mark says otherwise.
+pub(crate) fn decode_text<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if malformed {
+        let problem = format!("this is not {} text; save it as UTF-8", encoding.name());
+        return Err(CatalogError::new(name, problem));
+    }
+    Ok(text)
 }
 
 struct Gatherer {
@@ -103,4 +112,21 @@ impl Gatherer {
 
 fn unreadable(path: &Path, error: std::io::Error) -> String {
     format!("cannot read {}: {error}; check the path", path.display())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_seller_is_known_without_the_files() {
+        let seller = |top: &str| {
+            let rest =
+                "currency = 'CNY'\ntime_zone = 'UTC'\n[[timetable]]\nid = 'a'\ngtfs = 'a.zip'";
+            Bundle { text: format!("{top}\n{rest}"), ..Bundle::default() }.seller()
+        };
+        assert_eq!(seller("seller = ' rail '").unwrap().as_str(), "rail");
+        assert_eq!(seller("").unwrap().as_str(), "default");
+        assert!(seller("seller = 'two words'").is_err());
+    }
 }

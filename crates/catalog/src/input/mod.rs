@@ -12,6 +12,7 @@ mod table;
 
 pub(crate) use archive::{Archive, open_zip};
 pub use bundle::Bundle;
+pub(crate) use bundle::decode_text;
 pub(crate) use folder::{Folder, Unpacker};
 pub use json::has_more_values;
 pub(crate) use row::{Column, Row};

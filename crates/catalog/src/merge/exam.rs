@@ -8,8 +8,7 @@ use onsale_engine::catalog::{Capacity, Event, Exam, ExamRoom};
 use onsale_engine::values::Id;
 
 use super::{Change, Listing};
-use crate::shortlist::listed;
-use crate::words::{counted, grouped};
+use crate::words::{counted, grouped, listed};
 
 /// How many kinds of change to posts are spelt out.
 const MOST_KINDS: usize = 20;

@@ -8,7 +8,7 @@ use onsale_engine::catalog::{BookingTerms, Event, FareRate, Hours, Terms, Timeta
 use onsale_engine::values::{Day, Id, Zone};
 
 use super::{Listing, network, rules};
-use crate::words::{clock, counted, duration};
+use crate::words::{counted, duration, short_clock};
 
 /// Settings by their names in the catalog file, with their values as people read them.
 pub(super) type Settings = Vec<(&'static str, String)>;
@@ -113,16 +113,11 @@ fn timetable_settings(timetable: &Timetable) -> Settings {
 
 fn hour_settings(hours: &Hours) -> Settings {
     vec![
-        ("sale_time", time_of_day(hours.opens)),
+        ("sale_time", short_clock(hours.opens)),
         ("sale_stops", duration(hours.closes)),
         ("change_time", duration(hours.change)),
         ("change_across_town", duration(hours.change_across_town)),
     ]
-}
-
-pub(super) fn time_of_day(seconds: u32) -> String {
-    let clock = clock(seconds);
-    clock.strip_suffix(":00").unwrap_or(&clock).to_owned()
 }
 
 fn period(&(first, last): &(Day, Day)) -> String {

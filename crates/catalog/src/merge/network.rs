@@ -5,9 +5,8 @@ use onsale_engine::catalog::{Network, Stop, Timetable, Train, Trip};
 use onsale_engine::values::Id;
 
 use super::handover::predecessors;
-use super::listing::time_of_day;
 use super::succession::Schedule;
-use crate::words::{counted, grouped};
+use crate::words::{counted, grouped, short_clock};
 
 /// How many trains or stops are named for each kind of change.
 const NAMED: usize = 5;
@@ -54,7 +53,7 @@ pub(super) fn sale_times(old: &Timetable, new: &Timetable) -> Option<String> {
     });
     let changes = new.network.stops.iter().filter_map(|Stop { id, .. }| {
         let (was, is) = (before.get(id), after.get(id));
-        let time = |own: Option<&u32>, of: &Timetable| time_of_day(*own.unwrap_or(&of.hours.opens));
+        let time = |own: Option<&u32>, of: &Timetable| short_clock(*own.unwrap_or(&of.hours.opens));
         let (was_at, is_at) = (time(was, old), time(is, new));
         (was.or(is).is_some() && was_at != is_at).then(|| format!("{id} {was_at} -> {is_at}"))
     });

@@ -11,9 +11,8 @@ use onsale_engine::catalog::{Legs, Offer};
 use onsale_engine::values::{Day, Time};
 
 use super::ends::{End, Side};
-use super::{Directory, Place, Ride};
+use super::{DAY_SECONDS, Directory, Place, Ride};
 
-const DAY_SECONDS: i64 = 86_400;
 const LONGEST_WAIT_SECONDS: i64 = DAY_SECONDS;
 
 /// What the first trains make of a hub.

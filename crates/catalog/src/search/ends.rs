@@ -6,9 +6,8 @@ use std::ops::Range;
 use onsale_engine::catalog::{Legs, Run, Trip};
 use onsale_engine::values::{Day, Time};
 
-use super::{Directory, Place, Ride};
+use super::{DAY_SECONDS, Directory, Place, Ride};
 
-const DAY_SECONDS: i64 = 86_400;
 /// A service date starts less than this from its midnight in UTC.
 const ZONE_SECONDS: i64 = DAY_SECONDS;
 

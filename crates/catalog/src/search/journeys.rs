@@ -7,9 +7,8 @@ use onsale_engine::values::{Day, Time, Zone};
 use smallvec::SmallVec;
 
 use super::stops::Visit;
-use super::{Directory, Place};
+use super::{DAY_SECONDS, Directory, Place};
 
-const DAY_SECONDS: i64 = 86_400;
 /// More than clock changes can move the start of a service date from a whole number of days.
 const CLOCK_CHANGE_SECONDS: i64 = 3 * 3600;
 

@@ -22,6 +22,7 @@ use hubs::Hubs;
 use names::{Kind, Name};
 use stops::{StopIndex, Visit};
 
+const DAY_SECONDS: i64 = 86_400;
 /// Longer text than this names no stop, and is not worth folding.
 const LONGEST_NAME_BYTES: usize = 1000;
 

@@ -9,7 +9,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::error::{CatalogError, Result};
-use crate::input::open_zip;
+use crate::input::{decode_text, open_zip};
 use crate::{Bundle, file, gtfs};
 
 type Files = BTreeMap<String, Vec<u8>>;
@@ -80,7 +80,7 @@ fn unzip(bytes: &[u8]) -> Result<Files, String> {
 
 fn gather(path: &str, all: &Files, bytes_left: &mut usize) -> Result<Bundle> {
     let (home, name) = path.rsplit_once('/').unwrap_or(("", path));
-    let (text, mut files) = (Bundle::decode(name, &all[path])?, Files::new());
+    let (text, mut files) = (decode_text(name, &all[path])?.into_owned(), Files::new());
     let mut seen = HashSet::new();
     let mut spend = |bytes: usize| {
         bytes_left.checked_sub(bytes).map(|left| *bytes_left = left).ok_or_else(Bundle::too_large)

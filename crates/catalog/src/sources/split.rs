@@ -48,7 +48,7 @@ pub fn split(
             listings.push(Listing { kind, currency, time_zone, settings });
         }
     }
-    Ok((seller.unwrap_or_else(|| "default".to_owned()), listings))
+    Ok((seller.unwrap_or_else(|| file::DEFAULT_SELLER.to_owned()), listings))
 }
 
 struct Reader<'a, F> {

@@ -6,6 +6,7 @@ use onsale_engine::values::Amount;
 use crate::error::Result;
 use crate::file::Context;
 use crate::file::schema::{ClassTable, Field};
+use crate::file::source::fixed_point;
 
 const MOST_BANDS: usize = 1000;
 const FARTHEST_KM: u32 = 100_000;
@@ -78,11 +79,7 @@ fn bands(context: &Context, class: &ClassTable) -> Result<Vec<Band>> {
 fn per_km(context: &Context, field: &Field) -> Result<i64> {
     let decimals = usize::from(context.currency.decimals()) + 3;
     let read = |text: &str| {
-        let (whole, fraction) = text.split_once('.').unwrap_or((text, "0"));
-        let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
-        let is_plain = is_digits(whole) && is_digits(fraction) && fraction.len() <= decimals;
-        let rate = format!("{whole}{fraction:0<decimals$}").parse().ok()?;
-        (is_plain && rate <= MOST_THOUSANDTHS_PER_KM).then_some(rate)
+        fixed_point(text, decimals).filter(|&rate: &i64| rate <= MOST_THOUSANDTHS_PER_KM)
     };
     let expected = format!("a price in quotes with up to {decimals} decimals, like \"0.058\"");
     context.source.lookup(field, read, &expected)

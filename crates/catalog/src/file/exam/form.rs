@@ -51,7 +51,7 @@ pub(super) fn fields(source: Source, tables: &[QuestionTable]) -> Result<Vec<Que
             label: source.name(table.label.as_ref(), &id)?,
             id,
             kind: kind(source, table)?,
-            is_required: table.required.as_ref().map_or(Ok(true), |field| source.flag(field))?,
+            is_required: source.flag_or(&table.required, true)?,
         });
     }
     Ok(questions)

@@ -8,7 +8,7 @@ use onsale_engine::values::{Amount, Id};
 use unicode_normalization::UnicodeNormalization;
 
 use super::headings::{find, split_remark};
-use super::totals::without_totals;
+use super::totals::{whole_part, without_totals};
 use crate::error::{CatalogError, Result};
 use crate::file::classes::MOST_CAPACITY;
 use crate::file::schema::{ExamTable, Field};
@@ -209,9 +209,7 @@ impl<'a> List<'a> {
         range: RangeInclusive<u32>,
     ) -> Result<u32> {
         let text = self.cell(row, column)?;
-        // A column with blanks comes out of pandas as `30.0`. But `30.000` may be thousands.
-        let whole = [".0", ".00"].iter().find_map(|end| text.strip_suffix(end)).unwrap_or(text);
-        whole.parse().ok().filter(|number| range.contains(number)).ok_or_else(|| {
+        whole_part(text).parse().ok().filter(|number| range.contains(number)).ok_or_else(|| {
             let (least, most) = (range.start(), grouped(*range.end() as usize));
             let remedy = format!("write a whole number from {least} to {most}, in digits alone");
             self.error(row, column, format!("cannot use {}; {remedy}", quoted(text)))

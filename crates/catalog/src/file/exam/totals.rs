@@ -4,25 +4,13 @@ use std::cell::OnceCell;
 
 use crate::input::{Sheet, SheetRow};
 
-const LABELS: [&str; 8] =
-    ["total", "totals", "grand total", "subtotal", "合计", "总计", "小计", "共计"];
-
-impl SheetRow {
-    /// Whether the cell is a label like `Total`, which the number of rows may follow.
-    pub fn says_total(&self, column: usize) -> bool {
-        let text = self.cell(column).unwrap_or_default();
-        let label = text.trim_end_matches(|c: char| c.is_ascii_digit() || ":： 笔".contains(c));
-        // `合 计` is spaced out to fill its cell.
-        let letters = |text: &'static str| text.chars().filter(|c| *c != ' ');
-        let own = || label.chars().filter(|c| !c.is_whitespace()).map(|c| c.to_ascii_lowercase());
-        LABELS.into_iter().any(|known| letters(known).eq(own()))
-    }
+/// A column with blanks comes out of pandas as `30.0`. But `30.000` may be thousands.
+pub(super) fn whole_part(text: &str) -> &str {
+    [".0", ".00"].iter().find_map(|end| text.strip_suffix(end)).unwrap_or(text)
 }
 
 fn count(row: &SheetRow, column: usize) -> Option<u64> {
-    let text = row.cell(column).ok()?;
-    let whole = [".0", ".00"].iter().find_map(|end| text.strip_suffix(end)).unwrap_or(text);
-    whole.replace(',', "").parse::<u32>().ok().map(u64::from)
+    whole_part(row.cell(column).ok()?).replace(',', "").parse::<u32>().ok().map(u64::from)
 }
 
 /// The rows that are not totals, or a total that is the sum neither of them all nor of those since

@@ -16,8 +16,7 @@ use super::Context;
 use super::schema::{ClassTable, Field};
 use super::source::Source;
 use crate::error::{CatalogError, Result};
-use crate::shortlist::listed;
-use crate::words::quoted;
+use crate::words::{listed, quoted};
 
 /// One event's use of a hall.
 pub(super) struct Sharing<'a> {

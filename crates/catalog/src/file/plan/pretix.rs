@@ -4,7 +4,7 @@ use serde::de::Visitor;
 use serde::{Deserialize, Deserializer};
 
 use crate::error::{CatalogError, Result};
-use crate::input::has_more_values;
+use crate::input::{decode_text, has_more_values};
 use crate::words::grouped;
 
 const MOST_BYTES: usize = 128 << 20;
@@ -110,11 +110,7 @@ impl Document {
             let problem = format!("the plan is over {} MiB; split it", MOST_BYTES >> 20);
             return Err(CatalogError::new(name, problem));
         }
-        let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
-        if malformed {
-            let problem = format!("this is not {} text; save it as UTF-8", encoding.name());
-            return Err(CatalogError::new(name, problem));
-        }
+        let text = decode_text(name, bytes)?;
         if has_more_values(text.as_bytes(), MOST_VALUES) {
             let problem = format!("the plan has over {} values; split it", grouped(MOST_VALUES));
             return Err(CatalogError::new(name, problem));

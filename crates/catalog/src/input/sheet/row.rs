@@ -7,6 +7,8 @@ const TOO_WIDE: &str = "the row has more values than the header; remove the spar
                         quote any value that holds a separator";
 pub(super) const FORMULA_ERRORS: [&str; 7] =
     ["#VALUE!", "#N/A", "#REF!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"];
+const TOTAL_LABELS: [&str; 8] =
+    ["total", "totals", "grand total", "subtotal", "合计", "总计", "小计", "共计"];
 
 #[derive(Default)]
 pub struct SheetRow {
@@ -38,6 +40,16 @@ impl SheetRow {
     /// Why the row's values may be under the wrong headings.
     pub fn fault(&self) -> Option<&'static str> {
         self.too_wide.then_some(TOO_WIDE)
+    }
+
+    /// Whether the cell is a label like `Total`, which the number of rows may follow.
+    pub fn says_total(&self, column: usize) -> bool {
+        let text = self.cell(column).unwrap_or_default();
+        let label = text.trim_end_matches(|c: char| c.is_ascii_digit() || ":： 笔".contains(c));
+        // `合 计` is spaced out to fill its cell.
+        let letters = |text: &'static str| text.chars().filter(|c| *c != ' ');
+        let own = || label.chars().filter(|c| !c.is_whitespace()).map(|c| c.to_ascii_lowercase());
+        TOTAL_LABELS.into_iter().any(|known| letters(known).eq(own()))
     }
 
     pub(super) fn on(line: usize) -> SheetRow {
