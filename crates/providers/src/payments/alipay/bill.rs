@@ -40,10 +40,7 @@ impl Alipay {
             }
             None => return Err(self.endpoint.error("the reply has no address of a bill").into()),
         };
-        let zipped = download(&self.endpoint, self.endpoint.get(url)).await?;
-        let read = tokio::task::spawn_blocking(move || read_archive(&zipped)).await;
-        let read = read.unwrap_or_else(|_| Err("the server is stopping".into()));
-        Ok(read.map_err(|problem| self.endpoint.error(problem))?)
+        Ok(download(&self.endpoint, self.endpoint.get(url), read_archive).await?)
     }
 
     fn without_bill(&self, day: Day, code: &str) -> Result<Vec<Movement>, Failure> {

@@ -7,7 +7,8 @@ use onsale_engine::values::TradeId;
 
 use super::Alipay;
 use super::account::signed_text;
-use crate::{Notice, ProviderError, Standing};
+use crate::payments::china::notice_of;
+use crate::{Notice, ProviderError};
 
 impl Alipay {
     pub(super) fn notice(&self, body: &[u8]) -> Result<Notice, ProviderError> {
@@ -33,10 +34,6 @@ impl Alipay {
         if let Some(refund) = refund.filter(|&refund| refund != id && refund.of_payment() == id) {
             return Ok(Notice::Refund(refund, RefundNews::Returned));
         }
-        Ok(match self.standing(field)? {
-            Standing::Paid(taken) => Notice::Paid(id, taken),
-            Standing::Closed => Notice::Closed(id),
-            Standing::Open => Notice::Other,
-        })
+        Ok(notice_of(id, self.standing(field)?))
     }
 }

@@ -23,15 +23,20 @@ pub(crate) struct BillLayout {
     pub refunded: &'static str,
 }
 
+/// Has `read` turn the bill into rows, off the request threads.
 pub(crate) async fn download(
     endpoint: &Endpoint,
     request: RequestBuilder,
-) -> Result<Vec<u8>, ProviderError> {
+    read: impl FnOnce(&[u8]) -> Result<Vec<Movement>, String> + Send + 'static,
+) -> Result<Vec<Movement>, ProviderError> {
     let reply = endpoint.exchange(request.timeout(PATIENCE), BillLayout::MAX_BYTES).await?;
-    match reply.status {
-        200 => Ok(reply.body),
-        status => Err(endpoint.error(format!("the bill's download answered {status}; try again"))),
+    if reply.status != 200 {
+        let problem = format!("the bill's download answered {}; try again", reply.status);
+        return Err(endpoint.error(problem));
     }
+    let rows = tokio::task::spawn_blocking(move || read(&reply.body)).await;
+    let rows = rows.unwrap_or_else(|_| Err("the server is stopping".into()));
+    rows.map_err(|problem| endpoint.error(problem))
 }
 
 impl BillLayout {

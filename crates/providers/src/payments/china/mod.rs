@@ -4,11 +4,11 @@ mod bill;
 
 use jiff::civil::DateTime;
 use onsale_engine::records::{Checkout, Method};
-use onsale_engine::values::{Currency, Time, Zone};
+use onsale_engine::values::{Currency, Time, TradeId, Zone};
 
 pub(super) use bill::{BillLayout, download};
 
-use super::Standing;
+use super::{Notice, Standing};
 use crate::ProviderError;
 use crate::endpoint::Endpoint;
 
@@ -64,6 +64,14 @@ pub(super) fn pick_methods(all: &[Method], names: &[String]) -> Result<Vec<Metho
         .copied()
         .filter(|method| names.iter().any(|name| name == method.name()))
         .collect())
+}
+
+pub(super) fn notice_of(id: TradeId, standing: Standing) -> Notice {
+    match standing {
+        Standing::Paid(taken) => Notice::Paid(id, taken),
+        Standing::Closed => Notice::Closed(id),
+        Standing::Open => Notice::Other,
+    }
 }
 
 /// A trade that the provider has not heard of can still begin, until its deadline.

@@ -32,11 +32,9 @@ impl Wechat {
         };
         let url = fields["download_url"].as_str().and_then(|url| Url::parse(url).ok());
         let url = url.ok_or_else(|| self.endpoint.error("the reply has no address of a bill"))?;
-        let bytes = download(&self.endpoint, self.request(url, None)).await?;
         let hash = fields["hash_value"].as_str().unwrap_or_default().to_owned();
-        let read = tokio::task::spawn_blocking(move || read_table(&bytes, &hash)).await;
-        let read = read.unwrap_or_else(|_| Err("the server is stopping".into()));
-        Ok(read.map_err(|problem| self.endpoint.error(problem))?)
+        let read = move |bytes: &[u8]| read_table(bytes, &hash);
+        Ok(download(&self.endpoint, self.request(url, None), read).await?)
     }
 
     fn without_bill(&self, day: Day, code: &str) -> Result<Vec<Movement>, Failure> {

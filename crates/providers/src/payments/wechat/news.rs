@@ -7,6 +7,7 @@ use onsale_engine::{RefundNews, Taken};
 use serde_json::Value;
 
 use super::Wechat;
+use crate::payments::china::notice_of;
 use crate::{Notice, ProviderError, Standing};
 
 impl Wechat {
@@ -20,11 +21,7 @@ impl Wechat {
         let kind = notice["event_type"].as_str().unwrap_or_default().split('.').next();
         Ok(match (kind, id("out_trade_no"), id("out_refund_no")) {
             (Some("TRANSACTION"), Some(id), _) if id.refund.is_none() => {
-                match self.standing(&fields)? {
-                    Standing::Paid(taken) => Notice::Paid(id, taken),
-                    Standing::Closed => Notice::Closed(id),
-                    Standing::Open => Notice::Other,
-                }
+                notice_of(id, self.standing(&fields)?)
             }
             (Some("REFUND"), Some(payment), Some(id)) if id.of_payment() == payment => {
                 self.check_merchant(&fields)?;
