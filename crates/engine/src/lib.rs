@@ -29,7 +29,7 @@ pub use command::{
     RefundNews, Refusal, Route, Scan, StoredOrder, Taken, Target, Verdict, Waitlist, Wish,
     WishExtra,
 };
-pub use command::{Service, ServiceRefusal};
+pub use command::{Amendment, Service, ServiceRefusal};
 pub use counter::{CounterRefusal, ShiftChange, VOID_SECONDS};
 pub use engine::{Engine, Position};
 pub use jobs::{ERASURE_SLICE, Erase, Hindrance, Registered};

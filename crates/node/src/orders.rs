@@ -6,10 +6,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use onsale_engine::catalog::Catalog;
 use onsale_engine::people::{canonical_document, names_match};
-use onsale_engine::records::Order;
+use onsale_engine::records::{Order, Sealed};
 use onsale_engine::values::{KeyedHash, OrderNumber, Serial};
 use onsale_engine::{
-    Action, Actor, Buyer, Command, Outcome, Refusal, StoredOrder, Target, opened_by,
+    Action, Actor, Amendment, Buyer, Command, Outcome, Refusal, StoredOrder, Target, opened_by,
 };
 use onsale_store::{Snapshot, StoreError};
 
@@ -28,6 +28,8 @@ pub struct OpenOrder {
     /// What staff have written on it: a reviewer's reason, or a parcel's number.
     pub remark: Option<String>,
     pub catalog: Arc<Catalog>,
+    /// `personal`, as the engine has it.
+    sealed: Vec<u8>,
 }
 
 impl Node {
@@ -291,7 +293,7 @@ impl Node {
             StoreError::Damaged(format!("the personal data of order {number} cannot be unsealed"))
         })?;
         let catalog = seller.view().inventory.catalog().clone();
-        let StoredOrder { order, place, places, .. } = stored;
+        let StoredOrder { order, place, places, sealed, .. } = stored;
         let reason = order.application().and_then(|application| application.reason.as_ref());
         let remark = reason.or(order
             .extra()
@@ -299,6 +301,10 @@ impl Node {
             .as_ref()
             .and_then(|shipment| shipment.tracking.as_ref()));
         let remark = remark.and_then(|sealed| self.keys.unseal_beside(&order, sealed));
-        Ok(OpenOrder { number, order, personal, place, places, remark, catalog })
+        Ok(OpenOrder { number, order, personal, place, places, remark, catalog, sealed })
+    }
+
+    pub(crate) fn amendment(&self, open: &OpenOrder, new: &Personal) -> Amendment {
+        Amendment { old: Sealed(open.sealed.clone()), new: self.keys.seal_beside(&open.order, new) }
     }
 }

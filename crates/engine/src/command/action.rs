@@ -2,7 +2,7 @@
 
 use minicbor::{Decode, Encode};
 
-use super::Route;
+use super::{Amendment, Route};
 use crate::people::Travel;
 use crate::records::{BlobHash, Checkout, Desk, Method, Sealed};
 use crate::values::{Amount, Currency, Id};
@@ -115,7 +115,7 @@ pub enum Action {
     #[n(19)]
     Correct {
         #[n(0)]
-        personal: Sealed,
+        personal: Amendment,
         #[n(1)]
         photo: Option<BlobHash>,
     },

@@ -20,7 +20,7 @@ pub use form::{Choice, Form, Particulars, Route, Waitlist, Wish, WishExtra};
 pub use gate::{Checkpoint, GateAction, GateRefusal, Issue, Scan};
 pub use outcome::{CallOffProgress, Outcome, StoredOrder};
 pub use refusal::{Denial, FareFault, Part, Refusal};
-pub use service::{Service, ServiceRefusal};
+pub use service::{Amendment, Service, ServiceRefusal};
 
 use crate::catalog::Catalog;
 use crate::doors::room::Visitor;

@@ -6,6 +6,15 @@ use super::Refusal;
 use crate::records::Sealed;
 use crate::values::{Id, KeyedHash};
 
+/// An order's personal data, as it was read and as it is to be.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Amendment {
+    #[n(0)]
+    pub old: Sealed,
+    #[n(1)]
+    pub new: Sealed,
+}
+
 /// Tickets are named by their index.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub enum Service {
@@ -22,13 +31,7 @@ pub enum Service {
     Resend,
     /// Personal data in which only names differ.
     #[n(2)]
-    Rename {
-        #[n(0)]
-        personal: Sealed,
-        /// The order's [`crate::records::Order::revision`] when the old data was read.
-        #[n(1)]
-        revision: u32,
-    },
+    Rename(#[n(0)] Amendment),
     /// Ends what the order has on the document of this ticket, and gives its money back.
     #[n(3)]
     FreeDocument {

@@ -3,9 +3,9 @@
 use super::set_status;
 use crate::Engine;
 use crate::catalog::{Catalog, Exam};
-use crate::command::{Actor, Aim, Refusal, Verdict};
+use crate::command::{Actor, Aim, Amendment, Refusal, Verdict};
 use crate::people::check_people;
-use crate::records::{Application, BlobHash, Cause, Order, Record, RefundReason, Sealed, Status};
+use crate::records::{Application, BlobHash, Cause, Order, Record, RefundReason, Status};
 use crate::values::{Amount, Time};
 
 impl Order {
@@ -162,7 +162,7 @@ impl Engine {
     pub(super) fn correct(
         &mut self,
         order: &mut Order,
-        personal: &Sealed,
+        personal: &Amendment,
         photo: Option<BlobHash>,
     ) -> Result<(), Refusal> {
         if order.application().is_none() {
@@ -170,8 +170,7 @@ impl Engine {
         }
         let (now, exam) = (self.state.now, self.exam_of(order)?);
         let (closes, needs_photo) = (exam.corrections_close_for(order), exam.photo.is_some());
-        let is_same = self.state.shelf.sealed(order.serial) == personal.0
-            && order.application_mut().photo == photo;
+        let is_same = !self.amends(order, personal)? && order.application_mut().photo == photo;
         let is_open =
             order.status.is_in_review() || order.status.has_places() && !order.is_reviewed();
         if is_same && order.status != Status::Returned {
@@ -192,7 +191,7 @@ impl Engine {
             order.pay_by = self.exam_deadline(order).unwrap_or(now).max(now.plus(1));
         }
         self.put_order(order);
-        self.put(&Record::Personal(order.serial, &personal.0));
+        self.put(&Record::Personal(order.serial, &personal.new.0));
         Ok(())
     }
 }

@@ -1,9 +1,9 @@
 //! The order desk: another seat, the message again, a corrected name, a freed document, a new secret.
 
 use crate::Engine;
-use crate::command::{Actor, Cancellation, Refusal, Service, ServiceRefusal};
+use crate::command::{Actor, Amendment, Cancellation, Refusal, Service, ServiceRefusal};
 use crate::records::{
-    Cause, Channel, Deed, EventKind, Handling, Order, Record, Sealed, Status, TicketState, Why,
+    Cause, Channel, Deed, EventKind, Handling, Order, Record, Status, TicketState, Why,
 };
 use crate::stock::{Picker, Selection};
 use crate::values::Id;
@@ -11,11 +11,6 @@ use crate::values::Id;
 const DAY_SECONDS: u32 = 86_400;
 
 impl Order {
-    /// It rises whenever staff, or an applicant, change its personal data.
-    pub fn revision(&self) -> u32 {
-        self.handling().count + self.application().map_or(0, |own| u32::from(own.corrections))
-    }
-
     /// The event whose message says best how it stands. None if its buyer would be told nothing.
     pub fn latest_news(&self) -> Option<EventKind> {
         match self.status {
@@ -65,7 +60,7 @@ impl Engine {
         match *service {
             Service::Reseat { ticket, ref seat } => self.reseat(order, ticket, seat.as_ref())?,
             Service::Resend => self.resend_news(order)?,
-            Service::Rename { ref personal, revision } => self.rename(order, personal, revision)?,
+            Service::Rename(ref personal) => self.rename(order, personal)?,
             Service::FreeDocument { ticket } => self.free_document(order, ticket, actor)?,
             // An institution answers for its customers itself.
             Service::Recover { .. } if order.channel == Channel::Institution => {
@@ -145,20 +140,22 @@ impl Engine {
         Ok(())
     }
 
-    fn rename(
-        &mut self,
-        order: &mut Order,
-        personal: &Sealed,
-        revision: u32,
-    ) -> Result<(), Refusal> {
-        if self.state.shelf.sealed(order.serial) == personal.0 {
-            return Ok(());
-        } else if order.revision() != revision {
-            return Err(Refusal::TryAgain);
+    /// Whether it would change anything. One that would undo a change made since its data was
+    /// read is refused.
+    pub(super) fn amends(&self, order: &Order, personal: &Amendment) -> Result<bool, Refusal> {
+        match self.state.shelf.sealed(order.serial) {
+            now if now == personal.new.0 => Ok(false),
+            now if now == personal.old.0 => Ok(true),
+            _ => Err(Refusal::TryAgain),
         }
-        // The tables take personal data only together with its order.
-        self.put_deed(order, Deed::Renamed);
-        self.put(&Record::Personal(order.serial, &personal.0));
+    }
+
+    fn rename(&mut self, order: &mut Order, personal: &Amendment) -> Result<(), Refusal> {
+        if self.amends(order, personal)? {
+            // The tables take personal data only together with its order.
+            self.put_deed(order, Deed::Renamed);
+            self.put(&Record::Personal(order.serial, &personal.new.0));
+        }
         Ok(())
     }
 

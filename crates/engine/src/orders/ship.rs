@@ -1,7 +1,7 @@
 //! Goods on their way to the buyer.
 
 use crate::Engine;
-use crate::command::{Actor, Refusal};
+use crate::command::{Actor, Amendment, Refusal};
 use crate::records::{Order, Record, Sealed, Shipment, Status};
 
 impl Engine {
@@ -35,7 +35,7 @@ impl Engine {
     pub(super) fn readdress(
         &mut self,
         order: &mut Order,
-        personal: &Sealed,
+        personal: &Amendment,
     ) -> Result<(), Refusal> {
         let terms = self.inventory().catalog().terms_of(&order.tickets[0].offer);
         if terms.is_none_or(|terms| !terms.booking.is_delivered) {
@@ -45,10 +45,10 @@ impl Engine {
         } else if !order.status.is_pending() && order.status != Status::Paid {
             return Err(Refusal::WrongStage);
         }
-        if self.state.shelf.sealed(order.serial) != personal.0 {
+        if self.amends(order, personal)? {
             // The tables take personal data only together with its order.
             self.put_order(order);
-            self.put(&Record::Personal(order.serial, &personal.0));
+            self.put(&Record::Personal(order.serial, &personal.new.0));
         }
         Ok(())
     }

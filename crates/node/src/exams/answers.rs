@@ -86,7 +86,7 @@ impl Node {
             }
             let mut personal = open.personal.clone();
             personal.put_address(address)?;
-            let personal = self.keys.seal_beside(&open.order, &personal);
+            let personal = self.amendment(open, &personal);
             return Ok(Action::Correct { personal, photo: None });
         }
         let application = open.order.application().ok_or(Refusal::NotAnApplication)?;
@@ -113,6 +113,6 @@ impl Node {
             }
             applicant.name = name.to_owned().into();
         }
-        Ok(Action::Correct { personal: self.keys.seal_beside(&open.order, &personal), photo: hash })
+        Ok(Action::Correct { personal: self.amendment(open, &personal), photo: hash })
     }
 }

@@ -34,8 +34,7 @@ impl Node {
         } else {
             personal.contact.name = name.to_owned().into();
         }
-        let personal = self.keys.seal_beside(&open.order, &personal);
-        Ok(Action::Service(Service::Rename { personal, revision: open.order.revision() }))
+        Ok(Action::Service(Service::Rename(self.amendment(open, &personal))))
     }
 
     /// The oldest orders that overlap a journey with another seller, whose journeys are not over,

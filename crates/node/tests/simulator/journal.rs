@@ -80,6 +80,8 @@ pub struct History {
     pub travellers: Vec<KeyedHash>,
     /// The orders that ever had personal data.
     pub personal: BTreeSet<Serial>,
+    /// What each order has of it now.
+    pub sealed: BTreeMap<Serial, Vec<u8>>,
 }
 
 impl History {
@@ -106,7 +108,10 @@ impl History {
                     self.order_changes += usize::from(earlier != Some(&order));
                     self.versions.push((self.orders.insert(order.serial, order.clone()), order));
                 }
-                Record::Personal(serial, [_, ..]) => drop(self.personal.insert(serial)),
+                Record::Personal(serial, sealed) => {
+                    self.personal.extend(sealed.first().map(|_| serial));
+                    self.sealed.insert(serial, sealed.to_vec());
+                }
                 Record::Entry(entry) => self.ledger.push(entry),
                 Record::Retired(serial, _) => retired.push(serial),
                 Record::Catalog(activation) => self.activation = Some(activation),

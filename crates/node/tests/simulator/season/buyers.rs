@@ -2,7 +2,7 @@
 
 use onsale_engine::catalog::{Fare, Mark};
 use onsale_engine::doors::Applicant;
-use onsale_engine::records::{Cause, Channel, Method, Order, Sealed, SeatWish, Status};
+use onsale_engine::records::{Cause, Channel, Method, Order, SeatWish, Status};
 use onsale_engine::values::{Amount, Day, Id, KeyedHash};
 use onsale_engine::{
     Action, Actor, Buyer, Cancellation, Change, Choice, Command, Form, Particulars, Route, Taken,
@@ -51,7 +51,7 @@ impl Season {
                 let order = self.some_order(|o| {
                     o.application().is_some() && o.status.is_pending() && !is_neglected(o)
                 })?;
-                let personal = Sealed(vec![self.dice.within(0..9)]);
+                let personal = self.amendment(&order);
                 (order, Action::Correct { personal, photo: None })
             }
             _ => {

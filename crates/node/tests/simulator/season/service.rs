@@ -2,13 +2,20 @@
 
 use onsale_engine::records::{Channel, Deed, Order, Sealed, Status, Ticket, TicketState};
 use onsale_engine::values::{Amount, KeyedHash};
-use onsale_engine::{Action, Actor, Command, Service};
+use onsale_engine::{Action, Actor, Amendment, Command, Service};
 
 use super::promises::Turn;
 use super::{Season, on};
 use crate::coverage::Coverage;
 
 impl Season {
+    /// Now and then it is made from data that somebody else has changed since.
+    pub(super) fn amendment(&mut self, order: &Order) -> Amendment {
+        let own = self.sale.journal.sealed.get(&order.serial).filter(|_| self.dice.percent(90));
+        let old = Sealed(own.cloned().unwrap_or(vec![99]));
+        Amendment { old, new: Sealed(vec![self.dice.within(0..9)]) }
+    }
+
     pub(super) fn service_command(&mut self) -> Option<Command> {
         let kind = self.dice.within(0..100);
         let has_seat = |order: &Order| order.live_tickets().any(|ticket| ticket.seat().is_some());
@@ -24,10 +31,7 @@ impl Season {
                 Service::Reseat { ticket, seat: Some(self.dice.pick(&seats)) }
             }
             60..70 => Service::Resend,
-            70..80 => {
-                let personal = Sealed(vec![self.dice.within(0..3)]);
-                Service::Rename { personal, revision: order.revision() }
-            }
+            70..80 => Service::Rename(self.amendment(&order)),
             80..90 => Service::FreeDocument { ticket },
             _ => Service::Recover { secret: KeyedHash(self.dice.within(1..4)) },
         };

@@ -7,9 +7,9 @@ use onsale_engine::catalog::{
 };
 use onsale_engine::doors::Applicant;
 use onsale_engine::doors::room::JoinsBy;
-use onsale_engine::records::{Cause, Channel, Status};
-use onsale_engine::values::KeyedHash;
-use onsale_engine::{Command, Denial, Refusal};
+use onsale_engine::records::{Cause, Channel, Sealed, Status};
+use onsale_engine::values::{KeyedHash, Serial};
+use onsale_engine::{Action, Amendment, Command, Denial, Refusal, Service};
 
 use crate::sale::{CONFIRM, DRAW, DRAW_CLOSES, HOLD_SECONDS, RECEIVE, Sale, event, on, pause};
 use crate::world::{DAY, HOUR, START};
@@ -148,4 +148,23 @@ fn a_room_that_takes_no_documents_is_joined_by_phone_alone() {
             .err()
     };
     assert_eq!([join(true), join(false)], [None, Some(Denial::PhoneUnverified.into())]);
+}
+
+#[test]
+fn a_change_of_personal_data_never_undoes_one_that_came_between() {
+    let mut goods = event("tea", Door::Open, 5);
+    goods.terms.booking.is_delivered = true;
+    let mut sale = Sale::of(vec![goods]);
+    let Command::Place(mut form) = sale.form("tea", Applicant::default()) else { unreachable!() };
+    form.wish.extra_mut().has_address = true;
+    sale.step(&[Command::Place(form)]);
+    let amendment = |old, new| Amendment { old: Sealed(vec![old]), new: Sealed(vec![new]) };
+    let readdress =
+        |old, new| on(1, Action::Correct { personal: amendment(old, new), photo: None });
+    let rename = |old, new| on(1, Action::Service(Service::Rename(amendment(old, new))));
+
+    let commands = [readdress(1, 2), rename(1, 3), rename(2, 4), readdress(2, 5), rename(2, 4)];
+    let refusals: Vec<_> = sale.answers(&commands).into_iter().map(Result::err).collect();
+    assert_eq!(refusals, [None, Some(Refusal::TryAgain), None, Some(Refusal::TryAgain), None]);
+    assert_eq!(sale.journal.sealed[&Serial(1)], [4]);
 }
