@@ -9,7 +9,9 @@ use super::connection::{BULK, QUICK, WHOLE_TABLE};
 use crate::sql::fold::fold;
 use crate::sql::rows::plain;
 use crate::sql::{SqlSnapshot, Value, access, entries, search};
-use crate::{Access, AccessFilter, AuditResult, Changes, Result, Seller, Snapshot, Tables};
+use crate::{
+    Access, AccessFilter, AuditResult, Changes, Result, Seller, Snapshot, Tables, UNSCRUBBED,
+};
 
 /// Reports are rare and large, so each is planned for the tables as they are now. A frozen
 /// node's snapshot must end, or the rows that every commit leaves behind could never be cleared.
@@ -128,9 +130,13 @@ impl Tables for Postgres {
     }
 
     fn delete_photos(&self, seller: &Seller, hashes: &[BlobHash]) -> Result<()> {
-        let delete = "DELETE FROM photos WHERE seller = $1 AND hash = ANY ($2)";
+        // They go some time after their orders were erased, and so need a scrub of their own.
+        let delete = "WITH gone AS (
+                          DELETE FROM photos WHERE seller = $1 AND hash = ANY ($2) RETURNING hash)
+                      INSERT INTO entries SELECT $3::text, $1::text, hash FROM gone LIMIT 1
+                      ON CONFLICT (kind, name) DO UPDATE SET value = excluded.value";
         let hashes: Vec<_> = hashes.iter().map(|hash| &hash.0[..]).collect();
-        self.0.to_write(BULK)?.query(delete, &[&seller.id.as_str(), &hashes]).map(drop)
+        self.0.to_write(BULK)?.query(delete, &[&seller.id.as_str(), &hashes, &UNSCRUBBED]).map(drop)
     }
 
     fn fold(&self, seller: &Seller, changes: &Changes) -> Result<()> {

@@ -1,6 +1,8 @@
 //! Entries, the access log, the search index and erasure, which must be the same on either store.
 
-use onsale_engine::records::{Batch, BatchWriter, Erasure, Record, Status, encode_versioned};
+use onsale_engine::records::{
+    Batch, BatchWriter, BlobHash, Erasure, Record, Status, encode_versioned,
+};
 use onsale_engine::values::{KeyedHash, Serial, Time};
 use onsale_store::{Access, AccessFilter, Changes, Store, UNSCRUBBED};
 
@@ -147,4 +149,21 @@ fn scrubbing_clears_the_copies_that_secure_delete_leaves() {
     let tables = store.tables.snapshot(&seller()).unwrap();
     assert_eq!(tables.orders().map(Result::unwrap).count() as u64, ORDERS);
     assert_eq!(tables.damage().unwrap(), [""; 0]);
+}
+
+#[test]
+fn deleted_photos_ask_for_a_scrub() {
+    on_both_stores(|Store { tables, .. }| {
+        let hashes = [1, 2, 3].map(|byte| BlobHash([byte; 32]));
+        hashes.iter().for_each(|hash| tables.put_photo(&seller(), hash, Time(0), b"me").unwrap());
+        tables.delete_photos(&seller(), &[]).unwrap();
+        assert_eq!(tables.entry(UNSCRUBBED, "default").unwrap(), None);
+        tables.delete_photos(&seller(), &hashes[..2]).unwrap();
+        assert!(tables.entry(UNSCRUBBED, "default").unwrap().is_some());
+        let snapshot = tables.snapshot(&seller()).unwrap();
+        assert_eq!(
+            hashes.map(|hash| snapshot.photo(&hash).unwrap().is_some()),
+            [false, false, true]
+        );
+    });
 }
