@@ -81,6 +81,8 @@ impl Market {
 fn is_repeatable(command: &Command) -> bool {
     match command {
         Command::OnOrder { action: Action::Confirm { method: Method::Test, .. }, .. } => false,
+        // Each print is counted, so that a reprint can say so.
+        Command::OnOrder { action: Action::Print(_), .. } => false,
         Command::OnOrder { .. } | Command::Place(_) | Command::Change(_) => true,
         _ => false,
     }
