@@ -108,7 +108,7 @@ impl<'a> StageView<'a> {
         });
         let application = order.application().map(|own| {
             let desk = order.desk().and_then(|(exam, desk)| {
-                let room = catalog.exam(exam)?.room(&desk.room)?;
+                let room = catalog.exam_room(exam, &desk.room)?;
                 Some(DeskView {
                     room: &room.id,
                     room_name: &room.name,

@@ -24,7 +24,7 @@ pub(super) fn check(order: &Order, scene: &Scene) -> impl Iterator<Item = &'stat
     let standing = || order.live_tickets().filter(|ticket| !ticket.is_tentative());
     let application = order.application();
     let lacks_desk = order.desk().is_some_and(|(exam, desk)| {
-        let room = scene.catalog.exam(exam).and_then(|exam| exam.room(&desk.room));
+        let room = scene.catalog.exam_room(exam, &desk.room);
         room.is_none_or(|room| !(1..=room.desks).contains(&desk.number))
     });
     let was_reviewed = status.is_in_review() || status == Status::Rejected;

@@ -115,9 +115,3 @@ pub struct ExamRoom {
     #[n(3)]
     pub desks: u16,
 }
-
-impl Exam {
-    pub fn room(&self, id: &str) -> Option<&ExamRoom> {
-        self.rooms.iter().find(|room| room.id.as_str() == id)
-    }
-}

@@ -50,6 +50,10 @@ pub struct Catalog {
     /// For each timetable, its trains by key.
     train_by_key: Vec<HashMap<Id, SmallVec<[u32; 2]>>>,
     exams: Vec<Arc<Exam>>,
+    /// For each exam, its rooms by id.
+    room_by_id: Vec<HashMap<Id, usize>>,
+    /// The events that are posts, by their exam.
+    posts: HashMap<Id, Vec<usize>>,
     /// When the orders for the last event of each limit group may leave memory.
     group_retires: HashMap<Id, Time>,
     shop: Shop,
@@ -86,19 +90,35 @@ impl Catalog {
         };
         let train_by_key = timetables.iter().map(keys).collect();
         let mut group_retires = HashMap::<Id, Time>::new();
-        for event in &events {
+        let mut posts = HashMap::<Id, Vec<_>>::new();
+        for (index, event) in events.iter().enumerate() {
+            if let Some(post) = &event.post {
+                posts.entry_ref(&post.exam).or_default().push(index);
+            }
             if let Some(group) = &event.terms.booking.limit_group {
                 let latest = group_retires.entry_ref(group).or_default();
                 *latest = Offer::Event(event).retires().max(*latest);
             }
         }
-        let (exams, shop) = Default::default();
-        Catalog { events, timetables, event_by_id, train_by_key, exams, group_retires, shop }
+        let (exams, room_by_id, shop) = Default::default();
+        Catalog {
+            events,
+            timetables,
+            event_by_id,
+            train_by_key,
+            exams,
+            room_by_id,
+            posts,
+            group_retires,
+            shop,
+        }
     }
 
     /// Every exam that a post names has to be among them.
     pub fn with_exams(self, exams: Vec<Arc<Exam>>) -> Catalog {
-        Catalog { exams, ..self }
+        let rooms =
+            |exam: &Arc<Exam>| exam.rooms.iter().map(|room| room.id.clone()).zip(0..).collect();
+        Catalog { room_by_id: exams.iter().map(rooms).collect(), exams, ..self }
     }
 
     pub fn with_shop(self, shop: Shop) -> Catalog {
@@ -117,10 +137,13 @@ impl Catalog {
         self.exams.iter().find(|exam| exam.id.as_str() == id)
     }
 
+    pub fn exam_room(&self, exam: &str, id: &str) -> Option<&ExamRoom> {
+        let index = self.exams.iter().position(|own| own.id.as_str() == exam)?;
+        Some(&self.exams[index].rooms[*self.room_by_id[index].get(id)?])
+    }
+
     pub fn posts_of<'a>(&'a self, exam: &'a str) -> impl Iterator<Item = &'a Arc<Event>> {
-        self.events
-            .iter()
-            .filter(move |event| event.post.as_ref().is_some_and(|post| post.exam.as_str() == exam))
+        self.posts.get(exam).into_iter().flatten().map(|&index| &self.events[index])
     }
 
     /// The exam that `offer` is a post of.

@@ -12,6 +12,7 @@ impl Engine {
         actor: Actor,
     ) -> Result<(), Refusal> {
         let exam = self.exam_of(order)?;
+        let room = self.inventory().catalog().exam_room(&exam.id, &desk.room);
         if !matches!(actor, Actor::Staff) {
             return Err(Refusal::StaffOnly);
         } else if order.status != Status::Paid {
@@ -21,8 +22,7 @@ impl Engine {
         } else if self.inventory().catalog().has_retired(&order.tickets[0].offer, self.state.now) {
             // The desks of those who have left memory would look free.
             return Err(Refusal::LongOver);
-        } else if exam.room(&desk.room).is_none_or(|room| !(1..=room.desks).contains(&desk.number))
-        {
+        } else if room.is_none_or(|room| !(1..=room.desks).contains(&desk.number)) {
             return Err(Refusal::UnknownDesk);
         } else if self.state.tallies.get(desk.key(&exam.id)) > 0 {
             return Err(Refusal::DeskTaken);

@@ -70,7 +70,7 @@ fn place(ticket: &Ticket, catalog: &Catalog, language: Language) -> String {
 /// An application's desk, or else where the holders of `tickets` sit.
 pub(super) fn places(open: &OpenOrder, tickets: &[&Ticket], language: Language) -> String {
     let desk = open.order.desk().and_then(|(exam, desk)| {
-        let room = open.catalog.exam(exam)?.room(&desk.room)?;
+        let room = open.catalog.exam_room(exam, &desk.room)?;
         let number = format!("{}{}", language.say(["desk ", "座位号 "]), desk.number);
         let parts = [&room.site, &room.name, &number].map(String::as_str);
         let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();

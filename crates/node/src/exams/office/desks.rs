@@ -115,8 +115,9 @@ impl Office {
         Ok(self.made(&all, &[], has_moved.into(), 0))
     }
 
-    fn room(&self, field: &str, id: &str) -> Result<&ExamRoom, NodeError> {
-        self.exam.room(id).ok_or_else(|| invalid(field, format!("the exam has no room `{id}`")))
+    pub fn room(&self, field: &str, id: &str) -> Result<&ExamRoom, NodeError> {
+        let room = self.catalog.exam_room(&self.exam.id, id);
+        room.ok_or_else(|| invalid(field, format!("the exam has no room `{id}`")))
     }
 
     fn number(&self, sitter: &Sitter) -> OrderNumber {

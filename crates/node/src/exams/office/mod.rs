@@ -7,7 +7,7 @@ mod review;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use onsale_engine::catalog::Exam;
+use onsale_engine::catalog::{Catalog, Exam};
 use onsale_engine::records::Order;
 use onsale_engine::values::Serial;
 use onsale_engine::{Action, Actor, Command, Outcome, Refusal, StoredOrder, Target};
@@ -26,6 +26,7 @@ const SLICE: usize = 500;
 #[derive(Clone)]
 pub struct Office {
     pub exam: Arc<Exam>,
+    catalog: Arc<Catalog>,
     node: Arc<Node>,
     seller: Arc<SellerHandle>,
     store: Store,
@@ -37,17 +38,16 @@ impl Office {
     pub async fn open(node: &Arc<Node>, exam: &str) -> Result<Option<Office>, NodeError> {
         node.refresh().await?;
         let found = node.sellers().into_iter().find_map(|seller| {
-            let exam = seller.view().inventory.catalog().exam(exam)?.clone();
-            Some((seller, exam))
+            let catalog = seller.view().inventory.catalog().clone();
+            Some((seller, catalog.exam(exam)?.clone(), catalog))
         });
-        let Some((seller, exam)) = found else { return Ok(None) };
+        let Some((seller, exam, catalog)) = found else { return Ok(None) };
         let (orders, store) = (node.orders_of_exam(&exam.id).await?, seller.database.store.clone());
-        Ok(Some(Office { exam, node: node.clone(), seller, store, orders }))
+        Ok(Some(Office { exam, catalog, node: node.clone(), seller, store, orders }))
     }
 
     pub fn has_post(&self, offer: &str) -> bool {
-        let catalog = self.seller.view().inventory.catalog().clone();
-        let post = catalog.event(offer).and_then(|event| event.post.as_ref());
+        let post = self.catalog.event(offer).and_then(|event| event.post.as_ref());
         post.is_some_and(|post| post.exam == self.exam.id)
     }
 

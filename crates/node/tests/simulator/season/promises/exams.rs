@@ -44,7 +44,7 @@ impl Season {
     pub(super) fn check_desks(&self) {
         let mut taken = BTreeSet::new();
         for (exam, desk) in self.book.orders().filter_map(Order::desk) {
-            let room = self.inventory().catalog().exam(exam).unwrap().room(&desk.room).unwrap();
+            let room = self.inventory().catalog().exam_room(exam, &desk.room).unwrap();
             assert!(desk.number <= room.desks && taken.insert((exam, desk)), "{exam} {desk:?}");
         }
     }

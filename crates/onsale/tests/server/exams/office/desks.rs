@@ -51,7 +51,7 @@ fn rooms_fill_in_order_and_later_runs_seat_only_newcomers() {
 
     let cards = server.run(&["exam", "cards", "civil", "--room", "b"]).succeeds();
     assert_eq!(cards.matches("第一中学").count(), 2);
-    server.run(&["exam", "cards", "civil", "--room", "z"]).fails(&["no such room"]);
+    server.run(&["exam", "cards", "civil", "--room", "z"]).fails(&["has no room `z`"]);
     assert_mentions(
         &server.run(&["exam", "sheets", "civil", "--out", "print"]).succeeds(),
         &[": 2."],

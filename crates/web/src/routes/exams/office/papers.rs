@@ -158,9 +158,7 @@ impl Paper {
     ) -> Result<Response, Problem> {
         let Options { room } = parse_query(uri.query())?;
         let office = office(app, staff, exam).await?;
-        if room.as_deref().is_some_and(|room| office.exam.room(room).is_none()) {
-            return Err(Problem::invalid("room", "the exam has no such room"));
-        }
+        room.iter().try_for_each(|room| office.room("room", room).map(drop))?;
         staff.saw(exam).await?;
         Ok(guarded(streamed("text/html; charset=utf-8", move |pipe| {
             let send =
@@ -191,8 +189,7 @@ pub(super) async fn card(holder: Holder) -> Result<Response, Problem> {
     let (open, app) = (holder.look().await?.0, holder.app);
     open.order.application().ok_or(Refusal::NotAnApplication)?;
     let place = open.order.desk().and_then(|(exam, desk)| {
-        let exam = open.catalog.exam(exam)?;
-        Some((exam, exam.room(&desk.room)?))
+        open.catalog.exam(exam).zip(open.catalog.exam_room(exam, &desk.room))
     });
     let (exam, room) = place.ok_or_else(|| {
         let detail = "There is a card once the application is paid and desks have been assigned.";
