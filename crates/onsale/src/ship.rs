@@ -81,7 +81,7 @@ fn ship_all(server: &Server, file: &Path, encoding: Option<&str>) -> Result<()> 
         }
     }
     // A wrong token or address ends it here, and all rows share one connection.
-    send(server, request(server, Method::GET, "/v1/keys")?)?;
+    send(server, request(server, Method::GET, "/v1/staff/me")?)?;
     let (client, token) = (request(server, Method::POST, "/")?.build_split().0, admin_token()?);
 
     let mut shipped = HashMap::new();

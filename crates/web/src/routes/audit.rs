@@ -31,7 +31,7 @@ struct SellerAudit {
     findings: Vec<String>,
 }
 
-/// In one currency, with tax: received = tickets + fees + refunds + refunds owed.
+/// In one currency, with tax: received = tickets + fees + refunds + refunds owed + prepaid.
 #[derive(Serialize, ToSchema)]
 struct MoneyAudit {
     currency: String,
@@ -40,6 +40,8 @@ struct MoneyAudit {
     fees: Money,
     refunds: Money,
     refunds_owed: Money,
+    /// By entries on waitlists.
+    prepaid: Money,
     /// What buyers owe, because they have had a refund twice.
     receivable: Money,
 }
@@ -54,6 +56,7 @@ impl MoneyAudit {
             fees: money(totals.fees),
             refunds: money(totals.refunded),
             refunds_owed: money(totals.owed),
+            prepaid: money(totals.prepaid),
             receivable: money(totals.receivable),
         }
     }

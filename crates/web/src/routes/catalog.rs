@@ -133,10 +133,8 @@ impl Options {
 /// A member of one seller applies only that seller's.
 fn own(staff: &Staff, bundle: Bundle) -> Result<Bundle, Problem> {
     if staff.seller().is_some() {
-        let draft = onsale_catalog::compile(&bundle);
-        staff.check_seller(
-            &draft.map_err(|error| NodeError::BadCatalog(error.to_string()))?.seller,
-        )?;
+        let seller = bundle.seller().map_err(|error| NodeError::BadCatalog(error.to_string()))?;
+        staff.check_seller(&seller)?;
     }
     Ok(bundle)
 }

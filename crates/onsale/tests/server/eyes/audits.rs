@@ -24,7 +24,7 @@ fn audit(server: &Server) -> Reply {
 fn a_failure_outlasts_a_restart_and_ends_when_an_audit_passes() {
     let server = selling("");
     let money = json!({"currency": "CNY", "received": "100.00", "tickets": "100.00", "fees": "0.00",
-        "refunds": "0.00", "refunds_owed": "0.00", "receivable": "0.00"});
+        "refunds": "0.00", "refunds_owed": "0.00", "prepaid": "0.00", "receivable": "0.00"});
     let seller = json!({"seller": "default", "orders": 1, "live_tickets": 1, "money": [money],
         "faults": 0, "findings": []});
     for reply in at_once(3, |_| audit(&server)) {

@@ -98,7 +98,7 @@ fn cash_is_owed_until_it_has_crossed_the_counter() {
     assert_eq!(server.balances("CNY"), ["provider 10000", "refunds_owed -10000"]);
     let audit = server.staff().post("/v1/audit", &json!({})).is(200);
     let sums = json!([{"currency": "CNY", "received": "100.00", "tickets": "0.00", "fees": "0.00",
-        "refunds": "0.00", "refunds_owed": "100.00", "receivable": "0.00"}]);
+        "refunds": "0.00", "refunds_owed": "100.00", "prepaid": "0.00", "receivable": "0.00"}]);
     assert_eq!(audit["sellers"][0]["money"], sums);
 
     settle(&clerk, &server.refresh(&order)["refunds"][0]["refund"], "paid_by_hand").is(200);

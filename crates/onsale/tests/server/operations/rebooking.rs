@@ -219,6 +219,8 @@ fn an_added_coach_goes_to_the_waitlist_before_any_newcomer() {
         &server.site.audit().succeeds(),
         &["received 775.00 = ", "prepaid on waitlists 465.00"],
     );
+    let audit = server.staff().post("/v1/audit", &json!({})).is(200);
+    assert_eq!(audit["sellers"][0]["money"][0]["prepaid"], "465.00");
 
     server.apply(&rail(&coaches(2))).succeeds();
     server.order(&ride("A", "D")).refused(409, "sold_out");
