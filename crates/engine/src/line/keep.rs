@@ -70,7 +70,9 @@ impl Engine {
         if theirs.class.id == own.class.id {
             let is_short = inventory.open_to_some(stretch, now) < needed + spared + people
                 || self.needs_their_seats(id, (own, people), (theirs, needed));
-            return is_short && !inventory.quota_covers(theirs.stretch(id), own.legs, people, now);
+            let whole = theirs.stretch(id);
+            return is_short && !inventory.quota_covers(whole, own.legs, people, now)
+                || inventory.crowds_out((whole, needed + spared), (own.legs, people), now);
         }
         // A place that comes free in their class frees one of what is shared too.
         let mut shared =

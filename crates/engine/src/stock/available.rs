@@ -68,7 +68,8 @@ impl Inventory {
         if open == 0 || stretch.class.held_back.quotas.is_empty() {
             return open;
         }
-        open.min(self.beside_quotas(stretch, now).saturating_sub(self.held_back(stretch, now)))
+        let fewest = self.beside_quotas(stretch, now).into_iter().min().unwrap_or(0);
+        open.min(fewest.saturating_sub(self.held_back(stretch, now)))
     }
 
     /// The same, for a trip that no quota stands in the way of.
@@ -120,8 +121,8 @@ impl Inventory {
         pools.map(|pool| pool.load_on(0)).sum()
     }
 
-    /// The fewest places that are free on any leg, less what other trips' quotas have left there.
-    fn beside_quotas(&self, stretch: Stretch, now: Time) -> u32 {
+    /// The places that are free on each leg, less what other trips' quotas have left there.
+    fn beside_quotas(&self, stretch: Stretch, now: Time) -> Vec<u32> {
         let Stretch { id, class, legs, .. } = stretch;
         let (pool, size) = (self.pools.get(id, &class.id), class.capacity.size());
         let load = |leg| pool.map_or(0, |pool| pool.load_on(leg));
@@ -131,7 +132,26 @@ impl Inventory {
                 .zip(unused)
                 .for_each(|(left, unused)| *left = left.saturating_sub(unused));
         }
-        left.into_iter().min().unwrap_or(0)
+        left
+    }
+
+    /// Whether `people` on `trip` would leave `other` fewer than `needed` of the places that no
+    /// quota keeps from it, on a leg where they have no such quota to draw on.
+    pub(crate) fn crowds_out(
+        &self,
+        (other, needed): (Stretch, u32),
+        (trip, people): (Legs, u32),
+        now: Time,
+    ) -> bool {
+        if other.class.held_back.quotas.is_empty() {
+            return false;
+        }
+        let (shared, first) = (trip.shared_with(other.legs), other.legs.range().start);
+        let least = needed + people + self.held_back(Stretch { legs: shared, ..other }, now);
+        let left = self.beside_quotas(other, now);
+        let own_quotas: Vec<_> = self.quotas_closed_to(other, Some(trip), now).collect();
+        let mut legs = shared.range().map(|leg| leg - first);
+        legs.any(|leg| left[leg] < least && own_quotas.iter().all(|unused| unused[leg] < people))
     }
 
     /// Whether `people` on `trip` would take, where they share the legs of `other`, only places

@@ -169,15 +169,14 @@ impl Book {
         want.class.held_back.quotas.iter().map(|quota| left(quota).unwrap_or_default()).collect()
     }
 
+    fn left_on(&self, want: &Want, leg: usize) -> usize {
+        let riders = self.taken(want).iter().filter(|(span, _)| span.contains(&leg)).count();
+        let kept: usize = self.kept_from(want, leg, &want.span).iter().map(|(left, _)| left).sum();
+        (want.class.capacity.size() as usize).saturating_sub(riders + kept + want.in_waves())
+    }
+
     pub fn available(&self, want: &Want) -> usize {
-        let taken = self.taken(want);
-        let left_on = |leg: usize| {
-            let riders = taken.iter().filter(|(span, _)| span.contains(&leg)).count();
-            let kept: usize =
-                self.kept_from(want, leg, &want.span).iter().map(|(left, _)| left).sum();
-            (want.class.capacity.size() as usize).saturating_sub(riders + kept + want.in_waves())
-        };
-        want.span.clone().map(left_on).fold(self.open(want), usize::min)
+        want.span.clone().map(|leg| self.left_on(want, leg)).fold(self.open(want), usize::min)
     }
 
     /// Whether one quota has places for `own` on all of `legs` that `theirs` could never have.
@@ -221,7 +220,12 @@ impl Book {
                 || seats.is_some_and(|(ours, gathered)| {
                     needs_their_seats((&ours, own.people), (&gathered, theirs.people))
                 });
-            return is_short && !self.is_out_of_reach(own, theirs, there.span);
+            let is_short_on = |leg| {
+                self.left_on(theirs, leg) < theirs.people + spared + own.people
+                    && !self.is_out_of_reach(own, theirs, leg..leg + 1)
+            };
+            return there.span.clone().any(is_short_on)
+                || is_short && !self.is_out_of_reach(own, theirs, there.span);
         }
         let usable = theirs.people.min(self.open_in_class(&there));
         let mut both =

@@ -146,6 +146,23 @@ fn who_waits_for_a_short_trip_does_not_keep_a_long_one_from_its_quota() {
 }
 
 #[test]
+fn places_gather_for_a_family_beside_a_quota_that_it_cannot_use() {
+    let quota = "[[timetable.class.quota]]\nsize = 3\nleast = '60%'";
+    let server = railway(&format!("rows = 1\nlayout = 'ABC DF'\n{quota}"));
+    let [first, second] = [(); 2].map(|()| server.buy(&ride("A", "B")));
+    let family = wait_for(&server, &ride("A", "B").for_people(2));
+    let single = wait_for(&server, &ride("A", "B"));
+    server.cancel(&first).is(200);
+    assert_eq!(server.status(&single), "waiting");
+    server.cancel(&single).is(200);
+    server.order(&ride("A", "B")).refused(409, "sold_out");
+    server.buy(&ride("A", "D"));
+    server.passes_audit();
+    server.cancel(&second).is(200);
+    assert_eq!(server.status(&family), "paid");
+}
+
+#[test]
 fn each_station_opens_at_its_own_time() {
     let server = railway_with("sale_time = '08:00'\nsale_times = { B = '12:45' }", TWO_SEATS);
     let (offer, date) = ("rail~G1~20300303", "2030-03-03");
