@@ -12,7 +12,7 @@ use crate::report::{Goal, figure, ratio, rounds};
 use crate::server::Server;
 
 /// As `run` has them, for the baseline too.
-const SETTINGS: [(&str, &str); 4] = [
+pub const SETTINGS: [(&str, &str); 4] = [
     ("shared_buffers", "1GB"),
     ("wal_buffers", "64MB"),
     ("max_wal_size", "8GB"),

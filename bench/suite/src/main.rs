@@ -2,6 +2,7 @@
 
 mod cluster;
 mod fairness;
+mod features;
 mod feed;
 mod forms;
 mod load;
@@ -27,7 +28,7 @@ use anyhow::{Result, bail};
 
 type Goal = (&'static str, fn() -> Result<()>);
 
-const GOALS: [Goal; 30] = [
+const GOALS: [Goal; 31] = [
     ("hot", orders::hot),
     ("soldout", orders::soldout),
     ("trains", rail::trains),
@@ -52,6 +53,7 @@ const GOALS: [Goal; 30] = [
     ("silent", silent::silent),
     ("page", pages::page),
     ("console", pages::console),
+    ("features", features::features),
     ("stalls", stalls::stalls),
     ("national", national::national),
     ("cluster", cluster::rates),

@@ -59,14 +59,8 @@ fn call(server: &Server, call: &str) -> Result<()> {
 fn with_orders(count: u32) -> Result<Server> {
     let server = Server::with_event()?;
     exactly(&server.url, count, &["order", "bench", "A"])?;
-    settle(&server)?;
+    server.settle()?;
     Ok(server)
-}
-
-/// Waits for the tables, and for the index of orders that follows them. A search does that.
-fn settle(server: &Server) -> Result<()> {
-    server.wait_for_tables()?;
-    call(server, r#"/v1/desk/search {"q": "Nobody"}"#)
 }
 
 fn visit_ms(server: &Server, calls: &[&str]) -> Result<f64> {
@@ -113,7 +107,7 @@ fn watching(server: &Server, is_over: &AtomicBool) -> Result<()> {
 
 /// `prefix` keeps its forms apart from those of other runs on the server.
 fn hot_beside(server: &Server, prefix: &str, beside: Beside) -> Result<f64> {
-    settle(server)?;
+    server.settle()?;
     let is_over = AtomicBool::new(false);
     std::thread::scope(|scope| {
         let staff = scope.spawn(|| beside(server, &is_over));

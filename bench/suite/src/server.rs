@@ -1,17 +1,17 @@
 //! The product, in its default, fully durable configuration.
 
 use std::io::Read;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::load::exactly;
 use crate::process::{Process, output, scratch};
 
 const TOKEN: &str = "benchmark-on-loopback";
-const EMBEDDED: [&str; 2] = ["--data", "store"];
 const EVENT: &str = r#"
     [[event]]
     id = "bench"
@@ -25,6 +25,8 @@ pub struct Server {
     pub process: Process,
     pub url: String,
     pub folder: TempDir,
+    /// The option that names it, and its value.
+    pub store: [String; 2],
     client: ureq::Agent,
 }
 
@@ -35,7 +37,7 @@ fn onsale(folder: &TempDir) -> Result<Command> {
     Ok(command)
 }
 
-fn serve(folder: &TempDir, store: [&str; 2]) -> Result<(Process, String)> {
+fn serve(folder: &TempDir, store: &[String; 2]) -> Result<(Process, String)> {
     let options = "serve --listen 127.0.0.1:0 --config config.toml --test-mode";
     let process =
         Process::start(onsale(folder)?.args(options.split(' ')).args(store), "listening on ")?;
@@ -49,7 +51,7 @@ impl Server {
     }
 
     pub fn with_config(more: &str) -> Result<Server> {
-        Server::on(EMBEDDED, more)
+        Server::on(["--data", "store"], more)
     }
 
     pub fn node(database: &str) -> Result<Server> {
@@ -57,14 +59,14 @@ impl Server {
     }
 
     fn on(store: [&str; 2], more: &str) -> Result<Server> {
-        let folder = scratch()?;
+        let (folder, store) = (scratch()?, store.map(String::from));
         std::fs::write(
             folder.path().join("config.toml"),
             format!("limits.exempt_networks = ['127.0.0.0/8']\n{more}"),
         )?;
-        let (process, url) = serve(&folder, store)?;
+        let (process, url) = serve(&folder, &store)?;
         let client = ureq::Agent::config_builder().proxy(None).build().into();
-        Ok(Server { process, url, folder, client })
+        Ok(Server { process, url, folder, store, client })
     }
 
     /// With the one offer of the `hot` workload.
@@ -90,6 +92,12 @@ impl Server {
         output(onsale(&self.folder)?.args(arguments))
     }
 
+    /// `key` is for the commands that institutions run.
+    pub fn run_unread(&self, key: &str, arguments: &[&str]) -> Result<()> {
+        let mut command = onsale(&self.folder)?;
+        output(command.env("ONSALE_API_KEY", key).args(arguments).stdout(Stdio::null())).map(drop)
+    }
+
     /// Returns how long the command took.
     pub fn apply(&self, listings: &str) -> Result<Duration> {
         let catalog = format!("currency = 'CNY'\ntime_zone = 'Asia/Shanghai'\n{listings}");
@@ -102,12 +110,12 @@ impl Server {
     /// Kills it, and returns how many seconds it takes to be ready again.
     pub fn crash(&mut self) -> Result<f64> {
         self.process.kill();
-        (self.process, self.url) = serve(&self.folder, EMBEDDED)?;
+        (self.process, self.url) = serve(&self.folder, &self.store)?;
         Ok(self.process.start_time.as_secs_f64())
     }
 
     pub fn audit(&self) -> Result<()> {
-        self.run(&["audit", "--data", "store"]).map(drop)
+        self.run(&["audit", &self.store[0], &self.store[1]]).map(drop)
     }
 
     /// Returns when all that fell due is done.
@@ -174,6 +182,15 @@ impl Server {
         Ok(first["order"].as_str().context("no order")?[..3].to_owned())
     }
 
+    /// Orders `count` tickets of `bench` and pays for them. Returns the [`Self::seller_code`].
+    pub fn sell_and_pay(&self, count: u32) -> Result<String> {
+        exactly(&self.url, count, &["order", "bench", "A"])?;
+        let code = self.seller_code()?;
+        exactly(&self.url, count, &["confirm", &code])?;
+        exactly(&self.url, count, &["pay", &code])?;
+        Ok(code)
+    }
+
     pub fn metric(&self, name: &str) -> Result<f64> {
         let (metrics, name) = (self.get("/metrics")?, format!("onsale_{name}{{"));
         let line =
@@ -189,5 +206,11 @@ impl Server {
             std::thread::sleep(Duration::from_millis(20));
         }
         Ok(started.elapsed().as_secs_f64())
+    }
+
+    /// Waits for the tables, and for the index of orders that follows them. A search does that.
+    pub fn settle(&self) -> Result<()> {
+        self.wait_for_tables()?;
+        self.post("/v1/desk/search", &serde_json::json!({"q": "Nobody"})).map(drop)
     }
 }

@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use jiff::{SignedDuration, Timestamp};
+use onsale_testbed::Postgres;
 
+use crate::cluster::SETTINGS;
 use crate::forms::{SECRET, form, form_id, now};
-use crate::load::exactly;
 use crate::report::{Goal, figure};
 use crate::rush::submit;
 use crate::server::Server;
@@ -68,24 +69,20 @@ fn sold_tickets(count: u32) -> Result<String> {
     Ok(file)
 }
 
-fn stalls_with(orders: u32) -> Result<()> {
-    let server = &Server::start()?;
+fn stalls_with(store: &str, server: &Server, orders: u32) -> Result<()> {
     let ahead = |minutes| format!("{:.0}", Timestamp::now() + SignedDuration::from_mins(minutes));
     let show = |days: i64| event("bench", &ahead(days * 24 * 60), "hold = '2h'");
     let later = |id, terms: &str| event(id, "2035-01-01T19:30", terms);
     let draw = later("draw", &format!("door = 'draw'\ndraw_closes = '{}'", ahead(20)));
     let draw = draw.replace("1000000", &(orders / 20).to_string());
     server.apply(&[show(10), later("held", "hold = '30m'"), later("old", ""), draw].concat())?;
-    exactly(&server.url, orders, &["order", "bench", "A"])?;
-    let code = &server.seller_code()?;
-    exactly(&server.url, orders, &["confirm", code])?;
-    exactly(&server.url, orders, &["pay", code])?;
+    let code = server.sell_and_pay(orders)?;
     // As many as one file may have, and a tenth of that.
     std::fs::write(server.folder.path().join("sold.csv"), sold_tickets(orders / 5)?)?;
 
     let probe = Probe::new(server)?;
     let during = |what: &str, job: &(dyn Fn() -> Result<()> + Sync)| {
-        probe.during(server, &format!("{orders} orders, {what}"), job)
+        probe.during(server, &format!("{store}, {orders} orders, {what}"), job)
     };
     let run = |words: &[&str]| server.run(&[words, &["--url", &server.url]].concat()).map(drop);
     during("importing a fifth as many", &|| run(&["import", "sold.csv"]))?;
@@ -113,5 +110,11 @@ fn stalls_with(orders: u32) -> Result<()> {
 }
 
 pub fn stalls() -> Result<()> {
-    [50_000, 500_000].into_iter().try_for_each(stalls_with)
+    let postgres = Postgres::start(&SETTINGS);
+    for orders in [50_000, 500_000] {
+        stalls_with("SQLite", &Server::start()?, orders)?;
+        let database = postgres.create_database();
+        stalls_with("PostgreSQL", &Server::node(&database.url())?, orders)?;
+    }
+    Ok(())
 }
