@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::problem::Problem;
-use crate::routes::AppState;
+use crate::routes::{AppState, blocking};
 use crate::staff::{Role, Staff};
 use crate::trip_view::TripView;
 use crate::wire::{LocalTime, json, page_size, parse_query};
@@ -96,6 +96,7 @@ pub(super) async fn desk_tasks(
     });
     let (mut sellers, now) = (app.node.sellers(), app.node.clock().now());
     sellers.retain(|handle| staff.role() != Role::Sales && staff.may_see(&handle.seller.id));
-    let reviews = sellers.iter().flat_map(|handle| reviews(handle, now)).collect();
+    let counting = blocking(move || sellers.iter().flat_map(|one| reviews(one, now)).collect());
+    let reviews = counting.await.map_err(Problem::for_staff)?;
     Ok(json(StatusCode::OK, &DeskTasks { trip_conflicts: trip_conflicts.collect(), reviews }))
 }
