@@ -92,6 +92,11 @@ impl Engine {
                 order.take_up(&option);
                 return self.grant(order, &[selection]);
             }
+            // A stored form can be decided after its cut-off.
+            if wait.until.is_some_and(|until| until <= now) {
+                first_refusal = first_refusal.or(Some(inventory.sold_out(id, &selection, now)));
+                continue;
+            }
             if wait.options.is_empty() {
                 hold_end = self.hold_end(order, &selection);
             }

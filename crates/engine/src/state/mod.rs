@@ -273,8 +273,18 @@ impl State {
                     self.travellers.pop_front();
                 }
                 self.travellers.push_back(ticket.person);
+                if self.lines.kinds(&ticket.offer) > 0 && self.has_several_quotas(ticket) {
+                    self.lines.freed(&ticket.offer);
+                }
             }
         }
+    }
+
+    /// A trip that counts in two quotas takes one place and releases two, so the rest gain one.
+    fn has_several_quotas(&self, ticket: &Ticket) -> bool {
+        let offer = self.claims.inventory.catalog().offer(&ticket.offer);
+        let class = offer.and_then(|offer| offer.class(&ticket.class));
+        class.is_some_and(|class| class.held_back.quotas.len() > 1)
     }
 
     fn unindex(&mut self, order: &Order, keeps_people: bool) {

@@ -163,6 +163,18 @@ fn places_gather_for_a_family_beside_a_quota_that_it_cannot_use() {
 }
 
 #[test]
+fn a_trip_that_fills_two_quotas_leaves_a_place_for_the_line() {
+    let quota = "[[timetable.class.quota]]\nsize = 1";
+    let seats = format!("rows = 1\nlayout = 'ABC'\n{quota}\nleast = '60%'\n{quota}\nto = 'D'");
+    let server = railway(&seats);
+    server.buy(&ride("A", "B"));
+    let short = wait_for(&server, &ride("A", "B"));
+    server.buy(&ride("A", "D"));
+    assert_eq!(server.status(&short), "paid");
+    server.passes_audit();
+}
+
+#[test]
 fn each_station_opens_at_its_own_time() {
     let server = railway_with("sale_time = '08:00'\nsale_times = { B = '12:45' }", TWO_SEATS);
     let (offer, date) = ("rail~G1~20300303", "2030-03-03");

@@ -128,6 +128,18 @@ fn the_reserve_and_waves_go_to_the_line() {
 }
 
 #[test]
+fn a_stored_form_joins_no_line_after_its_cut_off() {
+    let (server, _) = sold_out_gala("", "");
+    server.run(&["pause", GALA]).succeeds();
+    let form = willing(&Form::new(GALA)).with("/waitlist/until", "2030-03-01T06:15:00+08:00");
+    let stored = server.queue(&form);
+    server.advance_to("06:30");
+    server.run(&["resume", GALA]).succeeds();
+    assert_eq!(server.decided(&stored).ending(), ["refused", "sold_out"]);
+    server.passes_audit();
+}
+
+#[test]
 fn the_buyers_cut_off_and_the_close_of_the_sale_give_everything_back() {
     let (server, _) = sold_out_gala("sale_closes = '2030-03-02T12:00'", "");
     let until = |time: &str| willing(&Form::new(GALA)).with("/waitlist/until", time);
