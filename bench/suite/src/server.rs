@@ -185,6 +185,11 @@ impl Server {
     /// Orders `count` tickets of `bench` and pays for them. Returns the [`Self::seller_code`].
     pub fn sell_and_pay(&self, count: u32) -> Result<String> {
         exactly(&self.url, count, &["order", "bench", "A"])?;
+        self.pay_first(count)
+    }
+
+    /// The same for `count` orders that are held already.
+    pub fn pay_first(&self, count: u32) -> Result<String> {
         let code = self.seller_code()?;
         exactly(&self.url, count, &["confirm", &code])?;
         exactly(&self.url, count, &["pay", &code])?;

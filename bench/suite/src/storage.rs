@@ -50,9 +50,7 @@ pub fn million() -> Result<()> {
     exactly(&server.url, MILLION, &["order", "bench", "A"])?;
     figure("resident growth per held order", "bytes", growth(&server)?, Goal::AtMost(330.0));
 
-    let seller_code = &server.seller_code()?;
-    exactly(&server.url, MILLION, &["confirm", seller_code])?;
-    exactly(&server.url, MILLION, &["pay", seller_code])?;
+    server.pay_first(MILLION)?;
     ensure!(
         server.get_json("/v1/offers/bench")?["classes"][0]["sold"] == MILLION,
         "not all are paid"
