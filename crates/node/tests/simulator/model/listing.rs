@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use onsale_engine::catalog::{
-    Access, Catalog, Class, Door, Fare, Moment, Stop, Terms, Train, Trip,
+    Access, Catalog, Class, Door, Fare, Moment, Stop, Terms, Timetable, Train, Trip,
 };
 use onsale_engine::doors::lottery::announced_round;
 use onsale_engine::records::{CallRef, Closing, Ticket};
@@ -34,6 +34,7 @@ pub struct Listing<'a> {
 pub struct Run<'a> {
     pub train: &'a Train,
     pub stops: &'a [Stop],
+    railway: &'a Timetable,
     trips: Vec<&'a Trip>,
     midnight: Time,
 }
@@ -70,7 +71,7 @@ impl<'a> Listing<'a> {
             classes: &railway.makeups[makeup as usize],
             opens: Some(midnight.plus(DAY - i64::from(railway.presale_days) * DAY)),
             ends: midnight.plus(train.calls.last().unwrap().arrives),
-            run: Some(Run { train, stops: &network.stops, trips, midnight }),
+            run: Some(Run { train, stops: &network.stops, railway, trips, midnight }),
             event_times: Default::default(),
         })
     }
@@ -92,6 +93,15 @@ impl<'a> Listing<'a> {
             Some(ahead) if early => self.opens.map(|opens| opens.min(self.time_of(ahead))),
             _ => self.opens,
         }
+    }
+
+    /// To the public, at the station where `span` begins.
+    pub fn opens_for(&self, span: &Span) -> Option<Time> {
+        let later = self.run.as_ref().and_then(|run| {
+            let stop = run.train.calls[span.start].stop;
+            run.railway.hours.later.iter().find(|(at, _)| *at == stop)
+        });
+        self.opens.map(|opens| opens.plus(later.map_or(0, |&(_, seconds)| seconds)))
     }
 
     pub fn needs_code(&self, now: Time) -> bool {
@@ -158,6 +168,22 @@ impl<'a> Listing<'a> {
         Err(Refusal::RouteNotServed)
     }
 
+    /// A stop's own price comes before its station's, and this way before the way back.
+    pub fn table_price(&self, class: &Class, span: &Span) -> Option<Amount> {
+        let run = self.run.as_ref()?;
+        let rows = &run.railway.fare_tables[class.tariff.table? as usize].0;
+        let rank = |call: usize, listed: u32| {
+            let stop = run.train.calls[call].stop;
+            let names = [Some(stop), run.stops[stop as usize].parent];
+            names.iter().position(|&name| name == Some(listed))
+        };
+        let ways = rows.iter().flat_map(|&(a, b, price)| [(0, a, b, price), (1, b, a, price)]);
+        let ranked = ways.filter_map(|(way, from, to, price)| {
+            Some((way, rank(span.start, from)?, rank(span.end, to)?, price))
+        });
+        ranked.min().map(|(.., price)| price)
+    }
+
     pub fn price(&self, class: &Class, span: &Span, fare: Fare) -> Amount {
         let metres = self.run.as_ref().map_or(0, |run| {
             i64::from(run.train.calls[span.end].metres - run.train.calls[span.start].metres)
@@ -165,6 +191,7 @@ impl<'a> Listing<'a> {
         let step = self.terms.currency.step().0;
         let by_distance = (class.price_per_km.0 * metres + 500) / 1000;
         let full = class.base_price.0 + (by_distance + step / 2) / step * step;
+        let full = self.table_price(class, span).map_or(full, |listed| listed.0);
         let rate = self.terms.fares.iter().find(|rate| rate.fare == fare);
         Amount(self.share(full, rate.map_or(100, |rate| i64::from(rate.percent)) * 100))
     }

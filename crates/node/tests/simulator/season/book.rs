@@ -47,7 +47,8 @@ impl<'a> Want<'a> {
     }
 
     pub fn is_on_sale(&self) -> bool {
-        self.listing.opens <= Some(self.now) && self.now < self.listing.closes(&self.span)
+        self.listing.opens_for(&self.span) <= Some(self.now)
+            && self.now < self.listing.closes(&self.span)
     }
 
     pub fn can_be_passed(&self) -> bool {

@@ -39,6 +39,8 @@ const CASES: &[&str] = &[
     "infant on a lap",
     "fare found by age",
     "priced by a wave",
+    "priced by a table",
+    "its station opens later",
     "seated as named",
     "seated as wished",
     "kept for a quota",

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use onsale_engine::catalog::{
     Access, Capacity, Catalog, Class, Conditions, Door, Event, Exam, ExamRoom, Fare, FareRate,
-    Ladder, Moment, Post, Quota, Review, Service, Shared, Step, Terms, Timetable, Train, Wave,
+    FareTable, Ladder, Moment, Post, Quota, Review, Service, Shared, Step, Terms, Timetable, Train,
+    Wave,
 };
 use onsale_engine::values::{Amount, Share, Time};
 
@@ -21,6 +22,11 @@ pub fn catalog(dice: &mut Dice) -> Catalog {
     let mut railway = world::railway(dice);
     railway.terms = terms(dice);
     railway.makeups = vec![makeup(dice)];
+    // Tomorrow's runs then open during the day, station by station.
+    (railway.presale_days, railway.hours.later) = (2, vec![(3, 10 * HOUR as u32)]);
+    let pairs = [(0, 1, 700), (0, world::STATION, 800), (3, 4, 900), (4, 0, 2000), (4, 3, 950)];
+    let table = FareTable(pairs.map(|(from, to, price)| (from, to, Amount(price))).into());
+    railway.fare_tables = vec![table];
     railway.network.trains = ["day", "night"].map(|key| train(dice, key)).into();
     with_new_events(dice, &Catalog::new(Vec::new(), vec![railway.into()]), START)
 }
@@ -42,6 +48,7 @@ fn makeup(dice: &mut Dice) -> Vec<Class> {
         least: Share::NONE,
         ..through.clone()
     };
+    second.tariff.table = Some(0);
     second.held_back.quotas.extend(dice.percent(50).then_some(through.clone()));
     standing.held_back.quotas = vec![through, local];
     vec![second, standing, class("first", 900, 90, grid(&[3], 1..2, "A CD"))]

@@ -69,6 +69,8 @@ pub fn are_as_listed(turn: &Turn, coverage: &mut Coverage) {
             );
         }
         coverage.note_if(wave.is_some(), "priced by a wave");
+        let listed = want.listing.table_price(&class, &want.span);
+        coverage.note_if(listed.is_some(), "priced by a table");
     }
 }
 

@@ -19,6 +19,10 @@ pub fn goes_first(turn: &Turn, coverage: &mut Coverage) {
     let own_turn = earlier.and_then(|earlier| earlier.turn());
     for party in turn.new_parties() {
         let own = Want::of(catalog, order, &party, now).expect("it is in the catalog");
+        if earlier.is_none() || own_turn.is_some() {
+            let opens = own.listing.opens_for(&own.span);
+            assert!(opens <= Some(now), "sold before its station opened: {order:#?}");
+        }
         for (passed, theirs) in book.left_short(catalog, &own, own_turn) {
             assert!(own_turn.is_some() && theirs.can_be_passed(), "past {passed:?}: {order:#?}");
             coverage.note("served past a larger group");
@@ -71,6 +75,12 @@ impl Season {
             }
             _ => (&first, refusal),
         };
+        if let Refusal::NotOnSale { opens_at: Some((at, _)) } = refusal {
+            let listing = Listing::find(&catalog, &choice.offer).unwrap();
+            let (_, span) = listing.ride(choice.route.as_ref()).unwrap();
+            assert!(listing.opens_for(&span) == Some(*at) && self.now() < *at, "{form:#?}");
+            return self.coverage.note_if(listing.opens != Some(*at), "its station opens later");
+        }
         let Refusal::SoldOut { seat_change_at, .. } = refusal else { return };
         if wish.extra().imported.is_some() {
             return;
